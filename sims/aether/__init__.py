@@ -1,0 +1,1 @@
+"""Aether (d20): its rules data, and one module for each mechanic."""

@@ -1,0 +1,82 @@
+"""What a rune helm burns, and what that costs."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from sims.aether import navigation
+from sims.aether.navigation import DAY, Navigation
+from sims.aether.rules import AetherRules
+from sims.engine.arrays import Bools, Floats, Ints
+from sims.engine.state import Changes, State
+from sims.values import choose
+
+MAX_CRYSTALS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Tank:
+    """A ship's fuel, reckoned from its time under way. No `crystals` means as many as it needs."""
+
+    burn: Fraction
+    price: Fraction
+    rounds_up: bool
+    crystals: int | None
+
+    @staticmethod
+    def of(rules: AetherRules, ship: str, crystals: int | None) -> "Tank":
+        fuel = rules.fuel
+        burn = fuel.burn[choose(rules.ships[ship].size, fuel.burn, "size")]
+        return Tank(burn, fuel.crystal_price, fuel.rounding == "trip", crystals)
+
+    @property
+    def range(self) -> int:
+        """How long the crystals last."""
+        if self.crystals is None or not self.burn:
+            return np.iinfo(np.int64).max
+        return int(self.crystals * DAY / self.burn)
+
+    def runs_dry(self, under_way: Ints) -> Bools:
+        return under_way > self.range
+
+    def whole_crystals(self, under_way: Ints) -> Ints:
+        return -(-under_way * self.burn.numerator // (DAY * self.burn.denominator))
+
+    def used(self, under_way: Ints) -> Floats:
+        if self.rounds_up:
+            return self.whole_crystals(under_way).astype(float)
+        return under_way * self.burn.numerator / (DAY * self.burn.denominator)
+
+    def crowns(self, under_way: Ints) -> Floats:
+        return self.used(under_way) * self.price.numerator / self.price.denominator
+
+
+@dataclass(frozen=True)
+class Fuel(Navigation):
+    """The whole trip is sailed even when the tank would run dry, to find what it needs."""
+
+    tank: Tank
+
+    def results(self, end: State) -> Changes:
+        tank, under_way = self.tank, end.days
+        crowns = tank.crowns(under_way)
+        never_arrives = ~self.is_over(end) & (tank.crystals is not None and tank.burn > 0)
+        return {
+            "crystals_needed": tank.used(under_way),
+            "crystals_to_carry": tank.whole_crystals(under_way),
+            "crowns": crowns,
+            "stranded": tank.runs_dry(under_way) | never_arrives,
+            "break_even_wage": crowns * DAY / np.maximum(under_way, 1),
+        }
+
+    def tell(self, before: State, roll: State, after: State) -> str:
+        ran_dry = self.tank.runs_dry(after.days) and not self.tank.runs_dry(before.days)
+        fuel = f"Crystals needed so far: {self.tank.used(after.days):.4g}."
+        return f"{super().tell(before, roll, after)} {fuel}{' The tank runs dry.' * bool(ran_dry)}"
+
+
+def set_up(rules: AetherRules, *, ship: str, crystals: int | None, **trip: Any) -> Fuel:
+    sailing = navigation.set_up(rules, **trip)
+    return Fuel(sailing.passage, sailing.nav_bonus, Tank.of(rules, ship, crystals))

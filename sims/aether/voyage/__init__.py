@@ -1,0 +1,1 @@
+"""A whole voyage: the mechanics of Aether acting on each other."""

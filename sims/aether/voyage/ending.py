@@ -1,0 +1,11 @@
+"""How a voyage ends, as kept in the `ending` of its state."""
+
+from sims.engine.arrays import Bools
+from sims.engine.state import State
+
+SAILING, ARRIVED, STRANDED, WRECKED, SEIZED, UNRESOLVED = range(6)
+MISHAPS = {"stranded": STRANDED, "wrecked": WRECKED, "seized": SEIZED}
+
+
+def is_sailing(state: State) -> Bools:
+    return state.ending == SAILING

@@ -1,0 +1,1 @@
+"""Plays, tabulates, samples, solves and replays mechanics. It knows no game."""

@@ -1,0 +1,97 @@
+"""From finished trials to the distribution of each metric."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from sims.engine.arrays import Floats, Ints
+from sims.engine.mechanic import Process
+from sims.engine.state import State
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Distinct values in order, each with a count of trials or a chance.
+
+    Counts are floats, which hold whole numbers exactly up to 9e15. So merging never overflows, and
+    gives the same bytes in any order.
+    """
+
+    values: Floats
+    weights: Floats
+
+    @staticmethod
+    def of(values: Floats, weights: Floats | None) -> "Histogram":
+        if weights is None:
+            distinct, counts = np.unique(values, return_counts=True)
+        else:
+            distinct, which = np.unique(values, return_inverse=True)
+            counts = np.bincount(which, weights, len(distinct))
+        counted = ~np.isnan(distinct) & (counts > 0)
+        return Histogram(distinct[counted], counts[counted].astype(float))
+
+    def __add__(self, other: "Histogram") -> "Histogram":
+        if np.array_equal(self.values, other.values):
+            return Histogram(self.values, self.weights + other.weights)
+        values = np.concatenate([self.values, other.values])
+        return Histogram.of(values, np.concatenate([self.weights, other.weights]))
+
+    @property
+    def total(self) -> float:
+        return float(self.weights.sum())
+
+    @property
+    def mean(self) -> float:
+        if len(self.values) < 2:
+            return float(self.values[0]) if len(self.values) else np.nan
+        return float((self.values * self.weights).sum() / self.total)
+
+    def quantile(self, share: float) -> float:
+        """The smallest value that at least this share of the weight does not exceed."""
+        if not len(self.values):
+            return np.nan
+        # The slack keeps rounding from skipping a value that holds exactly that share.
+        at = np.searchsorted(self.weights.cumsum(), share * self.total * (1 - 1e-13))
+        return float(self.values[min(int(at), len(self.values) - 1)])
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Sampled trials. `endless` of them can never end, and the work budget `cut` others short."""
+
+    histograms: Mapping[str, Histogram]
+    trials: int
+    endless: int = 0
+    cut: int = 0
+
+    def __add__(self, other: "Sample") -> "Sample":
+        merged = {name: mine + other.histograms[name] for name, mine in self.histograms.items()}
+        return Sample(
+            merged, self.trials + other.trials, self.endless + other.endless, self.cut + other.cut
+        )
+
+
+def measure(process: Process, end: Mapping[str, Ints]) -> dict[str, Floats]:
+    """Each metric's value for each row. Tallies that `end` lacks are left out."""
+    state = State(end)
+    over = process.is_over(state)
+    metrics = {
+        **{
+            name: end[name] / process.divisors.get(name, 1)
+            for name in process.tallies
+            if name in end
+        },
+        "unresolved": ~over,
+        **process.results(state),
+    }
+    return {
+        name: np.broadcast_to(np.asarray(value, dtype=float), over.shape)
+        for name, value in metrics.items()
+    }
+
+
+def histograms(
+    process: Process, end: Mapping[str, Ints], weights: Floats | None = None
+) -> dict[str, Histogram]:
+    return {name: Histogram.of(values, weights) for name, values in measure(process, end).items()}

@@ -1,0 +1,48 @@
+"""Named columns of whole numbers, with a row for each trial."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sims.engine.arrays import Bools, Ints
+from sims.values import InputError
+
+
+class State:
+    """What a mechanic sees of many trials at once: `state.band`, or `state["band"]`.
+
+    The dice that a step is given come the same way.
+    """
+
+    def __init__(self, columns: Mapping[str, Ints]) -> None:
+        self._columns = columns
+
+    def __getitem__(self, name: str) -> Ints:
+        return self._columns[name]
+
+    def __getattr__(self, name: str) -> Ints:
+        if name.startswith("_") or name not in self._columns:
+            raise AttributeError(f"there is no {name!r} in the state or the dice")
+        return self[name]
+
+    def __or__(self, changes: Mapping[str, Ints]) -> "State":
+        return State({**self._columns, **changes})
+
+
+Changes = Mapping[str, ArrayLike]
+Step = Callable[[State, State], Changes]
+Condition = Callable[[State], Bools]
+Tell = Callable[[State, State, State], str]
+
+
+def as_column(name: str, value: ArrayLike, rows: int) -> Ints:
+    """What a step returned for `name`, as one whole number for each row."""
+    column = np.asarray(value)
+    if column.dtype.kind not in "biu":
+        raise InputError(f"a step must give whole numbers, but {name!r} is {column.dtype}.")
+    return np.full(rows, column, np.int64) if column.ndim == 0 else column.astype(int, copy=False)
+
+
+def take(columns: Mapping[str, Ints], rows: Ints) -> dict[str, Ints]:
+    return {name: column.take(rows) for name, column in columns.items()}

@@ -1,0 +1,59 @@
+"""Reading the files that designers write."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from sims.values import InputError
+
+FilePath = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 5_000_000
+
+
+def read_bytes(path: FilePath) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror}).") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"is over the file size limit of {MAX_FILE_BYTES // 10**6} MB.")
+    return data
+
+
+def decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes  # Slow to import, and most commands read no file.
+
+    # No threshold: a sheet full of symbols is still text.
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if text is None or "\0" in str(text):
+        raise InputError("is not text in UTF-8, UTF-16 or Windows-1252.")
+    return str(text)
+
+
+def read_toml(path: FilePath) -> dict[str, Any]:
+    lines = re.split(r"\r\n|\r|\n", decode(read_bytes(path)))
+    try:
+        return tomllib.loads("\n".join(lines))
+    except (ValueError, RecursionError) as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = lines[int(place[1]) - 1 if place else -1].strip()
+        raise InputError(f"is not valid TOML: {error}.{_advice(line)}") from None
+
+
+def _advice(line: str) -> str:
+    """Name the usual slips of people who do not write TOML every day."""
+    slips = {
+        r"[“”\u2018\u2019]": 'Use straight quotes ("), not curly ones.',
+        r"\u00a0": "Replace the no-break space with a plain one.",
+        r"=\s*[+-]?\d+,\d": "Write decimals with a point, as in 0.5.",
+        r"(?i)=\s*(yes|no|true|false)\s*(#|$)": "Write true or false, in lower case.",
+        r"=\s*(\d+[dD/%]|[^\W\d])": 'Put words, dice and fractions in quotes, as in "2d10".',
+        r"^\w+ +\w[\w ]*=": "Join the words of a key with underscores.",
+        r"^[^=]*:": "Write key = value, with an equals sign.",
+    }
+    advice = next((f" {text}" for slip, text in slips.items() if re.search(slip, line)), "")
+    return f" The line reads: {line[:80]}.{advice}" if line else ""

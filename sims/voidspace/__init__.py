@@ -1,0 +1,1 @@
+"""Voidspace (d100): its rules data, and one module for each mechanic."""

@@ -1,0 +1,94 @@
+"""Folding Space, and how it compares with Void Speed."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from sims.engine.arrays import Bools
+from sims.engine.dice import Die
+from sims.engine.fixed import Fixed
+from sims.engine.mechanic import Mechanic
+from sims.engine.state import Changes, State
+from sims.values import InputError
+from sims.voidspace.rating import ship_rating, void_days
+from sims.voidspace.rules import FoldRules, VoidspaceRules
+
+MAX_FOLDS = 2_000
+
+
+@dataclass(frozen=True)
+class Fold(Mechanic):
+    """One step is one roll for the time spent in the In-Between."""
+
+    rules: FoldRules
+    folds: int
+    jumps: int
+    void_days: float
+
+    tallies = ("days",)
+
+    @property
+    def start(self) -> dict[str, int]:
+        return {"rolled": 0}
+
+    @property
+    def dice(self) -> dict[str, Die]:
+        return {"duration": Die.parse(self.rules.duration)}
+
+    def step(self, state: State, roll: State) -> Changes:
+        return {"rolled": state.rolled + 1, "days": np.maximum(roll.duration, 0)}
+
+    def is_over(self, state: State) -> Bools:
+        return state.rolled >= (self.folds if self.rules.time_per == "fold" else self.jumps)
+
+    def results(self, end: State) -> Changes:
+        return {"jumps": self.jumps, "possible": True, "void_days": self.void_days}
+
+    def tell(self, before: State, roll: State, after: State) -> str:
+        return (
+            f"{self.rules.time_per.title()} {after.rolled}: {roll.duration} on "
+            f"{self.rules.duration} for its days, {after.days} so far."
+        )
+
+
+def set_up(
+    rules: VoidspaceRules,
+    *,
+    navigator_level: int,
+    folds: Fraction,
+    helm: str,
+    bonded: bool,
+    mana: bool,
+    knows_rune: bool,
+    waygate: bool,
+    clearance: int | None,
+    **distance: object,
+) -> Mechanic:
+    """Any distance in parsecs has already been turned into `folds`."""
+    fold, whole_folds = rules.fold, math.ceil(folds)
+    if whole_folds > MAX_FOLDS:
+        raise InputError(f"parsecs: the trip is past the limit of {MAX_FOLDS:,} folds.")
+    reach = navigator_level * fold.folds_per_level
+    by_void = math.nan
+    if navigator_level in rules.ship_rating:
+        rating = ship_rating(rules, navigator_level, helm)
+        by_void = float(void_days(rules, rating, folds * fold.parsecs))
+    conditions = {
+        "the Navigator is not bonded to the ship": bonded,
+        "the Navigator cannot channel mana": mana,
+        "the Navigator does not know the Waygate's rune": knows_rune,
+        f"Navigator level {navigator_level} is too low for {whole_folds} folds in one jump": (
+            reach > 0 and (fold.chain or whole_folds <= reach)
+        ),
+        "there is no Waygate to aim at": waygate,
+        f"there is less than {fold.clearance_yards:,} yards of clearance": (
+            clearance is None or clearance >= fold.clearance_yards
+        ),
+    }
+    if missing := [words for words, met in conditions.items() if not met]:
+        why = f"The ship cannot fold: {'; '.join(missing)}."
+        answers = {"possible": 0, "days": math.nan, "jumps": math.nan, "void_days": by_void}
+        return Fixed(tuple(answers.items()), why, why)
+    return Fold(fold, whole_folds, math.ceil(whole_folds / reach), by_void)

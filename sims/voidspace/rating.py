@@ -1,0 +1,34 @@
+"""Ship Rating, and the speeds that follow from it."""
+
+from fractions import Fraction
+
+from sims.values import InputError
+from sims.voidspace.rules import Helms, VoidspaceRules
+
+HELMS = tuple(Helms.model_fields)
+
+
+def ship_rating(rules: VoidspaceRules, navigator_level: int, helm: str) -> int:
+    if navigator_level not in rules.ship_rating:
+        levels = ", ".join(map(str, sorted(rules.ship_rating)))
+        raise InputError(
+            f"navigator-level: the Ship Rating table has levels {levels}, not {navigator_level}. "
+            f"A variant can add one under [ship_rating.{navigator_level}]."
+        )
+    rating: int = getattr(rules.ship_rating[navigator_level], helm)
+    return rating
+
+
+def tactical_speed(
+    rules: VoidspaceRules, rating: int, maneuverability: int, rigging_breaks: int
+) -> int:
+    speed = rating + maneuverability // rules.tactical.maneuverability_divisor
+    return max(0, speed - rigging_breaks * rules.tactical.rigging_penalty)
+
+
+def free_turns(maneuverability: int, extra_turns: int) -> int:
+    return max(0, maneuverability) + extra_turns
+
+
+def void_days(rules: VoidspaceRules, rating: int, parsecs: Fraction | int) -> Fraction:
+    return Fraction(parsecs, rating * rules.void.parsecs_per_rating)

@@ -1,0 +1,43 @@
+"""Travel at Void Speed, with a challenge for each started interval."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+from sims.engine.state import Changes, State
+from sims.values import InputError
+from sims.voidspace.challenge import Challenges, crew_of
+from sims.voidspace.rating import ship_rating, void_days
+from sims.voidspace.rules import VoidspaceRules
+
+MAX_CHALLENGES = 4_000
+
+
+@dataclass(frozen=True)
+class Void(Challenges):
+    days: float
+
+    def results(self, end: State) -> Changes:
+        return {"days": self.days, "untroubled": end.troubled == 0}
+
+
+def set_up(
+    rules: VoidspaceRules,
+    *,
+    navigator_level: int,
+    helm: str,
+    parsecs: Fraction,
+    challenge_every: Fraction,
+    skill: int | None,
+    checks: int,
+    crew: str | None,
+) -> Void:
+    days = void_days(rules, ship_rating(rules, navigator_level, helm), parsecs)
+    count = math.ceil(days / challenge_every)
+    if count > MAX_CHALLENGES:
+        raise InputError(
+            f"challenge-every: {count:,} challenges on one trip is past the limit of "
+            f"{MAX_CHALLENGES:,}. Make them rarer, or the trip shorter."
+        )
+    heroes = crew_of(rules, skill, checks, crew)
+    return Void(rules.d100, rules.challenge, heroes, count, float(days))
