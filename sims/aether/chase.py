@@ -7,19 +7,16 @@ from types import MappingProxyType
 import numpy as np
 
 from sims.engine.mechanic import Mechanic
-from sims.aether.check import ROLLS, Check
+from sims.aether.check import Check
 from sims.aether.route import speed_of
-from sims.aether.rules import SPEEDS, AetherRules, ChaseRules
+from sims.aether.rules import AetherRules, ChaseRules
+from sims.aether.terms import ROLLS, SPEEDS
 from sims.engine.arrays import Bools, Ints
 from sims.engine.dice import Die
 from sims.engine.state import Changes, State
 from sims.values import bare, find, titled
 
 CAUGHT = -1
-
-
-def middle_band(rules: ChaseRules) -> int:
-    return (len(rules.bands) - 1) // 2
 
 
 def chase_speed(rules: AetherRules, ship: str, short_crew: bool) -> str:

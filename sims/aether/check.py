@@ -10,7 +10,6 @@ from sims.engine.arrays import Ints
 from sims.engine.dice import Die
 from sims.engine.state import State
 
-ROLLS = {"normal": 0, "advantage": 1, "disadvantage": -1}
 
 
 @dataclass(frozen=True)

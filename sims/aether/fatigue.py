@@ -12,7 +12,6 @@ from sims.engine.dice import Die
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 
-MAX_MAGES = 20
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class Rota:
         alone = (self.living(state) == 1) & self.is_alive(self._seated(state))
         return alone & (state.streak >= self.rest_every)
 
-    def rest(self, state: State, days: Bools | int = 1) -> dict[str, Ints]:
+    def rest(self, state: State, days: Bools | int) -> dict[str, Ints]:
         """Whole days with everyone off the helm."""
         healed = {level: self._healed(state[level], days) for level in self.levels}
         return healed | {"streak": np.where(days, 0, state.streak)}

@@ -13,7 +13,6 @@ from sims.engine.arrays import Bools, Floats, Ints
 from sims.engine.state import Changes, State
 from sims.values import choose
 
-MAX_CRYSTALS = 1_000_000
 
 
 @dataclass(frozen=True)

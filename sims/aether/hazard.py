@@ -16,10 +16,6 @@ UNTRIED, CLEAR, SCRAPE, HARD_HIT = range(4)
 HITS = {SCRAPE: "scrape", HARD_HIT: "hard hit"}
 
 
-def hazards(rules: AetherRules) -> list[str]:
-    return [*rules.hazard.dc, *rules.hazard.no_check]
-
-
 @dataclass(frozen=True)
 class Hazard(Mechanic):
     """A `dc` of None is steering that needs no check."""

@@ -8,17 +8,16 @@ from types import MappingProxyType
 import numpy as np
 
 from sims.aether.check import Check
-from sims.aether.rules import MAX_DAYS, AetherRules, ExhaustionRules, NavigationRules
+from sims.aether.terms import MAX_PLANNED_DAYS
+from sims.aether.rules import AetherRules, ExhaustionRules, NavigationRules
 from sims.engine.arrays import Bools, Ints
 from sims.engine.dice import Die
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 from sims.values import InputError
 
-CHARTS = ("none", "old", "fresh")
 # Time is counted in whole ticks. With this many to a day, thirds, sevenths and thousandths are exact.
 DAY = 504_000
-MAX_PLANNED_DAYS = 4 * MAX_DAYS
 _HOPELESS_FAILURES = 300
 
 

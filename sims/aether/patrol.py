@@ -12,7 +12,6 @@ from sims.engine.dice import Die
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 
-LICENCES = ("real", "fake", "none")
 
 
 @dataclass(frozen=True)

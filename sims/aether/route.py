@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from sims.aether.rules import SPEEDS, AetherRules
+from sims.aether.rules import AetherRules
+from sims.aether.terms import SPEEDS
 from sims.engine.fixed import Fixed
 from sims.values import bare
 

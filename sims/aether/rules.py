@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from sims.aether.terms import MAX_BANDS, MAX_DAYS, SPEEDS
 from sims.schema import (
     DC,
     Bonus,
@@ -21,10 +22,6 @@ from sims.schema import (
     ranging,
 )
 from sims.values import InputError, about, bare, choose
-
-SPEEDS = ("slow", "normal", "fast")
-MAX_BANDS = 100
-MAX_DAYS = 1_000
 
 Margin = Annotated[int, between(0, 100)]
 Level = Annotated[int, between(1, 100)]
@@ -48,6 +45,10 @@ class ChaseRules(Section):
     stack_speed: Switch
     short_crew_is_slow: Switch
     capture: Annotated[str, one_of("ruling", "win_at_close", "reach_close", "never")]
+
+    @property
+    def middle_band(self) -> int:
+        return (len(self.bands) - 1) // 2
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -117,6 +118,10 @@ class HazardRules(Section):
     scrape: Dice
     hard_hit: Dice
     hard_hit_margin: Count
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.dc, *self.no_check]
 
 
 class LockRules(Section):

@@ -7,7 +7,7 @@ import numpy as np
 from sims.engine.arrays import Floats, merge_rows
 from sims.engine.crowd import Crowd
 from sims.engine.dice import Die, count_rolls, every_roll
-from sims.engine.mechanic import Process
+from sims.engine.mechanic import Process, starting_columns
 from sims.engine.outcomes import histograms
 from sims.engine.solve import NEGLIGIBLE, Solution
 from sims.engine.state import State, Step, Tell, take
@@ -21,9 +21,7 @@ class _Branches(Crowd):
     """A row for each distinct state, with its chance. A roll splits each row by the die's faces."""
 
     def __init__(self, process: Process) -> None:
-        start = {**process.start, **dict.fromkeys(process.tallies, 0)}
-        columns = {name: np.array([value]) for name, value in start.items()}
-        super().__init__(columns, process.tallies)
+        super().__init__(starting_columns(process, 1), process.tallies)
         self.chances = np.ones(1)
         self._work = [0]  # In a list, so that every part of the crowd draws on one budget.
 

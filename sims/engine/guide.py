@@ -1,13 +1,15 @@
 """Drawing one move for each trial from a transition table, without bias."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sims.engine.arrays import Ints
+from sims.engine.arrays import Floats, Ints
 from sims.engine.table import Moves
 
+CHUNK = 65_536  # Trials at a time: few enough for their arrays to stay in the processor's cache.
 _BITS = 44
 _MAX_CELLS = 2**22
-_CELLS_PER_MOVE = 256
+_CELLS_PER_MOVE = 128
 
 
 class Guide:
@@ -19,10 +21,11 @@ class Guide:
     """
 
     def __init__(self, moves: Moves) -> None:
+        self._moves = moves
         states = len(moves.counts)
         wanted = int(moves.counts.max() * _CELLS_PER_MOVE).bit_length()
-        self.cell_bits = min(16, wanted, (_MAX_CELLS // states).bit_length() - 1)
-        self._point_bits = _BITS - self.cell_bits
+        self._cell_bits = min(16, wanted, (_MAX_CELLS // states).bit_length() - 1)
+        self._point_bits = _BITS - self._cell_bits
         widths = np.round(moves.chance * 2.0**_BITS).astype(np.int64)
         # The likeliest move of each state takes up the rounding.
         likeliest = np.lexsort((-moves.chance, moves.source))[moves.firsts]
@@ -32,15 +35,35 @@ class Guide:
         self._cells = np.arange(len(widths)).repeat(np.diff(last_cells, prepend=0))
         self._cells[last_cells[last_cells << self._point_bits != self._ends]] = -1
 
-    def draw(self, rows: Ints, generator: np.random.SFC64) -> Ints:
-        """A move for each trial. `rows` holds its state, shifted left by `cell_bits`."""
-        bits = generator.random_raw((len(rows) + 3) // 4).view(np.uint16)[: len(rows)]
-        bits >>= 16 - self.cell_bits
-        cell = rows + bits
+    def draw(self, states: Ints, generator: np.random.SFC64) -> Ints:
+        """A move for one trial in each of these states."""
+        cell = states << self._cell_bits
+        cell += self._first_bits(len(states), generator)
         move = self._cells.take(cell)
         unsure = np.flatnonzero(move < 0)
-        if len(unsure):
-            more = generator.random_raw(len(unsure)) >> np.uint64(64 - self._point_bits)
-            point = (cell[unsure] << self._point_bits) + more.view(np.int64)
-            move[unsure] = self._ends.searchsorted(point, side="right")
+        move[unsure] = self._settle(cell[unsure], generator)
         return move
+
+    def count(self, state: int, trials: int, generator: np.random.SFC64) -> Floats:
+        """Draw for each of many trials in one state: how many took each of its moves."""
+        size, first_cell = 1 << self._cell_bits, state << self._cell_bits
+        hits = np.zeros(size, int)
+        for done in range(0, trials, CHUNK):
+            bits = self._first_bits(min(CHUNK, trials - done), generator)
+            hits += np.bincount(bits, minlength=size)
+        move = self._cells[first_cell : first_cell + size]
+        first_move, ways = self._moves.firsts[state], self._moves.counts[state]
+        unsure = np.flatnonzero(move < 0)
+        settled = self._settle((first_cell + unsure).repeat(hits[unsure]), generator)
+        hits[unsure] = 0
+        sure = np.bincount(np.maximum(move - first_move, 0), hits, ways)
+        return sure + np.bincount(settled - first_move, minlength=ways)
+
+    def _first_bits(self, trials: int, generator: np.random.SFC64) -> NDArray[np.uint16]:
+        bits = generator.random_raw((trials + 3) // 4).view(np.uint16)[:trials]
+        bits >>= 16 - self._cell_bits
+        return bits
+
+    def _settle(self, cell: Ints, generator: np.random.SFC64) -> Ints:
+        more = generator.random_raw(len(cell)) >> np.uint64(64 - self._point_bits)
+        return self._ends.searchsorted((cell << self._point_bits) + more.view(np.int64), "right")

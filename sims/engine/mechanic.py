@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sims.engine.arrays import Bools
+from sims.engine.arrays import Bools, Ints
 from sims.engine.crowd import Crowd
 from sims.engine.dice import Die
-from sims.engine.state import Changes, State
+from sims.engine.state import Changes, State, as_column
 
 MAX_PLAYED_STEPS = 10_000
 
@@ -95,3 +95,8 @@ class Mechanic(Process):
             lambda going: going.apply(self.step, self.dice, self.tell),
             MAX_PLAYED_STEPS if self.limit is None else self.limit,
         )
+
+
+def starting_columns(process: Process, rows: int) -> dict[str, Ints]:
+    start = {**process.start, **dict.fromkeys(process.tallies, 0)}
+    return {name: as_column(name, value, rows) for name, value in start.items()}

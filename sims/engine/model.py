@@ -1,13 +1,13 @@
 """Sampled and exact answers for one process, each by the best way open to it."""
 
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
+from sims.engine import play, sample
 from sims.engine.branch import branch
 from sims.engine.mechanic import Mechanic, Process
 from sims.engine.outcomes import Histogram, Sample
-from sims.engine.play import blocks, play
 from sims.engine.sample import Sampler
 from sims.engine.solve import Solution, follow, solve, tallies_read
 from sims.engine.table import Table, TooLarge, tabulate
@@ -24,15 +24,19 @@ class Model:
             with suppress(TooLarge):
                 self._tabulated = process, tabulate(process)
 
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"_sampler": None}  # Quicker to build again than to send.
+
     @property
-    def is_fast(self) -> bool:
-        return self._tabulated is not None
+    def block(self) -> int:
+        """Trials may be shared out among workers in any multiples of this."""
+        return sample.BLOCK if self._tabulated else play.BLOCK
 
     def sample(self, seed: int, trials: range) -> Sample:
-        if self._tabulated is None:
-            return reduce(add, (play(self.process, seed, block) for block in blocks(trials)))
-        self._sampler = self._sampler or Sampler(*self._tabulated)
-        return self._sampler.sample(seed, trials)
+        if self._tabulated:
+            self._sampler = self._sampler or Sampler(*self._tabulated)
+        run = self._sampler.sample if self._sampler else partial(play.play, self.process)
+        return reduce(add, (run(seed, block) for block in pieces(trials, self.block)))
 
     def solve(self) -> Solution:
         """The exact answers; none at all where the chain is too large."""
@@ -50,3 +54,7 @@ class Model:
                 mechanic, table = self._tabulated
                 return follow(mechanic, table, [name, *tallies_read(mechanic, table)])[name]
         return None
+
+
+def pieces(trials: range, size: int) -> list[range]:
+    return [trials[first : first + size] for first in range(0, len(trials), size)]

@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sims.engine.arrays import Floats, Ints
-from sims.engine.mechanic import Process
+from sims.engine.mechanic import Process, starting_columns
 from sims.engine.state import State
+
+Values = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -22,14 +26,17 @@ class Histogram:
     weights: Floats
 
     @staticmethod
-    def of(values: Floats, weights: Floats | None) -> "Histogram":
-        if weights is None:
+    def of(values: Values, weights: Floats | None) -> "Histogram":
+        if weights is None and values.dtype == bool:
+            yes = np.count_nonzero(values)
+            distinct, counts = np.arange(2), np.array([len(values) - yes, yes])
+        elif weights is None:
             distinct, counts = np.unique(values, return_counts=True)
         else:
             distinct, which = np.unique(values, return_inverse=True)
             counts = np.bincount(which, weights, len(distinct))
         counted = ~np.isnan(distinct) & (counts > 0)
-        return Histogram(distinct[counted], counts[counted].astype(float))
+        return Histogram(distinct[counted].astype(float), counts[counted].astype(float))
 
     def __add__(self, other: "Histogram") -> "Histogram":
         if np.array_equal(self.values, other.values):
@@ -72,7 +79,7 @@ class Sample:
         )
 
 
-def measure(process: Process, end: Mapping[str, Ints]) -> dict[str, Floats]:
+def measure(process: Process, end: Mapping[str, Ints]) -> dict[str, Values]:
     """Each metric's value for each row. Tallies that `end` lacks are left out."""
     state = State(end)
     over = process.is_over(state)
@@ -86,7 +93,7 @@ def measure(process: Process, end: Mapping[str, Ints]) -> dict[str, Floats]:
         **process.results(state),
     }
     return {
-        name: np.broadcast_to(np.asarray(value, dtype=float), over.shape)
+        name: np.broadcast_to(value, over.shape)
         for name, value in metrics.items()
     }
 
@@ -95,3 +102,7 @@ def histograms(
     process: Process, end: Mapping[str, Ints], weights: Floats | None = None
 ) -> dict[str, Histogram]:
     return {name: Histogram.of(values, weights) for name, values in measure(process, end).items()}
+
+
+def metric_names(process: Process) -> list[str]:
+    return list(measure(process, starting_columns(process, 1)))

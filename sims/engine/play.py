@@ -9,8 +9,8 @@ import numpy as np
 from sims.engine.arrays import Floats, Ints
 from sims.engine.crowd import Crowd
 from sims.engine.dice import Die, roll
-from sims.engine.mechanic import Process
-from sims.engine.outcomes import Sample, histograms, measure
+from sims.engine.mechanic import Process, starting_columns
+from sims.engine.outcomes import Sample, Values, histograms, measure
 from sims.engine.state import State, Step, Tell, take
 
 BLOCK = 65_536
@@ -24,8 +24,7 @@ class Players(Crowd):
     """
 
     def __init__(self, process: Process, seed: int, trials: range) -> None:
-        start = {**process.start, **dict.fromkeys(process.tallies, 0)}
-        columns = {name: np.full(len(trials), value, np.int64) for name, value in start.items()}
+        columns = starting_columns(process, len(trials))
         super().__init__({"#": np.arange(trials.start, trials.stop), **columns}, process.tallies)
         self.seed = seed
 
@@ -63,12 +62,8 @@ def play(process: Process, seed: int, trials: range) -> Sample:
     return Sample(histograms(process, crowd.columns), len(trials), cut=cut)
 
 
-def play_each(process: Process, seed: int, trials: range) -> dict[str, Floats]:
+def play_each(process: Process, seed: int, trials: range) -> dict[str, Values]:
     """Every metric of every trial, in the trials' order."""
     crowd = Players(process, seed, trials)
     process.run(crowd)
     return measure(process, take(crowd.columns, crowd.columns["#"].argsort()))
-
-
-def blocks(trials: range) -> list[range]:
-    return [trials[first : first + BLOCK] for first in range(0, len(trials), BLOCK)]

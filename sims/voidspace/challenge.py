@@ -12,10 +12,10 @@ from sims.engine.dice import Die
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 from sims.values import InputError, about, choose, quoted, titled, whole
-from sims.voidspace.grades import GRADES, MAX_SKILL, PERCENTILE, SUCCESS, grade
+from sims.voidspace.grades import GRADES, PERCENTILE, SUCCESS, grade
+from sims.voidspace.terms import MAX_CHECKS, MAX_SKILL
 from sims.voidspace.rules import D100, ChallengeRules, D100Rules, VoidspaceRules
 
-MAX_CHECKS = 100
 ENCOUNTER, DEBRIS, SAILS, RIGGING, MISHAP = range(5)
 _WORDS = ("a random encounter", "debris", "the sails break", "the rigging breaks", "a major mishap")
 Crew = tuple[tuple[str, int], ...]

@@ -14,8 +14,7 @@ from sims.engine.state import Changes, State
 from sims.values import InputError
 from sims.voidspace.rating import ship_rating, void_days
 from sims.voidspace.rules import FoldRules, VoidspaceRules
-
-MAX_FOLDS = 2_000
+from sims.voidspace.terms import MAX_FOLDS
 
 
 @dataclass(frozen=True)

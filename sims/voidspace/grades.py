@@ -8,7 +8,6 @@ from sims.voidspace.rules import D100, ByGrade, D100Rules
 
 GRADES = tuple(ByGrade.model_fields)
 CRITICAL, SPECIAL, SUCCESS, FAILURE, FUMBLE = range(len(GRADES))
-MAX_SKILL = 1_000
 PERCENTILE = Die.parse(f"1d{D100}")
 
 

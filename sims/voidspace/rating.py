@@ -3,9 +3,8 @@
 from fractions import Fraction
 
 from sims.values import InputError
-from sims.voidspace.rules import Helms, VoidspaceRules
+from sims.voidspace.rules import VoidspaceRules
 
-HELMS = tuple(Helms.model_fields)
 
 
 def ship_rating(rules: VoidspaceRules, navigator_level: int, helm: str) -> int:

@@ -9,8 +9,7 @@ from sims.values import InputError
 from sims.voidspace.challenge import Challenges, crew_of
 from sims.voidspace.rating import ship_rating, void_days
 from sims.voidspace.rules import VoidspaceRules
-
-MAX_CHALLENGES = 4_000
+from sims.voidspace.terms import MAX_CHALLENGES
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class Leg:
         allowed = 500 + _DAYS_ALLOWED_PER_PLANNED_DAY * self.passage.planned // DAY
         ships.repeat(self._is_under_way, self._day, allowed)
         ships.when(self._is_under_way, lambda lost: lost.apply(_end_as(UNRESOLVED), {}))
+        if self.rota:
+            ships.apply(partial(self._log_death, self.rota), {})
         for number, danger in enumerate(self.dangers):
             ships.when(is_sailing, danger.meet, f"hazard {number}")
         if self.rest_days:
@@ -44,6 +46,10 @@ class Leg:
 
     def _is_under_way(self, state: State) -> Bools:
         return is_sailing(state) & (state.left > 0)
+
+    def _log_death(self, rota: Rota, state: State, roll: State) -> Changes:
+        first = ~rota.is_alive(rota.worst(state)) & (state.death_leg == 0)
+        return {"death_leg": state.death_leg + first * self.number}
 
     def _depart(self, state: State, roll: State) -> Changes:
         next_morning = -(-state.clock // DAY) * DAY

@@ -1,15 +1,14 @@
 """The voyage file: a ship, a crew and legs."""
 
+from dataclasses import dataclass
+from pathlib import Path
 from fractions import Fraction
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from sims.aether.fatigue import MAX_MAGES
-from sims.aether.fuel import MAX_CRYSTALS
-from sims.aether.navigation import CHARTS
-from sims.aether.patrol import LICENCES
-from sims.aether.rules import MAX_DAYS
+from sims.aether.terms import CHARTS, LICENCES, MAX_CREW, MAX_CRYSTALS, MAX_DAYS, MAX_LEGS, MAX_MAGES
+from sims.files import read_toml
 from sims.schema import (
     Bonus,
     Count,
@@ -24,9 +23,6 @@ from sims.schema import (
     one_of,
 )
 from sims.values import InputError
-
-MAX_LEGS = 200
-MAX_CREW = 100
 
 Role = Annotated[str, one_of("role", "mage", "navigator", "pilot", "talker")]
 
@@ -84,3 +80,16 @@ class Plan(Section):
         if mages > MAX_MAGES:
             raise InputError(f"crew: is past the limit of {MAX_MAGES} mages.")
         return self
+
+
+@dataclass(frozen=True)
+class VoyageFile:
+    path: str
+    plan: Plan
+
+    def __str__(self) -> str:
+        return self.plan.name or Path(self.path).stem
+
+
+def read_voyage(path: str) -> VoyageFile:
+    return VoyageFile(path, Plan.read(read_toml(path)))

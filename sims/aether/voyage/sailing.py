@@ -3,21 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sims.aether import hazard
-from sims.aether.chase import Chase, chase_speed, middle_band, speed_modifier
+from sims.aether.chase import Chase, chase_speed, speed_modifier
 from sims.aether.check import Check
 from sims.aether.fatigue import Rota
 from sims.aether.fuel import Tank
-from sims.aether.navigation import DAY, MAX_PLANNED_DAYS, Passage
+from sims.aether.navigation import DAY, Passage
 from sims.aether.patrol import Patrol
 from sims.aether.route import lane_days, near_dark_rim, speed_of
-from sims.aether.rules import SPEEDS, AetherRules
+from sims.aether.rules import AetherRules
+from sims.aether.terms import MAX_PLANNED_DAYS, SPEEDS
 from sims.aether.voyage.crew import post_of, rota_of
 from sims.aether.voyage.encounters import SCRATCH, Danger, Patrols
 from sims.aether.voyage.ending import ARRIVED, MISHAPS, SAILING, UNRESOLVED, is_sailing
 from sims.aether.voyage.leg import Leg
-from sims.aether.voyage.plan import LegPlan, Plan
+from sims.aether.voyage.plan import LegPlan, Plan, VoyageFile
 from sims.engine.arrays import Bools
 from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process
@@ -35,7 +37,7 @@ class Voyage(Process):
 
     @property
     def start(self) -> dict[str, int]:
-        log = ("leg", "left", "checks", "clock", "under_way", "damage", "fines")
+        log = ("leg", "left", "checks", "clock", "under_way", "damage", "fines", "death_leg")
         helm = self.rota.start if self.rota else {}
         return {"ending": SAILING, **dict.fromkeys(log, 0), **SCRATCH, **helm}
 
@@ -60,28 +62,34 @@ class Voyage(Process):
     def results(self, end: State) -> Changes:
         rota, arrived = self.rota, end.ending == ARRIVED
         fuel = self.tank.crowns(end.under_way) if self.tank else 0
-        metrics = {
+        lost = {name: end.ending == mishap for name, mishap in MISHAPS.items()}
+        metrics: dict[str, ArrayLike] = {
             "arrived": arrived,
-            **{name: end.ending == mishap for name, mishap in MISHAPS.items()},
-            "dead": ~rota.is_alive(rota.worst(end)) if rota else False,
+            **lost,
+            "dead": end.death_leg > 0,
             "days": np.where(arrived, end.clock / DAY, np.nan),
             "exhaustion": rota.worst(end) if rota else 0,
             "crowns": fuel + end.fines + self.daily_wages * -(-end.clock // DAY),
             "hull_damage": end.damage,
             "fined": end.fines > 0,
-            "last_leg": end.leg,
         }
-        return metrics | {
-            f"lost_on_leg_{leg.number}": self.is_over(end) & ~arrived & (end.leg == leg.number)
-            for leg in self.legs
-        }
+        for leg in self.legs:
+            here = end.leg == leg.number
+            metrics |= {f"{name}_on_leg_{leg.number}": here & lost[name] for name in MISHAPS}
+            metrics[f"dead_on_leg_{leg.number}"] = end.death_leg == leg.number
+        return metrics
 
 
 def _arrive(state: State, roll: State) -> Changes:
     return {"ending": ARRIVED}
 
 
-def set_up(rules: AetherRules, *, plan: Plan) -> Voyage:
+def set_up(rules: AetherRules, *, file: VoyageFile) -> Voyage:
+    with about(file.path):
+        return _fit(rules, file.plan)
+
+
+def _fit(rules: AetherRules, plan: Plan) -> Voyage:
     with about("ship.type"):
         ship = choose(plan.ship.type, rules.ships, "ship")
     rota = rota_of(rules, plan)
@@ -142,7 +150,7 @@ def _patrols(
         Check("chaser", rules.chase.dice),
         speed_modifier(rules.chase, running, chasing),
         leg.patrol_bonus + speed_modifier(rules.chase, chasing, running),
-        middle_band(rules.chase),
+        rules.chase.middle_band,
     )
     patrol = Patrol(rules.patrol, plan.ship.licence, 0, exhaustion=talker.exhaustion)
     runs = plan.ship.runs_from_patrols
@@ -150,7 +158,7 @@ def _patrols(
 
 
 def _danger(rules: AetherRules, plan: Plan, name: str, rota: Rota | None) -> Danger:
-    pilot, known = post_of("pilot", plan, rota), choose(name, hazard.hazards(rules), "hazard")
+    pilot, known = post_of("pilot", plan, rota), choose(name, rules.hazard.names, "hazard")
     met = hazard.set_up(rules, hazard=known, pilot_bonus=0, exhaustion=pilot.exhaustion)
     return Danger(met, pilot, plan.ship.hull)
 

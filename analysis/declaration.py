@@ -1,0 +1,148 @@
+"""A study is declared once. Its command, function, sheet columns and widgets all come from this."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from sims import values
+from sims.values import InputError
+
+if TYPE_CHECKING:
+    from sims import Rules
+    from sims.engine.mechanic import Process
+
+Inputs = dict[str, Any]
+_UNSET_WORDS = ("", "none", "never", "unlimited", "auto")
+
+
+@dataclass(frozen=True)
+class Input:
+    """Something that a study can be asked about.
+
+    It is a switch if its default is True or False, a name if it has `options` (a list, or a
+    function of the rules), and otherwise a number from `low` to `high`. A default of None means
+    that it may be left out; `unset` says what that does. `usual` is the span of its slider.
+    """
+
+    name: str
+    help: str
+    default: Any = 0
+    _: KW_ONLY
+    low: float = -100
+    high: float = 100
+    fractional: bool = False
+    options: Iterable[str] | Callable[[Rules], Iterable[str]] | None = None
+    unset: str = "none"
+    usual: tuple[int, int] | None = None
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Something that a study measures. With the unit "chance" it is the share of trials."""
+
+    name: str
+    help: str
+    unit: str = "chance"
+
+
+@dataclass(frozen=True)
+class Percentile(Metric):
+    """A metric that reports this quantile of its values instead of their mean."""
+
+    share: float = 0.95
+
+
+@dataclass(frozen=True)
+class TextInput(Input):
+    """An input with a notation of its own, which `parse` checks and tidies."""
+
+    parse: Callable[[object, Rules], object] = lambda value, rules: value
+
+
+@dataclass(frozen=True)
+class FileInput(TextInput):
+    """A path. It comes first in a command, with no flag, and its commas are not a list."""
+
+
+@dataclass(frozen=True)
+class Study:
+    """`mechanic` builds a scenario's mechanic from its inputs, and the `rules` if it takes them.
+
+    Ours are named as "module:function", so that listing the commands need not import NumPy.
+    `resolve` fills in inputs that follow from the others or from the rules.
+    """
+
+    name: str
+    question: str
+    mechanic: str | Callable[..., Process]
+    inputs: tuple[Input, ...]
+    metrics: tuple[Metric, ...]
+    resolve: Callable[[Rules, Inputs], Inputs] = lambda rules, inputs: {}
+
+    def input(self, name: object) -> Input:
+        known = {each.name: each for each in self.inputs}
+        return known[values.choose(name, known, f"input of {self.name}")]
+
+    def build(self, rules: Rules, inputs: Inputs) -> Process:
+        if isinstance(self.mechanic, str):
+            process: Process = resolve_name(self.mechanic)(rules, **inputs)
+            return process
+        takes_rules = "rules" in inspect.signature(self.mechanic).parameters
+        return self.mechanic(**inputs, **({"rules": rules} if takes_rules else {}))
+
+
+def flag(name: str) -> str:
+    return name.replace("_", "-")
+
+
+def options_of(declared: Input, rules: Rules) -> list[str] | None:
+    options = declared.options
+    return None if options is None else list(options(rules) if callable(options) else options)
+
+
+def is_switch(declared: Input) -> bool:
+    return isinstance(declared.default, bool) or declared.unset == "auto"
+
+
+def read(declared: Input, value: object, rules: Rules) -> Any:
+    """One value of an input, checked and in the form that the mechanic takes."""
+    options = options_of(declared, rules)
+    if value is None and declared.default is not None:
+        value = declared.default
+    is_word = values.bare(value) in (*_UNSET_WORDS, values.bare(declared.unset))
+    if declared.default is None and is_word and not values.find(value, options or ()):
+        if isinstance(declared, FileInput):
+            raise InputError("needs the path of a file.")
+        return None
+    if isinstance(declared, TextInput):
+        return declared.parse(value, rules)
+    if options is not None:
+        return values.choose(value, options, declared.unit or "choice")
+    if is_switch(declared):
+        return values.switch(value)
+    if declared.unit == "%":
+        value = str(value).strip().removesuffix("%")
+    if declared.fractional:
+        return values.number(value, declared.low, declared.high)
+    return values.whole(value, int(declared.low), int(declared.high))
+
+
+def describe(declared: Input) -> str:
+    """The help of an input, with what it allows and its default."""
+    default = declared.unset if declared.default is None else declared.default
+    if isinstance(declared, FileInput):
+        return declared.help
+    if is_switch(declared):
+        allowed, default = "yes or no; ", {True: "yes", False: "no"}.get(default, default)
+    elif isinstance(declared, TextInput) or callable(declared.options):
+        allowed = ""
+    elif declared.options is not None:
+        allowed = f"{', '.join(declared.options)}; "
+    else:
+        allowed = f"{declared.low:,} to {declared.high:,}; "
+    return f"{declared.help} [{allowed}default: {default}]"

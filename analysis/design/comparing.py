@@ -1,0 +1,52 @@
+"""What a change to the rules moves."""
+
+from collections.abc import Mapping
+from concurrent.futures import Executor
+
+import pandas as pd
+
+from analysis import limits
+from analysis.design.questions import questions_about
+from analysis.design.shifts import COLUMNS, shifts
+from analysis.results import frame
+from analysis.sampling import Sampling
+from analysis.workers import Workers
+from sims import InputError, Rules, load_rules
+from sims.files import FilePath
+
+
+def compare(
+    before: Rules | FilePath | None = None,
+    after: Rules | FilePath | None = None,
+    *,
+    rules: Rules | FilePath | None = None,
+    set: Mapping[str, object] | None = None,
+    study: str | None = None,
+    inputs: Mapping[str, object] | None = None,
+    voyage: FilePath | None = None,
+    metric: str | None = None,
+    trials: float | str | None = None,
+    precision: float | str | None = None,
+    seed: int = limits.SEED,
+    workers: int | None = None,
+    executor: Executor | None = None,
+) -> pd.DataFrame:
+    """A row for each answer that differs between two rule sets, largest change first.
+
+    One variant alone is compared with `rules`, the default rules if left out. `set` changes the
+    after side. The questions are the report's headlines, or those of one `study` with its
+    `inputs`, or of one `voyage` file; `metric` narrows these to one.
+    """
+    if after is None:
+        before, after = None, before
+    if after is None and not set:
+        raise InputError("there is nothing to compare: give a variant file, or a rule to set.")
+    if before is not None and rules is not None:
+        raise InputError("rules: with two variants to compare, there is no place for a third.")
+    old = load_rules(rules if before is None else before)
+    new = load_rules(old if after is None else after, set)
+    sampling = Sampling.of(trials, precision, seed)
+    questions = questions_about(old, study, inputs, voyage, metric)
+    found = shifts(questions, old, new, sampling, Workers.of(workers, executor))
+    run = {"seed": sampling.seed, "rules_before": old.label, "rules_after": new.label}
+    return frame([shift.cells() | run for shift in found], [*COLUMNS, *run])

@@ -1,0 +1,62 @@
+"""Two rule sets played with the same dice, for an interval on their difference."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.intervals import CONFIDENCE, z_score
+from sims.engine.arrays import Floats
+from sims.engine.mechanic import Process
+from sims.engine.play import play_each
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """For each metric, the sums of products of 1, each side's value, and whether it counts.
+
+    A metric may leave trials out (a voyage's days count only if it arrives), so each side's mean is
+    a ratio of two sums.
+    """
+
+    products: dict[str, Floats]
+    trials: int
+    cut: int
+
+    def __add__(self, other: "Pairs") -> "Pairs":
+        products = {name: mine + other.products[name] for name, mine in self.products.items()}
+        return Pairs(products, self.trials + other.trials, self.cut + other.cut)
+
+    def means(self, metric: str) -> tuple[float, float]:
+        _, before, in_before, after, in_after = self.products[metric][0].tolist()
+        return before / (in_before or math.nan), after / (in_after or math.nan)
+
+    def half_width(self, metric: str) -> float:
+        """Of the difference between the means, by the delta method."""
+        products, (before, after) = self.products[metric], self.means(metric)
+        if math.isnan(before + after):
+            return math.nan
+        in_before, in_after = products[0, 2], products[0, 4]
+        slope = np.array([0, -1 / in_before, before / in_before, 1 / in_after, -after / in_after])
+        return z_score(CONFIDENCE) * math.sqrt(max(0, np.einsum("i,ij,j", slope, products, slope)))
+
+
+def play_pairs(
+    before: Process, after: Process, metrics: list[str], seed: int, trials: range
+) -> Pairs:
+    sides = [play_each(process, seed, trials) for process in (before, after)]
+    products = {}
+    for metric in metrics:
+        columns = [np.ones(len(trials))]
+        for side in sides:
+            values = side[metric].astype(float)
+            columns += [np.nan_to_num(values), ~np.isnan(values)]
+        stacked = np.array(columns)
+        # Not `@`: BLAS adds in an order that depends on its threads, and so would the last bits.
+        products[metric] = np.einsum("in,jn->ij", stacked, stacked)
+    cut = sum(
+        int(side["unresolved"].sum())
+        for side, process in zip(sides, (before, after), strict=True)
+        if process.limit is None
+    )
+    return Pairs(products, len(trials), cut)

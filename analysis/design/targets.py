@@ -1,0 +1,91 @@
+"""The targets file: design goals as bounds on metrics."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from analysis.declaration import Metric
+from analysis.limits import MAX_TARGETS
+from analysis.scenarios import Scenario, scenarios_of
+from analysis.studies import study_named
+from analysis.wording import listing
+from sims import InputError, Rules
+from sims.files import FilePath, read_toml
+from sims.schema import Section, Text
+from sims.values import about, find, number, share
+
+
+def _bound(value: object) -> float:
+    return float(share(value) if str(value).strip().endswith("%") else number(value, -(10**15), 10**15))
+
+
+Bound = Annotated[float, BeforeValidator(_bound)]
+
+
+class _Entry(Section):
+    name: Text | None = None
+    study: Text | None = None
+    voyage: str | None = None
+    inputs: dict[str, Any] = Field(default_factory=dict)
+    metric: Text
+    min: Bound | None = None
+    max: Bound | None = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.study is None and self.voyage is None:
+            raise InputError('needs a study, or voyage = "file.toml".')
+        if self.min is None and self.max is None:
+            raise InputError("needs a min, a max or both.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise InputError(f"min ({self.min:g}) is above max ({self.max:g}).")
+        return self
+
+
+class _File(Section):
+    name: Text | None = None
+    targets: Annotated[tuple[_Entry, ...], Field(min_length=1, max_length=MAX_TARGETS)]
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    place: str
+    study: str
+    inputs: dict[str, Any]
+    metric: str
+    min: float | None
+    max: float | None
+
+    def cases(self, rules: Rules) -> list[tuple[str, Scenario, Metric]]:
+        """Each scenario that must hold, with its inputs in words."""
+        with about(self.place):
+            study = study_named(self.study)
+            names = [study.input(name).name for name in self.inputs]
+            cases = [
+                (listing({name: each.cells[name] for name in names}), each, each.metric(self.metric))
+                for each in scenarios_of(study, self.inputs, rules)
+            ]
+            bounds = [bound for bound in (self.min, self.max) if bound is not None]
+            if cases[0][2].unit == "chance" and not all(0 <= bound <= 1 for bound in bounds):
+                raise InputError('a chance has bounds from 0 to 1: write 0.48 or "48%", not 48.')
+        return cases
+
+
+def read_targets(path: FilePath) -> list[Target]:
+    with about(path):
+        entries = _File.read(read_toml(path)).targets
+    targets = []
+    for position, entry in enumerate(entries, 1):
+        inputs = dict(entry.inputs)
+        voyage = inputs.pop(find("file", inputs) or "file", entry.voyage)
+        if voyage is not None:  # Named from where the targets file is.
+            files = voyage if isinstance(voyage, list) else [voyage]
+            inputs["file"] = [Path(path).parent / str(file).replace("\\", "/") for file in files]
+        name = entry.name or f"Target {position}"
+        name += f" ({position})" if any(name == target.name for target in targets) else ""
+        place, study = f"{path}: targets[{position}]", entry.study or "voyage"
+        targets.append(Target(name, place, study, inputs, entry.metric, entry.min, entry.max))
+    return targets

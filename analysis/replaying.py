@@ -1,0 +1,83 @@
+"""One trial of a study, told roll by roll."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from analysis import limits
+from analysis.functions import StudyFunction
+from analysis.sampling import Sampling
+from analysis.scenarios import Scenario, scenarios_of
+from analysis.studies import study_named
+from analysis.wording import figure, listing, spaced
+from sims import InputError, Rules, load_rules
+from sims.engine.model import Model
+from sims.engine.play import BLOCK, play_each
+from sims.engine.replay import retell
+from sims.files import FilePath
+from sims.values import about, choose
+
+_MAX_SEARCHED = 2**21
+
+
+class Story(str):
+    """Text that a notebook shows line by line."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def replay(
+    study: str | StudyFunction,
+    file: FilePath | None = None,
+    *,
+    ending: str | None = None,
+    rules: Rules | FilePath | None = None,
+    set: Mapping[str, object] | None = None,
+    seed: int = limits.SEED,
+    **inputs: object,
+) -> str:
+    """Tell one trial of a study, or of the voyage in `file`. The same seed tells the same story.
+
+    `ending` names one of the study's chances, such as "dead", to get a trial where it happens.
+    """
+    declared, seed = study_named(study), Sampling.of(None, None, seed).seed
+    given = {name: value for name, value in {"file": file, **inputs}.items() if value is not None}
+    scenario, *others = scenarios_of(declared, given, load_rules(rules, set))
+    if others:
+        raise InputError("a replay tells one trial, so give each input one value, not several.")
+    with about("ending"):
+        trial = 0 if ending is None else _first_with(scenario, ending, seed)
+    lines, values = retell(scenario.process, seed, trial)
+    outcome = [
+        spaced(metric.name)
+        + ("" if metric.unit == "chance" else f": {figure(values[metric.name], metric.unit)}")
+        for metric in scenario.metrics
+        if not math.isnan(values[metric.name]) and (metric.unit != "chance" or values[metric.name])
+    ]
+    if values["unresolved"] and "unresolved" not in outcome:
+        outcome.insert(0, "unresolved")
+    asked = listing({name: scenario.cells[declared.input(name).name] for name in given})
+    heading = f"{declared.name.title()}{f' ({asked})' if asked else ''}"
+    heading += f", seed {seed}, rules: {scenario.rules}"
+    closing = f"Result: {'; '.join(outcome) or f'not {spaced(scenario.metrics[0].name)}'}."
+    return Story("\n".join(filter(None, [heading, *lines, closing, scenario.process.note])))
+
+
+def _first_with(scenario: Scenario, ending: str, seed: int) -> int:
+    chances = [metric.name for metric in scenario.metrics if metric.unit == "chance"]
+    if not chances:
+        raise InputError("this study has only one way to end.")
+    name = choose(ending, chances, "ending")
+    if Model(scenario.process).solve().means.get(name) == 0:
+        raise InputError(f"no trial can end '{name}' with these inputs and rules.")
+    trials = range(64)
+    while trials.start < _MAX_SEARCHED:
+        played = play_each(scenario.process, seed, trials)
+        if len(hits := np.flatnonzero(played[name] == 1)):
+            return trials[hits[0]]
+        if scenario.process.limit is None and played["unresolved"].mean() > 0.1:
+            break  # Trials that run to the work budget are too slow to search through.
+        trials = range(trials.stop, trials.stop + min(4 * len(trials), BLOCK))
+    raise InputError(f"none of {trials.stop:,} trials ended '{name}'. It is too rare to show.")

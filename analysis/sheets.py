@@ -1,0 +1,129 @@
+"""A designer's own spreadsheet: one scenario a row, with a study's inputs as headers."""
+
+import re
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+from analysis.declaration import Input, Study, flag, read
+from analysis.grids import Grid, read_grids
+from analysis.limits import MAX_SCENARIOS
+from sims import Rules
+from sims.files import FilePath
+from sims.values import InputError, about, bare, nearest, quoted
+
+_ROWS_ABOVE_HEADER = 50
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    """The inputs that a row sets, and its other cells, which are carried to the results."""
+
+    inputs: dict[str, Any] = field(default_factory=dict)
+    carried: dict[str, str] = field(default_factory=dict)
+    place: str = ""
+
+
+def read_sheet(path: FilePath, study: Study, rules: Rules) -> list[SheetRow]:
+    known = {bare(each.name): each for each in study.inputs}
+    with about(path):
+        separator, grid, top = _find_header(read_grids(path), known)
+        rows = {number: row for number, row in enumerate(grid, 1) if number > top + 1 and any(row)}
+        if not 0 < len(rows) <= MAX_SCENARIOS:
+            raise InputError(f"needs 1 to {MAX_SCENARIOS:,} rows under its header, not {len(rows)}.")
+        header = _column_names(grid[top], rows, known, is_text=len(separator) == 1)
+        for column, name in header.items():
+            if bare(name) not in known:
+                cells = [row[column] for row in rows.values() if row[column:] and row[column]]
+                _check_spelling(name, cells, header, known, rules)
+        found = []
+        for number, row in rows.items():
+            inputs, carried = {}, {}
+            for column, name in header.items():
+                cell = row[column] if column < len(row) else ""
+                if (declared := known.get(bare(name))) is None:
+                    carried[name] = cell
+                elif cell:
+                    with about(f"row {number}, column {_letters(column)} ({name})"):
+                        inputs[declared.name] = read(declared, _plain(cell, separator), rules)
+            found.append(SheetRow(inputs, carried, f"{path}: row {number}"))
+        return found
+
+
+def _find_header(grids: dict[str, Grid], known: dict[str, Input]) -> tuple[str, Grid, int]:
+    """The reading and the row that name the most inputs."""
+
+    def merit(place: tuple[str, int]) -> tuple[int, int, bool]:
+        grid, top = grids[place[0]], place[1]
+        named = sum(bare(cell) in known for cell in grid[top])
+        fits = all(not any(row[len(grid[top]) :]) for row in grid[top:]) if named else False
+        return named, sum(map(bool, grid[top])), fits
+
+    places = [(way, top) for way, grid in grids.items() for top in range(len(grid[:_ROWS_ABOVE_HEADER]))]
+    best = max(places, key=merit, default=None)
+    if best is None or not merit(best)[0]:
+        names = [flag(each.name) for each in known.values()]
+        cells = grids[best[0]][best[1]] if best else []
+        slips = (f" Is {quoted(c)} meant to be '{n}'?" for c in cells if (n := nearest(c, names, 0.7)))
+        raise InputError(f"no row has any of the headers {', '.join(names)}.{next(slips, '')}")
+    return best[0], grids[best[0]], best[1]
+
+
+def _column_names(
+    header: list[str], rows: dict[int, list[str]], known: dict[str, Input], is_text: bool
+) -> dict[int, str]:
+    names: dict[int, str] = {}
+    for column in range(max(len(header), *map(len, rows.values()))):
+        used = next((number for number, row in rows.items() if row[column:] and row[column]), 0)
+        if is_text and used and column >= len(header):
+            raise InputError(
+                f"row {used} has more cells than the header. Put quotes around a cell that "
+                "contains the separator, such as a decimal comma."
+            )
+        name = " ".join(header[column].split()) if header[column:] else ""
+        if bare(name) in known and bare(name) in map(bare, names.values()):
+            raise InputError(f"column {_letters(column)}: the header {quoted(name)} is there twice.")
+        if name in names.values() or (used and not name):
+            name = f"{name} (column {_letters(column)})".strip()
+        if name:
+            names[column] = name
+    return names
+
+
+def _check_spelling(
+    name: str, cells: list[str], header: dict[int, str], known: dict[str, Input], rules: Rules
+) -> None:
+    """Refuse a header that is surely a mistyped input, and point out one that may be."""
+    missing = [key for key in known if key not in map(bare, header.values())]
+    slip = nearest(name, missing, 0.75)
+    partly = (key for key in missing if key in bare(name) or (bare(name)[2:] and bare(name) in key))
+    if not (meant := slip or next(partly, None)):
+        return
+    message = f"the header {quoted(name)} is not an input. Did you mean '{flag(known[meant].name)}'?"
+    if slip and cells and all(_fits(known[meant], cell, rules) for cell in cells):
+        raise InputError(f"{message} If not, give the column a name less like it.")
+    warnings.warn(f"{message} The column is copied to the results, and not used.", stacklevel=2)
+
+
+def _fits(declared: Input, cell: str, rules: Rules) -> bool:
+    try:
+        read(declared, _plain(cell, ""), rules)
+    except InputError:
+        return False
+    return True
+
+
+def _plain(cell: str, separator: str) -> str:
+    """A number without its local dress: a decimal comma, or spaces between thousands."""
+    if re.fullmatch(rf"[+-]?[1-9]\d?\d?[,{'.' * (separator == ';')}]\d{{3}}", cell):
+        raise InputError(
+            f"{quoted(cell)} could be thousands or a decimal. Write it with no thousands "
+            "separator, or with fewer or more decimal places."
+        )
+    if re.fullmatch(r"[+−-]?\d+(\s\d{3})*([.,]\d+)?\s?%?", cell):
+        return "".join(cell.split()).replace(",", ".")
+    return cell
+
+
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

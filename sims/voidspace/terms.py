@@ -1,0 +1,8 @@
+"""The choices and limits of Voidspace's inputs. Free of NumPy, so that `--help` can list them."""
+
+HELMS = ("minor", "major")
+
+MAX_CHALLENGES = 4_000
+MAX_CHECKS = 100
+MAX_FOLDS = 2_000
+MAX_SKILL = 1_000
