@@ -103,6 +103,12 @@ def judge(
     ]
 
 
+def tally(table: pd.DataFrame) -> str:
+    """Such as "2 of 4 targets pass"."""
+    verdicts = table.groupby("target")["verdict"].agg(overall)
+    return f"{(verdicts == PASS).sum()} of {len(verdicts)} targets pass"
+
+
 def overall(verdicts: Iterable[str]) -> str:
     return max(verdicts, key=VERDICTS.index)
 

@@ -1,0 +1,73 @@
+"""The command itself: what it offers, and how it ends."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from analysis.cli import design, project, studies
+from sims.values import InputError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+_SECTIONS = {
+    "Start here": project.COMMANDS,
+    "Studies of Aether (d20) and Voidspace (d100)": studies.COMMANDS,
+    "Change a rule, see what moves, find the number": design.COMMANDS,
+}
+
+
+class _Helmsim(studies.Suggesting):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, commands in _SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(str(c.name), c.get_short_help_str(80)) for c in commands])
+
+
+@click.group(
+    cls=_Helmsim,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 done, 1 a target or --check does not hold, 2 bad input.",
+)
+@click.version_option(package_name="helmsim")
+def helmsim() -> None:
+    """Is this rule fair, what happens if I change it, and what number should I print?
+
+    Try: helmsim chase --runner skiff --runner-bonus 0..4
+    """
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and give its exit status. Bad input gets one message and no traceback."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
+        try:
+            status = helmsim.main(arguments, "helmsim", standalone_mode=False, windows_expand_args=False)
+        except click.exceptions.NoArgsIsHelpError as asked:
+            click.echo(asked.format_message())
+            return 0
+        except (InputError, click.ClickException) as error:
+            message = error.format_message() if isinstance(error, click.ClickException) else error
+            click.echo(f"Error: {message}", err=True)
+            return BAD_INPUT
+        except click.Abort:
+            click.echo("Stopped. Earlier results are untouched.", err=True)
+            return INTERRUPTED
+    return int(status or 0)
+
+
+def main() -> NoReturn:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # An old Windows code page lacks some letters.
+            stream.reconfigure(errors="replace")
+    # Our arrays never reach BLAS, whose threads would only slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        sys.exit(run())
+    finally:
+        if workers := sys.modules.get("analysis.workers"):
+            workers.stop_helpers()

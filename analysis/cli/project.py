@@ -1,0 +1,58 @@
+"""The commands that make the report, a workspace and the notebooks."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import analysis
+from analysis.cli.options import shared
+from analysis.cli.output import Output, progress, say
+
+_MAX_MOVES_SHOWN = 25
+
+
+@click.command()
+@click.option("--out", metavar="DIR", default="reports", help="Its folder. [default: reports]")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if the folder's CSVs are out of date.")
+@click.option("--targets", metavar="FILE", help="Show the verdicts on these targets too.")
+@shared("rules set trials seed workers csv markdown")
+def report(**given: Any) -> int:
+    """Write the balance report: index.html, Markdown, figures and CSVs."""
+    output = Output.take(given)
+    with progress():
+        table = analysis.report(**given)
+    folder = Path(given["out"])
+    if not given["check"]:
+        output.deliver(table, [*table["finding"], "", f"Open {folder / 'index.html'}"])
+        return 0
+    if table.empty:
+        output.deliver(table, [f"The report in {folder} matches the rules."])
+        return 0
+    shown = table.groupby("file", sort=False).head(3)["sentence"].head(_MAX_MOVES_SHOWN)
+    opening = f"The report in {folder} does not match the rules. {len(table):,} numbers moved:"
+    rest = [f"... and {len(table) - len(shown):,} more; --csv lists them all."] * (len(table) > len(shown))
+    output.deliver(table, [opening, *shown, *rest, "Run `helmsim report` to bring it up to date."])
+    return 1
+
+
+@click.command()
+@click.argument("directory", metavar="DIR")
+@click.option("--source", metavar="URL", help="Where its workflow installs helmsim from.")
+def init(directory: str, source: str | None) -> None:
+    """Give a design team its own folder. Never overwrites a file."""
+    written = [f"Wrote {path}" for path in analysis.init(directory, source=source)]
+    say("\n".join([*written, "Files that were already there are untouched. Start with README.md."]))
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def lab(arguments: tuple[str, ...]) -> int:
+    """Open the notebooks in JupyterLab.
+
+    They are copied to ./notebooks if there are none there. Any arguments go to JupyterLab.
+    """
+    return analysis.lab(*arguments)
+
+
+COMMANDS = [report, lab, init]
