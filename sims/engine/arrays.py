@@ -1,6 +1,5 @@
 """Array types, and the two table operations that the engine is built from."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,15 +12,15 @@ Bools = NDArray[np.bool_]
 
 def merge_rows(columns: Sequence[Ints], weights: Floats) -> tuple[Ints, Floats]:
     """One index for each distinct row, in sorted order, and the total weight of its copies."""
-    lows = [int(column.min()) for column in columns]
-    spans = [int(column.max()) - low + 1 for column, low in zip(columns, lows, strict=True)]
-    key = np.zeros(len(weights), np.int64)
-    if math.prod(spans) < 2**63:
-        for column, low, span in zip(columns, lows, spans, strict=True):
-            if span > 1:
-                key = key * span + (column - low)
-    else:
-        key = np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1].ravel()
+    key, size = np.zeros(len(weights), np.int64), 1
+    for column in columns:
+        low, high = int(column.min()), int(column.max())
+        if low == high:
+            continue
+        if size * (high - low + 1) >= 2**63:  # Ranks sort as the values do, and are never large.
+            key, column = (np.unique(each, return_inverse=True)[1] for each in (key, column))
+            size, low, high = int(key.max()) + 1, 0, int(column.max())
+        key, size = key * (high - low + 1) + (column - low), size * (high - low + 1)
     order = key.argsort(kind="stable")
     key = key[order]
     starts = np.flatnonzero(np.concatenate([[True], key[1:] != key[:-1]]))

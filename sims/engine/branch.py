@@ -4,51 +4,63 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sims.engine.arrays import Floats, merge_rows
-from sims.engine.crowd import Crowd
+from sims.engine.arrays import Bools, Floats, Ints, merge_rows
+from sims.engine.crowd import Body
 from sims.engine.dice import Die, count_rolls, every_roll
 from sims.engine.mechanic import Process, starting_columns
 from sims.engine.outcomes import histograms
 from sims.engine.solve import NEGLIGIBLE, Solution
-from sims.engine.state import State, Step, Tell, take
+from sims.engine.state import Condition, State, Step, Tell, changed, take
 from sims.engine.table import TooLarge
 
-_MAX_BRANCHES = 2_000_000
+_MAX_BRANCHES = 1_000_000
 _COST_OF_A_STEP = 500
 
 
-class _Branches(Crowd):
-    """A row for each distinct state, with its chance. A roll splits each row by the die's faces."""
+class _Branches:
+    """A crowd with a row for each distinct state, and its chance. A roll splits every row."""
 
     def __init__(self, process: Process) -> None:
-        super().__init__(starting_columns(process, 1), process.tallies)
-        self.chances = np.ones(1)
-        self._work = [0]  # In a list, so that every part of the crowd draws on one budget.
-
-    @property
-    def chances(self) -> Floats:
-        return self.columns["#"].view(np.float64)
-
-    @chances.setter
-    def chances(self, chances: Floats) -> None:
-        self.columns["#"] = chances.view(np.int64)  # As a column, it travels with its row.
+        self.columns = starting_columns(process, 1)
+        self.chances: Floats = np.ones(1)
+        self._tallies = process.tallies
+        self._work = 0
 
     def apply(self, step: Step, dice: Mapping[str, Die], tell: Tell | None = None) -> None:
-        branches = len(self) * count_rolls(dice)
-        self._work[0] += branches + _COST_OF_A_STEP
-        if self._work[0] > _MAX_BRANCHES:
+        branches = len(self.chances) * count_rolls(dice)
+        if not branches:
+            return
+        self._work += branches + _COST_OF_A_STEP
+        if self._work > _MAX_BRANCHES:
             raise TooLarge
         faces, chances = every_roll(dice.values())
         row, which_roll = np.divmod(np.arange(branches), len(chances))
-        self.columns = take(self.columns, row)
-        self._change(step, take(dict(zip(dice, faces, strict=True)), which_roll))
-        state = [column for name, column in self.columns.items() if name != "#"]
-        distinct, merged = merge_rows(state, self.chances * chances[which_roll])
-        self.columns = take(self.columns, distinct)
-        self.chances = merged
+        before = take(self.columns, row)
+        rolls = take(dict(zip(dice, faces, strict=True)), which_roll)
+        after = before | changed(before, step(State(before), State(rolls)), self._tallies, branches)
+        distinct, self.chances = merge_rows(list(after.values()), self.chances[row] * chances[which_roll])
+        self.columns = take(after, distinct)
 
-    def _is_spent(self) -> bool:
-        return bool(self.chances.sum() < NEGLIGIBLE / 1000)
+    def when(self, condition: Condition, body: Body, label: str = "") -> None:
+        self.repeat(condition, body, 1)
+
+    def repeat(self, going: Condition, body: Body, most: int) -> None:
+        aside = []
+        for turn in range(most):
+            still = going(State(self.columns))
+            # What is left of a loop that could go on for ever is dropped once it cannot matter.
+            if not still.any() or (turn and self.chances[still].sum() < NEGLIGIBLE / 1000):
+                self.columns, self.chances = self._rows(~still)
+                break
+            aside.append(self._rows(~still))
+            self.columns, self.chances = self._rows(still)
+            body(self)
+        parts = [*aside, (self.columns, self.chances)]
+        self.columns = {name: np.concatenate([c[name] for c, _ in parts]) for name in self.columns}
+        self.chances = np.concatenate([chances for _, chances in parts])
+
+    def _rows(self, chosen: Bools) -> tuple[dict[str, Ints], Floats]:
+        return take(self.columns, np.flatnonzero(chosen)), self.chances[chosen]
 
 
 def branch(process: Process) -> Solution:

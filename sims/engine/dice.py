@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -69,6 +69,10 @@ class Die:
         distinct, chances = merge_rows([results], chances)
         return Die(results[distinct], chances, parts, rule)
 
+    @cached_property
+    def _is_fair(self) -> bool:
+        return bool((self.chances == self.chances[0]).all())
+
     def pool(self, count: int, rule: Rule) -> "Die":
         """`count` of this die, combined in pairs by a rule such as `np.add` or `np.maximum`."""
         if count < 1:
@@ -85,7 +89,9 @@ def roll(die: Die, uniform: Callable[[], Floats], shown: list[int] | None = None
     if die._rule is not None:
         parts = [roll(part, uniform, shown) for part in die._parts]
         return np.asarray(die._rule(*parts), dtype=np.int64)
-    if (die.chances == die.chances[0]).all():
+    if len(die.faces) == 2:
+        side = (uniform() >= die.chances[0]).astype(np.int64)
+    elif die._is_fair:
         side = (uniform() * len(die.faces)).astype(np.int64)
     else:
         side = np.searchsorted(die.chances.cumsum()[:-1], uniform(), side="right")

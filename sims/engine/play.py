@@ -1,57 +1,91 @@
 """Playing trials with real dice."""
 
-import hashlib
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
 from sims.engine.arrays import Floats, Ints
-from sims.engine.crowd import Crowd
+from sims.engine.crowd import Body
 from sims.engine.dice import Die, roll
 from sims.engine.mechanic import Process, starting_columns
 from sims.engine.outcomes import Sample, Values, histograms, measure
-from sims.engine.state import State, Step, Tell, take
+from sims.engine.state import Condition, State, Step, Tell, changed
+from sims.engine.streams import spaced_out, uniform
 
 BLOCK = 65_536
 
 
-class Players(Crowd):
-    """Trials that roll dice.
+class _Columns(dict[str, Ints]):
+    """Some rows of other columns, fetched only when read, since a step reads few of them."""
+
+    def __init__(self, whole: "_Columns | None", rows: Ints) -> None:
+        self.whole, self.rows = whole, rows
+        self.written: set[str] = set()
+
+    def __missing__(self, name: str) -> Ints:
+        if self.whole is None:
+            raise KeyError(name)
+        self[name] = self.whole[name].take(self.rows)
+        return self[name]
+
+    def write_back(self, whole: "_Columns") -> None:
+        for name in self.written:
+            whole[name][self.rows] = self[name]
+        whole.written |= self.written
+
+
+class Players:
+    """A crowd that rolls dice.
 
     A die depends only on the seed, the trial, the place in the process and the die's name. So two
     rule sets can be played with the same dice, and any one trial can be played again alone.
     """
 
     def __init__(self, process: Process, seed: int, trials: range) -> None:
-        columns = starting_columns(process, len(trials))
-        super().__init__({"#": np.arange(trials.start, trials.stop), **columns}, process.tallies)
-        self.seed = seed
+        self.columns = _Columns(None, np.arange(len(trials)))
+        self.columns.update(starting_columns(process, len(trials)))
+        self.columns["#"] = spaced_out(trials)
+        self._tallies = process.tallies
+        self._place = f"{seed}"
 
     def apply(self, step: Step, dice: Mapping[str, Die], tell: Tell | None = None) -> None:
         self._change(step, {name: roll(die, self._stream(name)) for name, die in dice.items()})
 
+    def when(self, condition: Condition, body: Body, label: str = "") -> None:
+        self._narrow(condition, body, [label])
+
+    def repeat(self, going: Condition, body: Body, most: int) -> None:
+        self._narrow(going, body, range(most))
+
+    def _narrow(self, condition: Condition, body: Body, turns: Iterable[object]) -> None:
+        whole, place = self.columns, self._place
+        for turn in turns:
+            part = self.columns
+            chosen = condition(State(part))
+            if (count := np.count_nonzero(chosen)) == 0:
+                break
+            if count < len(part.rows):
+                rows = np.flatnonzero(chosen)
+                if part is not whole:
+                    part.write_back(whole)
+                    rows = part.rows.take(rows)
+                self.columns = _Columns(whole, rows)
+            self._place = f"{place}/{turn}"
+            body(self)
+        if self.columns is not whole:
+            self.columns.write_back(whole)
+        self.columns, self._place = whole, place
+
+    def _change(self, step: Step, rolls: Mapping[str, Ints]) -> None:
+        columns = self.columns
+        after = changed(columns, step(State(columns), State(rolls)), self._tallies, len(columns.rows))
+        columns.update(after)
+        columns.written.update(after)
+
     def _stream(self, purpose: str) -> Callable[[], Floats]:
         calls = itertools.count()
-
-        def uniform() -> Floats:
-            name = repr((self.seed, self.place, purpose, next(calls))).encode()
-            key = int.from_bytes(hashlib.blake2b(name, digest_size=8).digest())
-            return _splitmix(key, self.columns["#"])
-
-        return uniform
-
-
-def _splitmix(key: int, positions: Ints) -> Floats:
-    """Chosen positions of the SplitMix64 stream. NumPy's generators can only be read in order."""
-    bits = positions.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    bits += np.uint64(key)
-    for shift, multiplier in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(multiplier)
-    bits ^= bits >> np.uint64(31)
-    bits >>= np.uint64(11)
-    return bits.view(np.int64) * 2.0**-53
+        return lambda: uniform(f"{self._place}/{purpose}/{next(calls)}", self.columns["#"])
 
 
 def play(process: Process, seed: int, trials: range) -> Sample:
@@ -66,4 +100,4 @@ def play_each(process: Process, seed: int, trials: range) -> dict[str, Values]:
     """Every metric of every trial, in the trials' order."""
     crowd = Players(process, seed, trials)
     process.run(crowd)
-    return measure(process, take(crowd.columns, crowd.columns["#"].argsort()))
+    return measure(process, crowd.columns)

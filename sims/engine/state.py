@@ -1,5 +1,6 @@
 """Named columns of whole numbers, with a row for each trial."""
 
+from collections import ChainMap
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -22,12 +23,15 @@ class State:
         return self._columns[name]
 
     def __getattr__(self, name: str) -> Ints:
-        if name.startswith("_") or name not in self._columns:
-            raise AttributeError(f"there is no {name!r} in the state or the dice")
-        return self[name]
+        if not name.startswith("_"):
+            try:
+                return self[name]
+            except KeyError:
+                pass
+        raise AttributeError(f"there is no {name!r} in the state or the dice")
 
-    def __or__(self, changes: Mapping[str, Ints]) -> "State":
-        return State({**self._columns, **changes})
+    def __or__(self, changes: dict[str, Ints]) -> "State":
+        return State(ChainMap(changes, self._columns))  # type: ignore[arg-type]
 
 
 Changes = Mapping[str, ArrayLike]
@@ -37,11 +41,23 @@ Tell = Callable[[State, State, State], str]
 
 
 def as_column(name: str, value: ArrayLike, rows: int) -> Ints:
-    """What a step returned for `name`, as one whole number for each row."""
+    """What a step returned for `name`, as a new array of one whole number for each row."""
     column = np.asarray(value)
     if column.dtype.kind not in "biu":
         raise InputError(f"a step must give whole numbers, but {name!r} is {column.dtype}.")
-    return np.full(rows, column, np.int64) if column.ndim == 0 else column.astype(int, copy=False)
+    return np.full(rows, column, np.int64) if column.ndim == 0 else column.astype(np.int64)
+
+
+def changed(
+    columns: Mapping[str, Ints], changes: Changes, tallies: tuple[str, ...], rows: int
+) -> dict[str, Ints]:
+    """The columns that a step changes. It gives new values for the state, amounts for tallies."""
+    after = {}
+    for name, value in changes.items():
+        after[name] = as_column(name, value, rows)
+        if name in tallies:
+            after[name] += columns[name]
+    return after
 
 
 def take(columns: Mapping[str, Ints], rows: Ints) -> dict[str, Ints]:

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
 from sims.engine.arrays import Bools, Floats, Ints, merge_rows, spread
-from sims.engine.crowd import updated
 from sims.engine.dice import count_rolls, every_roll
 from sims.engine.mechanic import Mechanic
-from sims.engine.state import State, take
+from sims.engine.state import State, changed, take
+from sims.values import InputError
 
 MAX_STATES = 200_000
 MAX_DEPTH = 10_000
@@ -131,7 +131,9 @@ def _step_from(
     before = take(columns, source)
     changes = mechanic.step(State(before), State(take(rolls, which_roll)))
     before |= dict.fromkeys(mechanic.tallies, np.zeros_like(source))
-    after = updated(before, changes, mechanic.tallies, len(source))
+    if unknown := changes.keys() - before.keys():
+        raise InputError(f"a step changes {min(unknown)!r}, which is not in `start` or `tallies`.")
+    after = before | changed(before, changes, mechanic.tallies, len(source))
     rows, chance = merge_rows([source, *after.values()], chances[which_roll])
     reached = list(zip(*(after[name][rows].tolist() for name in mechanic.start), strict=True))
     gains = np.array([after[name][rows] for name in mechanic.tallies], int)
