@@ -103,7 +103,9 @@ def _beside_exact(metric: Metric, drawn: Sample, solution: Solution) -> Estimate
     if exact is None:
         return found
     if found.ci_low == found.ci_high and not math.isclose(found.estimate, exact, rel_tol=1e-9):
-        found = replace(found, note="Every trial gave the same value; the exact one has rarer cases.")
+        found = replace(
+            found, note="Every trial gave the same value; the exact one has rarer cases."
+        )
     return replace(found, exact=exact)
 
 
@@ -154,7 +156,11 @@ def _widest(scenario: Scenario, drawn: Sample, distribution: str | None) -> floa
 def _budget_note(drawn: Sample, sampling: Sampling) -> str:
     if not drawn.cut:
         return ""
-    early = f", so sampling stopped at {PILOT:,} trials" if drawn.trials == PILOT < sampling.trials else ""
+    early = (
+        f", so sampling stopped at {PILOT:,} trials"
+        if drawn.trials == PILOT < sampling.trials
+        else ""
+    )
     return (
         f"The work budget ran out on {percent(drawn.cut / drawn.trials)} of trials{early}. "
         "They count as unresolved, and no sampled mean is given."

@@ -73,4 +73,6 @@ def writing(path: Path) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}). Nothing was changed.") from None
+        raise InputError(
+            f"{path}: cannot be written ({error.strerror}). Nothing was changed."
+        ) from None

@@ -48,7 +48,10 @@ def _worksheets(data: bytes) -> dict[str, Grid]:
     # A formula that was never computed must not pass for an empty cell, which means the default.
     return {
         name: [
-            [_text(formula if value is None else value) for value, formula in zip(*pair, strict=False)]
+            [
+                _text(formula if value is None else value)
+                for value, formula in zip(*pair, strict=False)
+            ]
             for pair in zip(values[name], formulas[name], strict=False)
         ]
         for name in values
@@ -65,7 +68,10 @@ def _cells(data: bytes, computed: bool) -> dict[str, list[list[object]]]:
             sheet.reset_dimensions()  # type: ignore[attr-defined]
             sheets[sheet.title] = [
                 # Text whose formula gave "" is stored with no value, and is rightly empty.
-                [c.value if c.value is not None or c.data_type != "str" else "" for c in row[:_MAX_COLUMNS]]
+                [
+                    c.value if c.value is not None or c.data_type != "str" else ""
+                    for c in row[:_MAX_COLUMNS]
+                ]
                 for row in islice(sheet.iter_rows(), 2 * MAX_SCENARIOS)
             ]
         return sheets

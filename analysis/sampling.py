@@ -13,7 +13,7 @@ from sims.engine.model import pieces
 from sims.values import InputError, about, quoted, share, whole
 
 PILOT = 4_096
-_JOBS = 64
+_JOBS = 256
 _MAX_BLOCKS_IN_A_JOB = 16
 
 

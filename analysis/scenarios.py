@@ -68,7 +68,9 @@ def scenarios_of(
                     inputs |= study.resolve(variant, inputs)
                     process = study.build(variant, inputs)
                     cells = {name: _cell(value) for name, value in inputs.items()} | shown
-                    found.append(Scenario(process, _metrics(study, process), cells, label, row.carried))
+                    found.append(
+                        Scenario(process, _metrics(study, process), cells, label, row.carried)
+                    )
     return found
 
 

@@ -30,7 +30,9 @@ def read_sheet(path: FilePath, study: Study, rules: Rules) -> list[SheetRow]:
         separator, grid, top = _find_header(read_grids(path), known)
         rows = {number: row for number, row in enumerate(grid, 1) if number > top + 1 and any(row)}
         if not 0 < len(rows) <= MAX_SCENARIOS:
-            raise InputError(f"needs 1 to {MAX_SCENARIOS:,} rows under its header, not {len(rows)}.")
+            raise InputError(
+                f"needs 1 to {MAX_SCENARIOS:,} rows under its header, not {len(rows)}."
+            )
         header = _column_names(grid[top], rows, known, is_text=len(separator) == 1)
         for column, name in header.items():
             if bare(name) not in known:
@@ -59,12 +61,16 @@ def _find_header(grids: dict[str, Grid], known: dict[str, Input]) -> tuple[str, 
         fits = all(not any(row[len(grid[top]) :]) for row in grid[top:]) if named else False
         return named, sum(map(bool, grid[top])), fits
 
-    places = [(way, top) for way, grid in grids.items() for top in range(len(grid[:_ROWS_ABOVE_HEADER]))]
+    places = [
+        (way, top) for way, grid in grids.items() for top in range(len(grid[:_ROWS_ABOVE_HEADER]))
+    ]
     best = max(places, key=merit, default=None)
     if best is None or not merit(best)[0]:
         names = [flag(each.name) for each in known.values()]
         cells = grids[best[0]][best[1]] if best else []
-        slips = (f" Is {quoted(c)} meant to be '{n}'?" for c in cells if (n := nearest(c, names, 0.7)))
+        slips = (
+            f" Is {quoted(c)} meant to be '{n}'?" for c in cells if (n := nearest(c, names, 0.7))
+        )
         raise InputError(f"no row has any of the headers {', '.join(names)}.{next(slips, '')}")
     return best[0], grids[best[0]], best[1]
 
@@ -82,7 +88,9 @@ def _column_names(
             )
         name = " ".join(header[column].split()) if header[column:] else ""
         if bare(name) in known and bare(name) in map(bare, names.values()):
-            raise InputError(f"column {_letters(column)}: the header {quoted(name)} is there twice.")
+            raise InputError(
+                f"column {_letters(column)}: the header {quoted(name)} is there twice."
+            )
         if name in names.values() or (used and not name):
             name = f"{name} (column {_letters(column)})".strip()
         if name:
@@ -99,7 +107,9 @@ def _check_spelling(
     partly = (key for key in missing if key in bare(name) or (bare(name)[2:] and bare(name) in key))
     if not (meant := slip or next(partly, None)):
         return
-    message = f"the header {quoted(name)} is not an input. Did you mean '{flag(known[meant].name)}'?"
+    message = (
+        f"the header {quoted(name)} is not an input. Did you mean '{flag(known[meant].name)}'?"
+    )
     if slip and cells and all(_fits(known[meant], cell, rules) for cell in cells):
         raise InputError(f"{message} If not, give the column a name less like it.")
     warnings.warn(f"{message} The column is copied to the results, and not used.", stacklevel=2)

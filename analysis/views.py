@@ -26,13 +26,17 @@ class View:
 
     def is_numeric(self, column: int) -> bool:
         cells = [row[column] for row in self.rows if row[column]]
-        return bool(cells) and all(re.match(r"[+-]?\d|under|over", c) and len(c) < 32 for c in cells)
+        return bool(cells) and all(
+            re.match(r"[+-]?\d|under|over", c) and len(c) < 32 for c in cells
+        )
 
     def markdown(self) -> str:
         rule = ["--:" if self.is_numeric(n) else "---" for n in range(len(self.header))]
         header, *rows = ([as_markdown(cell) for cell in row] for row in [self.header, *self.rows])
         table = "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
-        return "\n\n".join(filter(None, [as_markdown(self.caption), table, *map(as_markdown, self.notes)]))
+        return "\n\n".join(
+            filter(None, [as_markdown(self.caption), table, *map(as_markdown, self.notes)])
+        )
 
     def _repr_html_(self) -> str:
         sides = ["right" if self.is_numeric(n) else "left" for n in range(len(self.header))]
@@ -43,7 +47,9 @@ class View:
 
         body = "".join(f"<tr>{row('td', cells)}</tr>\n" for cells in self.rows)
         table = f"<table><thead><tr>{row('th', self.header)}</tr></thead>\n<tbody>{body}</tbody></table>"
-        words = (f"<p><small>{escape(text)}</small></p>" for text in [self.caption, *self.notes] if text)
+        words = (
+            f"<p><small>{escape(text)}</small></p>" for text in [self.caption, *self.notes] if text
+        )
         # The class keeps Jupyter from reading dollar signs as mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore">{table}{"".join(words)}</div>'
 
@@ -67,7 +73,9 @@ def show(table: pd.DataFrame) -> View:
         return _columns(table, ["verdict", "target", "inputs", "wanted", "found"])
     if "reading" in table:
         view = _columns(table, ["rank", "key", "current", "reading", "sentence"])
-        return View(["Rank", "Ruling", "Read now as", "If read as", "The biggest change"], view.rows)
+        return View(
+            ["Rank", "Ruling", "Read now as", "If read as", "The biggest change"], view.rows
+        )
     if "sentence" in table:
         return View(["What moves, largest change first"], [[text] for text in table["sentence"]])
     return _columns(table, [name for name in table if name not in ("default", "game")])
@@ -106,7 +114,12 @@ def _results(table: pd.DataFrame) -> View:
     trials = " to ".join(f"{n:,}" for n in sorted({table["trials"].min(), table["trials"].max()}))
     rules = "" if table["rules"].nunique() > 1 else f" Rules: {rows[0]['rules']}."
     caption = f"{fixed}{'. ' * bool(fixed)}{trials} trials, seed {rows[0]['seed']}.{rules}"
-    return View([*(name if "." in name else spaced(name) for name in changing), *names], body, caption, notes)
+    return View(
+        [*(name if "." in name else spaced(name) for name in changing), *names],
+        body,
+        caption,
+        notes,
+    )
 
 
 def _is_slight(row: dict[str, Any]) -> bool:
@@ -126,5 +139,7 @@ def _figures(row: dict[str, Any]) -> dict[str, str]:
         "estimate": supported(row["estimate"], 0 if row["estimate"] == 0 else half, unit),
         "95% interval": f"{low} to {high}" if half > 0 else "",
         "exact": percent(row["exact"], 2) if exact and unit == "chance" else exact,
-        "5%, 50%, 95%": ", ".join(amount(row[p], 4) for p in ("p05", "p50", "p95") if row["p05"] < row["p95"]),
+        "5%, 50%, 95%": ", ".join(
+            amount(row[p], 4) for p in ("p05", "p50", "p95") if row["p05"] < row["p95"]
+        ),
     }

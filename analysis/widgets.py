@@ -63,7 +63,9 @@ def explore(
         except InputError as refusal:
             figures.value, chart = f"<p>{html.escape(str(refusal))}</p>", None
         picture.layout.display = None if chart else "none"
-        picture.value, picture.tooltip = (chart.render("png", dpi=96), chart.alt) if chart else (b"", "")
+        picture.value, picture.tooltip = (
+            (chart.render("png", dpi=96), chart.alt) if chart else (b"", "")
+        )
 
     for widget in widgets.values():
         widget.observe(redraw, "value")
@@ -79,13 +81,17 @@ def _input_control(declared: Input, rules: Rules, start: object) -> Any:
     names = options_of(declared, rules)
     if names is None and not is_switch(declared) and isinstance(start, int):
         return _slider(start, low, high, look)
-    choices: list[tuple[str, object]] = [(spaced(name), name) for name in names or range(low, high + 1)]
+    choices: list[tuple[str, object]] = [
+        (spaced(name), name) for name in names or range(low, high + 1)
+    ]
     if is_switch(declared):
         choices = [("no", False), ("yes", True)]
     if declared.default is None:
         choices.insert(0, (declared.unset, "none"))
     values = [value for _, value in choices]
-    return ipywidgets.Dropdown(options=choices, index=values.index(start) if start in values else 0, **look)
+    return ipywidgets.Dropdown(
+        options=choices, index=values.index(start) if start in values else 0, **look
+    )
 
 
 def _rule_control(dotted: str, rules: Rules) -> Any:

@@ -1,6 +1,7 @@
 """Figures and names as a designer reads them."""
 
 import math
+import re
 from collections.abc import Mapping
 
 from analysis.declaration import flag
@@ -13,7 +14,7 @@ def percent(chance: float, decimals: int = 1) -> str:
     margin = min(abs(chance), abs(1 - chance))
     if margin < 1e-8:
         return "under 0.000001%" if chance < 0.5 else "over 99.999999%"
-    if margin * 100 < 0.5 * 10**-decimals * 1.9:
+    if margin * 100 < 0.95 * 10**-decimals:
         decimals = math.ceil(-math.log10(margin * 100)) + (chance < 0.5)
     return f"{chance:.{decimals}%}"
 
@@ -36,14 +37,16 @@ def figure(value: float, unit: str, finer: int = 0) -> str:
     if unit == "chance":
         return percent(value, 1 + finer)
     text = amount(value, 3 + finer)
-    first, *rest = unit.split(" a ")
-    return f"{text} {' a '.join([first.removesuffix('s') if text == '1' else first, *rest])}".strip()
+    singular = re.sub(r"((?<=x)e)?s(?= a |$)", "", unit, count=1)
+    return f"{text} {singular if text == '1' else unit}".strip()
 
 
 def told_apart(one: float, other: float, unit: str) -> tuple[str, str]:
     """Two values, with as many digits as it takes to show that they differ."""
     pairs = ((figure(one, unit, finer), figure(other, unit, finer)) for finer in range(5))
-    return next((pair for pair in pairs if pair[0] != pair[1]), (figure(one, unit), figure(other, unit)))
+    return next(
+        (pair for pair in pairs if pair[0] != pair[1]), (figure(one, unit), figure(other, unit))
+    )
 
 
 def change(difference: float, unit: str) -> str:

@@ -46,7 +46,9 @@ def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
         "targets.toml": "# Our design goals.\n" + targets.replace(_VOYAGE, "voyage"),
         "voyage.toml": example(_VOYAGE).read_text("utf-8"),
         # JSON's quoting is also YAML's.
-        ".github/workflows/balance.yml": workflow.replace("SOURCE_GOES_HERE", json.dumps(_source(source))),
+        ".github/workflows/balance.yml": workflow.replace(
+            "SOURCE_GOES_HERE", json.dumps(_source(source))
+        ),
     }
     notebooks = {f"notebooks/{name}": text for name, text in _notebooks().items()}
     return _add_missing(Path(directory), files | notebooks)
@@ -70,11 +72,15 @@ def lab(*arguments: str) -> int:
 
 
 def _notebooks() -> dict[str, str]:
-    return {path.name: path.read_text("utf-8") for path in sorted(bundled("notebooks").glob("*.ipynb"))}
+    return {
+        path.name: path.read_text("utf-8") for path in sorted(bundled("notebooks").glob("*.ipynb"))
+    }
 
 
 def _add_missing(folder: Path, files: Mapping[str, str]) -> list[Path]:
-    missing = {folder / name: text for name, text in files.items() if not os.path.lexists(folder / name)}
+    missing = {
+        folder / name: text for name, text in files.items() if not os.path.lexists(folder / name)
+    }
     return [write(path, text.encode()) for path, text in missing.items()]
 
 
@@ -87,7 +93,9 @@ def _source(given: str | None) -> str:
         )
     if re.fullmatch(r"[\w.-]+@[\w.-]+:.+", source):
         source = f"git+ssh://{source.replace(':', '/', 1)}"
-    elif re.match(r"(https?|ssh|git)://", source) and not re.search(r"\.(whl|zip|gz)(#|\?|$)", source):
+    elif re.match(r"(https?|ssh|git)://", source) and not re.search(
+        r"\.(whl|zip|gz)(#|\?|$)", source
+    ):
         source = f"git+{source}"
     if given is None and "file:" in source:
         warnings.warn(

@@ -82,7 +82,9 @@ def as_text(value: object) -> str:
 
 @cache
 def _default_rules() -> Rules:
-    return _validated({key: setting.value for key, setting in settings.defaults().items()}, "default")
+    return _validated(
+        {key: setting.value for key, setting in settings.defaults().items()}, "default"
+    )
 
 
 def _changed(base: Rules, edits: list[tuple[Key, Any]], name: object) -> Rules:

@@ -23,7 +23,7 @@ def ranging(low: float, high: float) -> BeforeValidator:
     def read(value: object) -> Fraction:
         exact = values.number(value, low, high)
         if exact.denominator > 1000:
-            raise InputError("must have at most 3 decimal places, or be a ratio such as \"1/3\".")
+            raise InputError('must have at most 3 decimal places, or be a ratio such as "1/3".')
         return exact
 
     return BeforeValidator(read)

@@ -96,10 +96,16 @@ def tune(**given: Any) -> int:
         table = analysis.tune(**given)
     best, passing = table.iloc[0], int((table["verdict"] == PASS).sum())
     if passing:
-        opening = f"{passing:,} of {len(table):,} rule sets meet every target. Proposal: {best['edit']}"
-        saved = f"Wrote {given['out']}" if given["out"] else "Add --out FILE to save it as a variant."
+        opening = (
+            f"{passing:,} of {len(table):,} rule sets meet every target. Proposal: {best['edit']}"
+        )
+        saved = (
+            f"Wrote {given['out']}" if given["out"] else "Add --out FILE to save it as a variant."
+        )
     else:
-        opening = f"None of {len(table):,} rule sets meets every target. Nearest miss: {best['edit']}"
+        opening = (
+            f"None of {len(table):,} rule sets meets every target. Nearest miss: {best['edit']}"
+        )
         saved = "No variant was written. Try wider ranges, or vary another rule."
     effects = best["side_effects"].splitlines() or ["None."]
     parts = [opening, "", analysis.show(table), "", "Side effects on other headline results:"]

@@ -46,7 +46,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
         try:
-            status = helmsim.main(arguments, "helmsim", standalone_mode=False, windows_expand_args=False)
+            status = helmsim.main(
+                arguments, "helmsim", standalone_mode=False, windows_expand_args=False
+            )
         except click.exceptions.NoArgsIsHelpError as asked:
             click.echo(asked.format_message())
             return 0
@@ -69,5 +71,5 @@ def main() -> NoReturn:
     try:
         sys.exit(run())
     finally:
-        if workers := sys.modules.get("analysis.workers"):
-            workers.stop_helpers()
+        if helpers := sys.modules.get("analysis.helpers"):
+            helpers.stop_helpers()

@@ -11,12 +11,16 @@ from sims.values import InputError, quoted
 Command = TypeVar("Command", bound=Callable[..., Any] | click.Command)
 
 
-def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def _pairs(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for text in given:
         key, equals, value = (part.strip() for part in text.partition("="))
         if not key or not equals:
-            raise InputError(f"{option.opts[0]}: must look like {option.metavar}, not {quoted(text)}.")
+            raise InputError(
+                f"{option.opts[0]}: must look like {option.metavar}, not {quoted(text)}."
+            )
         if key in pairs:
             raise InputError(f"{option.opts[0]}: {key} is given twice.")
         pairs[key] = value
@@ -41,9 +45,15 @@ _OPTIONS = {
     "inputs": _repeatable("--input inputs", "NAME=VALUES", "An input of the study. Repeatable."),
     "voyage": _single("--voyage", "FILE", "Ask about one voyage."),
     "metric": _single("--metric", "NAME", "Ask about one metric."),
-    "trials": _single("--trials", "N", f"Trials to run at most; 1e6 is fine. [default: {limits.TRIALS:,}]"),
-    "precision": _single("--precision", "HALF_WIDTH", "Instead, run until chances are this sure: 0.001."),
-    "seed": _single("--seed", "N", f"Which dice. [default: {limits.SEED}]", default=str(limits.SEED)),
+    "trials": _single(
+        "--trials", "N", f"Trials to run at most; 1e6 is fine. [default: {limits.TRIALS:,}]"
+    ),
+    "precision": _single(
+        "--precision", "HALF_WIDTH", "Instead, run until chances are this sure: 0.001."
+    ),
+    "seed": _single(
+        "--seed", "N", f"Which dice. [default: {limits.SEED}]", default=str(limits.SEED)
+    ),
     "workers": _single("--workers", "N", "Processor cores to use. [default: all]"),
     "csv": _single("--csv", "FILE", "Save the table as CSV; - is standard output."),
     "markdown": _single("--markdown", "FILE", "Save a Markdown summary; - is standard output."),

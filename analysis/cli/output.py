@@ -60,7 +60,9 @@ class Output:
         from analysis.views import View, as_markdown
 
         parts, files = list(parts), {}
-        text = "\n\n".join(p.markdown() if isinstance(p, View) else as_markdown(p) for p in parts if p)
+        text = "\n\n".join(
+            p.markdown() if isinstance(p, View) else as_markdown(p) for p in parts if p
+        )
         if self.plot and picture:
             files[self.plot] = picture().render(Path(self.plot).suffix.lower()[1:])
         if self.csv:

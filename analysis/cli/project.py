@@ -14,7 +14,9 @@ _MAX_MOVES_SHOWN = 25
 
 @click.command()
 @click.option("--out", metavar="DIR", default="reports", help="Its folder. [default: reports]")
-@click.option("--check", is_flag=True, help="Write nothing; exit 1 if the folder's CSVs are out of date.")
+@click.option(
+    "--check", is_flag=True, help="Write nothing; exit 1 if the folder's CSVs are out of date."
+)
 @click.option("--targets", metavar="FILE", help="Show the verdicts on these targets too.")
 @shared("rules set trials seed workers csv markdown")
 def report(**given: Any) -> int:
@@ -31,7 +33,9 @@ def report(**given: Any) -> int:
         return 0
     shown = table.groupby("file", sort=False).head(3)["sentence"].head(_MAX_MOVES_SHOWN)
     opening = f"The report in {folder} does not match the rules. {len(table):,} numbers moved:"
-    rest = [f"... and {len(table) - len(shown):,} more; --csv lists them all."] * (len(table) > len(shown))
+    rest = [f"... and {len(table) - len(shown):,} more; --csv lists them all."] * (
+        len(table) > len(shown)
+    )
     output.deliver(table, [opening, *shown, *rest, "Run `helmsim report` to bring it up to date."])
     return 1
 

@@ -65,7 +65,9 @@ def _picture(table: pd.DataFrame) -> Chart:
 
 
 def _study_command(study: Study) -> click.Command:
-    metrics = "\n".join(f"  {m.name} ({m.unit}): {m.help}".replace("{}", "N") for m in study.metrics)
+    metrics = "\n".join(
+        f"  {m.name} ({m.unit}): {m.help}".replace("{}", "N") for m in study.metrics
+    )
     sweeps = "Every input takes a list (fast,slow) or a range (-2..8, 10..90:10)."
     has_file = any(isinstance(each, FileInput) for each in study.inputs)
     command = click.Command(
@@ -81,7 +83,9 @@ def _study_command(study: Study) -> click.Command:
 
 
 def _replay_command(study: Study) -> click.Command:
-    ending = click.Option(["--ending"], metavar="METRIC", help="Find a trial that ends this way: dead.")
+    ending = click.Option(
+        ["--ending"], metavar="METRIC", help="Find a trial that ends this way: dead."
+    )
     command = click.Command(
         study.name,
         callback=lambda **given: say(analysis.replay(study.name, **given)),

@@ -45,7 +45,9 @@ class Finding:
     def miss(self) -> float:
         """How far outside its bounds the value is, on the scale that changes are ranked by."""
         value, low, high = self.found.estimate, self.target.min, self.target.max
-        inside = min(max(value, -math.inf if low is None else low), math.inf if high is None else high)
+        inside = min(
+            max(value, -math.inf if low is None else low), math.inf if high is None else high
+        )
         return 0 if inside == value else effect(inside, value, self.metric.unit)
 
     @property
@@ -54,7 +56,9 @@ class Finding:
         if not found.trials or math.isnan(found.estimate):
             return figure(found.estimate, unit)
         half = (found.ci_high - found.ci_low) / 2
-        low, value, high = (supported(v, half, unit) for v in (found.ci_low, found.estimate, found.ci_high))
+        low, value, high = (
+            supported(v, half, unit) for v in (found.ci_low, found.estimate, found.ci_high)
+        )
         return f"{value}{'' if unit == 'chance' else f' {unit}'} ({low} to {high})"
 
     @property
@@ -63,7 +67,9 @@ class Finding:
             None if bound is None else figure(bound, self.metric.unit, 2).replace(".000%", "%")
             for bound in (self.target.min, self.target.max)
         )
-        return f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
+        return (
+            f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}"
+        )
 
 
 def check(
@@ -87,7 +93,12 @@ def check(
         | {"inputs": each.inputs, "metric": each.metric.name, "unit": each.metric.unit}
         | {"min": each.target.min, "max": each.target.max, "value": each.found.estimate}
         | {name: getattr(each.found, name) for name in ("ci_low", "ci_high", "exact", "trials")}
-        | {"wanted": each.wanted, "found": each.shown, "seed": sampling.seed, "rules": variant.label}
+        | {
+            "wanted": each.wanted,
+            "found": each.shown,
+            "seed": sampling.seed,
+            "rules": variant.label,
+        }
         for each in findings
     ]
     return frame(rows, list(rows[0]))
@@ -98,7 +109,12 @@ def judge(
 ) -> list[Finding]:
     cases = [(target, *case) for target in targets for case in target.cases(rules)]
     return [
-        Finding(target, inputs, metric, _value(scenario.process, metric, target.min, target.max, sampling, workers))
+        Finding(
+            target,
+            inputs,
+            metric,
+            _value(scenario.process, metric, target.min, target.max, sampling, workers),
+        )
         for target, inputs, scenario, metric in cases
     ]
 
@@ -129,7 +145,9 @@ def _value(
         return found.ci_low < found.ci_high and _verdict(found, low, high) != UNDECIDED
 
     model = Model(process)
-    return sampled(metric, sample(model.sample, model.block, sampling, workers, is_clear), _CONFIDENCE)
+    return sampled(
+        metric, sample(model.sample, model.block, sampling, workers, is_clear), _CONFIDENCE
+    )
 
 
 def _verdict(found: Estimate, low: float | None, high: float | None) -> str:

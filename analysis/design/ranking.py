@@ -40,7 +40,10 @@ def rulings(
     The questions are chosen as for `compare`.
     """
     base, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
-    crew, questions = Workers.of(workers, executor), questions_about(base, study, inputs, voyage, metric)
+    crew, questions = (
+        Workers.of(workers, executor),
+        questions_about(base, study, inputs, voyage, metric),
+    )
     groups = []
     for path, setting in declared().items():
         key, rows = ".".join(path), []
@@ -88,9 +91,14 @@ def sensitivity(
     `voyage`. Numbers that cannot affect it are left out.
     """
     base, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
-    crew, questions = Workers.of(workers, executor), questions_about(base, study, inputs, voyage, metric)
+    crew, questions = (
+        Workers.of(workers, executor),
+        questions_about(base, study, inputs, voyage, metric),
+    )
     if any(each.inputs != questions[0].inputs for each in questions):
-        raise InputError("this is about one result: name a study or voyage, with one value an input.")
+        raise InputError(
+            "this is about one result: name a study or voyage, with one value an input."
+        )
     rows: list[dict[str, Any]] = []
     for path, value in values_of(base).items():
         key, setting, number = ".".join(path), setting_of(path), fraction(value)
@@ -111,7 +119,9 @@ def sensitivity(
     reach = {row["key"]: row["effect"] for row in sorted(rows, key=lambda row: row["effect"])}
     rows.sort(key=lambda row: -round(reach[row["key"]], 9))
     table = frame(rows, ["key", "value", "step", *COLUMNS, "rules"])
-    table.attrs["result"] = questions[0].answer(figure(rows[0]["before"], rows[0]["unit"]) if rows else "")
+    table.attrs["result"] = questions[0].answer(
+        figure(rows[0]["before"], rows[0]["unit"]) if rows else ""
+    )
     return table
 
 
@@ -119,4 +129,4 @@ def _told(key: str, step: float, shift: Shift) -> str:
     now, size = figure(shift.after, shift.unit), change(shift.difference, shift.unit)
     verb = "adds" if shift.difference > 0 else "costs" if shift.unit == "chance" else "takes off"
     moves = f"{verb} {size}, to {now}" if math.isfinite(shift.difference) else f"makes it {now}"
-    return f"{step:+g} {key} {moves}."
+    return f"{'Raising' if step > 0 else 'Lowering'} {key} by {abs(step):g} {moves}."

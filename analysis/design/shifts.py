@@ -18,8 +18,21 @@ from sims import Rules
 from sims.engine.mechanic import Process
 from sims.engine.play import BLOCK
 
-COLUMNS = ("study", "inputs", "metric", "unit", "before", "after", "difference", "ci_low", "ci_high",
-    "method", "trials", "effect", "sentence")
+COLUMNS = (
+    "study",
+    "inputs",
+    "metric",
+    "unit",
+    "before",
+    "after",
+    "difference",
+    "ci_low",
+    "ci_high",
+    "method",
+    "trials",
+    "effect",
+    "sentence",
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +57,9 @@ class Shift:
     @property
     def sentence(self) -> str:
         now, was = told_apart(self.after, self.before, self.unit)
-        way = "up from" if self.difference > 0 else "down from" if self.difference < 0 else "and was"
+        way = (
+            "up from" if self.difference > 0 else "down from" if self.difference < 0 else "and was"
+        )
         answer = f"{self.question.answer(now)}, {way} {was}"
         if not self.trials or math.isnan(self.difference):
             return f"{answer}."
@@ -107,13 +122,19 @@ def _moved(shift: Shift) -> bool:
 
 
 def _sampled(
-    asked: dict[Question, Metric], before: Process, after: Process, sampling: Sampling, workers: Workers
+    asked: dict[Question, Metric],
+    before: Process,
+    after: Process,
+    sampling: Sampling,
+    workers: Workers,
 ) -> list[Shift]:
     names = [metric.name for metric in asked.values()]
     chances = [metric.name for metric in asked.values() if metric.unit == "chance"]
 
     def is_precise(pairs: Pairs) -> bool:
-        return not any(pairs.half_width(name) > (sampling.precision or 0) for name in chances or names)
+        return not any(
+            pairs.half_width(name) > (sampling.precision or 0) for name in chances or names
+        )
 
     run = partial(play_pairs, before, after, names)
     pairs = sample(run, BLOCK, sampling, workers, is_precise if sampling.precision else None)
@@ -123,7 +144,13 @@ def _sampled(
             stacklevel=2,
         )
     return [
-        Shift(question, metric.unit, *pairs.means(metric.name), pairs.half_width(metric.name), pairs.trials)
+        Shift(
+            question,
+            metric.unit,
+            *pairs.means(metric.name),
+            pairs.half_width(metric.name),
+            pairs.trials,
+        )
         for question, metric in asked.items()
         if metric.unit == "chance" or not pairs.cut
     ]

@@ -18,7 +18,9 @@ from sims.values import about, find, number, share
 
 
 def _bound(value: object) -> float:
-    return float(share(value) if str(value).strip().endswith("%") else number(value, -(10**15), 10**15))
+    return float(
+        share(value) if str(value).strip().endswith("%") else number(value, -(10**15), 10**15)
+    )
 
 
 Bound = Annotated[float, BeforeValidator(_bound)]
@@ -65,7 +67,11 @@ class Target:
             study = study_named(self.study)
             names = [study.input(name).name for name in self.inputs]
             cases = [
-                (listing({name: each.cells[name] for name in names}), each, each.metric(self.metric))
+                (
+                    listing({name: each.cells[name] for name in names}),
+                    each,
+                    each.metric(self.metric),
+                )
                 for each in scenarios_of(study, self.inputs, rules)
             ]
             bounds = [bound for bound in (self.min, self.max) if bound is not None]

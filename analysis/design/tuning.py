@@ -112,7 +112,9 @@ def _try(
         except InputError:  # Values that are each allowed may not go together.
             continue
         worst = {each.target.name: each for each in sorted(findings, key=lambda each: each.miss)}
-        told = (f"{key} {cell_text(axes[key][0])} -> {cell_text(new)}" for key, new in edits.items())
+        told = (
+            f"{key} {cell_text(axes[key][0])} -> {cell_text(new)}" for key, new in edits.items()
+        )
         rows.append(
             {
                 **values,
@@ -136,7 +138,12 @@ def _distance(axis: list[Any], value: object) -> float:
 
 
 def _merit(row: Mapping[str, Any]) -> tuple[int, float, int, float]:
-    return VERDICTS.index(row["verdict"]), round(row["miss"], 9), row["edits"], round(row["distance"], 9)
+    return (
+        VERDICTS.index(row["verdict"]),
+        round(row["miss"], 9),
+        row["edits"],
+        round(row["distance"], 9),
+    )
 
 
 def _is_targeted(question: Question, goals: Sequence[Target], rules: Rules) -> bool:

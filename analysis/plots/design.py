@@ -41,7 +41,9 @@ def plot_compare(table: pd.DataFrame, *, title: str | None = None) -> Chart:
 def plot_rulings(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """Each ruling from `rulings`, by its reading that moves an answer most."""
     rows = records(table.drop_duplicates("key"))
-    point = f"Settle {rows[0]['key']} first" if rows[0]["effect"] else "No ruling moves these answers"
+    point = (
+        f"Settle {rows[0]['key']} first" if rows[0]["effect"] else "No ruling moves these answers"
+    )
     with chart(title or point, f"{_SCALE} {_certainty(table)}", 0.6 + 0.3 * len(rows)) as picture:
         axes = picture.subplots()
         bars = axes.barh(range(len(rows)), [row["effect"] for row in rows], 0.62, color=BLUE)
@@ -66,7 +68,9 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         axes = picture.subplots()
         for sign, colour, label in (-1, RED, "one step down"), (1, BLUE, "one step up"):
             side = [row for row in rows if row["step"] * sign > 0]
-            _tornado_side(axes, side, [keys.index(r["key"]) + 0.19 * sign for r in side], colour, label)
+            _tornado_side(
+                axes, side, [keys.index(r["key"]) + 0.19 * sign for r in side], colour, label
+            )
         axes.axvline(rows[0]["before"], color=INK, linewidth=1)
         axes.use_sticky_edges = False
         axes.margins(x=0.12)
@@ -86,7 +90,9 @@ def plot_check(table: pd.DataFrame, *, title: str | None = None) -> Chart:
             known = [row[name] for name in ("min", "max", "value") if math.isfinite(row[name])]
             left = min(0, *known)
             right = 1 if row["unit"] == "chance" else max(1, 1.3 * max(known))
-            axes.axvspan(np.fmax(row["min"], left), np.fmin(row["max"], right), color=BLUE, alpha=0.18, lw=0)
+            axes.axvspan(
+                np.fmax(row["min"], left), np.fmin(row["max"], right), color=BLUE, alpha=0.18, lw=0
+            )
             colour, marker = _VERDICTS[row["verdict"]]
             if math.isfinite(row["value"]):
                 axes.hlines(0, row["ci_low"], row["ci_high"], color=INK)
@@ -107,8 +113,18 @@ def plot_tune(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         axes = picture.subplots()
         for verdict, (colour, marker) in reversed(_VERDICTS.items()):
             if len(part := table[table["verdict"] == verdict]):
-                axes.plot(part["distance"], part["miss"], marker, color=colour, ms=5, alpha=0.7, label=verdict)
-        axes.plot(best["distance"], best["miss"], "o", color=INK, ms=13, mfc="none", label="first choice")
+                axes.plot(
+                    part["distance"],
+                    part["miss"],
+                    marker,
+                    color=colour,
+                    ms=5,
+                    alpha=0.7,
+                    label=verdict,
+                )
+        axes.plot(
+            best["distance"], best["miss"], "o", color=INK, ms=13, mfc="none", label="first choice"
+        )
         scale(axes.xaxis, "Size of the edit", "spans of the values searched")
         scale(axes.yaxis, "Total miss of the targets", "chance")
         picture.legend(loc="outside lower center", ncols=4, fontsize=9)

@@ -27,23 +27,33 @@ def plot(
     *,
     x: str | None = None,
     panels: str | None = None,
+    spread: bool = True,
     title: str | None = None,
 ) -> Chart:
     """A sweep as curves: `metric` against the input `x`, with a line for each other scenario.
 
     Several metrics get a panel each, and so does each value of the input named by `panels`. A
-    sweep over names alone is drawn as bars.
+    sweep over names alone is drawn as bars. Without `spread`, the whiskers on an average show
+    its 95% interval instead of the middle 90% of trials.
     """
     if table.empty or "estimate" not in table or "value" in table:
         raise InputError("plot takes a study's results; for a distribution use plot_distribution.")
     names = [metric] if isinstance(metric, str) else list(metric or table["metric"][:1])
     metrics = [choose(name, dict.fromkeys(table["metric"]), "metric") for name in names]
     rows = table[table["metric"].isin(metrics)]
+    rows = rows if spread else rows.assign(p05=np.nan)
     swept = varying(rows)
     with about("panels"):
         panels = panels and choose(panels, list(rows), "input")
+    asked = x
     numbers = [name for name in swept if name != panels and _is_axis(rows[name])]
-    x = choose(x, list(rows), "input") if x else max(numbers, key=lambda n: rows[n].nunique(), default=None)
+    x = (
+        choose(x, list(rows), "input")
+        if x
+        else max(numbers, key=lambda n: rows[n].nunique(), default=None)
+    )
+    if x and x != asked and rows[x].nunique() == 2 < len(rows) / len(metrics) <= 12:
+        x = None  # Two points make a poor line.
     x = x if x and _is_axis(rows[x]) else None
     lines = _telling_apart(rows, [name for name in (x, panels) if name], swept)
     parts = [
@@ -54,12 +64,19 @@ def plot(
     series = len(_groups(rows, lines))
     if series > (_MAX_LINES if x else _MAX_BARS) or len(parts) > 9:
         raise InputError(f"{series * len(parts)} scenarios are too many for one plot. Sweep fewer.")
+    point = _point(
+        table, pd.concat([part for _, part in parts]), x, [*filter(None, [panels]), *lines]
+    )
+    peaks = [part["estimate"].max() for _, part in parts]
+    alike = len(metrics) == 1 and (rows["unit"].iloc[0] == "chance" or max(peaks) < 3 * min(peaks))
     across = len(parts) if len(parts) <= 3 else 2 if len(parts) == 4 else 3
     down = math.ceil(len(parts) / across)
     height = (3.1 if down == 1 else 2.4 * down) if x else (0.8 + 0.35 * series) * down
     height += 0.25 * math.ceil(series / 3) if x and series > 1 else 0
-    with chart(title or _point(table, parts[0][1], x), _how_to_read(rows, bool(x)), height) as picture:
-        grid = picture.subplots(down, across, sharey=len(metrics) == 1 or not x, squeeze=False)
+    with chart(title or point, _how_to_read(rows), height) as picture:
+        grid = picture.subplots(
+            down, across, sharex=alike and not x, sharey=alike or not x, squeeze=False
+        )
         for axes, (name, part) in zip(grid.flat, parts, strict=False):
             axes.set_title(name)
             if x:
@@ -85,11 +102,14 @@ def plot_distribution(table: pd.DataFrame, *, title: str | None = None) -> Chart
     groups = _groups(table, _telling_apart(table, ["value"], varying(table)))
     if len(groups) > _MAX_LINES:
         raise InputError(f"{len(groups)} scenarios are too many for one plot. Sweep fewer.")
-    label, unit = _label(table, table), table.attrs.get("units", {}).get(table["metric"].iloc[0], "")
+    label, unit = (
+        _label(table, table),
+        table.attrs.get("units", {}).get(table["metric"].iloc[0], ""),
+    )
     unit = "1 is yes" if unit == "chance" else unit
     reached = groups[0][1]["estimate"].cumsum()
     middle, most = (groups[0][1]["value"][reached >= share].iloc[0] for share in (0.5, 0.95))
-    point = f"{label}: half the time {figure(middle, unit)} or less, and 19 times in 20 {amount(most)} or less"
+    point = f"{label}: {figure(middle, unit)} is typical, and 95% are {amount(most)} or less"
     point += f" ({groups[0][0]})" if len(groups) > 1 else ""
     reading = "Whiskers are 95% intervals, often too small to see. The rarest 0.2% is left off."
     with chart(title or point, reading, 3.0 + 0.3 * (len(groups) > 1)) as picture:
@@ -101,7 +121,9 @@ def plot_distribution(table: pd.DataFrame, *, title: str | None = None) -> Chart
                 width = 0.85 * (part["value"].diff().min() if len(part) > 1 else 1)
                 axes.bar(part["value"], part["estimate"], width, color=colour)
             else:
-                axes.plot(part["value"], part["estimate"], marker=marker, ms=4, color=colour, label=name)
+                axes.plot(
+                    part["value"], part["estimate"], marker=marker, ms=4, color=colour, label=name
+                )
             axes.vlines(part["value"], part["ci_low"], part["ci_high"], color=INK, linewidth=1)
         axes.set_ylim(bottom=0)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -119,10 +141,15 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     arrived = table[table["metric"] == "arrived"]
     mishaps = table[table["metric"].str.contains("_on_leg_") & (table["estimate"] > 0)]
     mishaps = mishaps.loc[mishaps["estimate"].nlargest(12).index].sort_index()
-    words = {row["metric"]: spaced(row["metric"]).replace("dead", "a mage dies") for row in records(mishaps)}
+    words = {
+        row["metric"]: spaced(row["metric"]).replace("dead", "a mage dies")
+        for row in records(mishaps)
+    }
     point = f"{table['file'].iloc[0]} arrives {percent(arrived['estimate'].iloc[0])} of the time"
     if len(mishaps):
-        point += f"; the likeliest mishap: {words[str(mishaps['metric'][mishaps['estimate'].idxmax()])]}"
+        point += (
+            f"; the likeliest mishap: {words[str(mishaps['metric'][mishaps['estimate'].idxmax()])]}"
+        )
     reading = "Whiskers are 95% intervals. A death need not end the voyage; the other mishaps do."
     with chart(title or point, reading, 1.1 + 0.33 * len(mishaps)) as picture:
         axes = picture.subplots()
@@ -160,7 +187,7 @@ def _named(rows: pd.DataFrame, name: str, cell: object) -> str:
     declared = _declared(rows).get(name)
     text = spaced(cell_text(cell)) or (declared.unset if declared else "none")
     is_modifier = name.endswith(("bonus", "save")) and not text.startswith("-")
-    return f"{name if '.' in name else spaced(name)}: {'+' * is_modifier}{text}"[:60]
+    return f"{spaced(name.rpartition('.')[2])}: {'+' * is_modifier}{text}"[:60]
 
 
 def _declared(rows: pd.DataFrame) -> dict[str, Input]:
@@ -174,12 +201,21 @@ def _label(table: pd.DataFrame, part: pd.DataFrame) -> str:
 
 
 def _curves(axes: Axes, part: pd.DataFrame, x: str, lines: list[str]) -> None:
-    low, high = ("ci_low", "ci_high") if part["p05"].isna().all() else ("p05", "p95")
-    for (name, group), colour, marker in zip(_groups(part, lines), cycle(COLOURS), cycle(MARKERS)):
-        line = group.sort_values(x)
-        axes.fill_between(line[x], line[low], line[high], color=colour, alpha=0.13, linewidth=0)
-        every = max(1, len(line) // 20)
-        axes.plot(line[x], line["estimate"], color=colour, label=name, marker=marker, ms=4, markevery=every)
+    groups, spreads = _groups(part, lines), part["p05"].notna().any()
+    # Lines with whiskers stand a little apart, so that the whiskers do not hide each other.
+    gaps = np.diff(np.unique(part[x].astype(float)))
+    apart = 0.4 * gaps.min(initial=gaps.sum() / 8) / len(groups) * spreads
+    for number, (name, group) in enumerate(groups):
+        line, colour = group.sort_values(x), COLOURS[number % len(COLOURS)]
+        places = line[x] + apart * (number - (len(groups) - 1) / 2)
+        low, high = (line["p05"], line["p95"]) if spreads else (line["ci_low"], line["ci_high"])
+        axes.vlines(places, low, high, color=colour, alpha=0.4, linewidth=1.6)
+        marks = {
+            "marker": MARKERS[number % len(MARKERS)],
+            "ms": 4,
+            "markevery": 1 + len(line) // 25,
+        }
+        axes.plot(places, line["estimate"], color=colour, label=name, **marks)
     whole = part[x].dtype.kind == "i"
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=whole, steps=[1, 2, 5, 10]))
     declared = _declared(part).get(x)
@@ -188,9 +224,16 @@ def _curves(axes: Axes, part: pd.DataFrame, x: str, lines: list[str]) -> None:
     axes.autoscale_view()
 
 
-def _bars(axes: Axes, part: pd.DataFrame, labels: list[str], colours: Sequence[str] = (BLUE,)) -> None:
+def _bars(
+    axes: Axes, part: pd.DataFrame, labels: list[str], colours: Sequence[str] = (BLUE,)
+) -> None:
     rows = records(part)[: len(labels)]
-    ends = np.array([(r["ci_low"], r["ci_high"]) if math.isnan(r["p05"]) else (r["p05"], r["p95"]) for r in rows])
+    ends = np.array(
+        [
+            (r["ci_low"], r["ci_high"]) if math.isnan(r["p05"]) else (r["p05"], r["p95"])
+            for r in rows
+        ]
+    )
     values = np.array([row["estimate"] for row in rows])
     axes.barh(range(len(rows)), values, 0.62, color=colours)
     axes.hlines(range(len(rows)), *ends.T, color=INK, linewidth=1.2)
@@ -200,26 +243,37 @@ def _bars(axes: Axes, part: pd.DataFrame, labels: list[str], colours: Sequence[s
         axes.annotate(text, (tip, place), (5, 0), textcoords="offset points", va="center", size=9)
     axes.margins(x=0.14)
     if rows[0]["unit"] == "chance":
-        axes.set_xticks([tick for tick in axes.get_xticks() if 0 <= tick <= min(1, axes.get_xlim()[1])])
+        axes.set_xticks(
+            [tick for tick in axes.get_xticks() if 0 <= tick <= min(1, axes.get_xlim()[1])]
+        )
     label_rows(axes, labels)
 
 
-def _point(table: pd.DataFrame, part: pd.DataFrame, x: str | None) -> str:
-    label, unit, values = _label(table, part), part["unit"].iloc[0], part["estimate"]
-    least, most = figure(values.min(), unit), figure(values.max(), unit)
+def _point(table: pd.DataFrame, rows: pd.DataFrame, x: str | None, others: list[str]) -> str:
+    """The first metric's lowest and highest, and where they are. With lines, where they end."""
+    rows = rows[rows["metric"] == rows["metric"].iloc[0]].dropna(subset="estimate")
+    if rows.empty:
+        return "These scenarios have no mean: see the notes in the table"
+    label, unit = _label(table, rows), rows["unit"].iloc[0]
+    at = f"At {_named(rows, x, rows[x].max()).replace(':', '')}, " if x and others else ""
+    rows = rows[rows[x] == rows[x].max()] if at else rows
+    low, high = records(rows.sort_values("estimate", kind="stable").iloc[[0, -1]])
+    least, most = (figure(row["estimate"], unit) for row in (low, high))
+    start = f"{at}{label[0].lower()}{label[1:]}" if at else label
     if least == most:
-        return f"{label} is {least}"
-    if x and part[x].is_unique and part[x].is_monotonic_increasing:
-        span = f"as {x if '.' in x else spaced(x)} goes from {part[x].iloc[0]:g} to {part[x].iloc[-1]:g}"
-        if values.idxmin() == values.index[0] and values.iloc[-1] == values.max():
-            return f"{label} rises from {least} to {most} {span}"
-        if values.idxmax() == values.index[0] and values.iloc[-1] == values.min():
-            return f"{label} falls from {most} to {least} {span}"
-    return f"{label} runs from {least} to {most}"
+        return f"{start} is {least}"
+    where = [
+        ", ".join(_named(rows, name, row[name]) for name in others or [str(x)])
+        for row in (low, high)
+    ]
+    return f"{start} runs from {least} ({where[0]}) to {most} ({where[1]})"
 
 
-def _how_to_read(rows: pd.DataFrame, curves: bool) -> str:
-    marks, spreads = "bands" if curves else "whiskers", rows["p05"].notna()
-    means = f"Averages, with {marks} that hold the middle 90% of trials." * bool(spreads.any())
-    chances = f"Chances have 95% intervals as {marks}, often too thin to see." * (not spreads.all())
-    return f"{means} {chances} {rows['trials'].min():,} trials a point.".replace("  ", " ").strip()
+def _how_to_read(rows: pd.DataFrame) -> str:
+    if (rows["ci_low"] == rows["ci_high"]).all():
+        return "The dice make no difference here."
+    spreads = rows["p05"].notna()
+    means = ["Whiskers on averages hold the middle 90% of trials."] * bool(spreads.any())
+    which = "Chances" if spreads.any() else "Estimates"
+    chances = [f"{which} have 95% intervals, often too small to see."] * (not spreads.all())
+    return " ".join([*means, *chances, f"{rows['trials'].min():,} trials for each scenario."])

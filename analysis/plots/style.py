@@ -10,7 +10,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, YAxis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
@@ -19,7 +19,14 @@ from sims import InputError
 from sims.files import FilePath
 
 # The Okabe-Ito palette, which stays distinct under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+)
 INK, GREY, FAINT = "#1c2430", "#5b6573", "#e4e7eb"
 COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK)
 MARKERS = "os^DvPXp"
@@ -43,6 +50,7 @@ _STYLE: dict[Any, Any] = {
     "font.size": 10,
     "grid.color": FAINT,
     "legend.frameon": False,
+    "svg.fonttype": "none",
     "svg.hashsalt": "helmsim",
     "text.color": INK,
     "text.parse_math": False,  # A dollar sign in a ship's name is just a dollar sign.
@@ -80,7 +88,10 @@ class Chart(Figure):
 @contextmanager
 def chart(title: str, subtitle: str, height: float) -> Iterator[Chart]:
     """A figure under a title that states its point, and a line on how to read it."""
-    heading, reading = textwrap.wrap(title, 68, max_lines=3), textwrap.wrap(subtitle, 108, max_lines=3)
+    heading, reading = (
+        textwrap.wrap(title, 72, max_lines=3),
+        textwrap.wrap(subtitle, 108, max_lines=3),
+    )
     top = 0.12 + 0.25 * len(heading)
     margin = top + 0.18 * len(reading) + 0.05
     height += margin
@@ -96,8 +107,11 @@ def chart(title: str, subtitle: str, height: float) -> Iterator[Chart]:
 def scale(axis: Axis, label: str, unit: str) -> None:
     """Label an axis with its unit, and show chances as percentages."""
     is_chance = unit == "chance"
-    axis.set_label_text(label if is_chance or not unit else f"{label} ({unit})")
-    axis.set_major_formatter(FuncFormatter(lambda v, _: f"{v * 100:.6g}%" if is_chance else f"{v:,.8g}"))
+    text = label if is_chance or not unit else f"{label} ({unit})"
+    axis.set_label_text(textwrap.fill(text, 34 if isinstance(axis, YAxis) else 60))
+    axis.set_major_formatter(
+        FuncFormatter(lambda v, _: f"{v * 100:.6g}%" if is_chance else f"{v:,.8g}")
+    )
 
 
 def label_rows(axes: Axes, labels: list[str], width: int = 44) -> None:

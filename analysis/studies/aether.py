@@ -87,7 +87,9 @@ _ROUTE = (
 _SAILING = (
     _bonus("nav_bonus", "The navigator's whole modifier."),
     Input("charts", "The star charts aboard. Old is over a month.", "none", options=CHARTS),
-    Input("dark_rim", "Whether it is near the Dark Rim; auto goes by the ends.", None, unset="auto"),
+    Input(
+        "dark_rim", "Whether it is near the Dark Rim; auto goes by the ends.", None, unset="auto"
+    ),
     Input("weak_current", "Whether the current is weak all the way.", False),
     _SHORT_CREW,
 )

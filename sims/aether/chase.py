@@ -6,13 +6,13 @@ from types import MappingProxyType
 
 import numpy as np
 
-from sims.engine.mechanic import Mechanic
 from sims.aether.check import Check
 from sims.aether.route import speed_of
 from sims.aether.rules import AetherRules, ChaseRules
 from sims.aether.terms import ROLLS, SPEEDS
 from sims.engine.arrays import Bools, Ints
 from sims.engine.dice import Die
+from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 from sims.values import bare, find, titled
 
@@ -57,7 +57,9 @@ class Chase(Mechanic):
     def limit(self) -> int | None:
         return self.round_limit
 
-    def next_band(self, band: Ints, roll: State, skill: Ints | int = 0, level: Ints | int = 0) -> Ints:
+    def next_band(
+        self, band: Ints, roll: State, skill: Ints | int = 0, level: Ints | int = 0
+    ) -> Ints:
         """One round. `skill` and `level` are for a runner whose pilot differs between trials."""
         rules = self.rules
         lead = self.runner.total(roll, self.runner_bonus + skill, level)
@@ -98,7 +100,9 @@ class Chase(Mechanic):
         elif now == was:
             outcome = "The distance holds."
         elif now > was:
-            outcome = f"The runner wins by {rules.open_margin} or more: it opens to {self._name(now)}."
+            outcome = (
+                f"The runner wins by {rules.open_margin} or more: it opens to {self._name(now)}."
+            )
         else:
             outcome = f"The chaser wins: it closes to {self._name(now)}."
         runner = self.runner.tell(roll, self.runner_bonus + skill, level)

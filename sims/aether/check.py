@@ -11,7 +11,6 @@ from sims.engine.dice import Die
 from sims.engine.state import State
 
 
-
 @dataclass(frozen=True)
 class Check:
     """`advantage` is 1, or -1 for Disadvantage. Give `exhaustion` if the roller can be tired."""

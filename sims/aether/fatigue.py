@@ -13,7 +13,6 @@ from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 
 
-
 @dataclass(frozen=True)
 class Rota:
     """The mages of one ship, taking turns.
@@ -84,14 +83,18 @@ class Rota:
         if len(self.levels) == 1:
             return {self.levels[0]: self._seated(state) + failed}
         return {
-            level: np.where(state.seat == mage, state[level] + failed, self._healed(state[level], 1))
+            level: np.where(
+                state.seat == mage, state[level] + failed, self._healed(state[level], 1)
+            )
             for mage, level in enumerate(self.levels)
         }
 
     def tell(self, before: State, roll: State, after: State) -> str:
         """The end of a helm day."""
         name, was = self.names[int(before.seat)], self._seated(before)
-        sat = f"{name} sits {self.rules.helm_hours} hours at the helm, day {before.streak} in a row."
+        sat = (
+            f"{name} sits {self.rules.helm_hours} hours at the helm, day {before.streak} in a row."
+        )
         due, dc = self._save_due(before)
         if not due:
             return f"{sat} No save is due."

@@ -14,7 +14,6 @@ from sims.engine.state import Changes, State
 from sims.values import choose
 
 
-
 @dataclass(frozen=True)
 class Tank:
     """A ship's fuel, reckoned from its time under way. No `crystals` means as many as it needs."""

@@ -47,7 +47,9 @@ class Hazard(Mechanic):
         if self.dc is None:
             return np.array(CLEAR)
         short = self.dc - self.check.total(roll, bonus, level)
-        return np.where(short <= 0, CLEAR, np.where(short >= self.hard_hit_margin, HARD_HIT, SCRAPE))
+        return np.where(
+            short <= 0, CLEAR, np.where(short >= self.hard_hit_margin, HARD_HIT, SCRAPE)
+        )
 
     def damage(self, hit: int, roll: State) -> Ints:
         return np.maximum(roll[HITS[hit]], 0)
@@ -90,4 +92,6 @@ def set_up(
     given = rules.hazard
     dc = None if find(hazard, given.no_check) else given.dc[hazard]
     check = Check("steering", given.dice, exhaustion=exhaustion)
-    return Hazard(hazard, check, dc, given.hard_hit_margin, given.scrape, given.hard_hit, pilot_bonus)
+    return Hazard(
+        hazard, check, dc, given.hard_hit_margin, given.scrape, given.hard_hit, pilot_bonus
+    )

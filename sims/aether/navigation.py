@@ -8,8 +8,8 @@ from types import MappingProxyType
 import numpy as np
 
 from sims.aether.check import Check
-from sims.aether.terms import MAX_PLANNED_DAYS
 from sims.aether.rules import AetherRules, ExhaustionRules, NavigationRules
+from sims.aether.terms import MAX_PLANNED_DAYS
 from sims.engine.arrays import Bools, Ints
 from sims.engine.dice import Die
 from sims.engine.mechanic import Mechanic

@@ -13,7 +13,6 @@ from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 
 
-
 @dataclass(frozen=True)
 class Patrol(Mechanic):
     """One step is a stop. A ship that is seized meets no more."""

@@ -33,7 +33,13 @@ def near_dark_rim(rules: AetherRules, origin: str, destination: str) -> bool:
 
 
 def set_up(
-    rules: AetherRules, *, origin: str, destination: str, ship: str, short_crew: bool, dock_hops: int
+    rules: AetherRules,
+    *,
+    origin: str,
+    destination: str,
+    ship: str,
+    short_crew: bool,
+    dock_hops: int,
 ) -> Fixed:
     speed = speed_of(rules, ship, short_crew)
     on_lanes = lane_days(rules, origin, destination, speed)

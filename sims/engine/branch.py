@@ -38,7 +38,9 @@ class _Branches:
         before = take(self.columns, row)
         rolls = take(dict(zip(dice, faces, strict=True)), which_roll)
         after = before | changed(before, step(State(before), State(rolls)), self._tallies, branches)
-        distinct, self.chances = merge_rows(list(after.values()), self.chances[row] * chances[which_roll])
+        distinct, self.chances = merge_rows(
+            list(after.values()), self.chances[row] * chances[which_roll]
+        )
         self.columns = take(after, distinct)
 
     def when(self, condition: Condition, body: Body, label: str = "") -> None:

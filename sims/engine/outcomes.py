@@ -30,6 +30,9 @@ class Histogram:
         if weights is None and values.dtype == bool:
             yes = np.count_nonzero(values)
             distinct, counts = np.arange(2), np.array([len(values) - yes, yes])
+        elif values.dtype.kind in "bi" and len(values) and _is_compact(values):
+            counts = np.bincount(values - int(values.min()), weights)
+            distinct = np.arange(len(counts)) + int(values.min())
         elif weights is None:
             distinct, counts = np.unique(values, return_counts=True)
         else:
@@ -63,6 +66,11 @@ class Histogram:
         return float(self.values[min(int(at), len(self.values) - 1)])
 
 
+def _is_compact(values: Values) -> bool:
+    """Whether counting into slots will be quicker than sorting."""
+    return int(values.max()) - int(values.min()) < len(values)
+
+
 @dataclass(frozen=True)
 class Sample:
     """Sampled trials. `endless` of them can never end, and the work budget `cut` others short."""
@@ -85,17 +93,14 @@ def measure(process: Process, end: Mapping[str, Ints]) -> dict[str, Values]:
     over = process.is_over(state)
     metrics = {
         **{
-            name: end[name] / process.divisors.get(name, 1)
+            name: end[name] / process.divisors[name] if name in process.divisors else end[name]
             for name in process.tallies
             if name in end
         },
         "unresolved": ~over,
         **process.results(state),
     }
-    return {
-        name: np.broadcast_to(value, over.shape)
-        for name, value in metrics.items()
-    }
+    return {name: np.broadcast_to(value, over.shape) for name, value in metrics.items()}
 
 
 def histograms(

@@ -79,7 +79,9 @@ class Players:
 
     def _change(self, step: Step, rolls: Mapping[str, Ints]) -> None:
         columns = self.columns
-        after = changed(columns, step(State(columns), State(rolls)), self._tallies, len(columns.rows))
+        after = changed(
+            columns, step(State(columns), State(rolls)), self._tallies, len(columns.rows)
+        )
         columns.update(after)
         columns.written.update(after)
 

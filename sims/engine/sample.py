@@ -68,17 +68,25 @@ class Sampler:
             stride = self._stride_within(steps_left)
             steps_left -= stride.steps
             move, row = stride.moves.out_of(states)
-            drawn = [stride.guide.count(*group, generator) for group in zip(states, counts, strict=True)]
+            drawn = [
+                stride.guide.count(*group, generator) for group in zip(states, counts, strict=True)
+            ]
             words = words[:, row] + stride.gains[:, move]
             distinct, totals = merge_rows(list(words), np.concatenate(drawn))
             words, move, counts = words[:, distinct], move[distinct], totals.astype(int)
             goes_on = stride.goes_on[move] & (counts > 0)
             yield words[:, ~goes_on], counts[~goes_on]
-            states, words, counts = stride.moves.target[move[goes_on]], words[:, goes_on], counts[goes_on]
+            states, words, counts = (
+                stride.moves.target[move[goes_on]],
+                words[:, goes_on],
+                counts[goes_on],
+            )
         rows = np.arange(len(states)).repeat(counts)
         for first in range(0, len(rows), CHUNK):
             chunk = rows[first : first + CHUNK]
-            yield _counted(self._one_by_one(states[chunk], words.take(chunk, 1), steps_left, generator))
+            yield _counted(
+                self._one_by_one(states[chunk], words.take(chunk, 1), steps_left, generator)
+            )
 
     def _one_by_one(
         self, states: Ints, words: Ints, steps_left: int, generator: np.random.SFC64

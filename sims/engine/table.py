@@ -84,7 +84,10 @@ def tabulate(mechanic: Mechanic) -> Table:
     endless = ~_leads_to(over | remote, moves) & (mechanic.limit is None)
     resting = np.flatnonzero(over | remote | endless)
     stay = Moves(
-        resting, resting, np.zeros((len(mechanic.tallies), len(resting)), int), np.ones(len(resting))
+        resting,
+        resting,
+        np.zeros((len(mechanic.tallies), len(resting)), int),
+        np.ones(len(resting)),
     )
     live = ~endless[moves.source]
     moves = Moves(moves.source[live], moves.target[live], moves.gains[:, live], moves.chance[live])

@@ -13,8 +13,8 @@ from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 from sims.values import InputError, about, choose, quoted, titled, whole
 from sims.voidspace.grades import GRADES, PERCENTILE, SUCCESS, grade
-from sims.voidspace.terms import MAX_CHECKS, MAX_SKILL
 from sims.voidspace.rules import D100, ChallengeRules, D100Rules, VoidspaceRules
+from sims.voidspace.terms import MAX_CHECKS, MAX_SKILL
 
 ENCOUNTER, DEBRIS, SAILS, RIGGING, MISHAP = range(5)
 _WORDS = ("a random encounter", "debris", "the sails break", "the rigging breaks", "a major mishap")
@@ -134,7 +134,9 @@ def read_crew(text: object, rules: VoidspaceRules) -> Crew:
         name, equals, rating = hero.partition("=")
         if not equals:
             raise InputError(f"must look like navigate=60/spot=45, not {quoted(text)}.")
-        skill = choose(re.sub(r"(?i)\(space\)", "", name), rules.challenge.skills, "Shipboard Skill")
+        skill = choose(
+            re.sub(r"(?i)\(space\)", "", name), rules.challenge.skills, "Shipboard Skill"
+        )
         with about(skill):
             crew.append((skill, whole(rating.strip().removesuffix("%"), 0, MAX_SKILL)))
     return tuple(crew)
@@ -144,5 +146,7 @@ def crew_of(rules: VoidspaceRules, skill: int | None, checks: int, crew: str | N
     return read_crew(crew, rules) if skill is None else (("check", skill),) * checks
 
 
-def set_up(rules: VoidspaceRules, *, skill: int | None, checks: int, crew: str | None) -> Challenges:
+def set_up(
+    rules: VoidspaceRules, *, skill: int | None, checks: int, crew: str | None
+) -> Challenges:
     return Challenges(rules.d100, rules.challenge, crew_of(rules, skill, checks, crew), 1)

@@ -6,7 +6,6 @@ from sims.values import InputError
 from sims.voidspace.rules import VoidspaceRules
 
 
-
 def ship_rating(rules: VoidspaceRules, navigator_level: int, helm: str) -> int:
     if navigator_level not in rules.ship_rating:
         levels = ", ".join(map(str, sorted(rules.ship_rating)))

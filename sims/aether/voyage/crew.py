@@ -39,7 +39,10 @@ class Post:
             if alive.all():
                 bonus, level = own_bonus, state[column]
             else:
-                bonus, level = np.where(alive, own_bonus, bonus), np.where(alive, state[column], level)
+                bonus, level = (
+                    np.where(alive, own_bonus, bonus),
+                    np.where(alive, state[column], level),
+                )
         return bonus, level
 
 

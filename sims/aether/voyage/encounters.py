@@ -52,7 +52,9 @@ class Patrols:
             return {"band": chase.next_band(state.band, roll, *self.pilot.holder(state))}
 
         def tell(before: State, roll: State, after: State) -> str:
-            return f"      Chase {chase.tell_round(before, roll, after, *self.pilot.holder(before))}"
+            return (
+                f"      Chase {chase.tell_round(before, roll, after, *self.pilot.holder(before))}"
+            )
 
         def finish(state: State, roll: State) -> Changes:
             ending = np.where(chase.is_over(state), SAILING, UNRESOLVED)

@@ -63,7 +63,9 @@ class Leg:
         if rota := self.rota:
             ships.when(lambda state: rota.living(state) == 0, self._drift)
             if rota.rest_every:
-                ships.when(rota.must_rest, lambda tired: self._rest(tired, 1, "with the ship still"))
+                ships.when(
+                    rota.must_rest, lambda tired: self._rest(tired, 1, "with the ship still")
+                )
         ships.when(is_sailing, self._helm_day)
 
     def _drift(self, ships: Crowd) -> None:

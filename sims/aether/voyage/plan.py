@@ -1,13 +1,21 @@
 """The voyage file: a ship, a crew and legs."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from fractions import Fraction
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from sims.aether.terms import CHARTS, LICENCES, MAX_CREW, MAX_CRYSTALS, MAX_DAYS, MAX_LEGS, MAX_MAGES
+from sims.aether.terms import (
+    CHARTS,
+    LICENCES,
+    MAX_CREW,
+    MAX_CRYSTALS,
+    MAX_DAYS,
+    MAX_LEGS,
+    MAX_MAGES,
+)
 from sims.files import read_toml
 from sims.schema import (
     Bonus,

@@ -114,9 +114,13 @@ def _fit(rules: AetherRules, plan: Plan) -> Voyage:
         with about(f"legs[{number}].hazards"):
             dangers = tuple(_danger(rules, plan, name, rota) for name in leg.hazards)
         title = f"{titled(origin)} to {titled(destination)}"
-        legs.append(Leg(number, title, passage, navigator, rota, tank, patrols, dangers, leg.rest_days))
+        legs.append(
+            Leg(number, title, passage, navigator, rota, tank, patrols, dangers, leg.rest_days)
+        )
     if sum(leg.passage.planned for leg in legs) > MAX_PLANNED_DAYS * DAY:
-        raise InputError(f"legs: the voyage is past the limit of {MAX_PLANNED_DAYS:,} planned days.")
+        raise InputError(
+            f"legs: the voyage is past the limit of {MAX_PLANNED_DAYS:,} planned days."
+        )
     wages = float(sum(hand.wage for hand in plan.crew))
     return Voyage(tuple(legs), rota, tank, wages, _unfilled(plan))
 
@@ -168,7 +172,8 @@ def _unfilled(plan: Plan) -> tuple[str, ...]:
     patrolled = any(leg.patrol_chance for leg in plan.legs)
     needed = {
         "navigator": any(leg.off_lane for leg in plan.legs),
-        "pilot": any(leg.hazards for leg in plan.legs) or (patrolled and plan.ship.runs_from_patrols),
+        "pilot": any(leg.hazards for leg in plan.legs)
+        or (patrolled and plan.ship.runs_from_patrols),
         "talker": patrolled and plan.ship.licence == "fake",
     }
     filled = {role for hand in plan.crew for role in hand.roles}
