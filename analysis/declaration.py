@@ -138,7 +138,10 @@ def describe(declared: Input) -> str:
     if isinstance(declared, FileInput):
         return declared.help
     if is_switch(declared):
-        allowed, default = "yes or no; ", {True: "yes", False: "no"}.get(default, default)
+        allowed, default = (
+            "yes or no; ",
+            default if declared.default is None else "yes" if default else "no",
+        )
     elif isinstance(declared, TextInput) or callable(declared.options):
         allowed = ""
     elif declared.options is not None:

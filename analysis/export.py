@@ -27,7 +27,7 @@ def to_csv(table: pd.DataFrame, path: FilePath) -> Path:
 def csv_text(table: pd.DataFrame) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    for row in [table.columns, *table.itertuples(index=False, name=None)]:
+    for row in [tuple(table.columns), *table.itertuples(index=False, name=None)]:
         writer.writerow(inert(cell_text(cell)) for cell in row)
     return text.getvalue()
 

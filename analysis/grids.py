@@ -63,9 +63,9 @@ def _cells(data: bytes, computed: bool) -> dict[str, list[list[object]]]:
 
     with warnings.catch_warnings(action="ignore"):  # About styles and validations that we skip.
         book = load_workbook(io.BytesIO(data), read_only=True, data_only=computed)
-        sheets = {}
+        sheets: dict[str, list[list[object]]] = {}
         for sheet in book.worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             sheets[sheet.title] = [
                 # Text whose formula gave "" is stored with no value, and is rightly empty.
                 [

@@ -75,7 +75,7 @@ class Team(Generic[Job, Result]):
                 return
             for slot, result in zip(slots, results, strict=True):
                 slot.set_result(result)
-            # Long batches, since each hand-over stalls this process; short at the end, to end together.
+            # Each hand-over stalls this process, so batches are long, until the end is near.
             size = int(len(taken) * 2 * _SECONDS_IN_A_BATCH / (time.monotonic() - began + 0.001))
             size = max(1, min(size, len(self._queue) // (3 * self._helpers + 2)))
 

@@ -76,7 +76,7 @@ def _first_with(scenario: Scenario, ending: str, seed: int) -> int:
     while trials.start < _MAX_SEARCHED:
         played = play_each(scenario.process, seed, trials)
         if len(hits := np.flatnonzero(played[name] == 1)):
-            return trials[hits[0]]
+            return trials[int(hits[0])]
         if scenario.process.limit is None and played["unresolved"].mean() > 0.1:
             break  # Trials that run to the work budget are too slow to search through.
         trials = range(trials.stop, trials.stop + min(4 * len(trials), BLOCK))

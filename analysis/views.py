@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.limits import SHORTLIST
 from analysis.results import input_columns
 from analysis.wording import amount, cell_text, listing, percent, spaced, supported
 
@@ -46,7 +47,8 @@ class View:
             return "".join(f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for s, c in pairs)
 
         body = "".join(f"<tr>{row('td', cells)}</tr>\n" for cells in self.rows)
-        table = f"<table><thead><tr>{row('th', self.header)}</tr></thead>\n<tbody>{body}</tbody></table>"
+        head = f"<thead><tr>{row('th', self.header)}</tr></thead>"
+        table = f"<table>{head}\n<tbody>{body}</tbody></table>"
         words = (
             f"<p><small>{escape(text)}</small></p>" for text in [self.caption, *self.notes] if text
         )
@@ -68,7 +70,9 @@ def show(table: pd.DataFrame) -> View:
     if "estimate" in table:
         return _results(table)
     if "edit" in table:
-        return _columns(table.head(5), ["rank", "verdict", "edit", "results"])
+        values = table["results"].str.replace(r".*: ", "", regex=True).str.replace("\n", "; ")
+        shortlist = table.assign(on_each_target=values).head(SHORTLIST)
+        return _columns(shortlist, ["rank", "verdict", "edit", "on_each_target"])
     if "verdict" in table:
         return _columns(table, ["verdict", "target", "inputs", "wanted", "found"])
     if "reading" in table:
@@ -78,11 +82,14 @@ def show(table: pd.DataFrame) -> View:
         )
     if "sentence" in table:
         return View(["What moves, largest change first"], [[text] for text in table["sentence"]])
-    return _columns(table, [name for name in table if name not in ("default", "game")])
+    return _columns(table, [name for name in table.columns if name not in ("default", "game")])
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return [dict(zip(table, row, strict=True)) for row in table.itertuples(index=False, name=None)]
+    return [
+        dict(zip(table.columns, row, strict=True))
+        for row in table.itertuples(index=False, name=None)
+    ]
 
 
 def varying(table: pd.DataFrame) -> list[str]:

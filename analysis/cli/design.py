@@ -78,8 +78,8 @@ def check(**given: Any) -> int:
     output = Output.take(given)
     with progress():
         table = analysis.check(**given)
-    parts = [f"{tally(table)}. Rules: {table['rules'][0]}", analysis.show(table)]
-    output.deliver(table, parts, lambda: analysis.plot_check(table))
+    opening = f"{tally(table)}. Rules: {table['rules'][0]}"
+    output.deliver(table, [opening, analysis.show(table)], lambda: analysis.plot_check(table))
     return int((table["verdict"] != PASS).any())
 
 
@@ -94,11 +94,9 @@ def tune(**given: Any) -> int:
     output = Output.take(given)
     with progress():
         table = analysis.tune(**given)
-    best, passing = table.iloc[0], int((table["verdict"] == PASS).sum())
+    best, passing = table.iloc[0], table["verdict"][0] == PASS
     if passing:
-        opening = (
-            f"{passing:,} of {len(table):,} rule sets meet every target. Proposal: {best['edit']}"
-        )
+        opening = f"Tried {len(table):,} rule sets. Proposal: {best['edit']}"
         saved = (
             f"Wrote {given['out']}" if given["out"] else "Add --out FILE to save it as a variant."
         )
@@ -108,8 +106,12 @@ def tune(**given: Any) -> int:
         )
         saved = "No variant was written. Try wider ranges, or vary another rule."
     effects = best["side_effects"].splitlines() or ["None."]
-    parts = [opening, "", analysis.show(table), "", "Side effects on other headline results:"]
-    output.deliver(table, [*parts, *effects, "", saved], lambda: analysis.plot_tune(table))
+    closing = ["", "Side effects on other headline results:", *effects, "", saved]
+    output.deliver(
+        table,
+        [opening, *best["results"].splitlines(), "", analysis.show(table), *closing],
+        lambda: analysis.plot_tune(table),
+    )
     return int(not passing)
 
 

@@ -126,7 +126,7 @@ def tally(table: pd.DataFrame) -> str:
 
 
 def overall(verdicts: Iterable[str]) -> str:
-    return max(verdicts, key=VERDICTS.index)
+    return max(verdicts, key=VERDICTS.index, default=PASS)
 
 
 def _value(

@@ -83,7 +83,7 @@ class Target:
 def read_targets(path: FilePath) -> list[Target]:
     with about(path):
         entries = _File.read(read_toml(path)).targets
-    targets = []
+    targets: list[Target] = []
     for position, entry in enumerate(entries, 1):
         inputs = dict(entry.inputs)
         voyage = inputs.pop(find("file", inputs) or "file", entry.voyage)

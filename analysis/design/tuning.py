@@ -11,14 +11,16 @@ import pandas as pd
 import tomlkit
 
 from analysis import limits, sweeps
-from analysis.design.checking import PASS, VERDICTS, judge, overall
+from analysis.design.checking import PASS, UNDECIDED, VERDICTS, judge, overall
 from analysis.design.questions import HEADLINES, Question
 from analysis.design.shifts import shifts
 from analysis.design.targets import Target, read_targets
 from analysis.export import write
+from analysis.limits import SHORTLIST
 from analysis.results import frame
 from analysis.sampling import Sampling
 from analysis.scenarios import combinations, rule_cell, varied_values
+from analysis.studies import study_named
 from analysis.wording import cell_text
 from analysis.workers import Workers
 from sims import InputError, Rules, load_rules
@@ -27,9 +29,9 @@ from sims.rules import changes
 from sims.settings import nest
 from sims.values import fraction
 
-SHORTLIST = 5
 _CANDIDATES_IN_A_JOB = 16
 Edits = dict[str, Any]
+Row = dict[str, Any]
 
 
 def tune(
@@ -56,13 +58,7 @@ def tune(
     axes = _axes(base, vary)
     for goal in goals:
         goal.cases(base)
-    candidates = list(combinations(axes))
-    jobs = [
-        candidates[first : first + _CANDIDATES_IN_A_JOB]
-        for first in range(0, len(candidates), _CANDIDATES_IN_A_JOB)
-    ]
-    tried = chain.from_iterable(crew.nest(partial(_try, base, goals, axes, sampling), jobs))
-    rows = sorted(tried, key=_merit)
+    rows = _search(base, goals, axes, sampling, crew)
     for rank, row in enumerate(rows, 1):
         row |= {"rank": rank, "side_effects": "", "rules": base.label}
     others = [question for question in HEADLINES if not _is_targeted(question, goals, base)]
@@ -96,6 +92,37 @@ def _axes(base: Rules, vary: Mapping[str, object]) -> dict[str, list[Any]]:
     return axes
 
 
+def _search(
+    base: Rules, goals: list[Target], axes: dict[str, list[Any]], sampling: Sampling, crew: Workers
+) -> list[Row]:
+    """Voyages are slow, so they are sailed only for rule sets that could make the shortlist.
+
+    More targets can only lower a rule set's merit, so this finds the same shortlist as sailing all.
+    """
+
+    def tried(targets: list[Target], candidates: list[Edits], per_job: int) -> list[Row]:
+        jobs = [candidates[n : n + per_job] for n in range(0, len(candidates), per_job)]
+        return list(
+            chain.from_iterable(crew.nest(partial(_try, base, targets, axes, sampling), jobs))
+        )
+
+    quick = [goal for goal in goals if study_named(goal.study).name != "voyage"]
+    waiting = sorted(tried(quick, list(combinations(axes)), _CANDIDATES_IN_A_JOB), key=_merit)
+    if len(quick) == len(goals):
+        return waiting
+    settled: list[Row] = []
+    while waiting and not (
+        settled[SHORTLIST - 1 :] and _merit(settled[SHORTLIST - 1]) <= _merit(waiting[0])
+    ):
+        size = max(SHORTLIST, len(settled) // 2)
+        batch, waiting = [{key: row[key] for key in axes} for row in waiting[:size]], waiting[size:]
+        settled = sorted(settled + tried(goals, batch, 1), key=_merit)
+    for row in waiting:
+        row["verdict"] = overall([row["verdict"], UNDECIDED])
+        row["results"] = f"{row['results']}\nVoyages: not sailed".strip()
+    return settled[:SHORTLIST] + sorted(settled[SHORTLIST:] + waiting, key=_merit)
+
+
 def _try(
     base: Rules,
     goals: Sequence[Target],
@@ -103,7 +130,7 @@ def _try(
     sampling: Sampling,
     workers: Workers,
     candidates: list[Edits],
-) -> list[dict[str, Any]]:
+) -> list[Row]:
     rows = []
     for values in candidates:
         edits = {key: value for key, value in values.items() if value != axes[key][0]}
@@ -123,7 +150,7 @@ def _try(
                 "edits": len(edits),
                 "distance": sum(_distance(axes[key], value) for key, value in edits.items()),
                 "miss": sum(each.miss for each in worst.values()),
-                "results": "; ".join(f"{goal.name}: {worst[goal.name].shown}" for goal in goals),
+                "results": "\n".join(f"{goal.name}: {worst[goal.name].shown}" for goal in goals),
             }
         )
     return rows

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,11 +45,11 @@ def plot(
     rows = rows if spread else rows.assign(p05=np.nan)
     swept = varying(rows)
     with about("panels"):
-        panels = panels and choose(panels, list(rows), "input")
+        panels = panels and choose(panels, rows.columns, "input")
     asked = x
     numbers = [name for name in swept if name != panels and _is_axis(rows[name])]
     x = (
-        choose(x, list(rows), "input")
+        choose(x, rows.columns, "input")
         if x
         else max(numbers, key=lambda n: rows[n].nunique(), default=None)
     )
@@ -148,7 +149,7 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     point = f"{table['file'].iloc[0]} arrives {percent(arrived['estimate'].iloc[0])} of the time"
     if len(mishaps):
         point += (
-            f"; the likeliest mishap: {words[str(mishaps['metric'][mishaps['estimate'].idxmax()])]}"
+            f"; the likeliest mishap: {words[mishaps['metric'].iloc[mishaps['estimate'].argmax()]]}"
         )
     reading = "Whiskers are 95% intervals. A death need not end the voyage; the other mishaps do."
     with chart(title or point, reading, 1.1 + 0.33 * len(mishaps)) as picture:
@@ -159,7 +160,7 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     return picture
 
 
-def _is_axis(column: pd.Series) -> bool:  # type: ignore[type-arg]
+def _is_axis(column: pd.Series) -> bool:
     return column.dtype.kind in "if" and bool(column.notna().all())
 
 
@@ -210,7 +211,7 @@ def _curves(axes: Axes, part: pd.DataFrame, x: str, lines: list[str]) -> None:
         places = line[x] + apart * (number - (len(groups) - 1) / 2)
         low, high = (line["p05"], line["p95"]) if spreads else (line["ci_low"], line["ci_high"])
         axes.vlines(places, low, high, color=colour, alpha=0.4, linewidth=1.6)
-        marks = {
+        marks: dict[str, Any] = {
             "marker": MARKERS[number % len(MARKERS)],
             "ms": 4,
             "markevery": 1 + len(line) // 25,

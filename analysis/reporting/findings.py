@@ -65,7 +65,7 @@ def escape(rules: Rules, tables: Tables) -> Finding:
             if odds[even] == 0.5
             else f"between {near} and {figure(far, 'points')}"
         )
-        detail = f"The {side}'s built-in edge is {size}: give the other pilot that much, and the chase is even."
+        detail = f"The {side}'s built-in edge is {size}: the other pilot needs that to break even."
     start = titled(table["start"].iloc[0])
     return Finding(
         "chases", f"Equal ships escape {percent(odds[0])} of the time from {start}", detail
@@ -98,7 +98,8 @@ def crossing(rules: Rules, tables: Tables) -> Finding:
     }
     ours = by_reading.pop(reading)
     others = (
-        f"{amount(value(part, 'exhaustion'))} ({percent(value(part, 'dead'))} die) if {_NIGHTS[name]}"
+        f"{amount(value(part, 'exhaustion'))} ({percent(value(part, 'dead'))} die) "
+        f"if {_NIGHTS[name]}"
         for name, part in by_reading.items()
     )
     detail = (
@@ -185,7 +186,7 @@ def odd_checks(rules: Rules, tables: Tables) -> Finding | None:
 def helpers(rules: Rules, tables: Tables) -> Finding | None:
     table = where(tables["push"], {"metric": "speed_gain", "skill": SKILL})
     gains: pd.Series[float] = best(table).set_axis(table["helpers"])
-    most = int(gains.idxmax())
+    most = int(table["helpers"].iloc[gains.argmax()])
     if math.isclose(gains.max(), gains.iloc[-1]):
         return None
     return Finding(

@@ -14,7 +14,7 @@ TITLES = {
     "table_escape": "Chance to escape an equal ship, by the running pilot's edge",
     "table_travel": "Lane days from the Forge Arm",
     "table_fuel_on_lanes": "Crystals for a trip on the lanes",
-    "table_fuel_off_lanes": "Crystals to carry off the lanes, to arrive 95% of the time with a +5 navigator",
+    "table_fuel_off_lanes": "Crystals off the lanes, for a +5 navigator to arrive 95% of the time",
     "table_ship_rating": "Ship Rating",
     "table_void_speed": "Void Speed",
     "table_d100": "The grades of a d100 roll (borrowed from Basic Roleplaying)",

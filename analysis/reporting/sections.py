@@ -153,7 +153,7 @@ class Outline:
             self["fuel"]
             .only(ship=ships)
             .curves(
-                f"One ship of each size. Off the lanes the navigator is {NAV_BONUS:+}, with no charts.",
+                f"One ship of each size. The navigator is {NAV_BONUS:+}, with no charts.",
                 findings.fuel(self.rules, self.tables),
                 "crowns",
                 panels="ship",
@@ -241,4 +241,4 @@ class Outline:
     def rulebook(self) -> Iterator[Exhibit]:
         for csv, title in rulebook.TITLES.items():
             rows = [list(map(cell_text, row.values())) for row in records(self.tables[csv])]
-            yield Exhibit(csv, f"{title}.", view=View(list(self.tables[csv]), rows))
+            yield Exhibit(csv, f"{title}.", view=View(list(self.tables[csv].columns), rows))

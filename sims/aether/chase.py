@@ -81,7 +81,7 @@ class Chase(Mechanic):
         }
 
     def is_over(self, state: State) -> Bools:
-        return (state.band == CAUGHT) | (state.band == len(self.rules.bands))
+        return (state.band <= CAUGHT) | (state.band >= len(self.rules.bands))
 
     def results(self, end: State) -> Changes:
         return {"escaped": end.band == len(self.rules.bands), "caught": end.band == CAUGHT}

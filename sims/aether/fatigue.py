@@ -52,7 +52,7 @@ class Rota:
         """Whether the ship must stand still today: the turn is up and nobody can take over."""
         if self.rest_every is None:
             return np.zeros(np.shape(state.streak), bool)
-        alone = (self.living(state) == 1) & self.is_alive(self._seated(state))
+        alone: Bools = (self.living(state) == 1) & self.is_alive(self._seated(state))
         return alone & (state.streak >= self.rest_every)
 
     def rest(self, state: State, days: Bools | int) -> dict[str, Ints]:

@@ -61,7 +61,7 @@ class Hazard(Mechanic):
         return {"hit": hit, "damage": sum((hit == kind) * self.damage(kind, roll) for kind in HITS)}
 
     def is_over(self, state: State) -> Bools:
-        return state.hit != UNTRIED
+        return state.hit > UNTRIED
 
     def results(self, end: State) -> Changes:
         return {"failed": end.hit > CLEAR}

@@ -16,7 +16,7 @@ from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 from sims.values import InputError
 
-# Time is counted in whole ticks. With this many to a day, thirds, sevenths and thousandths are exact.
+# Time is counted in ticks. With this many to a day, thirds, sevenths and thousandths are whole.
 DAY = 504_000
 _HOPELESS_FAILURES = 300
 
@@ -125,7 +125,7 @@ class Navigation(Mechanic):
         }
 
     def is_over(self, state: State) -> Bools:
-        return state.left == 0
+        return state.left <= 0
 
     def is_remote(self, state: State) -> Bools:
         return self.passage.is_hopeless(state)

@@ -46,5 +46,5 @@ def set_up(
     minutes = dock_hops * rules.travel.dock_minutes[speed]
     return Fixed(
         (("days", float(on_lanes + Fraction(minutes, _MINUTES_A_DAY))),),
-        f"At {speed} speed the lanes take {float(on_lanes):g} days, and dock hops {minutes} minutes.",
+        f"At {speed} speed that is {float(on_lanes):g} lane days, and {minutes} minutes of hops.",
     )

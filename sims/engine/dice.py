@@ -5,10 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from sims.engine.arrays import Floats, Ints, merge_rows
 from sims.values import InputError, quoted
@@ -17,7 +16,7 @@ MAX_DICE = 100
 MAX_TOTAL = 2_000
 
 _NOTATION = re.compile(r"(\d{0,9})d(\d{1,9}|%)([+-]\d{1,9})?|(\d{1,9})")
-Rule = Callable[..., NDArray[Any]]
+Rule = Callable[..., ArrayLike]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +94,7 @@ def roll(die: Die, uniform: Callable[[], Floats], shown: list[int] | None = None
         side = (uniform() * len(die.faces)).astype(np.int64)
     else:
         side = np.searchsorted(die.chances.cumsum()[:-1], uniform(), side="right")
-    faces = die.faces.take(side)
+    faces: Ints = die.faces.take(side)
     if shown is not None:
         shown.append(int(faces[0]))
     return faces

@@ -33,7 +33,7 @@ class Fixed(Mechanic):
         return {"done": 1}
 
     def is_over(self, state: State) -> Bools:
-        return state.done == 1
+        return state.done > 0
 
     def results(self, end: State) -> Changes:
         return dict(self.answers)

@@ -57,7 +57,7 @@ class Guide:
         settled = self._settle((first_cell + unsure).repeat(hits[unsure]), generator)
         hits[unsure] = 0
         sure = np.bincount(np.maximum(move - first_move, 0), hits, ways)
-        return sure + np.bincount(settled - first_move, minlength=ways)
+        return np.add(sure, np.bincount(settled - first_move, minlength=ways), dtype=float)
 
     def _first_bits(self, trials: int, generator: np.random.SFC64) -> NDArray[np.uint16]:
         bits = generator.random_raw((trials + 3) // 4).view(np.uint16)[:trials]
@@ -66,4 +66,5 @@ class Guide:
 
     def _settle(self, cell: Ints, generator: np.random.SFC64) -> Ints:
         more = generator.random_raw(len(cell)) >> np.uint64(64 - self._point_bits)
-        return self._ends.searchsorted((cell << self._point_bits) + more.view(np.int64), "right")
+        point: Ints = (cell << self._point_bits) + more.view(np.int64)
+        return np.searchsorted(self._ends, point, "right")

@@ -39,7 +39,7 @@ class Moves:
 
     @cached_property
     def firsts(self) -> Ints:
-        return self.counts.cumsum() - self.counts
+        return np.cumsum(self.counts) - self.counts
 
     def out_of(self, states: Ints) -> tuple[Ints, Ints]:
         """Every move out of these states, and the position in `states` that it belongs to."""

@@ -79,7 +79,7 @@ class Challenges(Mechanic):
         }
 
     def is_over(self, state: State) -> Bools:
-        return (state.faced >= self.count) & (state.owed == 0)
+        return (state.faced >= self.count) & (state.owed <= 0)
 
     def is_remote(self, state: State) -> Bools:
         """So many rolls owed at once that no run of challenges has a 1e-14 chance of it."""
@@ -90,7 +90,8 @@ class Challenges(Mechanic):
     def tell(self, before: State, roll: State, after: State) -> str:
         if not before.owed:
             checks = "; ".join(
-                f"{titled(name)} {face} against {skill}, {GRADES[int(grade(self.d100, skill, face))]}"
+                f"{titled(name)} {face} against {skill}, "
+                f"{GRADES[int(grade(self.d100, skill, face))]}"
                 for (name, skill), face in zip(self.crew, roll["failed:dice"], strict=True)
             )
             outcome = "Too few succeed: a complication." if roll.failed else "No trouble."

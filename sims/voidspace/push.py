@@ -87,7 +87,7 @@ class Push(Mechanic):
         return {"grade": roll.push}
 
     def is_over(self, state: State) -> Bools:
-        return state.grade != _UNROLLED
+        return state.grade > _UNROLLED
 
     def results(self, end: State) -> Changes:
         return {

@@ -1,4 +1,4 @@
-"""A race along a line of hexes, both ships pushing. The book has no chase rule; this frame is ours."""
+"""A race along a line of hexes, both ships pushing. The book has no chase, so this is ours."""
 
 from dataclasses import dataclass
 
@@ -44,7 +44,7 @@ class Race(Mechanic):
         return {"gap": np.clip(state.gap + ahead - behind, 0, self.escape_gap), "rounds": 1}
 
     def is_over(self, state: State) -> Bools:
-        return (state.gap == 0) | (state.gap == self.escape_gap)
+        return (state.gap <= 0) | (state.gap >= self.escape_gap)
 
     def results(self, end: State) -> Changes:
         return {"escaped": end.gap == self.escape_gap, "caught": end.gap == 0}

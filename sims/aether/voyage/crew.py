@@ -63,7 +63,7 @@ def rota_of(rules: AetherRules, plan: Plan) -> Rota | None:
 
 def post_of(role: str, plan: Plan, rota: Rota | None) -> Post:
     columns = iter(rota.levels if rota else ())
-    mages = []
+    mages: list[tuple[int, str]] = []
     for hand in plan.crew:
         column = next(columns, None) if "mage" in hand.roles else None
         if role in hand.roles:

@@ -114,4 +114,4 @@ class Danger:
 
 
 def _took(hit: int, state: State) -> Bools:
-    return state.hit == hit
+    return np.equal(state.hit, hit)

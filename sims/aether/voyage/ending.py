@@ -1,5 +1,7 @@
 """How a voyage ends, as kept in the `ending` of its state."""
 
+import numpy as np
+
 from sims.engine.arrays import Bools
 from sims.engine.state import State
 
@@ -8,4 +10,4 @@ MISHAPS = {"stranded": STRANDED, "wrecked": WRECKED, "seized": SEIZED}
 
 
 def is_sailing(state: State) -> Bools:
-    return state.ending == SAILING
+    return np.equal(state.ending, SAILING)

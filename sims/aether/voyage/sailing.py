@@ -57,7 +57,7 @@ class Voyage(Process):
         crowd.when(is_sailing, lambda ships: ships.apply(_arrive, {}, lambda *_: "Arrived."))
 
     def is_over(self, state: State) -> Bools:
-        return state.ending != UNRESOLVED
+        return np.not_equal(state.ending, UNRESOLVED)
 
     def results(self, end: State) -> Changes:
         rota, arrived = self.rota, end.ending == ARRIVED
