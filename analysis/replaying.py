@@ -6,11 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from analysis import limits
+from analysis.declaration import Percentile
 from analysis.functions import StudyFunction
 from analysis.sampling import Sampling
 from analysis.scenarios import Scenario, scenarios_of
 from analysis.studies import study_named
-from analysis.wording import figure, listing, spaced
+from analysis.wording import figure, listing, mid_sentence, spaced
 from sims import InputError, Rules, load_rules
 from sims.engine.model import Model
 from sims.engine.play import BLOCK, play_each
@@ -50,19 +51,24 @@ def replay(
     with about("ending"):
         trial = 0 if ending is None else _first_with(scenario, ending, seed)
     lines, values = retell(scenario.process, seed, trial)
-    outcome = [
-        spaced(metric.name)
-        + ("" if metric.unit == "chance" else f": {figure(values[metric.name], metric.unit)}")
-        for metric in scenario.metrics
-        if not math.isnan(values[metric.name]) and (metric.unit != "chance" or values[metric.name])
-    ]
-    if values["unresolved"] and "unresolved" not in outcome:
-        outcome.insert(0, "unresolved")
     asked = listing({name: scenario.cells[declared.input(name).name] for name in given})
     heading = f"{declared.name.title()}{f' ({asked})' if asked else ''}"
     heading += f", seed {seed}, rules: {scenario.rules}"
-    closing = f"Result: {'; '.join(outcome) or f'not {spaced(scenario.metrics[0].name)}'}."
+    closing = _result(scenario, values)
     return Story("\n".join(filter(None, [heading, *lines, closing, scenario.process.note])))
+
+
+def _result(scenario: Scenario, values: dict[str, float]) -> str:
+    known = [metric for metric in scenario.metrics if not math.isnan(values[metric.name])]
+    chances = [metric.name for metric in known if metric.unit == "chance"]
+    happened = [spaced(name) for name in dict.fromkeys(["unresolved", *chances]) if values[name]]
+    amounts = [
+        f"{mid_sentence(metric.help)}: {figure(values[metric.name], metric.unit)}"
+        for metric in known
+        if metric.unit != "chance" and not isinstance(metric, Percentile)
+    ]
+    ending = happened or [f"not {spaced(name)}" for name in chances[:1]]
+    return f"Result: {'; '.join([*ending, *amounts])}."
 
 
 def _first_with(scenario: Scenario, ending: str, seed: int) -> int:

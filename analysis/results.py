@@ -56,6 +56,7 @@ def run(
     value = [] if distribution is None else ["value"]
     inputs = [*asked[0].cells, *_carried(asked[0], ours)]
     table = frame(rows, ["study", *inputs, *value, *COLUMNS])
+    table.attrs["carried"] = list(asked[0].carried)
     table.attrs["labels"] = {metric.name: metric.help for metric in asked[0].metrics}
     table.attrs["units"] = {metric.name: metric.unit for metric in asked[0].metrics}
     return table

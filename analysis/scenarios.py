@@ -47,7 +47,11 @@ def scenarios_of(
     sheet: FilePath | None = None,
 ) -> list[Scenario]:
     """Every combination, all checked before any is run."""
-    asked = {study.input(name).name: value for name, value in given.items()}
+    asked = {}
+    for typed, value in given.items():
+        if (name := study.input(typed).name) in asked:
+            raise InputError(f"{flag(name)} is given twice.")
+        asked[name] = value
     swept = {each.name: _values(each, asked.get(each.name)) for each in study.inputs}
     varied = varied_values(rules, vary or {})
     rows = [SheetRow()] if sheet is None else read_sheet(sheet, study, rules)

@@ -27,13 +27,16 @@ class SheetRow:
 def read_sheet(path: FilePath, study: Study, rules: Rules) -> list[SheetRow]:
     known = {bare(each.name): each for each in study.inputs}
     with about(path):
-        separator, grid, top = _find_header(read_grids(path), known)
-        rows = {number: row for number, row in enumerate(grid, 1) if number > top + 1 and any(row)}
+        grid, top = _find_header(read_grids(path), known)
+        if grid.fault:
+            raise InputError(grid.fault)
+        below = enumerate(grid.rows[top + 1 :], top + 2)
+        rows = {number: row for number, row in below if any(row) and row != grid.rows[top]}
         if not 0 < len(rows) <= MAX_SCENARIOS:
             raise InputError(
                 f"needs 1 to {MAX_SCENARIOS:,} rows under its header, not {len(rows)}."
             )
-        header = _column_names(grid[top], rows, known, is_text=len(separator) == 1)
+        header = _column_names(grid.rows[top], rows, known, is_text=bool(grid.separator))
         for column, name in header.items():
             if bare(name) not in known:
                 cells = [row[column] for row in rows.values() if row[column:] and row[column]]
@@ -47,32 +50,35 @@ def read_sheet(path: FilePath, study: Study, rules: Rules) -> list[SheetRow]:
                     carried[name] = cell
                 elif cell:
                     with about(f"row {number}, column {_letters(column)} ({name})"):
-                        inputs[declared.name] = read(declared, _plain(cell, separator), rules)
+                        inputs[declared.name] = read(declared, _plain(cell, grid.separator), rules)
             found.append(SheetRow(inputs, carried, f"{path}: row {number}"))
         return found
 
 
-def _find_header(grids: dict[str, Grid], known: dict[str, Input]) -> tuple[str, Grid, int]:
-    """The reading and the row that name the most inputs."""
+def _find_header(grids: list[Grid], known: dict[str, Input]) -> tuple[Grid, int]:
+    """The reading and the row that name the most inputs; or the first worksheet to name any."""
 
-    def merit(place: tuple[str, int]) -> tuple[int, int, bool]:
-        grid, top = grids[place[0]], place[1]
-        named = sum(bare(cell) in known for cell in grid[top])
-        fits = all(not any(row[len(grid[top]) :]) for row in grid[top:]) if named else False
-        return named, sum(map(bool, grid[top])), fits
+    def merit(place: tuple[Grid, int]) -> tuple[int, int, bool]:
+        header, *below = place[0].rows[place[1] : place[1] + _ROWS_ABOVE_HEADER]
+        named = len(known.keys() & set(map(bare, header)))
+        return named, len(set(header) - {""}), all(not any(row[len(header) :]) for row in below)
 
-    places = [
-        (way, top) for way, grid in grids.items() for top in range(len(grid[:_ROWS_ABOVE_HEADER]))
-    ]
-    best = max(places, key=merit, default=None)
-    if best is None or not merit(best)[0]:
+    places = [(grid, top) for grid in grids for top in range(len(grid.rows[:_ROWS_ABOVE_HEADER]))]
+    if not (headers := [place for place in places if merit(place)[0]]):
         names = [flag(each.name) for each in known.values()]
-        cells = grids[best[0]][best[1]] if best else []
+        cells = (cell for grid, top in places for cell in grid.rows[top][:100])
         slips = (
             f" Is {quoted(c)} meant to be '{n}'?" for c in cells if (n := nearest(c, names, 0.7))
         )
         raise InputError(f"no row has any of the headers {', '.join(names)}.{next(slips, '')}")
-    return best[0], grids[best[0]], best[1]
+    first, *others = dict.fromkeys(grid.worksheet for grid, _ in headers)
+    if others:
+        warnings.warn(
+            f"Only the worksheet {quoted(first)} is read, not {', '.join(map(quoted, others))}. "
+            "To read another, save the workbook with that one open.",
+            stacklevel=2,
+        )
+    return max((place for place in headers if place[0].worksheet == first), key=merit)
 
 
 def _column_names(
@@ -104,7 +110,7 @@ def _check_spelling(
     """Refuse a header that is surely a mistyped input, and point out one that may be."""
     missing = [key for key in known if key not in map(bare, header.values())]
     slip = nearest(name, missing, 0.75)
-    partly = (key for key in missing if key in bare(name) or (bare(name)[2:] and bare(name) in key))
+    partly = (key for key in missing if _is_akin(bare(name), known[key].name))
     if not (meant := slip or next(partly, None)):
         return
     message = (
@@ -113,6 +119,12 @@ def _check_spelling(
     if slip and cells and all(_fits(known[meant], cell, rules) for cell in cells):
         raise InputError(f"{message} If not, give the column a name less like it.")
     warnings.warn(f"{message} The column is copied to the results, and not used.", stacklevel=2)
+
+
+def _is_akin(header: str, name: str) -> bool:
+    """One is a longer form of the other, as Constitution Save is of con_save."""
+    is_part = len(header) > 2 and header in bare(name)
+    return is_part or all(word in header for word in name.split("_"))
 
 
 def _fits(declared: Input, cell: str, rules: Rules) -> bool:

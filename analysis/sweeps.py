@@ -14,6 +14,11 @@ _TOO_MANY = f"is past the limit of {MAX_VALUES:,} values in a list or range."
 def expand(given: object) -> list[object]:
     """Each value that was asked for. Text may hold commas and ranges; so may items of a list."""
     if isinstance(given, str):
+        if re.search(r"\d,0\d+(?![\d.])", given):
+            raise InputError(
+                f"a comma separates the values of a list, so write {quoted(given)} as in 1000 "
+                "or 0.05."
+            )
         # A comma inside brackets belongs to a list that is one value, such as a set of bands.
         items: Iterable[object] = re.findall(r"(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]|[^,])+", given)
     elif isinstance(given, Iterable) and not isinstance(given, Mapping | bytes):

@@ -109,6 +109,8 @@ def _results(table: pd.DataFrame) -> View:
     shown = [row for row in rows if not _is_slight(row)] or rows
     if hidden := len(rows) - len(shown):
         notes.append(f"{hidden:,} rows with a chance under {_RARE:.3%} are only in the CSV.")
+    if carried := table.attrs.get("carried"):
+        notes.append(f"Copied from the sheet, and not used as inputs: {', '.join(carried)}.")
     changing = varying(table)
     cells = [_figures(row) for row in shown]
     names = [name for name in cells[0] if any(each[name] for each in cells)]

@@ -33,7 +33,7 @@ def amount(value: float, digits: int = 3) -> str:
 def figure(value: float, unit: str, finer: int = 0) -> str:
     """A value with its unit, with `finer` more digits than usual."""
     if not math.isfinite(value):
-        return amount(value)
+        return f"infinitely many {unit}" if math.isinf(value) else amount(value)
     if unit == "chance":
         return percent(value, 1 + finer)
     text = amount(value, 3 + finer)
@@ -65,6 +65,17 @@ def supported(value: float, half_width: float, unit: str) -> str:
     scale, sign = (100, "%") if unit == "chance" else (1, "")
     decimals = max(0, -math.floor(math.log10(half_width * scale)))
     return f"{value * scale:,.{decimals}f}{sign}"
+
+
+def give_or_take(half_width: float, unit: str) -> str:
+    is_chance = unit == "chance"
+    rough = float(f"{half_width * (100 if is_chance else 1):.1g}")
+    return f"give or take {figure(rough, 'points' if is_chance else unit)}"
+
+
+def mid_sentence(label: str) -> str:
+    """Without its opening capital, unless it is a name such as Ship Rating."""
+    return label if re.match(r"\w+ [A-Z]", label) else label[:1].lower() + label[1:]
 
 
 def spaced(name: object) -> str:

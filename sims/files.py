@@ -25,22 +25,23 @@ def read_bytes(path: FilePath) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes  # Slow to import, and most commands read no file.
+    """Text with plain line ends. Encodings are tried in order: guessing garbles short names."""
+    from bs4 import UnicodeDammit  # Slow to import, and most commands read no file.
 
-    # No threshold: a sheet full of symbols is still text.
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if text is None or "\0" in str(text):
-        raise InputError("is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(text)
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+    if "\0" in text or not encoding.startswith(("utf-", "windows-1252")):
+        raise InputError("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
-    lines = re.split(r"\r\n|\r|\n", decode(read_bytes(path)))
+    text = decode(read_bytes(path))
     try:
-        return tomllib.loads("\n".join(lines))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
-        line = lines[int(place[1]) - 1 if place else -1].strip()
+        line = text.split("\n")[int(place[1]) - 1 if place else -1].strip()
         raise InputError(f"is not valid TOML: {error}.{_advice(line)}") from None
 
 

@@ -1,6 +1,7 @@
 """A rule set: both games' default rules, with a designer's changes."""
 
 import json
+import re
 import tomllib
 from collections.abc import Mapping
 from fractions import Fraction
@@ -95,6 +96,8 @@ def _changed(base: Rules, edits: list[tuple[Key, Any]], name: object) -> Rules:
         key = settings.spell(typed, values)
         if key in seen:
             raise InputError(f"{'.'.join(key)} is given twice.")
+        if re.fullmatch(r"-?[\d.]+\.\.-?\d.*", str(value)):
+            raise InputError(f"{'.'.join(key)}: takes one value. To try a range, use --vary.")
         seen.add(key)
         values[key] = value
     for key in seen:

@@ -72,11 +72,18 @@ class Section(BaseModel):
             return given
         spelled: dict[str, Any] = {}
         for key, value in given.items():
-            name = key if key in cls.model_fields else values.choose(key, cls.model_fields, "key")
+            name = key if key in cls.model_fields else cls._key(key)
             if name in spelled:
                 raise InputError(f"{name} is given twice.")
             spelled[name] = value
         return spelled
+
+    @classmethod
+    def _key(cls, typed: str) -> str:
+        try:
+            return values.choose(typed, cls.model_fields, "key")
+        except InputError as refusal:
+            raise InputError(f"{refusal} A key belongs to the [heading] above it.") from None
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Self:

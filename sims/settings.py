@@ -86,6 +86,8 @@ def spell(key: Key, known: Mapping[Key, Any]) -> Key:
     dotted = ".".join(key)
     if inner := _names_under(spelled, known):
         raise InputError(f"{quoted(dotted)} is a table. Set one of its keys: {', '.join(inner)}.")
+    if bare(key[-1]) == "name":
+        raise InputError(f"{quoted(dotted)}: a variant's name goes above its first [heading].")
     keys = [".".join(key) for key in known]
     same_ending = [name for name in keys if bare(name).endswith(f".{bare(key[-1])}")]
     closest = nearest(dotted, keys, 0.8) or nearest(dotted, same_ending or keys)

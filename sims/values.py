@@ -46,10 +46,10 @@ def choose(name: object, options: Iterable[str], what: str) -> str:
     options = list(options)
     if (found := find(name, options)) is not None:
         return found
+    start_alike = [option for option in options if bare(option)[:3] == bare(name)[:3]]
+    closest = nearest(name, options, 0.6) or nearest(name, start_alike or options)
     listed = f" Choose from: {', '.join(options)}." if len(options) <= 20 else ""
-    raise InputError(
-        f"unknown {what} {quoted(name)}. Did you mean '{nearest(name, options)}'?{listed}"
-    )
+    raise InputError(f"unknown {what} {quoted(name)}. Did you mean '{closest}'?{listed}")
 
 
 def fraction(value: object) -> Fraction | None:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import analysis
-from analysis.cli.options import shared
+from analysis.cli.options import shared, single
 from analysis.cli.output import Output, progress
 from sims.values import InputError
 
@@ -85,7 +85,7 @@ def check(**given: Any) -> int:
 
 @click.command()
 @click.argument("targets")
-@click.option("--out", metavar="VARIANT", help="Write the proposal to this variant file.")
+@single("--out", "VARIANT", "Write the proposal to this variant file.")
 @shared("vary rules set trials seed workers csv markdown plot")
 def tune(**given: Any) -> int:
     """Find the smallest edit that meets all targets. Exits 1 if none does."""

@@ -31,33 +31,38 @@ def _repeatable(flags: str, metavar: str, help: str) -> Callable[[Any], Any]:
     return click.option(*flags.split(), metavar=metavar, multiple=True, callback=_pairs, help=help)
 
 
-def _single(flag: str, metavar: str, help: str, **more: Any) -> Callable[[Any], Any]:
-    return click.option(flag, metavar=metavar, help=help, type=str, **more)
+def single(flag: str, metavar: str, help: str, default: str | None = None) -> Callable[[Any], Any]:
+    """An option that is refused if given twice, where Click would drop the first in silence."""
+
+    def only(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
+        if len(given) > 1:
+            raise InputError(f"{flag}: is given twice, and takes one value.")
+        return given[0] if given else default
+
+    return click.option(flag, metavar=metavar, help=help, multiple=True, callback=only)
 
 
 _OPTIONS = {
-    "rules": _single("--rules", "FILE", "A variant of the rules."),
+    "rules": single("--rules", "FILE", "A variant of the rules."),
     "set": _repeatable("--set", "KEY=VALUE", "Change one rule. Repeatable."),
     "vary": _repeatable("--vary", "KEY=VALUES", "Try several values of a rule. Repeatable."),
-    "scenarios": _single("--scenarios", "SHEET", "A CSV or xlsx sheet, one scenario a row."),
-    "distribution": _single("--distribution", "METRIC", "Give the chance of each of its values."),
-    "study": _single("--study", "NAME", "Ask about one study, instead of the headlines."),
+    "scenarios": single("--scenarios", "SHEET", "A CSV or xlsx sheet, one scenario a row."),
+    "distribution": single("--distribution", "METRIC", "Give the chance of each of its values."),
+    "study": single("--study", "NAME", "Ask about one study, instead of the headlines."),
     "inputs": _repeatable("--input inputs", "NAME=VALUES", "An input of the study. Repeatable."),
-    "voyage": _single("--voyage", "FILE", "Ask about one voyage."),
-    "metric": _single("--metric", "NAME", "Ask about one metric."),
-    "trials": _single(
-        "--trials", "N", f"Trials to run at most; 1e6 is fine. [default: {limits.TRIALS:,}]"
-    ),
-    "precision": _single(
+    "voyage": single("--voyage", "FILE", "Ask about one voyage."),
+    "metric": single("--metric", "NAME", "Ask about one metric."),
+    "trials": single("--trials", "N", f"Trials to run; 1e6 is fine. [default: {limits.TRIALS:,}]"),
+    "precision": single(
         "--precision", "HALF_WIDTH", "Instead, run until chances are this sure: 0.001."
     ),
-    "seed": _single(
+    "seed": single(
         "--seed", "N", f"Which dice. [default: {limits.SEED}]", default=str(limits.SEED)
     ),
-    "workers": _single("--workers", "N", "Processor cores to use. [default: all]"),
-    "csv": _single("--csv", "FILE", "Save the table as CSV; - is standard output."),
-    "markdown": _single("--markdown", "FILE", "Save a Markdown summary; - is standard output."),
-    "plot": _single("--plot", "FILE", "Save a picture, as .png, .svg or .pdf."),
+    "workers": single("--workers", "N", "Processor cores to use. [default: all]"),
+    "csv": single("--csv", "FILE", "Save the table as CSV; - is standard output."),
+    "markdown": single("--markdown", "FILE", "Save a Markdown summary; - is standard output."),
+    "plot": single("--plot", "FILE", "Save a picture, as .png, .svg or .pdf."),
 }
 
 

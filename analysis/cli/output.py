@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _SECONDS_BEFORE_PROGRESS = 0.5
 _MAX_ROWS_ON_SCREEN = 1_000
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".toml", ".ipynb")
 
 
 @dataclass(frozen=True)
@@ -37,16 +38,22 @@ class Output:
     def take(given: dict[str, Any]) -> Output:
         """Remove the output options from a command's arguments, and check them before any work."""
         output = Output(*(given.pop(name, None) for name in ("csv", "markdown", "plot")))
-        if output.csv == output.markdown == "-":
-            raise InputError("only one of --csv and --markdown can go to standard output.")
+        paths = [Path(path) for path in (output.csv, output.markdown, output.plot) if path]
+        if len({path.resolve() for path in paths}) < len(paths):
+            raise InputError("each of --csv, --markdown and --plot needs a place of its own.")
         if output.plot:
             from analysis.plots.style import image_kind
 
             image_kind(output.plot)
         read = (given.get(name) for name in ("scenarios", "rules", "targets", "file", "voyage"))
         sources = {Path(path).resolve() for path in read if path}
-        for path in filter(None, (output.csv, output.markdown, output.plot)):
-            if Path(path).resolve() in sources:
+        for path in paths:
+            if path.suffix.lower() in _OTHER_FORMATS:
+                raise InputError(
+                    f"{path}: results are not saved as {path.suffix}. Name a .csv file, which "
+                    "spreadsheets open, or a .md file for Markdown."
+                )
+            if path.resolve() in sources:
                 raise InputError(f"{path}: this command reads that file. Save under another name.")
         return output
 

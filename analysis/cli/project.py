@@ -6,18 +6,18 @@ from typing import Any
 import click
 
 import analysis
-from analysis.cli.options import shared
+from analysis.cli.options import shared, single
 from analysis.cli.output import Output, progress, say
 
 _MAX_MOVES_SHOWN = 25
 
 
 @click.command()
-@click.option("--out", metavar="DIR", default="reports", help="Its folder. [default: reports]")
+@single("--out", "DIR", "Its folder. [default: reports]", "reports")
 @click.option(
     "--check", is_flag=True, help="Write nothing; exit 1 if the folder's CSVs are out of date."
 )
-@click.option("--targets", metavar="FILE", help="Show the verdicts on these targets too.")
+@single("--targets", "FILE", "Show the verdicts on these targets too.")
 @shared("rules set trials seed workers csv markdown")
 def report(**given: Any) -> int:
     """Write the balance report: index.html, Markdown, figures and CSVs."""
@@ -36,13 +36,14 @@ def report(**given: Any) -> int:
     rest = [f"... and {len(table) - len(shown):,} more; --csv lists them all."] * (
         len(table) > len(shown)
     )
-    output.deliver(table, [opening, *shown, *rest, "Run `helmsim report` to bring it up to date."])
+    advice = "Run the same command without --check to bring it up to date."
+    output.deliver(table, [opening, *shown, *rest, advice])
     return 1
 
 
 @click.command()
 @click.argument("directory", metavar="DIR")
-@click.option("--source", metavar="URL", help="Where its workflow installs helmsim from.")
+@single("--source", "URL", "Where its workflow installs helmsim from.")
 def init(directory: str, source: str | None) -> None:
     """Give a design team its own folder. Never overwrites a file."""
     written = [f"Wrote {path}" for path in analysis.init(directory, source=source)]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import analysis
-from analysis.cli.options import shared
+from analysis.cli.options import shared, single
 from analysis.cli.output import Output, progress, say
 from analysis.declaration import FileInput, Study, describe, flag, is_switch
 from analysis.functions import as_function
@@ -83,15 +83,13 @@ def _study_command(study: Study) -> click.Command:
 
 
 def _replay_command(study: Study) -> click.Command:
-    ending = click.Option(
-        ["--ending"], metavar="METRIC", help="Find a trial that ends this way: dead."
-    )
     command = click.Command(
         study.name,
         callback=lambda **given: say(analysis.replay(study.name, **given)),
-        params=[*_inputs(study), ending],
+        params=_inputs(study),
         help=f"Tell one trial of {study.name}, roll by roll.",
     )
+    single("--ending", "METRIC", "Find a trial that ends this way: dead.")(command)
     return shared("rules set seed")(command)
 
 

@@ -13,7 +13,7 @@ from analysis.design.questions import questions_about
 from analysis.design.shifts import COLUMNS, Shift, shifts
 from analysis.results import frame
 from analysis.sampling import Sampling
-from analysis.wording import change, figure
+from analysis.wording import change, figure, mid_sentence
 from analysis.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.files import FilePath
@@ -99,6 +99,7 @@ def sensitivity(
         raise InputError(
             "this is about one result: name a study or voyage, with one value an input."
         )
+    label = questions[0].scenario(base).metric(questions[0].metric).help
     rows: list[dict[str, Any]] = []
     for path, value in values_of(base).items():
         key, setting, number = ".".join(path), setting_of(path), fraction(value)
@@ -113,20 +114,21 @@ def sensitivity(
             rows += [
                 shift.cells()
                 | {"key": key, "value": as_text(value), "step": step, "rules": base.label}
-                | {"sentence": _told(key, step, shift)}
+                | {"sentence": _told(key, step, label, shift)}
                 for shift in moved
             ]
     reach = {row["key"]: row["effect"] for row in sorted(rows, key=lambda row: row["effect"])}
     rows.sort(key=lambda row: -round(reach[row["key"]], 9))
     table = frame(rows, ["key", "value", "step", *COLUMNS, "rules"])
+    table.attrs["label"] = label
     table.attrs["result"] = questions[0].answer(
         figure(rows[0]["before"], rows[0]["unit"]) if rows else ""
     )
     return table
 
 
-def _told(key: str, step: float, shift: Shift) -> str:
+def _told(key: str, step: float, label: str, shift: Shift) -> str:
     now, size = figure(shift.after, shift.unit), change(shift.difference, shift.unit)
-    verb = "adds" if shift.difference > 0 else "costs" if shift.unit == "chance" else "takes off"
-    moves = f"{verb} {size}, to {now}" if math.isfinite(shift.difference) else f"makes it {now}"
-    return f"{'Raising' if step > 0 else 'Lowering'} {key} by {abs(step):g} {moves}."
+    verb = "rises" if shift.difference > 0 else "falls"
+    moves = f"{verb} {size}, to {now}" if math.isfinite(shift.difference) else f"becomes {now}"
+    return f"With {step:+g} to {key}, {mid_sentence(label)} {moves}."

@@ -12,7 +12,7 @@ from analysis.design.paired import Pairs, play_pairs
 from analysis.design.questions import Question
 from analysis.exact import exact_in, rounded, solved
 from analysis.sampling import Sampling, sample
-from analysis.wording import change, listing, told_apart
+from analysis.wording import give_or_take, listing, told_apart
 from analysis.workers import Workers
 from sims import Rules
 from sims.engine.mechanic import Process
@@ -57,14 +57,17 @@ class Shift:
     @property
     def sentence(self) -> str:
         now, was = told_apart(self.after, self.before, self.unit)
-        way = (
-            "up from" if self.difference > 0 else "down from" if self.difference < 0 else "and was"
+        if math.isnan(self.after):
+            return f"No longer so: {self.question.answer(was)}."
+        if math.isnan(self.before):
+            return f"Newly so: {self.question.answer(now)}."
+        answer = (
+            f"{self.question.answer(now)}, {'up' if self.difference > 0 else 'down'} from {was}"
         )
-        answer = f"{self.question.answer(now)}, {way} {was}"
-        if not self.trials or math.isnan(self.difference):
+        if not self.trials:
             return f"{answer}."
         noise = "; this may be sampling noise" if abs(self.difference) <= self.half_width else ""
-        return f"{answer} (give or take {change(self.half_width, self.unit)}{noise})."
+        return f"{answer} ({give_or_take(self.half_width, self.unit)}{noise})."
 
     def cells(self) -> dict[str, object]:
         question = self.question

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, PlainValidator, model_validator
 
 from analysis.declaration import Metric
 from analysis.limits import MAX_TARGETS
@@ -17,13 +17,17 @@ from sims.schema import Section, Text
 from sims.values import about, find, number, share
 
 
+class _Percentage(float):
+    """A bound written with a percent sign, which only a chance can have."""
+
+
 def _bound(value: object) -> float:
-    return float(
-        share(value) if str(value).strip().endswith("%") else number(value, -(10**15), 10**15)
-    )
+    if str(value).strip().endswith("%"):
+        return _Percentage(share(value))
+    return float(number(value, -(10**15), 10**15))
 
 
-Bound = Annotated[float, BeforeValidator(_bound)]
+Bound = Annotated[float, PlainValidator(_bound)]
 
 
 class _Entry(Section):
@@ -39,6 +43,8 @@ class _Entry(Section):
     def _is_whole(self) -> Self:
         if self.study is None and self.voyage is None:
             raise InputError('needs a study, or voyage = "file.toml".')
+        if self.voyage is not None and not find(self.study or "voyage", ["voyage"]):
+            raise InputError("takes either a study or a voyage, not both.")
         if self.min is None and self.max is None:
             raise InputError("needs a min, a max or both.")
         if self.min is not None and self.max is not None and self.min > self.max:
@@ -75,8 +81,11 @@ class Target:
                 for each in scenarios_of(study, self.inputs, rules)
             ]
             bounds = [bound for bound in (self.min, self.max) if bound is not None]
-            if cases[0][2].unit == "chance" and not all(0 <= bound <= 1 for bound in bounds):
+            unit = cases[0][2].unit
+            if unit == "chance" and not all(0 <= bound <= 1 for bound in bounds):
                 raise InputError('a chance has bounds from 0 to 1: write 0.48 or "48%", not 48.')
+            if unit != "chance" and any(isinstance(bound, _Percentage) for bound in bounds):
+                raise InputError(f"{self.metric} is in {unit}, so its bounds are not percentages.")
         return cases
 
 

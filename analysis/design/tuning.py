@@ -4,18 +4,16 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import tomlkit
 
 from analysis import limits, sweeps
 from analysis.design.checking import PASS, UNDECIDED, VERDICTS, judge, overall
 from analysis.design.questions import HEADLINES, Question
 from analysis.design.shifts import shifts
 from analysis.design.targets import Target, read_targets
-from analysis.export import write
+from analysis.design.variants import check_replaceable, write_variant
 from analysis.limits import SHORTLIST
 from analysis.results import frame
 from analysis.sampling import Sampling
@@ -25,8 +23,6 @@ from analysis.wording import cell_text
 from analysis.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.files import FilePath
-from sims.rules import changes
-from sims.settings import nest
 from sims.values import fraction
 
 _CANDIDATES_IN_A_JOB = 16
@@ -53,8 +49,8 @@ def tune(
     """
     base, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
     goals, crew = read_targets(targets), Workers.of(workers, executor)
-    if out is not None and Path(out).resolve() == Path(targets).resolve():
-        raise InputError("out: that is the targets file. Name another file for the variant.")
+    if out is not None:
+        check_replaceable(out)
     axes = _axes(base, vary)
     for goal in goals:
         goal.cases(base)
@@ -67,14 +63,10 @@ def tune(
         moved = shifts(others, base, tuned, sampling, crew)
         row["side_effects"] = "\n".join(shift.sentence for shift in moved)
     if out is not None and rows[0]["verdict"] == PASS:
-        write(out, variant_text(load_rules(base, {key: rows[0][key] for key in axes})).encode())
+        proposal = load_rules(base, {key: rows[0][key] for key in axes})
+        write_variant(out, proposal, None if isinstance(rules, Rules) else rules)
     named = ["rank", "verdict", "edit", *axes, "edits", "distance", "miss", "results"]
     return frame(rows, [*named, "side_effects", "rules"])
-
-
-def variant_text(rules: Rules) -> str:
-    name = "Tuned" if rules.name == load_rules().name else rules.name
-    return tomlkit.dumps({"name": name, **nest(changes(rules))})
 
 
 def _axes(base: Rules, vary: Mapping[str, object]) -> dict[str, list[Any]]:

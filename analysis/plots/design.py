@@ -24,7 +24,8 @@ def plot_compare(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     rows = records(table.head(_MAX_ROWS))
     point = rows[0]["sentence"].rstrip(".") if rows else "Nothing moved"
     reading = f"{_SCALE} {_certainty(table)}"
-    with chart(title or point, reading, 0.8 + 0.45 * len(rows)) as picture:
+    lines = 3 if any(len(row["sentence"]) > 110 for row in rows) else 2
+    with chart(title or point, reading, 0.8 + 0.21 * lines * len(rows)) as picture:
         axes = picture.subplots()
         moves = [math.copysign(row["effect"], row["difference"]) for row in rows]
         axes.barh(range(len(rows)), moves, 0.6, color=[BLUE if move > 0 else RED for move in moves])
@@ -33,7 +34,7 @@ def plot_compare(table: pd.DataFrame, *, title: str | None = None) -> Chart:
                 ends = [move * row[end] / row["difference"] for end in ("ci_low", "ci_high")]
                 axes.hlines(place, *ends, color=INK, linewidth=1.2)
         axes.axvline(0, color=GREY, linewidth=1)
-        label_rows(axes, [row["sentence"] for row in rows], 62)
+        label_rows(axes, [row["sentence"] for row in rows], 66, lines)
         scale(axes.xaxis, "Change, down or up", "chance")
     return picture
 
@@ -76,7 +77,7 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         axes.margins(x=0.12)
         values = {row["key"]: row["value"] for row in rows}
         label_rows(axes, [f"{key} (now {values[key]})" for key in keys])
-        scale(axes.xaxis, rows[0]["metric"].replace("_", " ").capitalize(), rows[0]["unit"])
+        scale(axes.xaxis, table.attrs.get("label", rows[0]["metric"]), rows[0]["unit"])
         picture.legend(loc="outside lower center", ncols=2, fontsize=9)
     return picture
 
@@ -99,6 +100,7 @@ def plot_check(table: pd.DataFrame, *, title: str | None = None) -> Chart:
                 axes.plot(row["value"], 0, marker, color=colour, ms=9, clip_on=False)
             axes.set_xlim(left, right)
             label_rows(axes, [f"{row['verdict'].title()}: {figure(row['value'], row['unit'])}"])
+            axes.tick_params(axis="y", pad=10)
             axes.set_title(textwrap.shorten(f"{row['target']} ({row['inputs']})", 95), size=9.5)
             scale(axes.xaxis, "", "chance" if row["unit"] == "chance" else "")
     return picture
@@ -135,10 +137,13 @@ def _tornado_side(
     axes: Axes, rows: Sequence[dict[str, Any]], places: list[float], colour: str, label: str
 ) -> None:
     starts, lengths = ([row[name] for row in rows] for name in ("before", "difference"))
-    bars = axes.barh(places, lengths, 0.36, left=starts, color=colour, label=label)
-    axes.bar_label(bars, [f"{row['step']:+g}" for row in rows], padding=4, size=8.5)
+    axes.barh(places, lengths, 0.36, left=starts, color=colour, label=label)
     low, high = ([row["before"] + row[end] for row in rows] for end in ("ci_low", "ci_high"))
     axes.hlines(places, low, high, color=INK, linewidth=1)
+    for row, place, left, right in zip(rows, places, low, high, strict=True):
+        tip, gap, side = (right, 4, "left") if row["difference"] > 0 else (left, -4, "right")
+        look: dict[str, Any] = {"textcoords": "offset points", "ha": side, "va": "center"}
+        axes.annotate(f"{row['step']:+g}", (tip, place), (gap, 0), size=8.5, **look)
 
 
 def _certainty(table: pd.DataFrame) -> str:

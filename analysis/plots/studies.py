@@ -14,7 +14,7 @@ from analysis.declaration import Input
 from analysis.plots.style import BLUE, COLOURS, INK, MARKERS, Chart, chart, label_rows, scale
 from analysis.studies import STUDIES
 from analysis.views import records, varying
-from analysis.wording import amount, cell_text, figure, percent, spaced
+from analysis.wording import amount, cell_text, figure, mid_sentence, percent, spaced
 from sims import InputError
 from sims.values import about, choose
 
@@ -110,7 +110,7 @@ def plot_distribution(table: pd.DataFrame, *, title: str | None = None) -> Chart
     unit = "1 is yes" if unit == "chance" else unit
     reached = groups[0][1]["estimate"].cumsum()
     middle, most = (groups[0][1]["value"][reached >= share].iloc[0] for share in (0.5, 0.95))
-    point = f"{label}: {figure(middle, unit)} is typical, and 95% are {amount(most)} or less"
+    point = f"{label}: half are {figure(middle, unit)} or less, and 95% {amount(most)} or less"
     point += f" ({groups[0][0]})" if len(groups) > 1 else ""
     reading = "Whiskers are 95% intervals, often too small to see. The rarest 0.2% is left off."
     with chart(title or point, reading, 3.0 + 0.3 * (len(groups) > 1)) as picture:
@@ -260,7 +260,7 @@ def _point(table: pd.DataFrame, rows: pd.DataFrame, x: str | None, others: list[
     rows = rows[rows[x] == rows[x].max()] if at else rows
     low, high = records(rows.sort_values("estimate", kind="stable").iloc[[0, -1]])
     least, most = (figure(row["estimate"], unit) for row in (low, high))
-    start = f"{at}{label[0].lower()}{label[1:]}" if at else label
+    start = f"{at}{mid_sentence(label)}" if at else label
     if least == most:
         return f"{start} is {least}"
     where = [

@@ -32,8 +32,8 @@ COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK)
 MARKERS = "os^DvPXp"
 WIDTH = 8.0
 
-_METADATA: dict[str, dict[str, None]] = {
-    "svg": {"Date": None, "Creator": None},
+_METADATA: dict[str, dict[str, str | None]] = {
+    "svg": {"Date": None, "Creator": "helmsim"},
     "png": {"Software": None},
     "pdf": {"CreationDate": None},
 }
@@ -114,9 +114,9 @@ def scale(axis: Axis, label: str, unit: str) -> None:
     )
 
 
-def label_rows(axes: Axes, labels: list[str], width: int = 44) -> None:
+def label_rows(axes: Axes, labels: list[str], width: int = 44, lines: int = 2) -> None:
     """Name the rows of a horizontal chart, first at the top."""
-    wrapped = ["\n".join(textwrap.wrap(label, width, max_lines=2)) for label in labels]
+    wrapped = ["\n".join(textwrap.wrap(label, width, max_lines=lines)) for label in labels]
     axes.set_yticks(range(len(labels)), wrapped, fontsize=9)
     axes.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)

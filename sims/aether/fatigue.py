@@ -91,6 +91,14 @@ class Rota:
 
     def tell(self, before: State, roll: State, after: State) -> str:
         """The end of a helm day."""
+        healed = (
+            f" {name} rests, down to Exhaustion {after[level]}."
+            for name, level in zip(self.names, self.levels, strict=True)
+            if after[level] < before[level]
+        )
+        return self._tell_save(before, roll, after) + "".join(healed)
+
+    def _tell_save(self, before: State, roll: State, after: State) -> str:
         name, was = self.names[int(before.seat)], self._seated(before)
         sat = (
             f"{name} sits {self.rules.helm_hours} hours at the helm, day {before.streak} in a row."

@@ -25,6 +25,10 @@ def in_days(ticks: Ints | int) -> str:
     return f"{ticks / DAY:g} day{'' if ticks == DAY else 's'}"
 
 
+def tell_sailing(sailed: Ints, left: Ints) -> str:
+    return f"Sails {in_days(sailed)}{f', with {left / DAY:g} to go' if left else ' and arrives'}."
+
+
 @dataclass(frozen=True)
 class Passage:
     """Its state is the time `left`, and under one ruling the `checks` still to be made."""
@@ -134,9 +138,9 @@ class Navigation(Mechanic):
         return {"on_time": self.is_over(end) & (end.late == 0)}
 
     def tell(self, before: State, roll: State, after: State) -> str:
-        to_go = f"{in_days(after.left)} to go." if after.left else "The ship arrives."
         checked = self.passage.tell(before, roll, self.nav_bonus)
-        return f"Day {before.days // DAY + 1}: {checked} {to_go}"
+        sailed = tell_sailing(after.days - before.days, after.left)
+        return f"Day {before.days // DAY + 1}: {checked} {sailed}"
 
 
 def set_up(

@@ -7,7 +7,7 @@ import numpy as np
 
 from sims.aether.fatigue import Rota
 from sims.aether.fuel import Tank
-from sims.aether.navigation import DAY, Passage, in_days
+from sims.aether.navigation import DAY, Passage, in_days, tell_sailing
 from sims.aether.voyage.crew import Post
 from sims.aether.voyage.encounters import Danger, Patrols
 from sims.aether.voyage.ending import SAILING, STRANDED, UNRESOLVED, is_sailing
@@ -107,7 +107,7 @@ class Leg:
         words = [f"  Day {before.clock // DAY + 1}:"]
         if self.passage.check:
             words.append(self.passage.tell(before, roll, *self.navigator.holder(before)))
-        words.append(f"{in_days(after.left)} to go." if after.left else "The leg's end is reached.")
+        words.append(tell_sailing(after.clock - before.clock, after.left))
         if self.tank:
             words.append(f"Crystals used: {self.tank.used(after.under_way):.4g}.")
         if after.ending != SAILING:

@@ -20,6 +20,7 @@ from sims.aether.voyage.encounters import SCRATCH, Danger, Patrols
 from sims.aether.voyage.ending import ARRIVED, MISHAPS, SAILING, UNRESOLVED, is_sailing
 from sims.aether.voyage.leg import Leg
 from sims.aether.voyage.plan import LegPlan, Plan, VoyageFile
+from sims.aether.voyage.remarks import remarks
 from sims.engine.arrays import Bools
 from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process
@@ -33,7 +34,7 @@ class Voyage(Process):
     rota: Rota | None
     tank: Tank | None
     daily_wages: float
-    unfilled: tuple[str, ...]
+    remarks: tuple[str, ...]
 
     @property
     def start(self) -> dict[str, int]:
@@ -48,8 +49,7 @@ class Voyage(Process):
 
     @property
     def note(self) -> str:
-        roles = " or ".join(self.unfilled)
-        return f"The crew has no {roles}, so those checks are made at +0." if roles else ""
+        return " ".join(self.remarks)
 
     def run(self, crowd: Crowd) -> None:
         for leg in self.legs:
@@ -122,7 +122,7 @@ def _fit(rules: AetherRules, plan: Plan) -> Voyage:
             f"legs: the voyage is past the limit of {MAX_PLANNED_DAYS:,} planned days."
         )
     wages = float(sum(hand.wage for hand in plan.crew))
-    return Voyage(tuple(legs), rota, tank, wages, _unfilled(plan))
+    return Voyage(tuple(legs), rota, tank, wages, remarks(plan))
 
 
 def _joined_ends(rules: AetherRules, plan: Plan) -> list[tuple[str, str]]:
@@ -165,16 +165,3 @@ def _danger(rules: AetherRules, plan: Plan, name: str, rota: Rota | None) -> Dan
     pilot, known = post_of("pilot", plan, rota), choose(name, rules.hazard.names, "hazard")
     met = hazard.set_up(rules, hazard=known, pilot_bonus=0, exhaustion=pilot.exhaustion)
     return Danger(met, pilot, plan.ship.hull)
-
-
-def _unfilled(plan: Plan) -> tuple[str, ...]:
-    """The roles that this voyage calls on and nobody has."""
-    patrolled = any(leg.patrol_chance for leg in plan.legs)
-    needed = {
-        "navigator": any(leg.off_lane for leg in plan.legs),
-        "pilot": any(leg.hazards for leg in plan.legs)
-        or (patrolled and plan.ship.runs_from_patrols),
-        "talker": patrolled and plan.ship.licence == "fake",
-    }
-    filled = {role for hand in plan.crew for role in hand.roles}
-    return tuple(role for role, is_needed in needed.items() if is_needed and role not in filled)
