@@ -115,7 +115,8 @@ def read(declared: Input, value: object, rules: Rules) -> Any:
     if value is None and declared.default is not None:
         value = declared.default
     is_word = values.bare(value) in (*_UNSET_WORDS, values.bare(declared.unset))
-    if declared.default is None and is_word and not values.find(value, options or ()):
+    is_value = values.fraction(value) is not None or values.find(value, options or ())
+    if declared.default is None and is_word and not is_value:
         if isinstance(declared, FileInput):
             raise InputError("needs the path of a file.")
         return None

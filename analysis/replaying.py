@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from html import escape
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from analysis.functions import StudyFunction
 from analysis.sampling import Sampling
 from analysis.scenarios import Scenario, scenarios_of
 from analysis.studies import study_named
+from analysis.views import in_notebook
 from analysis.wording import figure, listing, mid_sentence, spaced
 from sims import InputError, Rules, load_rules
 from sims.engine.model import Model
@@ -27,6 +29,15 @@ class Story(str):
 
     def __repr__(self) -> str:
         return str(self)
+
+    def _repr_html_(self) -> str:
+        """Plain output would break long lines in the middle of a number."""
+        lines = (
+            f'<div style="padding-left:{2 + line.index(line.strip()) * 0.7:g}em;text-indent:-2em">'
+            f"{escape(line.strip())}</div>\n"
+            for line in self.splitlines()
+        )
+        return in_notebook("".join(lines))
 
 
 def replay(

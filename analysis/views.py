@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.limits import SHORTLIST
 from analysis.results import input_columns
-from analysis.wording import amount, cell_text, listing, percent, spaced, supported
+from analysis.wording import amount, captioned, cell_text, listing, percent, spaced, supported
 
 _RARE = 0.00005
 
@@ -43,8 +43,10 @@ class View:
         sides = ["right" if self.is_numeric(n) else "left" for n in range(len(self.header))]
 
         def row(tag: str, cells: Sequence[str]) -> str:
-            pairs = zip(sides, cells, strict=True)
-            return "".join(f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for s, c in pairs)
+            return "".join(
+                f'<{tag} style="text-align:{side};padding:.3em .8em">{escape(cell)}</{tag}>'
+                for side, cell in zip(sides, cells, strict=True)
+            )
 
         body = "".join(f"<tr>{row('td', cells)}</tr>\n" for cells in self.rows)
         head = f"<thead><tr>{row('th', self.header)}</tr></thead>"
@@ -52,11 +54,15 @@ class View:
         words = (
             f"<p><small>{escape(text)}</small></p>" for text in [self.caption, *self.notes] if text
         )
-        # The class keeps Jupyter from reading dollar signs as mathematics.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{"".join(words)}</div>'
+        return in_notebook(table + "".join(words))
 
     def __repr__(self) -> str:
         return self.markdown()
+
+
+def in_notebook(html: str) -> str:
+    """The class keeps Jupyter from reading dollar signs as mathematics."""
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="line-height:1.4">{html}</div>'
 
 
 def as_markdown(text: str) -> str:
@@ -98,7 +104,7 @@ def varying(table: pd.DataFrame) -> list[str]:
 
 def _columns(table: pd.DataFrame, names: Iterable[str]) -> View:
     rows = [[cell_text(row[name]) for name in names] for row in records(table)]
-    return View([spaced(name).capitalize() for name in names], rows)
+    return View([captioned(name) for name in names], rows)
 
 
 def _results(table: pd.DataFrame) -> View:
@@ -145,10 +151,10 @@ def _figures(row: dict[str, Any]) -> dict[str, str]:
     exact = "" if math.isnan(row["exact"]) else amount(row["exact"], 5)
     return {
         "metric": name,
-        "estimate": supported(row["estimate"], 0 if row["estimate"] == 0 else half, unit),
+        "estimate": supported(row["estimate"], half, unit),
         "95% interval": f"{low} to {high}" if half > 0 else "",
         "exact": percent(row["exact"], 2) if exact and unit == "chance" else exact,
-        "5%, 50%, 95%": ", ".join(
+        "5% / 50% / 95%": " / ".join(
             amount(row[p], 4) for p in ("p05", "p50", "p95") if row["p05"] < row["p95"]
         ),
     }

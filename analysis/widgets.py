@@ -1,17 +1,21 @@
 """Sliders and drop-downs for a study, made from its declaration."""
 
 import html
-from collections.abc import Mapping
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import ipywidgets
+import pandas as pd
 
 from analysis.declaration import Input, is_switch, options_of
 from analysis.functions import StudyFunction, as_function
 from analysis.plots.studies import plot, plot_distribution
+from analysis.plots.style import Chart
 from analysis.studies import study_named
 from analysis.views import show
-from analysis.wording import spaced
+from analysis.wording import captioned, spaced
 from sims import InputError, Rules, load_rules
 from sims.files import FilePath
 from sims.rules import as_text, key_of, values_of
@@ -43,39 +47,41 @@ def explore(
         else _input_control(declared.input(name), base, inputs.get(name))
         for name in controls
     }
-    picture = ipywidgets.Image(format="png", layout={"max_width": "100%", "width": "768px"})
     # An Output widget shows any error in a callback, which would otherwise go only to a log.
-    figures, errors = ipywidgets.HTML(), ipywidgets.Output()
+    answer, errors = ipywidgets.HTML(), ipywidgets.Output()
 
     @errors.capture(clear_output=True)  # type: ignore[untyped-decorator]
     def redraw(change: object = None) -> None:
         picked = {name: widget.value for name, widget in widgets.items()}
         edits = {name: picked.pop(name) for name in controls if "." in name}
         asked: dict[str, Any] = {**inputs, **picked, "rules": base, "set": edits}
-        asked |= {"trials": trials, "workers": 1}
         try:
-            table = ask(**asked)
-            if table["metric"].is_unique:
-                figures.value = show(table)._repr_html_()
-                chart = plot_distribution(ask(**asked, distribution=metric)) if metric else None
-            else:
-                figures.value, chart = "", plot(table, metric)
+            answer.value = _answer(partial(ask, **asked, trials=trials, workers=1), metric)
         except InputError as refusal:
-            figures.value, chart = f"<p>{html.escape(str(refusal))}</p>", None
-        picture.layout.display = None if chart else "none"
-        picture.value, picture.tooltip = (
-            (chart.render("png", dpi=96), chart.alt) if chart else (b"", "")
-        )
+            answer.value = f"<p>{html.escape(str(refusal))}</p>"
 
     for widget in widgets.values():
         widget.observe(redraw, "value")
     redraw()
     panel = ipywidgets.HBox(list(widgets.values()), layout={"flex_flow": "row wrap"})
-    return ipywidgets.VBox([panel, figures, picture, errors])
+    return ipywidgets.VBox([panel, answer, errors])
+
+
+def _answer(ask: Callable[..., pd.DataFrame], metric: str | None) -> str:
+    table = ask()
+    if not table["metric"].is_unique:
+        return _image(plot(table, metric))
+    picture = _image(plot_distribution(ask(distribution=metric))) if metric else ""
+    return show(table)._repr_html_() + picture
+
+
+def _image(chart: Chart) -> str:
+    source = f"data:image/png;base64,{b64encode(chart.render('png', dpi=96)).decode()}"
+    return f'<img src="{source}" alt="{html.escape(chart.alt)}" style="max-width:100%">'
 
 
 def _input_control(declared: Input, rules: Rules, start: object) -> Any:
-    look = {"description": spaced(declared.name).capitalize(), "tooltip": declared.help, **_STYLE}
+    look = {"description": captioned(declared.name), "tooltip": declared.help, **_STYLE}
     start = declared.default if start is None else start
     low, high = declared.usual or (int(declared.low), int(declared.high))
     names = options_of(declared, rules)

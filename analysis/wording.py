@@ -60,7 +60,7 @@ def supported(value: float, half_width: float, unit: str) -> str:
     """A value with only the digits that its interval supports, and no unit but a percent sign."""
     if math.isnan(value):
         return ""
-    if not half_width > 0:
+    if value == 0 or (value == 1 and unit == "chance") or not half_width > 0:
         return percent(value) if unit == "chance" else amount(value, 5)
     scale, sign = (100, "%") if unit == "chance" else (1, "")
     decimals = max(0, -math.floor(math.log10(half_width * scale)))
@@ -80,6 +80,12 @@ def mid_sentence(label: str) -> str:
 
 def spaced(name: object) -> str:
     return str(name).replace("_", " ")
+
+
+def captioned(name: str) -> str:
+    """`base_dc` as Base DC."""
+    text = re.sub(r"\bdc\b", "DC", spaced(name))
+    return text[:1].upper() + text[1:]
 
 
 def cell_text(cell: object) -> str:

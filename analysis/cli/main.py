@@ -10,6 +10,7 @@ from typing import NoReturn
 import click
 
 from analysis.cli import design, project, studies
+from analysis.cli.output import say
 from sims.values import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -50,7 +51,11 @@ def run(arguments: Sequence[str] | None = None) -> int:
                 arguments, "helmsim", standalone_mode=False, windows_expand_args=False
             )
         except click.exceptions.NoArgsIsHelpError as asked:
-            click.echo(asked.format_message())
+            say(asked.format_message())
+            return 0
+        except SystemExit as stop:  # Click's answer to a closed pipe while it prints help.
+            if not isinstance(stop.__context__, BrokenPipeError):
+                raise
             return 0
         except (InputError, click.ClickException) as error:
             message = error.format_message() if isinstance(error, click.ClickException) else error

@@ -14,7 +14,7 @@ from analysis.declaration import Input
 from analysis.plots.style import BLUE, COLOURS, INK, MARKERS, Chart, chart, label_rows, scale
 from analysis.studies import STUDIES
 from analysis.views import records, varying
-from analysis.wording import amount, cell_text, figure, mid_sentence, percent, spaced
+from analysis.wording import amount, captioned, cell_text, figure, mid_sentence, percent, spaced
 from sims import InputError
 from sims.values import about, choose
 
@@ -110,7 +110,7 @@ def plot_distribution(table: pd.DataFrame, *, title: str | None = None) -> Chart
     unit = "1 is yes" if unit == "chance" else unit
     reached = groups[0][1]["estimate"].cumsum()
     middle, most = (groups[0][1]["value"][reached >= share].iloc[0] for share in (0.5, 0.95))
-    point = f"{label}: half are {figure(middle, unit)} or less, and 95% {amount(most)} or less"
+    point = f"{label}: half are {figure(middle, unit)} or less, and 95% are {amount(most)} or less"
     point += f" ({groups[0][0]})" if len(groups) > 1 else ""
     reading = "Whiskers are 95% intervals, often too small to see. The rarest 0.2% is left off."
     with chart(title or point, reading, 3.0 + 0.3 * (len(groups) > 1)) as picture:
@@ -198,7 +198,7 @@ def _declared(rows: pd.DataFrame) -> dict[str, Input]:
 
 def _label(table: pd.DataFrame, part: pd.DataFrame) -> str:
     name = part["metric"].iloc[0]
-    return str(table.attrs.get("labels", {}).get(name, spaced(name).capitalize()))
+    return str(table.attrs.get("labels", {}).get(name, captioned(name)))
 
 
 def _curves(axes: Axes, part: pd.DataFrame, x: str, lines: list[str]) -> None:
@@ -220,7 +220,7 @@ def _curves(axes: Axes, part: pd.DataFrame, x: str, lines: list[str]) -> None:
     whole = part[x].dtype.kind == "i"
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=whole, steps=[1, 2, 5, 10]))
     declared = _declared(part).get(x)
-    scale(axes.xaxis, x if "." in x else spaced(x).capitalize(), declared.unit if declared else "")
+    scale(axes.xaxis, x if "." in x else captioned(x), declared.unit if declared else "")
     axes.update_datalim([(part[x].min(), 0)])
     axes.autoscale_view()
 
@@ -240,7 +240,7 @@ def _bars(
     axes.hlines(range(len(rows)), *ends.T, color=INK, linewidth=1.2)
     for place, row in enumerate(rows):
         tip = np.nan_to_num(np.fmax(ends[place, 1], row["estimate"]))
-        text = percent(row["estimate"]) if row["unit"] == "chance" else amount(row["estimate"])
+        text = percent(_best(row)) if row["unit"] == "chance" else amount(_best(row))
         axes.annotate(text, (tip, place), (5, 0), textcoords="offset points", va="center", size=9)
     axes.margins(x=0.14)
     if rows[0]["unit"] == "chance":
@@ -248,6 +248,10 @@ def _bars(
             [tick for tick in axes.get_xticks() if 0 <= tick <= min(1, axes.get_xlim()[1])]
         )
     label_rows(axes, labels)
+
+
+def _best(row: dict[str, Any]) -> float:
+    return float(row["estimate" if math.isnan(row["exact"]) else "exact"])
 
 
 def _point(table: pd.DataFrame, rows: pd.DataFrame, x: str | None, others: list[str]) -> str:
@@ -259,7 +263,7 @@ def _point(table: pd.DataFrame, rows: pd.DataFrame, x: str | None, others: list[
     at = f"At {_named(rows, x, rows[x].max()).replace(':', '')}, " if x and others else ""
     rows = rows[rows[x] == rows[x].max()] if at else rows
     low, high = records(rows.sort_values("estimate", kind="stable").iloc[[0, -1]])
-    least, most = (figure(row["estimate"], unit) for row in (low, high))
+    least, most = (figure(_best(row), unit) for row in (low, high))
     start = f"{at}{mid_sentence(label)}" if at else label
     if least == most:
         return f"{start} is {least}"

@@ -196,7 +196,7 @@ fuel = as_function(
         ),
         (
             Metric("crystals_needed", "Fuel for the whole trip", "crystals"),
-            Metric("crowns", "Cost of that fuel", "Crowns"),
+            Metric("crowns", "Cost of fuel", "Crowns"),
             Metric("stranded", "Chance of running dry"),
             Metric("break_even_wage", "Wage at which a mage costs the same", "Crowns a day"),
             Percentile("crystals_to_carry", "Fuel to carry to arrive 95% of the time", "crystals"),
@@ -285,7 +285,7 @@ voyage = as_function(
             Metric("dead", "Chance that a mage dies"),
             Metric("fined", "Chance of at least one fine"),
             Metric("days", "Length of the voyages that arrive", "days"),
-            Metric("exhaustion", "Worst Exhaustion at the end", "levels"),
+            Metric("exhaustion", "Worst level of Exhaustion at the end", "levels"),
             Metric("crowns", "Cost of fuel, fines and wages", "Crowns"),
             Metric("hull_damage", "Damage", "hull points"),
             Metric("stranded_on_leg_{}", "Chance of being stranded on leg {}"),

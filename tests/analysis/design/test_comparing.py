@@ -1,0 +1,87 @@
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import analysis
+from analysis.design.paired import play_pairs
+from sims.settings import declared
+from tests.support import SIGMAS, TIRED_NAVIGATOR, exact, process, rows
+
+SMUGGLER = analysis.example("smugglers-run")
+
+
+def test_compare_leads_with_sentences_largest_first(helmsim, write):
+    variant = write("kind.toml", "[chase]\nopen_margin = 3")
+    table = analysis.compare(variant)
+    assert set(table["study"]) == {"chase"}
+    assert set(table["method"]) == {"exact"}
+    assert table["effect"].is_monotonic_decreasing
+    told = helmsim("compare kind.toml").out.splitlines()
+    assert told[0] == table["sentence"][0]
+    assert "Equal ships escape 39.3% of the time, up from 28.5%." in told
+    assert (
+        "28.5% of the time, down from 39.3%"
+        in helmsim("compare kind.toml --set chase.open_margin=5 --rules kind.toml").out
+    )
+
+
+def test_what_a_change_cannot_affect_is_left_out():
+    assert analysis.compare(voyage=SMUGGLER, set={"lock.dc": 5}).empty
+    table = analysis.compare(voyage=SMUGGLER, set={"patrol.fine": 900}, trials=20_000)
+    assert table["metric"].tolist() == ["crowns"]
+    table = analysis.compare(voyage=SMUGGLER, set={"chase.open_margin": 1}, trials=20_000)
+    assert set(table["metric"]) == {"crowns", "fined"}
+
+
+def test_the_same_dice_narrow_the_interval_on_a_difference():
+    paired = rows(analysis.compare(voyage=SMUGGLER, set={"navigation.dc": 14}, trials=30_000))[
+        "arrived"
+    ]
+    one_side = rows(analysis.voyage(SMUGGLER, trials=30_000))["arrived"]
+    assert (paired.method, paired.before) == ("same dice", one_side.estimate)
+    assert paired.ci_high - paired.ci_low < (one_side.ci_high - one_side.ci_low) / 2
+
+
+@pytest.mark.parametrize("metric", ["dead", "days"])
+def test_the_interval_on_a_difference_has_the_right_width(write, metric):
+    file, edits = write("voyage.toml", TIRED_NAVIGATOR), [{}, {"navigation.dc": 17}]
+    was, now = (exact("voyage", each, file=file)[metric] for each in edits)
+    sides, runs = [process("voyage", each, file=file) for each in edits], 200
+    pairs = [play_pairs(*sides, [metric], seed, range(2_000)) for seed in range(runs)]
+    scores = [
+        (np.diff(p.means(metric))[0] - (now - was)) / (p.half_width(metric) / 1.96) for p in pairs
+    ]
+    assert np.mean(scores) == approx(0, abs=SIGMAS / math.sqrt(runs))
+    assert np.std(scores) == approx(1, abs=SIGMAS / math.sqrt(2 * runs))
+
+
+def test_an_answer_that_becomes_infinite_or_impossible_says_so():
+    endless = analysis.compare(set={"navigation.dc": 40, "navigation.days_lost": 1})
+    assert any("infinitely many days, up from 15.5 days" in text for text in endless["sentence"])
+    table = analysis.compare(
+        study="fold", inputs={"folds": 5}, metric="days", set={"fold.chain": False}
+    )
+    assert table["sentence"][0] == "No longer so: Length of the trip (folds=5) is 10 days."
+
+
+def test_every_ruling_is_ranked_and_moves_something():
+    table = analysis.rulings()
+    assert set(table["key"]) == {
+        ".".join(key) for key, each in declared().items() if each.kind == "ruling"
+    }
+    assert (table["answers_moved"] > 0).all()
+    assert table.drop_duplicates("key")["effect"].is_monotonic_decreasing
+
+
+def test_sensitivity_finds_the_printed_numbers_that_matter():
+    table = analysis.sensitivity("hazard", metric="failed")
+    assert table[["key", "step", "difference"]].to_numpy().tolist() == [
+        ["hazard.dc.rock_field", -1, approx(-0.05)],
+        ["hazard.dc.rock_field", 1, approx(0.05)],
+    ]
+    assert (
+        table["sentence"][1]
+        == "With +1 to hazard.dc.rock_field, chance of a hit rises 5 points, to 75.0%."
+    )

@@ -1,0 +1,73 @@
+import os
+import shlex
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from analysis.cli.main import run
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def helmsim(capsys):
+    """Run a command line in this process."""
+
+    def command(line):
+        status = run(shlex.split(line))
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return command
+
+
+@pytest.fixture
+def refusal(helmsim):
+    """The one message with which a command line is refused."""
+
+    def message(line):
+        ended = helmsim(line)
+        assert (ended.status, ended.out) == (2, "")
+        assert ended.err.startswith("Error: ")
+        assert ended.err.count("\n") == 1
+        return ended.err
+
+    return message
+
+
+@pytest.fixture
+def page():
+    found = map(shutil.which, [os.environ.get("CHROMIUM", "chromium"), "chromium-browser"])
+    if not (chromium := next(filter(None, found), None)):
+        pytest.skip("browser test: no chromium on PATH. Install it, or set CHROMIUM to its path.")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser.new_page(viewport={"width": 1280, "height": 900})
+        browser.close()
