@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from fractions import Fraction
+from functools import lru_cache
 
 _NUMBER = re.compile(r"[+-]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?|\d{1,9}/\d{1,9}")
 _SWITCHES = {"yes": True, "true": True, "y": True, "on": True, "1": True}
@@ -25,7 +26,12 @@ def quoted(value: object) -> str:
 
 def bare(name: object) -> str:
     """A name without what we ignore in names: case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", str(name))).casefold()
+    return _bare(str(name))
+
+
+@lru_cache(maxsize=1_024)
+def _bare(text: str) -> str:
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", text)).casefold()
 
 
 def find(name: object, options: Iterable[str]) -> str | None:

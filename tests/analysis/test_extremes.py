@@ -20,7 +20,8 @@ NO_CAPTURE = {"chase.capture": "never"}
         ("fuel --off-lane yes --set navigation.dc=30 --set navigation.days_lost=2", "crowns"),
         ("navigation --set navigation.days_lost=3", "days_lost"),
         (
-            "race --runner-speed 0 --chaser-speed 0 --set push.speed.success=0 --set push.speed.special=0 --set push.speed.critical=0",
+            "race --runner-speed 0 --chaser-speed 0 --set push.speed.success=0 "
+            "--set push.speed.special=0 --set push.speed.critical=0",
             "rounds",
         ),
     ],

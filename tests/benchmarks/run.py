@@ -20,19 +20,19 @@ from pathlib import Path
 import numba
 import numpy as np
 import psutil
-from tests.benchmarks.baselines import BASELINES
 
 import analysis
 from analysis.exact import solved
 from analysis.helpers import stop_helpers
 from analysis.views import View
+from tests.benchmarks.baselines import BASELINES
 from tests.sims import by_icepool
 from tests.sims.aether.plain_voyage import PlainVoyage
 from tests.support import exact, rows
 
 HELMSIM = Path(sys.executable).with_name("helmsim")
 SMUGGLER = analysis.example("smugglers-run")
-# The question, its headline metric, and the most 16-bit draws that a usual trial makes.
+# The question, its headline metric, and about how many 16-bit draws a trial makes.
 WORKLOADS = {
     "chase": (analysis.chase, "escaped", 2),
     "fatigue": (partial(analysis.fatigue, days=12, con_save=2), "exhaustion", 2),
@@ -162,12 +162,15 @@ def waiting():
     knobs = (
         "--vary chase.open_margin=1..10 --vary fatigue.free_days=1..10 --vary fatigue.base_dc=3..12"
     )
-    chases = "--vary chase.open_margin=1..10 --vary chase.close_margin=1..10 --vary chase.faster_bonus=0..9"
+    chases = " ".join(
+        f"--vary chase.{key}=1..10" for key in ("open_margin", "close_margin", "faster_bonus")
+    )
+    chases += " --set fatigue.free_days=7"
     for name, line in {
         "helmsim --help": "--help",
         "helmsim chase": "chase",
         "tune, 1,000 rule sets on chase and fatigue targets": f"tune targets.toml {knobs}",
-        "tune, 1,000 rule sets that all differ in the chase": f"tune targets.toml {chases} --set fatigue.free_days=7",
+        "tune, 1,000 rule sets that all differ in the chase": f"tune targets.toml {chases}",
         "helmsim report": "report",
     }.items():
         run = partial(subprocess.check_output, [HELMSIM, *line.split()])
@@ -206,8 +209,9 @@ def stopping(line):
 def scaling():
     """Whole commands on all cores, at a usual size and at ten times that"""
     yield "Ten times the", "From", "Seconds", "Then", "MB", "Then"
-    head, _, leg = SMUGGLER.read_text().replace("hull = 45", "").partition("[[legs]]")
-    leg = '[[legs]]\norigin = "Forge Arm"\ndestination = "Forge Arm"\noff_lane = true\npatrol_chance = 0.1\nrest_days = 1\n'
+    head = SMUGGLER.read_text().replace("hull = 45", "").partition("[[legs]]")[0]
+    leg = '[[legs]]\norigin = "Forge Arm"\ndestination = "Forge Arm"\noff_lane = true\n'
+    leg += "patrol_chance = 0.1\nrest_days = 1\n"
     for legs in 5, 50:
         Path(f"{legs}.toml").write_text(head + leg * legs)
     for name, size, line in [

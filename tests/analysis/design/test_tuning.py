@@ -96,7 +96,8 @@ def test_the_example_variant_is_what_tune_finds():
 def test_every_row_of_a_target_must_hold(helmsim, write):
     write(
         "t.toml",
-        '[[targets]]\nname = "<b>|"\nstudy = "lock"\ninputs = { bonus = [5, 7] }\nmetric = "opened"\nmax = 0.4',
+        '[[targets]]\nname = "<b>|"\nstudy = "lock"\ninputs = { bonus = [5, 7] }\n'
+        'metric = "opened"\nmax = 0.4',
     )
     assert analysis.check("t.toml")["verdict"].tolist() == ["pass", "fail"]
     ended = helmsim("check t.toml --markdown -")

@@ -107,11 +107,12 @@ class PlainVoyage:
         for _ in range(leg.get("rest_days", 0)):
             self.rest_day()
 
-    def roll(self, count, sides):
-        return sum(self.rng.randint(1, sides) for _ in range(count))
-
     def check(self, role, bonus, advantage=False):
-        face = max(self.roll(1, 20), self.roll(1, 20)) if advantage else self.roll(1, 20)
+        face = (
+            max(self.rng.randint(1, 20), self.rng.randint(1, 20))
+            if advantage
+            else self.rng.randint(1, 20)
+        )
         for one in self.crew:
             if one.alive and role in one.sheet["roles"]:
                 return face + one.sheet.get(bonus, 0) - 2 * one.exhaustion
@@ -152,7 +153,7 @@ class PlainVoyage:
     def helm_save(self):
         mage = self.at_helm
         if self.streak > 3:
-            total = self.roll(1, 20) + mage.sheet.get("con_save", 0) - 2 * mage.exhaustion
+            total = self.rng.randint(1, 20) + mage.sheet.get("con_save", 0) - 2 * mage.exhaustion
             mage.exhaustion += total < 10 + self.streak - 3
         self.heal([one for one in self.mages if one is not mage])
 
@@ -171,7 +172,11 @@ class PlainVoyage:
         band = 1
         while 0 <= band <= 2:
             ours = self.check("pilot", "pilot_bonus") + speed_edge(self.speed, chaser)
-            theirs = self.roll(1, 20) + leg.get("patrol_bonus", 0) + speed_edge(chaser, self.speed)
+            theirs = (
+                self.rng.randint(1, 20)
+                + leg.get("patrol_bonus", 0)
+                + speed_edge(chaser, self.speed)
+            )
             if theirs > ours:
                 band -= 1
             elif ours - theirs >= 5:
@@ -181,6 +186,6 @@ class PlainVoyage:
     def steer(self, dc):
         short = dc - self.check("pilot", "pilot_bonus")
         if short > 0:
-            self.damage += self.roll(4 if short >= 5 else 2, 10)
+            self.damage += sum(self.rng.randint(1, 10) for _ in range(4 if short >= 5 else 2))
             if self.damage >= self.ship.get("hull", math.inf):
                 raise Ended("wrecked")
