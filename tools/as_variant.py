@@ -1,0 +1,23 @@
+"""Print a report's rules.csv as a variant file, so that two commits' rules can be compared."""
+
+import csv
+import sys
+from pathlib import Path
+
+import tomlkit
+
+from sims.settings import nest
+
+
+def as_variant(path: Path) -> str:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        values = {tuple(row["key"].split(".")): row["value"] for row in csv.DictReader(file)}
+    return tomlkit.dumps(nest({key: _typed(text) for key, text in values.items()}))
+
+
+def _typed(text: str) -> object:
+    return tomlkit.value(text) if text.startswith("[") else text
+
+
+if __name__ == "__main__":
+    print(as_variant(Path(sys.argv[1])))
