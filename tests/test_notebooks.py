@@ -96,11 +96,10 @@ def lab(monkeypatch):
 
 def test_a_slider_in_jupyterlab_changes_the_result(page, lab):
     page.set_default_timeout(120_000)
-    page.set_viewport_size(
-        {"width": 1280, "height": 3000}
-    )  # JupyterLab draws only what is in view.
+    # JupyterLab draws only what is in view.
+    page.set_viewport_size({"width": 1280, "height": 3000})
     page.goto(lab)
-    page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+    page.locator("#jp-main-statusbar").get_by_text("(ipykernel) | Idle").wait_for()
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
     result = page.locator(".widget-html-content")

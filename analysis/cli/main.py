@@ -53,9 +53,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         except click.exceptions.NoArgsIsHelpError as asked:
             say(asked.format_message())
             return 0
-        except SystemExit as stop:  # Click's answer to a closed pipe while it prints help.
-            if not isinstance(stop.__context__, BrokenPipeError):
-                raise
+        except SystemExit:  # Click's answer to a closed pipe while it prints help.
             return 0
         except (InputError, click.ClickException) as error:
             message = error.format_message() if isinstance(error, click.ClickException) else error

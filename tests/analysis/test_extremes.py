@@ -56,7 +56,8 @@ def test_rolling_twice_on_half_the_table_is_refused(refusal):
 
 
 def test_where_the_chain_is_too_large_sampling_goes_on():
-    row = rows(analysis.fatigue(days=400, mages=6, rest_every=7, con_save=2, trials=500))[
+    lasting = {"exhaustion": {"healed_by_rest": 0, "penalty": 0, "death_level": 50}}
+    row = rows(analysis.fatigue(days=300, mages=8, rest_every=7, set=lasting, trials=500))[
         "exhaustion"
     ]
     assert math.isnan(row.exact)
