@@ -205,7 +205,7 @@ def _curves(axes: Axes, part: pd.DataFrame, x: str, lines: list[str]) -> None:
     groups, spreads = _groups(part, lines), part["p05"].notna().any()
     # Lines with whiskers stand a little apart, so that the whiskers do not hide each other.
     gaps = np.diff(np.unique(part[x].astype(float)))
-    apart = 0.4 * gaps.min(initial=gaps.sum() / 8) / len(groups) * spreads
+    apart = 0.4 * gaps.min(initial=gaps.sum() / 8) / len(groups) * (part["p05"] < part["p95"]).any()
     for number, (name, group) in enumerate(groups):
         line, colour = group.sort_values(x), COLOURS[number % len(COLOURS)]
         places = line[x] + apart * (number - (len(groups) - 1) / 2)

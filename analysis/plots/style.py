@@ -88,10 +88,10 @@ class Chart(Figure):
 @contextmanager
 def chart(title: str, subtitle: str, height: float) -> Iterator[Chart]:
     """A figure under a title that states its point, and a line on how to read it."""
-    heading, reading = (
-        textwrap.wrap(title, 72, max_lines=3),
-        textwrap.wrap(subtitle, 108, max_lines=3),
-    )
+    heading = textwrap.wrap(title, 72, max_lines=3)
+    if len(heading) == 2 and len(heading[1]) < 20:  # Or a word or two would stand alone.
+        heading = textwrap.wrap(title, 56)
+    reading = textwrap.wrap(subtitle, 108, max_lines=3)
     top = 0.12 + 0.25 * len(heading)
     margin = top + 0.18 * len(reading) + 0.05
     height += margin

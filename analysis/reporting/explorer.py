@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from analysis.exact import exact_in, solved
-from analysis.reporting.runs import CON_SAVE, LANE_DAYS, NAV_BONUS, ship_of_each_size, some_bands
+from analysis.reporting.runs import CON_SAVE, LANE_DAYS, NAV_BONUS, some_bands
 from analysis.scenarios import Scenario, combinations, scenarios_of
 from analysis.studies import STUDIES
 from analysis.wording import figure, spaced
@@ -51,7 +51,7 @@ def explorers(rules: Rules, workers: Workers) -> list[dict[str, Any]]:
 
     ships = {f"{titled(speed)} speed": speed for speed in SPEEDS}
     ships |= {f"{titled(name)} ({ship.speed})": ship.speed for name, ship in rules.ships.items()}
-    sizes = ship_of_each_size(rules)
+    sizes = _ship_of_each_size(rules)
     hulls = {titled(name): sizes[bare(ship.size)] for name, ship in rules.ships.items()}
     bands = {titled(band): band for band in some_bands(rules)}
     rests = {"Never": "never", **{f"After every {days}": days for days in (3, 4, 6)}}
@@ -83,6 +83,14 @@ def explorers(rules: Rules, workers: Workers) -> list[dict[str, Any]]:
         _explorer("fatigue", "Exhaustion", fatigue, ["exhaustion", "dead"], rules, workers),
         _explorer("fuel", "Fuel cost", fuel, ["crowns", "crystals_to_carry"], rules, workers),
     ]
+
+
+def _ship_of_each_size(rules: Rules) -> dict[str, str]:
+    """The first ship of each size, since ships of one size burn alike."""
+    first: dict[str, str] = {}
+    for name, ship in rules.ships.items():
+        first.setdefault(bare(ship.size), name)
+    return first
 
 
 def _explorer(

@@ -14,7 +14,6 @@ from sims.aether.terms import CHARTS, SPEEDS
 from sims.files import FilePath
 from sims.rules import changes
 from sims.settings import declared
-from sims.values import bare
 from sims.voidspace.terms import HELMS
 
 Tables = dict[str, pd.DataFrame]
@@ -36,14 +35,6 @@ def readings(key: str) -> dict[str, list[str]]:
 def some_bands(rules: Rules) -> list[str]:
     bands = rules.chase.bands
     return list(dict.fromkeys([bands[0], bands[rules.chase.middle_band], bands[-1]]))
-
-
-def ship_of_each_size(rules: Rules) -> dict[str, str]:
-    """The first ship of each size, since ships of one size burn alike."""
-    first: dict[str, str] = {}
-    for name, ship in rules.ships.items():
-        first.setdefault(bare(ship.size), name)
-    return first
 
 
 def slow_crossing(rules: Rules) -> int:

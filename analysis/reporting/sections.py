@@ -13,7 +13,6 @@ from analysis.reporting.runs import (
     NAV_BONUS,
     VOYAGES,
     Tables,
-    ship_of_each_size,
     slow_crossing,
 )
 from analysis.views import View, records
@@ -109,7 +108,7 @@ class Outline:
         )
         yield mage.curves(
             f"A {CON_SAVE:+} mage under each reading of nightly rest.",
-            f"By the reading taken, {days} days cost {none}, {heals} or {resets}",
+            f"Depending on the reading, {days} days cost {none}, {heals} or {resets}",
             *_TIRING,
         )
         editions = self["fatigue_editions"]
@@ -148,12 +147,11 @@ class Outline:
         )
 
     def fuel(self) -> Iterator[Exhibit]:
-        ships = list(ship_of_each_size(self.rules).values())[:3]
         yield (
             self["fuel"]
-            .only(ship=ships)
+            .only(ship=["skiff", "hauler", "warship"])
             .curves(
-                f"One ship of each size. The navigator is {NAV_BONUS:+}, with no charts.",
+                f"On and off the lanes. The navigator is {NAV_BONUS:+}, with no charts.",
                 findings.fuel(self.rules, self.tables),
                 "crowns",
                 panels="ship",
