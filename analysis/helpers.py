@@ -84,6 +84,10 @@ def stop_helpers() -> None:
     with _starting:
         while _pools:
             _pools.popitem()[1].shutdown(kill_workers=True)
+    # loky leaves this thread freeing its locks, and warns of a leak if we exit before it is done.
+    for thread in threading.enumerate():
+        if thread.name == "QueueFeederThread":
+            thread.join(0.2)
 
 
 def _ready_pool(helpers: int) -> Executor:

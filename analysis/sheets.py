@@ -13,6 +13,7 @@ from sims.files import FilePath
 from sims.values import InputError, about, bare, nearest, quoted
 
 _ROWS_ABOVE_HEADER = 50
+_SUMMARIES = ("total", "totals", "grandtotal", "sum")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ def read_sheet(path: FilePath, study: Study, rules: Rules) -> list[SheetRow]:
             raise InputError(grid.fault)
         below = enumerate(grid.rows[top + 1 :], top + 2)
         rows = {number: row for number, row in below if any(row) and row != grid.rows[top]}
+        if rows and bare(next(filter(None, rows[max(rows)]))).rstrip(":") in _SUMMARIES:
+            warnings.warn(
+                f"Row {rows.popitem()[0]} sums up the sheet, so it is left out.", stacklevel=2
+            )
         if not 0 < len(rows) <= MAX_SCENARIOS:
             raise InputError(
                 f"needs 1 to {MAX_SCENARIOS:,} rows under its header, not {len(rows)}."

@@ -53,6 +53,11 @@ def test_a_sheet_reads_the_same_however_it_was_saved(write, saved):
     assert read(write("party.csv", saved)) == EXPECTED
 
 
+def test_a_row_of_totals_is_no_scenario(write):
+    with pytest.warns(UserWarning, match="Row 4 sums up"):
+        assert read(write("party.csv", f"{CLEAN}Total:,8.5,2,\n")) == EXPECTED
+
+
 @pytest.mark.parametrize("name", ["Иван Zoë", "李雷", "José −3", 'two\nlines, "quoted"'])
 def test_any_name_is_carried_through(write, name):
     text = io.StringIO()
