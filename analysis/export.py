@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,11 +24,8 @@ def to_csv(table: pd.DataFrame, path: FilePath) -> Path:
 
 
 def csv_text(table: pd.DataFrame) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for row in [tuple(table.columns), *table.itertuples(index=False, name=None)]:
-        writer.writerow(inert(cell_text(cell)) for cell in row)
-    return text.getvalue()
+    rows = [tuple(table.columns), *table.itertuples(index=False, name=None)]
+    return "".join(",".join(map(_field, row)) + "\n" for row in rows)
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -38,11 +34,13 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def inert(text: str) -> str:
+def _field(cell: object) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula. Numbers need none."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    is_formula = text.lstrip()[:1] in tuple("=+-@") and ("/" in text or fraction(text) is None)
-    return f"'{text}" if is_formula else text
+    text = cell_text(cell).replace("\r\n", "\n").replace("\r", "\n")
+    if text.lstrip()[:1] in tuple("=+-@") and ("/" in text or fraction(text) is None):
+        text = f"'{text}"
+    # LibreOffice also splits at semicolons and tabs, which the csv module would leave unquoted.
+    return '"{}"'.format(text.replace('"', '""')) if re.search('[",;\t\n]', text) else text
 
 
 def write(path: FilePath, data: bytes) -> Path:

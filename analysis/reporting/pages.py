@@ -1,6 +1,6 @@
 """The report as files: README.md, index.html, figures and CSVs."""
 
-import gzip
+import zlib
 from base64 import b64encode
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -91,5 +91,5 @@ def _template(name: str, **options: Any) -> jinja2.Template:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["base64"] = lambda data: b64encode(data).decode()
-    environment.filters["gzip"] = lambda data: gzip.compress(data, mtime=0)
+    environment.filters["deflate"] = zlib.compress
     return environment.get_template(f"{name}.jinja")

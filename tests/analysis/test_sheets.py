@@ -53,6 +53,14 @@ def test_a_sheet_reads_the_same_however_it_was_saved(write, saved):
     assert read(write("party.csv", saved)) == EXPECTED
 
 
+@pytest.mark.parametrize("name", ["Zed;=1+1", "Zed\t=1+1"])
+def test_exported_text_is_quoted_wherever_a_spreadsheet_would_split_it(write, name):
+    table = navigate(write("party.csv", f'name,nav bonus\n"{name}",1'), set={"lock.dc": 9})
+    saved = analysis.to_csv(table, "out.csv").read_text()
+    assert f',"{name}",' in saved
+    assert ',"default; lock.dc=9",' in saved
+
+
 def test_a_row_of_totals_is_no_scenario(write):
     with pytest.warns(UserWarning, match="Row 4 sums up"):
         assert read(write("party.csv", f"{CLEAN}Total:,8.5,2,\n")) == EXPECTED

@@ -10,7 +10,7 @@ for (const button of document.querySelectorAll("[data-csv]")) {
   button.onclick = async () => {
     const packed = atob(document.getElementById(`csv-${button.dataset.csv}`).textContent);
     const bytes = new Blob([Uint8Array.from(packed, (letter) => letter.charCodeAt(0))]);
-    const unpacked = bytes.stream().pipeThrough(new DecompressionStream("gzip"));
+    const unpacked = bytes.stream().pipeThrough(new DecompressionStream("deflate"));
     save(button.dataset.csv, await new Response(unpacked).blob());
   };
 }
