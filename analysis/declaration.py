@@ -114,7 +114,8 @@ def read(declared: Input, value: object, rules: Rules) -> Any:
     options = options_of(declared, rules)
     if value is None and declared.default is not None:
         value = declared.default
-    is_word = values.bare(value) in (*_UNSET_WORDS, values.bare(declared.unset))
+    unset_words = (*_UNSET_WORDS, values.bare(declared.unset))
+    is_word = isinstance(value, str | None) and values.bare(value) in unset_words
     is_value = values.fraction(value) is not None or values.find(value, options or ())
     if declared.default is None and is_word and not is_value:
         if isinstance(declared, FileInput):

@@ -100,6 +100,8 @@ def _beside_exact(metric: Metric, drawn: Sample, solution: Solution) -> Estimate
     if metric.unit != "chance" and (endless := solution.endless or drawn.endless / drawn.trials):
         note = f"No mean: {percent(endless)} of trials can never end, which makes it infinite."
         return Estimate(metric.name, metric.unit, drawn.trials, note=note)
+    if not drawn.histograms[metric.name].total:
+        found = replace(found, note=f"No trial has a value for {metric.name}.")
     if exact is None:
         return found
     if found.ci_low == found.ci_high and not math.isclose(found.estimate, exact, rel_tol=1e-9):

@@ -23,10 +23,14 @@ Cell = str | float | None
 
 @dataclass(frozen=True)
 class Scenario:
-    """One question under one rule set. `cells` are its columns in the table of results."""
+    """One question under one rule set.
+
+    `cells` are its columns in the table of results: what was `asked`, and what follows from that.
+    """
 
     process: Process
     metrics: tuple[Metric, ...]
+    asked: dict[str, Cell]
     cells: dict[str, Cell]
     rules: str
     carried: dict[str, str] = field(default_factory=dict)
@@ -69,11 +73,11 @@ def scenarios_of(
         for row in rows:
             with about(row.place) if row.place else nullcontext():
                 for inputs in combinations(values | {n: [v] for n, v in row.inputs.items()}):
-                    inputs |= study.resolve(variant, inputs)
-                    process = study.build(variant, inputs)
-                    cells = {name: _cell(value) for name, value in inputs.items()} | shown
+                    resolved = inputs | study.resolve(variant, inputs)
+                    process, cells = study.build(variant, resolved), _cells(resolved) | shown
+                    metrics = _metrics(study, process)
                     found.append(
-                        Scenario(process, _metrics(study, process), cells, label, row.carried)
+                        Scenario(process, metrics, _cells(inputs), cells, label, row.carried)
                     )
     return found
 
@@ -112,6 +116,10 @@ def _read_all(declared: Input, values: list[object], rules: Rules) -> list[Any]:
         with about(value if isinstance(declared, FileInput) and value else flag(declared.name)):
             found.append(read(declared, value, rules))
     return found
+
+
+def _cells(inputs: Mapping[str, object]) -> dict[str, Cell]:
+    return {name: _cell(value) for name, value in inputs.items()}
 
 
 def _cell(value: object) -> Cell:

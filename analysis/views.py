@@ -11,7 +11,16 @@ import pandas as pd
 
 from analysis.limits import SHORTLIST
 from analysis.results import input_columns
-from analysis.wording import amount, captioned, cell_text, listing, percent, spaced, supported
+from analysis.wording import (
+    amount,
+    captioned,
+    cell_text,
+    figure,
+    listing,
+    percent,
+    spaced,
+    supported,
+)
 
 _RARE = 0.00005
 
@@ -87,7 +96,8 @@ def show(table: pd.DataFrame) -> View:
             ["Rank", "Ruling", "Read now as", "If read as", "The biggest change"], view.rows
         )
     if "sentence" in table:
-        return View(["What moves, largest change first"], [[text] for text in table["sentence"]])
+        rows = [[text] for text in table["sentence"]]
+        return View(["What moves, largest change first"], rows, notes=table.attrs.get("notes", ()))
     return _columns(table, [name for name in table.columns if name not in ("default", "game")])
 
 
@@ -114,7 +124,7 @@ def _results(table: pd.DataFrame) -> View:
     # A distribution's far tail, and mishaps that a leg never saw, are for the CSV.
     shown = [row for row in rows if not _is_slight(row)] or rows
     if hidden := len(rows) - len(shown):
-        notes.append(f"{hidden:,} rows with a chance under {_RARE:.3%} are only in the CSV.")
+        notes.append(f"The CSV also has {figure(hidden, 'rows')} with a chance under {_RARE:.3%}.")
     if carried := table.attrs.get("carried"):
         notes.append(f"Copied from the sheet, and not used as inputs: {', '.join(carried)}.")
     changing = varying(table)

@@ -2,8 +2,8 @@
 
 On each page, in order: a block whose first line is `# NAME.toml` is saved under that name, a
 python block is run, and so is each `$ helmsim` line of a console block, which gets its output.
-A table between `<!-- rules: SECTION... -->` or `<!-- study: NAME -->` and `<!-- end -->` is made
-from the rules data or the study's declaration.
+What stands between `<!-- rules: SECTION... -->`, `<!-- study: NAME -->` or
+`<!-- questions: headlines -->` and `<!-- end -->` is made from the rules data or the declarations.
 """
 
 import io
@@ -16,6 +16,7 @@ from pathlib import Path
 
 from analysis.cli.main import BAD_INPUT, run
 from analysis.declaration import describe, flag
+from analysis.design.questions import HEADLINES
 from analysis.studies import STUDIES
 from sims.rules import as_text
 from sims.settings import declared, flatten
@@ -23,7 +24,7 @@ from sims.settings import declared, flatten
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 _BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
-_TABLE = re.compile(r"(<!-- (rules|study): (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+_TABLE = re.compile(r"(<!-- (rules|study|questions): (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def refreshed(page: Path) -> str:
@@ -40,7 +41,7 @@ def refreshed(page: Path) -> str:
         return f"```{language}\n{body}```"
 
     def table(found: re.Match[str]) -> str:
-        made = _rules(found[3].split()) if found[2] == "rules" else _study(found[3])
+        made = {"rules": _rules, "study": _study, "questions": _questions}[found[2]](found[3])
         return f"{found[1]}{made}\n{found[4]}"
 
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
@@ -57,10 +58,10 @@ def _with_output(line: str) -> str:
     return f"$ helmsim {line}\n{output.read()}"
 
 
-def _rules(sections: list[str]) -> str:
+def _rules(sections: str) -> str:
     rows = []
     for key, setting in declared().items():
-        if key[0] in sections:
+        if key[0] in sections.split():
             values = (
                 f"`{'.'.join(entry)}{' = ' * bool(entry)}{as_text(value)}`"
                 for entry, value in flatten(setting.value)
@@ -79,6 +80,10 @@ def _study(name: str) -> str:
     metrics = [[f"`{each.name}`", each.unit, each.help] for each in study.metrics]
     tables = _table(["Input", "Meaning"], inputs), _table(["Metric", "Unit", "Meaning"], metrics)
     return "\n\n".join([study.question, *tables]).replace("{}", "N")
+
+
+def _questions(_: str) -> str:
+    return "\n".join(f"- {question.answer('…')}" for question in HEADLINES)
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

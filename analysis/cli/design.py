@@ -34,6 +34,7 @@ def compare(variants: tuple[str, ...], **given: Any) -> None:
     with progress():
         table = analysis.compare(*variants, **given)
     parts = [*table["sentence"]] or ["Nothing moved: both rule sets give the same answers here."]
+    parts += table.attrs.get("notes", [])
     if len(table):
         parts += ["", f"Before: {table['rules_before'][0]}", f"After: {table['rules_after'][0]}"]
     output.deliver(table, parts, lambda: analysis.plot_compare(table))

@@ -8,6 +8,7 @@ import click
 import analysis
 from analysis.cli.options import shared, single
 from analysis.cli.output import Output, progress, say
+from analysis.wording import figure
 
 _MAX_MOVES_SHOWN = 25
 
@@ -32,7 +33,9 @@ def report(**given: Any) -> int:
         output.deliver(table, [f"The report in {folder} matches the rules."])
         return 0
     shown = table.groupby("file", sort=False).head(3)["sentence"].head(_MAX_MOVES_SHOWN)
-    opening = f"The report in {folder} does not match the rules. {len(table):,} numbers moved:"
+    opening = (
+        f"The report in {folder} does not match the rules. {figure(len(table), 'numbers')} moved:"
+    )
     rest = [f"... and {len(table) - len(shown):,} more; --csv lists them all."] * (
         len(table) > len(shown)
     )

@@ -2,17 +2,23 @@
 
 from collections.abc import Mapping
 from concurrent.futures import Executor
+from contextlib import suppress
 
 import pandas as pd
 
 from analysis import limits
-from analysis.design.questions import questions_about
+from analysis.design.questions import HEADLINES, questions_about
 from analysis.design.shifts import COLUMNS, shifts
 from analysis.results import frame
 from analysis.sampling import Sampling
+from analysis.wording import joined
 from analysis.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.files import FilePath
+from sims.rules import values_of
+from sims.values import about
+
+_MAX_KEYS_TRIED = 30
 
 
 def compare(
@@ -46,7 +52,32 @@ def compare(
     old = load_rules(rules if before is None else before)
     new = load_rules(old if after is None else after, set)
     sampling = Sampling.of(trials, precision, seed)
-    questions = questions_about(old, study, inputs, voyage, metric)
-    found = shifts(questions, old, new, sampling, Workers.of(workers, executor))
+    crew = Workers.of(workers, executor)
+    questions = questions_about(new, study, inputs, voyage, metric)
+    with about("the Before rules cannot answer this"):
+        questions_about(old, study, inputs, voyage, metric)
+    found = shifts(questions, old, new, sampling, crew)
     run = {"seed": sampling.seed, "rules_before": old.label, "rules_after": new.label}
-    return frame([shift.cells() | run for shift in found], [*COLUMNS, *run])
+    table = frame([shift.cells() | run for shift in found], [*COLUMNS, *run])
+    if study is voyage is None and (idle := _unfelt(old, new, sampling, crew)):
+        table.attrs["notes"] = [
+            f"No headline question moves with {joined(idle)} alone, but other answers may. "
+            "Compare on a study or a voyage to see."
+        ]
+    return table
+
+
+def _unfelt(old: Rules, new: Rules, sampling: Sampling, crew: Workers) -> list[str]:
+    """The changed keys that the headlines are blind to, so that silence is not taken for safety."""
+    was = values_of(old)
+    edits = [(key, value) for key, value in values_of(new).items() if was.get(key) != value]
+    idle = []
+    for key, value in edits[:_MAX_KEYS_TRIED]:
+        name = ".".join(key)
+        with suppress(InputError):  # Some changes cannot stand alone.
+            if not (
+                key in was
+                and shifts(HEADLINES, old, load_rules(old, {name: value}), sampling, crew)
+            ):
+                idle.append(name)
+    return idle

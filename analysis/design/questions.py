@@ -91,8 +91,13 @@ HEADLINES = (
         charts="old",
         dark_rim=True,
     ),
-    _ask("route", "days", "A hauler crosses the galaxy in {}", **_CROSSING),
-    _ask("fuel", "crowns", "A hauler's fuel across the galaxy costs {}", **_CROSSING),
+    _ask("route", "days", "A hauler goes from the Forge Arm to the Low Spiral in {}", **_CROSSING),
+    _ask(
+        "fuel",
+        "crowns",
+        "A hauler's fuel from the Forge Arm to the Low Spiral costs {}",
+        **_CROSSING,
+    ),
     _ask("fuel", "crowns", "A skiff's fuel for 4 lane days costs {}", ship="skiff", lane_days=4),
     _ask(
         "fuel",
@@ -154,7 +159,7 @@ def questions_about(
     names = [declared.input(name).name for name in given]
     questions = []
     for scenario in scenarios_of(declared, given, rules):
-        cells = {name: scenario.cells[name] for name in names}
+        cells = {name: scenario.asked[name] for name in names}
         where = cells["file"] if "file" in cells else listing(cells)
         single = tuple((cells | {"file": given["file"]} if "file" in cells else cells).items())
         with about("metric"):

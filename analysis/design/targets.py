@@ -12,6 +12,7 @@ from analysis.scenarios import Scenario, scenarios_of
 from analysis.studies import study_named
 from analysis.wording import listing
 from sims import InputError, Rules
+from sims.aether.voyage.plan import VoyageFile, read_voyage
 from sims.files import FilePath, read_toml
 from sims.schema import Section, Text
 from sims.values import about, find, number, share
@@ -95,12 +96,20 @@ def read_targets(path: FilePath) -> list[Target]:
     targets: list[Target] = []
     for position, entry in enumerate(entries, 1):
         inputs = dict(entry.inputs)
+        place, study = f"{path}: targets[{position}]", entry.study or "voyage"
         voyage = inputs.pop(find("file", inputs) or "file", entry.voyage)
-        if voyage is not None:  # Named from where the targets file is.
+        if voyage is not None:
             files = voyage if isinstance(voyage, list) else [voyage]
-            inputs["file"] = [Path(path).parent / str(file).replace("\\", "/") for file in files]
+            with about(place):
+                inputs["file"] = [_voyage(Path(path).parent, str(file)) for file in files]
         name = entry.name or f"Target {position}"
         name += f" ({position})" if any(name == target.name for target in targets) else ""
-        place, study = f"{path}: targets[{position}]", entry.study or "voyage"
         targets.append(Target(name, place, study, inputs, entry.metric, entry.min, entry.max))
     return targets
+
+
+def _voyage(folder: Path, name: str) -> VoyageFile:
+    """Read here and now, since a worker may be in another folder or on another machine."""
+    path = folder / name.replace("\\", "/")
+    with about(path):
+        return read_voyage(str(path))

@@ -1,5 +1,7 @@
 """Searching for the smallest edit to the rules that meets a designer's targets."""
 
+import math
+import warnings
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -19,7 +21,7 @@ from analysis.results import frame
 from analysis.sampling import Sampling
 from analysis.scenarios import combinations, rule_cell, varied_values
 from analysis.studies import study_named
-from analysis.wording import cell_text
+from analysis.wording import cell_text, figure
 from analysis.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.files import FilePath
@@ -49,12 +51,15 @@ def tune(
     """
     base, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
     goals, crew = read_targets(targets), Workers.of(workers, executor)
-    if out is not None:
-        check_replaceable(out)
     axes = _axes(base, vary)
+    if out is not None:
+        check_replaceable(out, base, axes)
     for goal in goals:
         goal.cases(base)
     rows = _search(base, goals, axes, sampling, crew)
+    if refused := math.prod(map(len, axes.values())) - len(rows):
+        message = f"Left out {figure(refused, 'rule sets')} whose values cannot go together."
+        warnings.warn(message, stacklevel=2)
     for rank, row in enumerate(rows, 1):
         row |= {"rank": rank, "side_effects": "", "rules": base.label}
     others = [question for question in HEADLINES if not _is_targeted(question, goals, base)]

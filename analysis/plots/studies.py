@@ -20,6 +20,7 @@ from sims.values import about, choose
 
 _MAX_LINES = 14
 _MAX_BARS = 40
+_MAX_PANELS = 9
 
 
 def plot(
@@ -63,8 +64,11 @@ def plot(
         for name, part in _groups(rows[rows["metric"] == each], [panels] if panels else [])
     ]
     series = len(_groups(rows, lines))
-    if series > (_MAX_LINES if x else _MAX_BARS) or len(parts) > 9:
-        raise InputError(f"{series * len(parts)} scenarios are too many for one plot. Sweep fewer.")
+    if series > (_MAX_LINES if x else _MAX_BARS) or len(parts) > _MAX_PANELS:
+        raise InputError(
+            f"these scenarios are too many for one plot, which holds {_MAX_LINES} lines or "
+            f"{_MAX_BARS} bars in each of {_MAX_PANELS} panels. Sweep fewer."
+        )
     point = _point(
         table, pd.concat([part for _, part in parts]), x, [*filter(None, [panels]), *lines]
     )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.reporting.lookup import best, value, where
 from analysis.reporting.rulebook import helm_ratings
-from analysis.reporting.runs import CON_SAVE, CROSSING, LANE_DAYS, SKILL, Tables, slow_crossing
+from analysis.reporting.runs import CON_SAVE, LANE_DAYS, SKILL, Tables, farthest, slow_crossing
 from analysis.wording import amount, figure, joined, percent
 from sims import Rules
 from sims.aether.terms import SPEEDS
@@ -153,7 +153,7 @@ def via_core(rules: Rules, tables: Tables) -> Finding | None:
     def days(origin: str, destination: str, speed: str) -> float:
         return value(tables["routes"], "days", origin=origin, destination=destination, ship=speed)
 
-    start, end = CROSSING.values()
+    start, end = farthest(rules)
     straight = [days(start, end, speed) for speed in SPEEDS]
     through = [days(start, "bright_core", s) + days("bright_core", end, s) for s in SPEEDS]
     if any(a > b for a, b in zip(through, straight, strict=True)):
@@ -173,7 +173,8 @@ def via_core(rules: Rules, tables: Tables) -> Finding | None:
 def odd_checks(rules: Rules, tables: Tables) -> Finding | None:
     table = where(tables["challenge"], {"metric": "complication", "skill": SKILL})
     odds = dict(zip(table["checks"], best(table), strict=True))
-    if not all(odds[checks] > odds[checks - 1] for checks in odds if checks % 2 and checks > 1):
+    odd = [checks for checks in odds if checks % 2 and 1 < checks < max(odds)]
+    if not all(odds[checks - 1] < odds[checks] > odds[checks + 1] for checks in odd):
         return None
     chances = joined([percent(odds[checks], 0) for checks in (2, 3, 4)])
     return Finding(
@@ -200,7 +201,7 @@ def helpers(rules: Rules, tables: Tables) -> Finding | None:
     )
 
 
-def void_table(rules: Rules, tables: Tables) -> Finding | None:
+def void_table(rules: Rules, tables: Tables) -> Finding:
     listed, given = set(rules.void.table_ratings), helm_ratings(rules)
     faults = [
         words.format(joined([str(rating) for rating in sorted(ratings)]))
@@ -211,7 +212,11 @@ def void_table(rules: Rules, tables: Tables) -> Finding | None:
         if ratings
     ]
     turns = (
-        "The book also takes Free Turns from the Maneuverability Bonus in one place and from the "
+        "The book takes Free Turns from the Maneuverability Bonus in one place and from the "
         "Class in another. We use the Bonus."
     )
-    return Finding("void", f"The void table {', and '.join(faults)}", turns) if faults else None
+    if not faults:
+        return Finding("pushing", "Free Turns have two sources", turns)
+    return Finding(
+        "void", f"The void table {', and '.join(faults)}", f"Free Turns need a fix too. {turns}"
+    )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ import analysis
 from analysis.functions import StudyFunction
 from analysis.reporting import rulebook
 from sims import Rules
+from sims.aether.route import lane_days
 from sims.aether.terms import CHARTS, SPEEDS
 from sims.files import FilePath
 from sims.rules import changes
@@ -24,7 +26,7 @@ VOYAGES = {
     "dark-rim-expedition": "A lantern ship searches the Dark Rim on old charts and one tank.",
 }
 CON_SAVE, NAV_BONUS, LANE_DAYS, SKILL = 2, 5, 6, 50
-CROSSING = {"origin": "forge_arm", "destination": "low_spiral"}
+_MAX_REGIONS = 8
 
 
 def readings(key: str) -> dict[str, list[str]]:
@@ -35,6 +37,12 @@ def readings(key: str) -> dict[str, list[str]]:
 def some_bands(rules: Rules) -> list[str]:
     bands = rules.chase.bands
     return list(dict.fromkeys([bands[0], bands[rules.chase.middle_band], bands[-1]]))
+
+
+def farthest(rules: Rules) -> tuple[str, str]:
+    """The two regions that are longest apart, for a trip across the galaxy."""
+    pairs = combinations(list(rules.regions)[:_MAX_REGIONS], 2)
+    return max(pairs, key=lambda pair: lane_days(rules, pair[0], pair[1], "slow"))
 
 
 def slow_crossing(rules: Rules) -> int:
@@ -57,6 +65,7 @@ def run_all(rules: Rules, targets: FilePath | None, options: dict[str, Any]) -> 
     crossing, levels = slow_crossing(rules), "1..8"
     tiring, ships = ["exhaustion", "dead"], list(rules.ships)[:30]
     rests = dict.fromkeys([None, *sorted({4, 6, max(1, rules.fatigue.free_days)})])
+    regions, (start, end) = list(rules.regions)[:_MAX_REGIONS], farthest(rules)
     days = sorted({*range(3, 13), crossing})
     tables |= {
         "escape_odds": ask(
@@ -101,11 +110,11 @@ def run_all(rules: Rules, targets: FilePath | None, options: dict[str, Any]) -> 
             lane_days="1,2,3,4,6,8,9,12",
             nav_bonus=NAV_BONUS,
         ),
-        "fuel_crossing": ask(analysis.fuel, ship=ships, **CROSSING),
+        "fuel_crossing": ask(analysis.fuel, ship=ships, origin=start, destination=end),
         "routes": ask(
             analysis.route,
-            origin=list(rules.regions)[:8],
-            destination=list(rules.regions)[:8],
+            origin=regions,
+            destination=regions,
             ship=SPEEDS,
             trials=1,
         ),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import TYPE_CHECKING
 
 from analysis.declaration import FileInput, Input, Inputs, Metric, Percentile, Study
@@ -51,6 +52,11 @@ def _trip(rules: Rules, inputs: Inputs) -> Inputs:
 
     days, dark_rim = inputs["lane_days"], inputs["dark_rim"]
     if not (inputs["origin"] or inputs["destination"]):
+        # A ship also sets the fuel burnt, in the study that has crystals.
+        if inputs["short_crew"] or (inputs["ship"] != "normal" and "crystals" not in inputs):
+            warnings.warn(
+                "A ship's speed counts only with an origin and a destination.", stacklevel=2
+            )
         return {"lane_days": _LANE_DAYS if days is None else days, "dark_rim": bool(dark_rim)}
     if days is not None:
         raise InputError("lane-days: give either this, or an origin and a destination, not both.")
@@ -64,9 +70,9 @@ def _trip(rules: Rules, inputs: Inputs) -> Inputs:
 
 
 def _read_voyage(path: object, rules: Rules) -> object:
-    from sims.aether.voyage.plan import read_voyage
+    from sims.aether.voyage.plan import VoyageFile, read_voyage
 
-    return read_voyage(str(path))
+    return path if isinstance(path, VoyageFile) else read_voyage(str(path))
 
 
 _SHORT_CREW = Input("short_crew", "Whether the ship has less than its smallest crew.", False)
@@ -81,11 +87,15 @@ _ROUTE = (
         unset=f"{_LANE_DAYS}, or from the route",
         usual=(1, 12),
     ),
-    _region("origin", "Where it starts, instead of lane days.", None),
-    _region("destination", "Where it ends, instead of lane days.", None),
+    _region(
+        "origin",
+        f"Where it starts, instead of lane days; {_ORIGIN} if only the end is given.",
+        None,
+    ),
+    _region("destination", f"Where it ends; {_DESTINATION} if only the start is given.", None),
 )
 _SAILING = (
-    _bonus("nav_bonus", "The navigator's whole modifier."),
+    _bonus("nav_bonus", "The navigator's whole modifier, for checks off the lanes."),
     Input("charts", "The star charts aboard. Old is over a month.", "none", options=CHARTS),
     Input(
         "dark_rim", "Whether it is near the Dark Rim; auto goes by the ends.", None, unset="auto"

@@ -72,7 +72,8 @@ class Fuel(Navigation):
     def tell(self, before: State, roll: State, after: State) -> str:
         ran_dry = self.tank.runs_dry(after.days) and not self.tank.runs_dry(before.days)
         fuel = f"Crystals needed so far: {self.tank.used(after.days):.4g}."
-        return f"{super().tell(before, roll, after)} {fuel}{' The tank runs dry.' * bool(ran_dry)}"
+        stranded = " The tank runs dry: stranded. The rest shows what the whole trip would need."
+        return f"{super().tell(before, roll, after)} {fuel}{stranded * bool(ran_dry)}"
 
 
 def set_up(rules: AetherRules, *, ship: str, crystals: int | None, **trip: Any) -> Fuel:

@@ -56,7 +56,7 @@ class ChaseRules(Section):
             raise InputError("bands: each band needs a name of its own.")
         if self.close_margin == self.open_margin == 0:
             raise InputError("close_margin and open_margin cannot both be 0: a tie has one winner.")
-        with about("gun_bands"):
+        with about("gun_bands, which must be among the bands"):
             for band in self.gun_bands:
                 choose(band, self.bands, "band")
         return self

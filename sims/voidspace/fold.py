@@ -36,6 +36,11 @@ class Fold(Mechanic):
     def dice(self) -> dict[str, Die]:
         return {"duration": Die.parse(self.rules.duration)}
 
+    @property
+    def note(self) -> str:
+        unrated = math.isnan(self.void_days)
+        return "The Ship Rating table lacks this level, so there is no Void Speed." * unrated
+
     def step(self, state: State, roll: State) -> Changes:
         return {"rolled": state.rolled + 1, "days": np.maximum(roll.duration, 0)}
 
@@ -79,7 +84,7 @@ def set_up(
         "the Navigator cannot channel mana": mana,
         "the Navigator does not know the Waygate's rune": knows_rune,
         f"Navigator level {navigator_level} is too low for {whole_folds} folds in one jump": (
-            reach > 0 and (fold.chain or whole_folds <= reach)
+            fold.chain or whole_folds <= reach
         ),
         "there is no Waygate to aim at": waygate,
         f"there is less than {fold.clearance_yards:,} yards of clearance": (

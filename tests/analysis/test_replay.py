@@ -83,3 +83,22 @@ def test_a_relief_mages_rest_is_told():
 )
 def test_a_story_that_cannot_be_told_is_refused(refusal, command, words):
     assert words in refusal(f"replay {command}")
+
+
+def test_ships_of_one_speed_get_no_modifier():
+    assert {roll[4] for roll in ROLL.findall(analysis.replay("chase"))} == {"+0"}
+
+
+def test_days_are_counted_in_words():
+    story = analysis.replay("fuel", lane_days=1.5, crystals=1)
+    assert "Sails 1 day, with 0.5 to go" in story
+    assert "Sails 0.5 days and arrives" in story
+    assert "The tank runs dry: stranded." in story
+
+
+def test_stories_use_the_books_measures():
+    chase = analysis.replay("chase", runner_bonus=-50)
+    assert "Near (within 1,200 feet)" in chase
+    assert "Close (within 300 feet)" in chase
+    assert "sits 8 hours" in analysis.replay("fatigue")
+    assert "of 60 degrees" in analysis.replay("push")

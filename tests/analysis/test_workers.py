@@ -1,6 +1,7 @@
 """However the work is shared out, the bytes are the same."""
 
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -59,6 +60,14 @@ def test_the_same_bytes_on_any_workers_or_executor(name, dask):
     assert jobs_done(dask) > before + 1
     with ThreadPoolExecutor(2) as threads:
         assert csv_text(ask(executor=threads)) == alone
+
+
+def test_a_worker_needs_none_of_our_files(dask):
+    """The cluster was started in another folder."""
+    shutil.copytree(TARGETS.parent, "here")
+    vary = {"chase.open_margin": "1,5", "fatigue.free_days": "3..9"}
+    spread = analysis.tune("here/targets.toml", vary=vary, executor=dask.get_executor(pure=False))
+    assert spread.equals(analysis.tune("here/targets.toml", vary=vary, workers=1))
 
 
 def test_helpers_join_in_on_long_work():

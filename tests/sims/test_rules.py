@@ -64,7 +64,10 @@ def test_a_variant_can_add_a_ship(write):
         ("[chase]\nopen_margin = 0\nclose_margin = 0", "cannot both be 0"),
         ("[chase]\nopen_margin = 2\nOpen-Margin = 3", "given twice"),
         ('[chase]\nbands = ["close", "near", "Near"]', "a name of its own"),
-        ('[chase]\nbands = ["a", "b"]', "gun_bands: unknown band 'close'"),
+        (
+            '[chase]\nbands = ["a", "b"]',
+            "gun_bands, which must be among the bands: unknown band 'close'",
+        ),
         (f"[chase]\nbands = {list(range(101))}", "limit of 100"),
         ('[ships.skif]\nspeed = "slow"', "Did you mean 'skiff'"),
         ('[ships.skiff]\nsize = "huge"', "ships.skiff.size: unknown size"),

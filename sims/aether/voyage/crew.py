@@ -6,12 +6,10 @@ import numpy as np
 
 from sims.aether.fatigue import Rota
 from sims.aether.rules import AetherRules, ExhaustionRules
-from sims.aether.voyage.plan import Plan
+from sims.aether.voyage.plan import BONUS_OF, Plan
 from sims.engine.arrays import Ints
 from sims.engine.state import State
 from sims.values import InputError
-
-_BONUSES = {"navigator": "nav_bonus", "pilot": "pilot_bonus", "talker": "deception_bonus"}
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ def post_of(role: str, plan: Plan, rota: Rota | None) -> Post:
     for hand in plan.crew:
         column = next(columns, None) if "mage" in hand.roles else None
         if role in hand.roles:
-            bonus = getattr(hand, _BONUSES[role])
+            bonus = getattr(hand, BONUS_OF[role])
             if column is None:
                 return Post(rota, tuple(mages), bonus)
             mages.append((bonus, column))

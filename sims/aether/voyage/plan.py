@@ -32,7 +32,13 @@ from sims.schema import (
 )
 from sims.values import InputError
 
-Role = Annotated[str, one_of("role", "mage", "navigator", "pilot", "talker")]
+BONUS_OF = {
+    "mage": "con_save",
+    "navigator": "nav_bonus",
+    "pilot": "pilot_bonus",
+    "talker": "deception_bonus",
+}
+Role = Annotated[str, one_of("role", *BONUS_OF)]
 
 
 class ShipPlan(Section):

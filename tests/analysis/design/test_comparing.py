@@ -85,3 +85,23 @@ def test_sensitivity_finds_the_printed_numbers_that_matter():
         table["sentence"][1]
         == "With +1 to hazard.dc.rock_field, chance of a hit rises 5 points, to 75.0%."
     )
+
+
+def test_each_side_works_out_its_own_automatic_inputs():
+    asked = {"set": {"chase.bands": "close,near,far,distant,horizon"}, "study": "chase"}
+    middle = analysis.compare(**asked, inputs={"start": "middle"})
+    assert middle["after"].equals(analysis.compare(**asked)["after"])
+    route = {"origin": "bright_core", "destination": "forge_arm", "dark_rim": "auto"}
+    darker = analysis.compare(set={"regions.forge_arm": "dark"}, study="navigation", inputs=route)
+    assert rows(darker)["days"].difference > 2
+
+
+def test_a_change_that_no_headline_feels_is_named(helmsim):
+    told = helmsim("compare --set lock.dc=9 --set navigation.weak_current_factor=5").out
+    assert "No headline question moves with navigation.weak_current_factor alone" in told
+    assert "No headline" not in helmsim("compare --set lock.dc=9").out
+
+
+def test_a_ship_that_only_the_variant_has_cannot_be_compared(write, refusal):
+    write("new.toml", 'ships.cutter = { size = "small", speed = "fast" }')
+    assert "the Before rules" in refusal("compare new.toml --study chase --input runner=cutter")

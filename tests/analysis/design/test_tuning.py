@@ -87,6 +87,21 @@ def test_tune_replaces_nothing_but_a_variant(write, refusal):
     assert targets.read_text() == FAIR
 
 
+def test_tune_loses_nothing_of_a_variant_that_is_there(write, helmsim, refusal):
+    write("t.toml", FAIR)
+    ours = write("ours.toml", "[lock]\ndc = 9\n")
+    assert "sets lock.dc, which would be lost" in refusal(f"tune t.toml {MARGINS} --out ours.toml")
+    assert ours.read_text() == "[lock]\ndc = 9\n"
+    write("ours.toml", '# Mine\nname = "Ours"\n[chase]\nopen_margin = 4\n')
+    assert helmsim("tune t.toml --vary chase.open_margin=1..8 --out ours.toml").status == 0
+    assert ours.read_text() == '# Mine\nname = "Ours"\n[chase]\nopen_margin = 1\n'
+
+
+def test_rule_sets_that_cannot_be_played_are_counted(write):
+    with pytest.warns(UserWarning, match="Left out 1 rule set "):
+        analysis.tune(write("t.toml", FAIR), vary={"chase.open_margin": 0, "chase.close_margin": 0})
+
+
 def test_the_example_variant_is_what_tune_finds():
     knobs = {"chase.open_margin": "1..8", "fatigue.free_days": "3..9", "fatigue.base_dc": "5..10"}
     analysis.tune(EXAMPLES / "targets.toml", vary=knobs, out="tuned.toml")

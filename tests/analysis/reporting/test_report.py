@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import analysis
+from analysis.reporting.findings import odd_checks
 from analysis.reporting.folder import SIGNATURE, publish
-from sims import InputError
+from analysis.reporting.runs import farthest
+from sims import InputError, load_rules
 
 OLD = {"README.md": SIGNATURE.encode(), "a.csv": b"x\n1\n", "gone.csv": b"y\n"}
 NEW = {"README.md": f"{SIGNATURE} New".encode(), "a.csv": b"x\n2\n", "b.csv": b"z\n"}
@@ -43,11 +45,22 @@ def test_the_default_findings_in_order(report):
 
 def test_a_variants_report_drops_or_rewords_what_is_no_longer_true(variant_report):
     told = findings(variant_report)
-    for words in "escape 50.0%", "Neither side", "survives every", "1,100 Crowns":
+    for words in "escape 50.0%", "Neither side", "survives every", "1,100 Crowns", "Free Turns":
         assert words in told
     for words in "nearly free", "Bright Core", "odd number", "slow the ship", "void table":
         assert words not in told
     assert "targets pass" in (variant_report / "README.md").read_text("utf-8")
+
+
+def test_the_crossing_is_between_regions_that_are_not_neighbours():
+    rules = load_rules(set={"travel.neighbours": [["forge_arm", "low_spiral"]]})
+    assert farthest(rules) == ("forge_arm", "outer_drift")
+
+
+def test_odd_checks_are_not_blamed_when_every_check_hurts():
+    rules = load_rules(set={"challenge.pass_share": 1})
+    table = analysis.challenge(checks="1..8", rules=rules, trials=10)
+    assert odd_checks(rules, {"challenge": table}) is None
 
 
 def test_every_link_leads_to_a_file_and_every_figure_has_alt_text(report):

@@ -204,3 +204,26 @@ def test_patrol_stops_until_a_seizure(licence, unlicensed):
     assert found["seized"] == approx(1 - (1 - seized) ** 2)
     assert found["fined"] == approx(fined + (1 - unlicensed) * fined)
     assert found["crowns"] == approx(500 * fined * (2 - seized))
+
+
+def test_with_no_free_days_relief_mages_change_every_day():
+    changes = {"fatigue.free_days": 0}
+    assert exact("fatigue", changes, days=6, mages=2, con_save=-50)["exhaustion"] == 1
+
+
+def test_a_rest_day_is_not_also_a_night_of_healing():
+    changes = {"fatigue.nightly_rest": "heals", "fatigue.free_days": 0}
+    changes |= {"exhaustion.healed_by_rest": 1}
+    story = analysis.replay("fatigue", days=2, rest_every=1, con_save=-50, set=changes)
+    assert story.count("down to 0") == 1
+
+
+@pytest.mark.parametrize(("burn", "stranded"), [(0, 0), (1, 1)])
+def test_a_trip_that_never_ends_strands_any_ship_that_burns(burn, stranded):
+    changes = {"navigation.dc": 30, "navigation.days_lost": 1, "fuel.burn.medium": burn}
+    assert exact("fuel", changes, off_lane=True, crystals=50)["stranded"] == stranded
+
+
+def test_a_ships_speed_without_a_route_is_pointed_out():
+    with pytest.warns(UserWarning, match="only with an origin"):
+        exact("navigation", ship="skiff")

@@ -192,7 +192,43 @@ def test_what_may_be_a_slip_is_noted(plan):
         "The crew has no pilot, so those checks are made at +0. "
         "No effect on this voyage: crystals, with a mage helm; charts, on the lanes."
     )
-    assert process("voyage", file=EXAMPLES / "smugglers-run.toml").note == ""
+    for name in "honest-hauler", "smugglers-run", "dark-rim-expedition":
+        assert process("voyage", file=EXAMPLES / f"{name}.toml").note == ""
+    assert "crew[" not in process("voyage", file=plan(**HARD_WATCH)).note
+
+
+@pytest.mark.parametrize(
+    ("parts", "words"),
+    [
+        ((RAIDER | {"licence": "fake"}, [CORE | {"patrol_chance": 0.5}]), "has no talker"),
+        ((RAIDER, [CORE], [{"pilot_bonus": 9}]), "crew[1].pilot_bonus, without the role"),
+        ((RAIDER, [CORE], [{"roles": ["pilot"]}] * 2), "crew[2] as pilot"),
+        ((RAIDER | {"runs_from_patrols": True}, [CORE]), "with no patrol_chance"),
+        ((RAIDER, [CORE | {"patrol_chance": 0.5, "patrol_bonus": 2}]), "unless the ship runs"),
+    ],
+)
+def test_a_key_or_role_that_does_nothing_is_noted(plan, parts, words):
+    assert words in process("voyage", file=plan(*parts)).note
+
+
+def test_a_voyage_that_never_arrives_says_why_it_has_no_days(plan):
+    found = rows(analysis.voyage(plan(RAIDER | {"crystals": 0}, [OUT]), trials=10))
+    assert found["days"].note == "No trial has a value for days."
+
+
+def test_a_mage_helm_costs_nothing_and_the_smallest_fine_counts(sailed):
+    leg = CORE | {"patrol_chance": 1}
+    voyage = sailed(
+        RAIDER | {"helm": "mage", "licence": "none"}, [leg], [MAGE], set={"patrol.fine": 1}
+    )
+    assert (voyage["fined"], voyage["crowns"]) == (1, 1)
+
+
+def test_a_voyage_may_plan_days_up_to_the_limit(plan, refusal):
+    file = plan(RAIDER, [CORE] * 4)
+    assert process("voyage", {"travel.same_region.fast": 1000}, file=file).legs
+    plan(RAIDER, [CORE] * 5)
+    assert "4,000 planned days" in refusal("voyage voyage.toml --set travel.same_region.fast=1000")
 
 
 @pytest.mark.parametrize(
@@ -226,3 +262,11 @@ def test_a_voyage_that_cannot_be_sailed_is_refused(plan, refusal, parts, words):
 
 def test_a_first_level_caster_can_run_the_helm(sailed):
     assert sailed(HAULER, [CORE], [MAGE | {"spell_level": 1}])["arrived"] == 1
+
+
+def test_in_the_2014_edition_one_level_gives_a_pilot_disadvantage(sailed):
+    changes = {"exhaustion.edition": "2014", "fatigue.free_days": 2, "hazard.dc.rock_field": 11}
+    changes |= {"hazard.scrape": "1", "hazard.hard_hit": "1"}
+    pilot = DOOMED | {"roles": ["mage", "pilot"]}
+    voyage = sailed(HAULER, [CORE | {"hazards": ["rock field"]}], [pilot], set=changes)
+    assert (voyage["exhaustion"], voyage["hull_damage"]) == approx((1, 0.75))

@@ -204,3 +204,31 @@ def test_a_missing_condition_for_folding_is_named(inputs, words):
     assert exact("fold", changes, **met)["possible"] == 1
     assert exact("fold", changes, **met | inputs)["possible"] == 0
     assert words in process("fold", changes, **met | inputs).note
+
+
+def test_a_crew_and_a_journey_may_reach_their_limits():
+    assert len(process("challenge", crew="/".join(["spot=0"] * 100)).crew) == 100
+    assert process("fold", folds=2000).folds == 2000
+    assert process("void", parsecs=40_000, challenge_every=1).count == 4000
+
+
+def test_a_fold_by_a_level_with_no_ship_rating_says_so():
+    assert "lacks this level" in process("fold", navigator_level=9).note
+    assert process("fold", navigator_level=8).note == ""
+
+
+def test_the_refusal_of_endless_mishaps_gives_the_bound():
+    with pytest.raises(InputError, match="above 50,"):
+        process("challenge", {"challenge.table": {"debris": 40, "sails": 45, "rigging": 50}})
+
+
+def test_the_books_own_complication_table():
+    changes = {"challenge.roll_twice": "choose", "challenge.pass_share": 1}
+    found = exact("challenge", changes, skill=50, checks=1)
+    # Half the challenges fail, and each row gains a quarter of the 4 mishap faces.
+    shares = [200 * found[name] for name in ("encounters", "sail_breaks", "rigging_breaks")]
+    assert shares == approx([30 + 1, 25 + 1, 16 + 1])
+
+
+def test_a_fold_is_a_thousand_parsecs():
+    assert [process("fold", parsecs=parsecs).folds for parsecs in (1000, 1001)] == [1, 2]
