@@ -13,7 +13,7 @@ from sims.engine.outcomes import Sample, Values, histograms, measure
 from sims.engine.state import Condition, State, Step, Tell, changed
 from sims.engine.streams import spaced_out, uniform
 
-BLOCK = 65_536
+BLOCK = 131_072
 
 
 class _Columns(dict[str, Ints]):

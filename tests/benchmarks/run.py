@@ -3,6 +3,7 @@
 uv run --group benchmark python -m tests.benchmarks.run [SECTION]...
 """
 
+import io
 import platform
 import random
 import signal
@@ -12,7 +13,7 @@ import sys
 import tempfile
 import time
 import tomllib
-from contextlib import chdir, suppress
+from contextlib import chdir, redirect_stdout, suppress
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -143,14 +144,27 @@ def solving():
 
 def workers():
     """Seconds for whole commands, with the start of every process"""
-    yield "Command", "1 worker", "2 workers", "Gain"
+    yield "Command", "1 worker", "2 workers", "Gain", "The machine's gain"
+
+    def at_once(*lines):
+        started = [
+            subprocess.Popen([HELMSIM, *line.split()], stdout=subprocess.DEVNULL) for line in lines
+        ]
+        assert [each.wait() for each in started] == [0] * len(lines)
+
     for line in (
-        "chase --trials 1e9",
-        "navigation --lane-days 1..12 --nav-bonus 0..9 --charts none,fresh --trials 4e6",
-        "voyage smugglers-run.toml --trials 1e7",
+        "chase --trials 2e9",
+        "navigation --lane-days 1..12 --nav-bonus 0..9 --charts none,fresh --trials 1e7",
+        "voyage smugglers-run.toml --trials 2e7",
     ):
-        one, two = fastest(*(partial(command, f"{line} --workers {n}") for n in (1, 2)), repeats=2)
-        yield line, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×"
+        alone = f"{line} --workers 1"
+        one, two, both = fastest(
+            partial(at_once, alone),
+            partial(at_once, f"{line} --workers 2"),
+            partial(at_once, alone, alone),
+            repeats=2,
+        )
+        yield line, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×", f"{2 * one / both:.2f}×"
 
 
 def waiting():
@@ -235,6 +249,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         Path(SMUGGLER.name).write_text(SMUGGLER.read_text())
         for name in sys.argv[1:] or SECTIONS:
-            header, *lines = SECTIONS[name]()
+            with redirect_stdout(io.StringIO()):  # Widgets print codes that clear their output.
+                header, *lines = SECTIONS[name]()
             stop_helpers()
             print(View(header, lines, f"{SECTIONS[name].__doc__}:").markdown(), "\n", flush=True)
