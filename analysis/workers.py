@@ -10,8 +10,8 @@ from typing import Any
 
 import loky
 
-from analysis.helpers import Job, Result, Team
 from analysis.limits import MAX_WORKERS
+from analysis.processes import Job, Result, Team
 from sims.values import about, whole
 
 Watcher = Callable[[Iterator[Any], int], Iterator[Any]]

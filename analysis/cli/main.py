@@ -74,5 +74,5 @@ def main() -> NoReturn:
     try:
         sys.exit(run())
     finally:
-        if helpers := sys.modules.get("analysis.helpers"):
-            helpers.stop_helpers()
+        if processes := sys.modules.get("analysis.processes"):
+            processes.stop_helpers()

@@ -24,7 +24,7 @@ import psutil
 
 import analysis
 from analysis.exact import solved
-from analysis.helpers import stop_helpers
+from analysis.processes import stop_helpers
 from analysis.views import View
 from tests.benchmarks.baselines import BASELINES
 from tests.sims import by_icepool
