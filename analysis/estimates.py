@@ -65,7 +65,14 @@ def estimate_all(
     found = estimates(drawn)
     if not scenario.process.has_dice:
         found = [_certain(each) for each in found]
-    return [replace(each, note=" ".join(filter(None, [each.note, *notes]))) for each in found]
+    return [_with_notes(each, notes) for each in found]
+
+
+def _with_notes(found: Estimate, notes: list[str]) -> Estimate:
+    note = " ".join(filter(None, [found.note, *notes]))
+    if not note and math.isnan(found.estimate):
+        note = f"No trial has a value for {found.metric}."
+    return replace(found, note=note)
 
 
 def sampled(metric: Metric, drawn: Sample, confidence: float = intervals.CONFIDENCE) -> Estimate:
@@ -100,8 +107,6 @@ def _beside_exact(metric: Metric, drawn: Sample, solution: Solution) -> Estimate
     if metric.unit != "chance" and (endless := solution.endless or drawn.endless / drawn.trials):
         note = f"No mean: {percent(endless)} of trials can never end, which makes it infinite."
         return Estimate(metric.name, metric.unit, drawn.trials, note=note)
-    if not drawn.histograms[metric.name].total:
-        found = replace(found, note=f"No trial has a value for {metric.name}.")
     if exact is None:
         return found
     if found.ci_low == found.ci_high and not math.isclose(found.estimate, exact, rel_tol=1e-9):

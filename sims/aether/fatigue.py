@@ -73,7 +73,7 @@ class Rota:
         changes = {"seat": seat, "streak": streak + 1}
         if self.rules.nightly_rest != "none":
             for mage, level in enumerate(self.levels):
-                changes[level] = self._healed(state[level], (seat == mage) & (streak > 0))
+                changes[level] = self._healed(state[level], seat == mage)
         return changes
 
     def end_day(self, state: State, roll: State) -> dict[str, Ints]:

@@ -102,3 +102,11 @@ def test_stories_use_the_books_measures():
     assert "Close (within 300 feet)" in chase
     assert "sits 8 hours" in analysis.replay("fatigue")
     assert "of 60 degrees" in analysis.replay("push")
+
+
+def test_the_dice_shown_are_the_ones_that_count():
+    changes = {"exhaustion.edition": "2014", "fatigue.dice": "2d10"}
+    story = analysis.replay("fatigue", days=12, con_save=50, set=changes)
+    rolls = re.findall(r"(\d+) on 2d10 \((\d+), (\d+)\)", story)
+    assert len(rolls) == 9
+    assert all(int(kept) == int(one) + int(other) for kept, one, other in rolls)

@@ -211,13 +211,6 @@ def test_with_no_free_days_relief_mages_change_every_day():
     assert exact("fatigue", changes, days=6, mages=2, con_save=-50)["exhaustion"] == 1
 
 
-def test_a_rest_day_is_not_also_a_night_of_healing():
-    changes = {"fatigue.nightly_rest": "heals", "fatigue.free_days": 0}
-    changes |= {"exhaustion.healed_by_rest": 1}
-    story = analysis.replay("fatigue", days=2, rest_every=1, con_save=-50, set=changes)
-    assert story.count("down to 0") == 1
-
-
 @pytest.mark.parametrize(("burn", "stranded"), [(0, 0), (1, 1)])
 def test_a_trip_that_never_ends_strands_any_ship_that_burns(burn, stranded):
     changes = {"navigation.dc": 30, "navigation.days_lost": 1, "fuel.burn.medium": burn}

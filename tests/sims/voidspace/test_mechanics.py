@@ -232,3 +232,11 @@ def test_the_books_own_complication_table():
 
 def test_a_fold_is_a_thousand_parsecs():
     assert [process("fold", parsecs=parsecs).folds for parsecs in (1000, 1001)] == [1, 2]
+
+
+@pytest.mark.parametrize(("reading", "top"), [("once", 96), ("once", 50), ("nested", 100)])
+def test_each_challenge_of_a_trip_starts_afresh(reading, top):
+    changes = {"challenge.roll_twice": reading}
+    changes |= {"challenge.table": {"debris": 40, "sails": 45, "rigging": top}}
+    three = exact("void", changes, parsecs=30, challenge_every=1)["encounters"]
+    assert three == approx(3 * exact("challenge", changes)["encounters"], rel=1e-9)
