@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from typing import Any, Generic, TypeVar
 
 import loky
@@ -70,7 +71,7 @@ class Team(Generic[Job, Result]):
             began, slots = time.monotonic(), [self._results[number] for number in taken]
             try:
                 results = pool.submit(_each, self._work, list(taken.values())).result()
-            except Exception as error:
+            except BaseException as error:  # On Windows, a helper gets Ctrl-C too.
                 slots[0].set_exception(error)
                 return
             for slot, result in zip(slots, results, strict=True):
@@ -97,6 +98,7 @@ def _ready_pool(helpers: int) -> Executor:
             _pools[helpers] = loky.ProcessPoolExecutor(helpers, timeout=_IDLE_SECONDS)
         pool: Executor = _pools[helpers]
         if sys.platform != "win32":  # Helpers inherit this, and leave Ctrl-C to us.
+            resource_tracker.ensure_running()  # First, because starting it clears the mask.
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         warm = pool.submit(_warm_up)
     warm.result()

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -77,3 +79,13 @@ def test_helpers_join_in_on_long_work():
 def test_a_refusal_reaches_the_caller_from_any_process():
     with pytest.raises(InputError, match="refused"):
         list(Workers(2).map(process_id, ["fine", *["bad"] * 5]))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signal masks")
+def test_a_helper_never_sees_ctrl_c():
+    """In a new process, since the first helper is the one at risk."""
+    script = (
+        "import signal; from analysis.processes import _ready_pool\n"
+        "print(_ready_pool(1).submit(signal.pthread_sigmask, signal.SIG_BLOCK, []).result())"
+    )
+    assert "SIGINT" in subprocess.check_output([sys.executable, "-c", script], text=True)
