@@ -140,10 +140,9 @@ def describe(declared: Input) -> str:
     if isinstance(declared, FileInput):
         return declared.help
     if is_switch(declared):
-        allowed, default = (
-            "yes or no; ",
-            default if declared.default is None else "yes" if default else "no",
-        )
+        allowed = "yes or no; "
+        if declared.default is not None:
+            default = "yes" if default else "no"
     elif isinstance(declared, TextInput) or callable(declared.options):
         allowed = ""
     elif declared.options is not None:

@@ -108,6 +108,11 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
     ]
 
 
+def best(table: pd.DataFrame) -> "pd.Series[float]":
+    """The exact values, or the estimates where there are none."""
+    return table["exact"].fillna(table["estimate"])
+
+
 def varying(table: pd.DataFrame) -> list[str]:
     return [name for name in input_columns(table) if table[name].nunique(dropna=False) > 1]
 

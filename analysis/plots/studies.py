@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from analysis.declaration import Input
 from analysis.plots.style import BLUE, COLOURS, INK, MARKERS, Chart, chart, label_rows, scale
 from analysis.studies import STUDIES
-from analysis.views import records, varying
+from analysis.views import best, records, varying
 from analysis.wording import amount, captioned, cell_text, figure, mid_sentence, percent, spaced
 from sims import InputError
 from sims.values import about, choose
@@ -242,9 +242,9 @@ def _bars(
     values = np.array([row["estimate"] for row in rows])
     axes.barh(range(len(rows)), values, 0.62, color=colours)
     axes.hlines(range(len(rows)), *ends.T, color=INK, linewidth=1.2)
-    for place, row in enumerate(rows):
+    for place, (row, value) in enumerate(zip(rows, best(part), strict=False)):
         tip = np.nan_to_num(np.fmax(ends[place, 1], row["estimate"]))
-        text = percent(_best(row)) if row["unit"] == "chance" else amount(_best(row))
+        text = percent(value) if row["unit"] == "chance" else amount(value)
         axes.annotate(text, (tip, place), (5, 0), textcoords="offset points", va="center", size=9)
     axes.margins(x=0.14)
     if rows[0]["unit"] == "chance":
@@ -252,10 +252,6 @@ def _bars(
             [tick for tick in axes.get_xticks() if 0 <= tick <= min(1, axes.get_xlim()[1])]
         )
     label_rows(axes, labels)
-
-
-def _best(row: dict[str, Any]) -> float:
-    return float(row["estimate" if math.isnan(row["exact"]) else "exact"])
 
 
 def _point(table: pd.DataFrame, rows: pd.DataFrame, x: str | None, others: list[str]) -> str:
@@ -266,14 +262,14 @@ def _point(table: pd.DataFrame, rows: pd.DataFrame, x: str | None, others: list[
     label, unit = _label(table, rows), rows["unit"].iloc[0]
     at = f"At {_named(rows, x, rows[x].max()).replace(':', '')}, " if x and others else ""
     rows = rows[rows[x] == rows[x].max()] if at else rows
-    low, high = records(rows.sort_values("estimate", kind="stable").iloc[[0, -1]])
-    least, most = (figure(_best(row), unit) for row in (low, high))
+    ends = rows.sort_values("estimate", kind="stable").iloc[[0, -1]]
+    least, most = (figure(value, unit) for value in best(ends))
     start = f"{at}{mid_sentence(label)}" if at else label
     if least == most:
         return f"{start} is {least}"
     where = [
         ", ".join(_named(rows, name, row[name]) for name in others or [str(x)])
-        for row in (low, high)
+        for row in records(ends)
     ]
     return f"{start} runs from {least} ({where[0]}) to {most} ({where[1]})"
 

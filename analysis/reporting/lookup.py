@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from analysis.views import best
+
 
 def where(table: pd.DataFrame, cells: Mapping[str, object]) -> pd.DataFrame:
     """The rows with these cells. A list allows any of its values, and None an empty cell."""
@@ -11,11 +13,6 @@ def where(table: pd.DataFrame, cells: Mapping[str, object]) -> pd.DataFrame:
         allowed = cell if isinstance(cell, list) else [cell]
         table = table[table[column].isna() if cell is None else table[column].isin(allowed)]
     return table
-
-
-def best(table: pd.DataFrame) -> "pd.Series[float]":
-    """The exact values, or the estimates where there are none."""
-    return table["exact"].fillna(table["estimate"])
 
 
 def value(table: pd.DataFrame, metric: str, **cells: object) -> float:

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from analysis.reporting.lookup import best, value, where
+from analysis.reporting.lookup import value, where
+from analysis.views import best
 from analysis.wording import amount, percent
 from sims import Rules
 from sims.aether.terms import SPEEDS
