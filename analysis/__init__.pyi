@@ -1,20 +1,30 @@
-from .catalogue import rules
-from .declaration import Input, Metric
+from .catalogue.declaration import Input, Metric
 from .design.checking import check
 from .design.comparing import compare
+from .design.plots import plot_check, plot_compare, plot_rulings, plot_sensitivity, plot_tune
 from .design.ranking import rulings, sensitivity
 from .design.tuning import tune
-from .export import to_csv
-from .functions import study
-from .plots.design import plot_check, plot_compare, plot_rulings, plot_sensitivity, plot_tune
-from .plots.studies import plot, plot_distribution, plot_voyage
-from .replaying import replay
+from .display.export import to_csv
+from .display.plots import plot, plot_distribution, plot_voyage
+from .display.replaying import replay
+from .display.settings import rules
+from .display.views import show
+from .games.aether.studies import (
+    chase,
+    fatigue,
+    fuel,
+    hazard,
+    lock,
+    navigation,
+    patrol,
+    route,
+    voyage,
+)
+from .games.voidspace.studies import challenge, fold, push, race, void
 from .reporting.publishing import report
-from .studies.aether import chase, fatigue, fuel, hazard, lock, navigation, patrol, route, voyage
-from .studies.voidspace import challenge, fold, push, race, void
-from .views import show
-from .widgets import explore
-from .workspace import example, init, lab
+from .running.functions import study
+from .team.widgets import explore
+from .team.workspace import example, init, lab
 
 __all__ = [
     "Input",

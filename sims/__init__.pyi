@@ -1,4 +1,4 @@
-from .engine.dice import Die
+from .dice.die import Die
 from .engine.mechanic import Mechanic
 from .engine.state import State
 from .rules import Rules, load_rules

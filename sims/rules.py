@@ -11,11 +11,11 @@ from typing import Any
 
 from pydantic import PrivateAttr
 
-from sims import settings
 from sims.aether.rules import AetherRules
-from sims.files import FilePath, read_toml
-from sims.schema import Section, Text
-from sims.settings import Key
+from sims.config import settings
+from sims.config.files import FilePath, read_toml
+from sims.config.schema import Section, Text
+from sims.config.settings import Key
 from sims.values import InputError, about, find, fraction, nearest, quoted
 from sims.voidspace.rules import VoidspaceRules
 
@@ -117,7 +117,7 @@ def _check_whole_entry(key: Key, values: Mapping[Key, Any]) -> None:
 
 
 def _validated(values: Mapping[Key, Any], name: object) -> Rules:
-    rules = Rules.read({"name": name, **settings.nest(values)})
+    rules = Rules.read({"name": name, **settings.as_tables(values)})
     rules._values = {key: _plain(_look_up(rules, key)) for key in values}
     return rules
 

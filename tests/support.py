@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import binom
 
-from analysis.scenarios import scenarios_of
-from analysis.studies import STUDIES
+from analysis.catalogue.register import STUDIES
+from analysis.inputs.scenarios import scenarios_of
 from sims import load_rules
 from sims.engine.model import Model
 from sims.engine.play import play

@@ -3,8 +3,8 @@ import re
 import pytest
 
 import analysis
-from analysis.studies import STUDIES
-from sims.settings import declared
+from analysis.catalogue.register import STUDIES
+from sims.config.settings import declared
 from tests.support import ROOT
 from tools.as_variant import as_variant
 from tools.refresh_docs import PAGES, refreshed

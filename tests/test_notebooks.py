@@ -61,7 +61,7 @@ def test_a_notebook_reads_well_without_running(path):
 
 def test_an_error_in_a_callback_is_noticed():
     notebook = read(NOTEBOOKS[0])
-    broken = "import analysis.widgets\nanalysis.widgets.show = None"
+    broken = "import analysis.team.widgets\nanalysis.widgets.show = None"
     sources = "import analysis\nanalysis.explore('lock', 'bonus')", broken, MOVE_EVERY_CONTROL
     notebook.cells = list(map(nbformat.v4.new_code_cell, sources))
     execute(notebook)

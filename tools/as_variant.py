@@ -6,13 +6,13 @@ from pathlib import Path
 
 import tomlkit
 
-from sims.settings import nest
+from sims.config.settings import as_tables
 
 
 def as_variant(path: Path) -> str:
     with path.open(encoding="utf-8-sig", newline="") as file:
         values = {tuple(row["key"].split(".")): row["value"] for row in csv.DictReader(file)}
-    return tomlkit.dumps(nest({key: _typed(text) for key, text in values.items()}))
+    return tomlkit.dumps(as_tables({key: _typed(text) for key, text in values.items()}))
 
 
 def _typed(text: str) -> object:

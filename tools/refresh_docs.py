@@ -14,12 +14,12 @@ import tempfile
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
+from analysis.catalogue.declaration import describe, flag
+from analysis.catalogue.register import STUDIES
 from analysis.cli.main import BAD_INPUT, run
-from analysis.declaration import describe, flag
 from analysis.design.questions import HEADLINES
-from analysis.studies import STUDIES
+from sims.config.settings import declared, flatten
 from sims.rules import as_text
-from sims.settings import declared, flatten
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

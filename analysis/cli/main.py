@@ -74,5 +74,5 @@ def main() -> NoReturn:
     try:
         sys.exit(run())
     finally:
-        if processes := sys.modules.get("analysis.processes"):
+        if processes := sys.modules.get("analysis.running.processes"):
             processes.stop_helpers()

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from analysis import limits
+from analysis.catalogue import limits
 from sims.values import InputError, quoted
 
 Command = TypeVar("Command", bound=Callable[..., Any] | click.Command)

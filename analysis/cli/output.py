@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from analysis.export import csv_bytes, csv_text, write, writing
+from analysis.display.export import csv_bytes, csv_text, write, writing
 from sims.values import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from analysis.plots.style import Chart
-    from analysis.views import View
+    from analysis.display.style import Chart
+    from analysis.display.views import View
 
 _SECONDS_BEFORE_PROGRESS = 0.5
 _MAX_ROWS_ON_SCREEN = 1_000
@@ -42,7 +42,7 @@ class Output:
         if len({path.resolve() for path in paths}) < len(paths):
             raise InputError("each of --csv, --markdown and --plot needs a place of its own.")
         if output.plot:
-            from analysis.plots.style import image_kind
+            from analysis.display.style import image_kind
 
             image_kind(output.plot)
         read = (given.get(name) for name in ("scenarios", "rules", "targets", "file", "voyage"))
@@ -64,7 +64,7 @@ class Output:
         picture: Callable[[], Chart] | None = None,
     ) -> None:
         """`parts` are the paragraphs and tables that a person reads."""
-        from analysis.views import View, as_markdown
+        from analysis.display.views import View, as_markdown
 
         parts, files = list(parts), {}
         text = "\n\n".join(
@@ -129,7 +129,7 @@ def progress() -> Iterator[None]:
     from rich.console import Console
     from rich.progress import Progress
 
-    from analysis.workers import watcher
+    from analysis.running.workers import watcher
 
     bars = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
     began = time.monotonic()

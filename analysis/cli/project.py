@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 import analysis
+from analysis.catalogue.wording import figure
 from analysis.cli.options import shared, single
 from analysis.cli.output import Output, progress, say
-from analysis.wording import figure
 
 _MAX_MOVES_SHOWN = 25
 

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import analysis
+from analysis.catalogue.declaration import FileInput, Study, describe, flag, is_switch
+from analysis.catalogue.register import STUDIES
 from analysis.cli.options import shared, single
 from analysis.cli.output import Output, progress, say
-from analysis.declaration import FileInput, Study, describe, flag, is_switch
-from analysis.functions import as_function
-from analysis.studies import STUDIES
+from analysis.running.functions import as_function
 from sims.values import choose
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from analysis.plots.style import Chart
+    from analysis.display.style import Chart
 
 
 class Suggesting(click.Group):

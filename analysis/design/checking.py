@@ -7,21 +7,21 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis import limits
-from analysis.declaration import Metric
+from analysis.catalogue import limits
+from analysis.catalogue.declaration import Metric
+from analysis.catalogue.wording import figure, supported
 from analysis.design.shifts import effect
 from analysis.design.targets import Target, read_targets
-from analysis.estimates import Estimate, sampled
-from analysis.exact import exact_in, solved
-from analysis.results import frame
-from analysis.sampling import Sampling, sample
-from analysis.wording import figure, supported
-from analysis.workers import Workers
+from analysis.running.estimates import Estimate, sampled
+from analysis.running.exact import exact_in, solved
+from analysis.running.results import frame
+from analysis.running.sampling import Sampling, sample
+from analysis.running.workers import Workers
 from sims import Rules, load_rules
+from sims.config.files import FilePath
 from sims.engine.mechanic import Process
 from sims.engine.model import Model
 from sims.engine.outcomes import Sample
-from sims.files import FilePath
 
 PASS, UNDECIDED, FAIL = VERDICTS = ("pass", "undecided", "fail")
 # The verdict is looked at after every doubling, so each look must be surer than 95%.
@@ -29,7 +29,7 @@ _CONFIDENCE = 0.999
 
 
 @dataclass(frozen=True)
-class Finding:
+class Judgement:
     """One case of a target. The value is exact if it took no trials."""
 
     target: Target
@@ -106,10 +106,10 @@ def check(
 
 def judge(
     targets: Sequence[Target], rules: Rules, sampling: Sampling, workers: Workers
-) -> list[Finding]:
+) -> list[Judgement]:
     cases = [(target, *case) for target in targets for case in target.cases(rules)]
     return [
-        Finding(
+        Judgement(
             target,
             inputs,
             metric,

@@ -6,15 +6,15 @@ from contextlib import suppress
 
 import pandas as pd
 
-from analysis import limits
+from analysis.catalogue import limits
+from analysis.catalogue.wording import joined
 from analysis.design.questions import HEADLINES, questions_about
 from analysis.design.shifts import COLUMNS, shifts
-from analysis.results import frame
-from analysis.sampling import Sampling
-from analysis.wording import joined
-from analysis.workers import Workers
+from analysis.running.results import frame
+from analysis.running.sampling import Sampling
+from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
-from sims.files import FilePath
+from sims.config.files import FilePath
 from sims.rules import values_of
 from sims.values import about
 
@@ -52,14 +52,14 @@ def compare(
     old = load_rules(rules if before is None else before)
     new = load_rules(old if after is None else after, set)
     sampling = Sampling.of(trials, precision, seed)
-    crew = Workers.of(workers, executor)
+    cores = Workers.of(workers, executor)
     questions = questions_about(new, study, inputs, voyage, metric)
     with about("the Before rules cannot answer this"):
         questions_about(old, study, inputs, voyage, metric)
-    found = shifts(questions, old, new, sampling, crew)
+    found = shifts(questions, old, new, sampling, cores)
     run = {"seed": sampling.seed, "rules_before": old.label, "rules_after": new.label}
     table = frame([shift.cells() | run for shift in found], [*COLUMNS, *run])
-    if study is voyage is None and (idle := _unfelt(old, new, sampling, crew)):
+    if study is voyage is None and (idle := _unfelt(old, new, sampling, cores)):
         table.attrs["notes"] = [
             f"No headline question moves with {joined(idle)} alone, but other answers may. "
             "Compare on a study or a voyage to see."
@@ -67,7 +67,7 @@ def compare(
     return table
 
 
-def _unfelt(old: Rules, new: Rules, sampling: Sampling, crew: Workers) -> list[str]:
+def _unfelt(old: Rules, new: Rules, sampling: Sampling, cores: Workers) -> list[str]:
     """The changed keys that the headlines are blind to, so that silence is not taken for safety."""
     was = values_of(old)
     edits = [(key, value) for key, value in values_of(new).items() if was.get(key) != value]
@@ -77,7 +77,7 @@ def _unfelt(old: Rules, new: Rules, sampling: Sampling, crew: Workers) -> list[s
         with suppress(InputError):  # Some changes cannot stand alone.
             if not (
                 key in was
-                and shifts(HEADLINES, old, load_rules(old, {name: value}), sampling, crew)
+                and shifts(HEADLINES, old, load_rules(old, {name: value}), sampling, cores)
             ):
                 idle.append(name)
     return idle

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.intervals import CONFIDENCE, z_score
-from sims.engine.arrays import Floats
+from analysis.running.intervals import CONFIDENCE, z_score
+from sims.arrays import Floats
 from sims.engine.mechanic import Process
 from sims.engine.play import play_each
 

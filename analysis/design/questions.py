@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from analysis.scenarios import Scenario, scenarios_of
-from analysis.studies import study_named
-from analysis.wording import listing
+from analysis.catalogue.register import study_named
+from analysis.catalogue.wording import listing
+from analysis.inputs.scenarios import Scenario, scenarios_of
 from sims import InputError, Rules
-from sims.files import FilePath
+from sims.config.files import FilePath
 from sims.values import about
 
 

@@ -8,17 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from analysis import limits
+from analysis.catalogue import limits
+from analysis.catalogue.wording import change, figure, mid_sentence
 from analysis.design.questions import questions_about
 from analysis.design.shifts import COLUMNS, Shift, shifts
-from analysis.results import frame
-from analysis.sampling import Sampling
-from analysis.wording import change, figure, mid_sentence
-from analysis.workers import Workers
+from analysis.running.results import frame
+from analysis.running.sampling import Sampling
+from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
-from sims.files import FilePath
+from sims.config.files import FilePath
+from sims.config.settings import declared, setting_of
 from sims.rules import as_text, values_of
-from sims.settings import declared, setting_of
 from sims.values import fraction
 
 
@@ -40,7 +40,7 @@ def rulings(
     The questions are chosen as for `compare`.
     """
     base, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
-    crew, questions = (
+    cores, questions = (
         Workers.of(workers, executor),
         questions_about(base, study, inputs, voyage, metric),
     )
@@ -51,7 +51,7 @@ def rulings(
             if reading == (current := as_text(values_of(base)[path])):
                 continue
             try:
-                moved = shifts(questions, base, load_rules(base, {key: reading}), sampling, crew)
+                moved = shifts(questions, base, load_rules(base, {key: reading}), sampling, cores)
                 nothing = "It changes none of these answers."
             except InputError as refusal:
                 moved, nothing = [], f"It cannot be played with these rules: {refusal}"
@@ -91,7 +91,7 @@ def sensitivity(
     `voyage`. Numbers that cannot affect it are left out.
     """
     base, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
-    crew, questions = (
+    cores, questions = (
         Workers.of(workers, executor),
         questions_about(base, study, inputs, voyage, metric),
     )
@@ -108,7 +108,7 @@ def sensitivity(
         for step in -setting.nudge, setting.nudge:
             try:
                 nudged = load_rules(base, {key: str(number + Fraction(str(step)))})
-                moved = shifts(questions[:1], base, nudged, sampling, crew)
+                moved = shifts(questions[:1], base, nudged, sampling, cores)
             except InputError:  # The step leaves the range that the rule allows.
                 continue
             rows += [

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
-from analysis.declaration import Metric, Percentile
+from analysis.catalogue.declaration import Metric, Percentile
+from analysis.catalogue.wording import give_or_take, listing, told_apart
 from analysis.design.paired import Pairs, play_pairs
 from analysis.design.questions import Question
-from analysis.exact import exact_in, rounded, solved
-from analysis.sampling import Sampling, sample
-from analysis.wording import give_or_take, listing, told_apart
-from analysis.workers import Workers
+from analysis.running.exact import exact_in, rounded, solved
+from analysis.running.sampling import Sampling, sample
+from analysis.running.workers import Workers
 from sims import Rules
 from sims.engine.mechanic import Process
 from sims.engine.play import BLOCK

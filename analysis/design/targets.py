@@ -6,15 +6,15 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
-from analysis.declaration import Metric
-from analysis.limits import MAX_TARGETS
-from analysis.scenarios import Scenario, scenarios_of
-from analysis.studies import study_named
-from analysis.wording import listing
+from analysis.catalogue.declaration import Metric
+from analysis.catalogue.limits import MAX_TARGETS
+from analysis.catalogue.register import study_named
+from analysis.catalogue.wording import listing
+from analysis.inputs.scenarios import Scenario, scenarios_of
 from sims import InputError, Rules
 from sims.aether.voyage.plan import VoyageFile, read_voyage
-from sims.files import FilePath, read_toml
-from sims.schema import Section, Text
+from sims.config.files import FilePath, read_toml
+from sims.config.schema import Section, Text
 from sims.values import about, find, number, share
 
 

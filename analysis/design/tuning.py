@@ -10,21 +10,22 @@ from typing import Any
 
 import pandas as pd
 
-from analysis import limits, sweeps
+from analysis.catalogue import limits
+from analysis.catalogue.limits import SHORTLIST
+from analysis.catalogue.register import study_named
+from analysis.catalogue.wording import cell_text, figure
 from analysis.design.checking import PASS, UNDECIDED, VERDICTS, judge, overall
 from analysis.design.questions import HEADLINES, Question
 from analysis.design.shifts import shifts
 from analysis.design.targets import Target, read_targets
 from analysis.design.variants import check_replaceable, write_variant
-from analysis.limits import SHORTLIST
-from analysis.results import frame
-from analysis.sampling import Sampling
-from analysis.scenarios import combinations, rule_cell, varied_values
-from analysis.studies import study_named
-from analysis.wording import cell_text, figure
-from analysis.workers import Workers
+from analysis.inputs import sweeps
+from analysis.inputs.scenarios import combinations, rule_cell, varied_values
+from analysis.running.results import frame
+from analysis.running.sampling import Sampling
+from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
-from sims.files import FilePath
+from sims.config.files import FilePath
 from sims.values import fraction
 
 _CANDIDATES_IN_A_JOB = 16
@@ -50,13 +51,13 @@ def tune(
     the rest follow by how far they `miss`. If the first passes, it is written to `out`.
     """
     base, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
-    goals, crew = read_targets(targets), Workers.of(workers, executor)
+    goals, cores = read_targets(targets), Workers.of(workers, executor)
     axes = _axes(base, vary)
     if out is not None:
         check_replaceable(out, base, axes)
     for goal in goals:
         goal.cases(base)
-    rows = _search(base, goals, axes, sampling, crew)
+    rows = _search(base, goals, axes, sampling, cores)
     if refused := math.prod(map(len, axes.values())) - len(rows):
         message = f"Left out {figure(refused, 'rule sets')} whose values cannot go together."
         warnings.warn(message, stacklevel=2)
@@ -65,7 +66,7 @@ def tune(
     others = [question for question in HEADLINES if not _is_targeted(question, goals, base)]
     for row in rows[:SHORTLIST]:
         tuned = load_rules(base, {key: row[key] for key in axes})
-        moved = shifts(others, base, tuned, sampling, crew)
+        moved = shifts(others, base, tuned, sampling, cores)
         row["side_effects"] = "\n".join(shift.sentence for shift in moved)
     if out is not None and rows[0]["verdict"] == PASS:
         proposal = load_rules(base, {key: rows[0][key] for key in axes})
@@ -90,7 +91,7 @@ def _axes(base: Rules, vary: Mapping[str, object]) -> dict[str, list[Any]]:
 
 
 def _search(
-    base: Rules, goals: list[Target], axes: dict[str, list[Any]], sampling: Sampling, crew: Workers
+    base: Rules, goals: list[Target], axes: dict[str, list[Any]], sampling: Sampling, cores: Workers
 ) -> list[Row]:
     """Voyages are slow, so they are sailed only for rule sets that could make the shortlist.
 
@@ -100,7 +101,7 @@ def _search(
     def tried(targets: list[Target], candidates: list[Edits], per_job: int) -> list[Row]:
         jobs = [candidates[n : n + per_job] for n in range(0, len(candidates), per_job)]
         return list(
-            chain.from_iterable(crew.nest(partial(_try, base, targets, axes, sampling), jobs))
+            chain.from_iterable(cores.share_out(partial(_try, base, targets, axes, sampling), jobs))
         )
 
     quick = [goal for goal in goals if study_named(goal.study).name != "voyage"]

@@ -6,9 +6,9 @@ from typing import Any
 
 import tomlkit
 
-from analysis.export import write
+from analysis.display.export import write
 from sims import InputError, Rules, load_rules
-from sims.files import FilePath, decode, read_bytes
+from sims.config.files import FilePath, decode, read_bytes
 from sims.rules import changes, values_of
 from sims.values import find
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.export import csv_text
+from analysis.catalogue.wording import listing
+from analysis.display.export import csv_text
 from analysis.reporting.runs import Tables
-from analysis.results import frame
-from analysis.wording import listing
+from analysis.running.results import frame
 from sims import InputError
-from sims.files import decode, read_bytes
+from sims.config.files import decode, read_bytes
 
 Row = dict[str, str]
 # These change with the dice or with how the run was asked for, not with the rules alone.

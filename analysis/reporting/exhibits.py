@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 import analysis
-from analysis.plots.style import Chart
+from analysis.catalogue.wording import figure
+from analysis.display.style import Chart
+from analysis.display.views import View, show
 from analysis.reporting.findings import Finding
 from analysis.reporting.lookup import value, where
-from analysis.views import View, show
-from analysis.wording import figure
 
 
 @dataclass(frozen=True, eq=False)

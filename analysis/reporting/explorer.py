@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from analysis.exact import exact_in, solved
+from analysis.catalogue.register import STUDIES
+from analysis.catalogue.wording import figure, spaced
+from analysis.inputs.scenarios import Scenario, combinations, scenarios_of
 from analysis.reporting.runs import CON_SAVE, LANE_DAYS, NAV_BONUS, some_bands
-from analysis.scenarios import Scenario, combinations, scenarios_of
-from analysis.studies import STUDIES
-from analysis.wording import figure, spaced
-from analysis.workers import Workers
+from analysis.running.exact import exact_in, solved
+from analysis.running.workers import Workers
 from sims import Rules, load_rules
 from sims.aether.terms import SPEEDS
+from sims.config.settings import setting_of
 from sims.rules import as_text, key_of, values_of
-from sims.settings import setting_of
 from sims.values import bare, titled
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from analysis.catalogue.wording import amount, figure, joined, percent
+from analysis.display.views import best
 from analysis.reporting.lookup import value, where
 from analysis.reporting.rulebook import helm_ratings
 from analysis.reporting.runs import CON_SAVE, LANE_DAYS, SKILL, Tables, farthest, slow_crossing
-from analysis.views import best
-from analysis.wording import amount, figure, joined, percent
 from sims import Rules
 from sims.aether.terms import SPEEDS
 from sims.values import titled

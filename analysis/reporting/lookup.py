@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from analysis.views import best
+from analysis.display.views import best
 
 
 def where(table: pd.DataFrame, cells: Mapping[str, object]) -> pd.DataFrame:

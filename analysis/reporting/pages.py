@@ -8,16 +8,16 @@ from typing import Any
 
 import jinja2
 
-from analysis.export import csv_bytes
+from analysis.display.export import csv_bytes
+from analysis.display.views import View, as_markdown, show
 from analysis.reporting.exhibits import Exhibit
 from analysis.reporting.explorer import explorers
 from analysis.reporting.findings import Finding
 from analysis.reporting.folder import SIGNATURE
 from analysis.reporting.runs import Tables
 from analysis.reporting.sections import Outline
-from analysis.sampling import Sampling
-from analysis.views import View, as_markdown, show
-from analysis.workers import Workers
+from analysis.running.sampling import Sampling
+from analysis.running.workers import Workers
 from sims import InputError, Rules
 
 

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis import limits
+from analysis.catalogue import limits
 from analysis.reporting import folder
 from analysis.reporting.drift import drift
 from analysis.reporting.findings import findings
 from analysis.reporting.pages import files
 from analysis.reporting.runs import run_all
-from analysis.sampling import Sampling
-from analysis.workers import Workers
+from analysis.running.sampling import Sampling
+from analysis.running.workers import Workers
 from sims import Rules, load_rules
-from sims.files import FilePath
+from sims.config.files import FilePath
 
 
 def report(
@@ -34,14 +34,14 @@ def report(
     longer matches the rules. An empty table means that the report is up to date.
     """
     variant, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
-    crew = Workers.of(workers, None)
+    cores = Workers.of(workers, None)
     if not check:
         folder.check_free(Path(out))
-    options = {"trials": sampling.trials, "seed": sampling.seed, "workers": crew.count}
+    options = {"trials": sampling.trials, "seed": sampling.seed, "workers": cores.count}
     tables = run_all(variant, targets, options)
     if check:
         return drift(Path(out), tables)
     found = findings(variant, tables)
-    folder.publish(Path(out), files(variant, tables, found, sampling, crew))
+    folder.publish(Path(out), files(variant, tables, found, sampling, cores))
     rows = [(each.section, f"{each.headline}.", each.detail) for each in found]
     return pd.DataFrame(rows, columns=["section", "finding", "detail"])

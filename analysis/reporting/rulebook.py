@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from analysis.catalogue.wording import amount, percent
+from analysis.display.views import best
 from analysis.reporting.lookup import value, where
-from analysis.views import best
-from analysis.wording import amount, percent
 from sims import Rules
 from sims.aether.terms import SPEEDS
 from sims.values import titled

@@ -8,14 +8,14 @@ from typing import Any
 import pandas as pd
 
 import analysis
-from analysis.functions import StudyFunction
 from analysis.reporting import rulebook
+from analysis.running.functions import StudyFunction
 from sims import Rules
 from sims.aether.route import lane_days
 from sims.aether.terms import CHARTS, SPEEDS
-from sims.files import FilePath
+from sims.config.files import FilePath
+from sims.config.settings import declared
 from sims.rules import changes
-from sims.settings import declared
 from sims.voidspace.terms import HELMS
 
 Tables = dict[str, pd.DataFrame]

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import analysis
+from analysis.catalogue.wording import cell_text
 from analysis.design.checking import tally
+from analysis.display.views import View, records
 from analysis.reporting import findings, rulebook
 from analysis.reporting.exhibits import Exhibit, Source
 from analysis.reporting.runs import (
@@ -15,15 +17,13 @@ from analysis.reporting.runs import (
     Tables,
     slow_crossing,
 )
-from analysis.views import View, records
-from analysis.wording import cell_text
 from sims import Rules
 
 _TIRING = "exhaustion", "dead"
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     anchor: str
     title: str
     exhibits: list[Exhibit]
@@ -36,7 +36,7 @@ class Outline:
     def __getitem__(self, csv: str) -> Source:
         return Source(csv, self.tables[csv])
 
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[Chapter]:
         outline = {
             "targets": ("Targets", self.targets()),
             "changes": ("What this variant changes", self.changes()),
@@ -53,7 +53,7 @@ class Outline:
             "tables": ("Tables for the rulebook", self.rulebook()),
         }
         sections = (
-            Section(anchor, title, list(parts)) for anchor, (title, parts) in outline.items()
+            Chapter(anchor, title, list(parts)) for anchor, (title, parts) in outline.items()
         )
         return [section for section in sections if section.exhibits]
 

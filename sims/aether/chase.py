@@ -10,8 +10,8 @@ from sims.aether.check import Check
 from sims.aether.route import speed_of
 from sims.aether.rules import AetherRules, ChaseRules
 from sims.aether.terms import ROLLS, SPEEDS
-from sims.engine.arrays import Bools, Ints
-from sims.engine.dice import Die
+from sims.arrays import Bools, Ints
+from sims.dice.die import Die
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 from sims.values import bare, find, titled

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from sims.aether.rules import ExhaustionRules
-from sims.engine.arrays import Ints
-from sims.engine.dice import Die
+from sims.arrays import Ints
+from sims.dice.die import Die
 from sims.engine.state import State
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from sims.aether import navigation
 from sims.aether.navigation import DAY, Navigation
 from sims.aether.rules import AetherRules
-from sims.engine.arrays import Bools, Floats, Ints
+from sims.arrays import Bools, Floats, Ints
 from sims.engine.state import Changes, State
 from sims.values import choose
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from sims.aether.check import Check
 from sims.aether.rules import AetherRules
-from sims.engine.arrays import Bools
-from sims.engine.dice import Die
+from sims.arrays import Bools
+from sims.dice.die import Die
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 

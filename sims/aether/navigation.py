@@ -10,8 +10,8 @@ import numpy as np
 from sims.aether.check import Check
 from sims.aether.rules import AetherRules, ExhaustionRules, NavigationRules
 from sims.aether.terms import MAX_PLANNED_DAYS
-from sims.engine.arrays import Bools, Ints
-from sims.engine.dice import Die
+from sims.arrays import Bools, Ints
+from sims.dice.die import Die
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 from sims.values import InputError

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from sims.aether.terms import MAX_BANDS, MAX_DAYS, SPEEDS
-from sims.schema import (
+from sims.config.schema import (
     DC,
     Bonus,
     Count,

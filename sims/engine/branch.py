@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sims.engine.arrays import Bools, Floats, Ints, merge_rows
+from sims.arrays import Bools, Floats, Ints, merge_rows
+from sims.dice.die import Die, count_rolls, every_roll
 from sims.engine.crowd import Body
-from sims.engine.dice import Die, count_rolls, every_roll
 from sims.engine.mechanic import Process, starting_columns
 from sims.engine.outcomes import histograms
 from sims.engine.solve import NEGLIGIBLE, Solution

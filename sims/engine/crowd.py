@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-from sims.engine.dice import Die
+from sims.dice.die import Die
 from sims.engine.state import Condition, Step, Tell
 
 Body = Callable[["Crowd"], None]

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sims.engine.arrays import Bools
-from sims.engine.dice import Die
+from sims.arrays import Bools
+from sims.dice.die import Die
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sims.engine.arrays import Floats, Ints
+from sims.arrays import Floats, Ints
 from sims.engine.table import Moves
 
 CHUNK = 65_536  # Trials at a time: few enough for their arrays to stay in the processor's cache.

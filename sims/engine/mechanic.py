@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sims.engine.arrays import Bools, Ints
+from sims.arrays import Bools, Ints
+from sims.dice.die import Die
 from sims.engine.crowd import Crowd
-from sims.engine.dice import Die
 from sims.engine.state import Changes, State, as_column
 
 MAX_PLAYED_STEPS = 10_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sims.engine.arrays import Ints
+from sims.arrays import Ints
 from sims.engine.table import Moves, Table
 
 

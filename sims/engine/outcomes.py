@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sims.engine.arrays import Floats, Ints
+from sims.arrays import Floats, Ints
 from sims.engine.mechanic import Process, starting_columns
 from sims.engine.state import State
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
-from sims.engine.arrays import Floats, Ints
+from sims.arrays import Floats, Ints
+from sims.dice.die import Die, roll
 from sims.engine.crowd import Body
-from sims.engine.dice import Die, roll
 from sims.engine.mechanic import Process, starting_columns
 from sims.engine.outcomes import Sample, Values, histograms, measure
 from sims.engine.state import Condition, State, Step, Tell, changed

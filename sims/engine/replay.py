@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sims.engine.dice import Die, roll
+from sims.dice.die import Die, roll
 from sims.engine.mechanic import Process
 from sims.engine.outcomes import measure
 from sims.engine.play import Players

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sims.engine.arrays import Bools, Ints, merge_rows
+from sims.arrays import Bools, Ints, merge_rows
 from sims.engine.guide import CHUNK, Guide
 from sims.engine.mechanic import Mechanic
 from sims.engine.odometer import Odometer

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csc_array
 from scipy.sparse.linalg import splu
 
-from sims.engine.arrays import Floats, Ints, merge_rows
+from sims.arrays import Floats, Ints, merge_rows
 from sims.engine.mechanic import Mechanic
 from sims.engine.outcomes import Histogram, histograms
 from sims.engine.state import State, take

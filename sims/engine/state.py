@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sims.engine.arrays import Bools, Ints
+from sims.arrays import Bools, Ints
 from sims.values import InputError
 
 

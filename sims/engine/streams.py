@@ -8,7 +8,7 @@ import hashlib
 
 import numpy as np
 
-from sims.engine.arrays import Floats, Ints
+from sims.arrays import Floats, Ints
 
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _ROUNDS = (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)

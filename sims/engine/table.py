@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from sims.engine.arrays import Bools, Floats, Ints, merge_rows, spread
-from sims.engine.dice import count_rolls, every_roll
+from sims.arrays import Bools, Floats, Ints, merge_rows, spread
+from sims.dice.die import count_rolls, every_roll
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import State, changed, take
 from sims.values import InputError

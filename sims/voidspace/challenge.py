@@ -7,8 +7,8 @@ from functools import cached_property, partial, reduce
 
 import numpy as np
 
-from sims.engine.arrays import Bools, Ints
-from sims.engine.dice import Die
+from sims.arrays import Bools, Ints
+from sims.dice.die import Die
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 from sims.values import InputError, about, choose, quoted, titled, whole

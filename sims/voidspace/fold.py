@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from sims.engine.arrays import Bools
-from sims.engine.dice import Die
+from sims.arrays import Bools
+from sims.dice.die import Die
 from sims.engine.fixed import Fixed
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State

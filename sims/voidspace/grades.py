@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sims.engine.arrays import Ints
-from sims.engine.dice import Die
+from sims.arrays import Ints
+from sims.dice.die import Die
 from sims.voidspace.rules import D100, ByGrade, D100Rules
 
 GRADES = tuple(ByGrade.model_fields)

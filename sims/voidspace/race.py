@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sims.engine.arrays import Bools
-from sims.engine.dice import Die
+from sims.arrays import Bools
+from sims.dice.die import Die
 from sims.engine.mechanic import Mechanic
 from sims.engine.state import Changes, State
 from sims.values import InputError

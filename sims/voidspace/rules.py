@@ -4,7 +4,18 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from sims.schema import Bonus, Count, Dice, Names, Section, Share, Switch, between, listed, one_of
+from sims.config.schema import (
+    Bonus,
+    Count,
+    Dice,
+    Names,
+    Section,
+    Share,
+    Switch,
+    between,
+    listed,
+    one_of,
+)
 from sims.values import InputError
 
 D100 = 100

@@ -23,9 +23,9 @@ import numpy as np
 import psutil
 
 import analysis
-from analysis.exact import solved
-from analysis.processes import stop_helpers
-from analysis.views import View
+from analysis.display.views import View
+from analysis.running.exact import solved
+from analysis.running.processes import stop_helpers
 from tests.benchmarks.baselines import BASELINES
 from tests.sims import by_icepool
 from tests.sims.aether.plain_voyage import PlainVoyage

@@ -2,7 +2,7 @@
 
 import pytest
 
-from analysis.studies import STUDIES
+from analysis.catalogue.register import STUDIES
 from sims import Mechanic
 from tests.support import assert_conforms, process
 

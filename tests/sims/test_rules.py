@@ -1,8 +1,8 @@
 import pytest
 
 from sims import InputError, load_rules
+from sims.config.settings import declared
 from sims.rules import as_text, changes, values_of
-from sims.settings import declared
 
 VARIANT = 'name = "Règles d\u2019été"\n[chase]\nopen_margin = 3\n'
 

@@ -7,7 +7,7 @@ import numpy as np
 from sims.aether.fatigue import Rota
 from sims.aether.rules import AetherRules, ExhaustionRules
 from sims.aether.voyage.plan import BONUS_OF, Plan
-from sims.engine.arrays import Ints
+from sims.arrays import Ints
 from sims.engine.state import State
 from sims.values import InputError
 

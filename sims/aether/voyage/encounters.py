@@ -10,9 +10,9 @@ from sims.aether.hazard import HITS, UNTRIED, Hazard
 from sims.aether.patrol import Patrol
 from sims.aether.voyage.crew import Post
 from sims.aether.voyage.ending import SAILING, SEIZED, UNRESOLVED, WRECKED, is_sailing
-from sims.engine.arrays import Bools
+from sims.arrays import Bools
+from sims.dice.die import Die
 from sims.engine.crowd import Crowd
-from sims.engine.dice import Die
 from sims.engine.state import Changes, State
 
 MAX_CHASE_ROUNDS = 1_000

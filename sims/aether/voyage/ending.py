@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sims.engine.arrays import Bools
+from sims.arrays import Bools
 from sims.engine.state import State
 
 SAILING, ARRIVED, STRANDED, WRECKED, SEIZED, UNRESOLVED = range(6)

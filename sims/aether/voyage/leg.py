@@ -11,7 +11,7 @@ from sims.aether.navigation import DAY, Passage, in_days, tell_sailing
 from sims.aether.voyage.crew import Post
 from sims.aether.voyage.encounters import Danger, Patrols
 from sims.aether.voyage.ending import SAILING, STRANDED, UNRESOLVED, is_sailing
-from sims.engine.arrays import Bools, Ints
+from sims.arrays import Bools, Ints
 from sims.engine.crowd import Crowd
 from sims.engine.state import Changes, State, Step
 

@@ -16,8 +16,8 @@ from sims.aether.terms import (
     MAX_LEGS,
     MAX_MAGES,
 )
-from sims.files import read_toml
-from sims.schema import (
+from sims.config.files import read_toml
+from sims.config.schema import (
     Bonus,
     Count,
     Crowns,

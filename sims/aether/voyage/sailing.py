@@ -21,7 +21,7 @@ from sims.aether.voyage.ending import ARRIVED, MISHAPS, SAILING, UNRESOLVED, is_
 from sims.aether.voyage.leg import Leg
 from sims.aether.voyage.plan import LegPlan, Plan, VoyageFile
 from sims.aether.voyage.remarks import remarks
-from sims.engine.arrays import Bools
+from sims.arrays import Bools
 from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process
 from sims.engine.state import Changes, State

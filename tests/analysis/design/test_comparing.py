@@ -6,7 +6,7 @@ from pytest import approx
 
 import analysis
 from analysis.design.paired import play_pairs
-from sims.settings import declared
+from sims.config.settings import declared
 from tests.support import SIGMAS, TIRED_NAVIGATOR, exact, process, rows
 
 SMUGGLER = analysis.example("smugglers-run")

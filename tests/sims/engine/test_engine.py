@@ -8,7 +8,7 @@ from pytest import approx
 from scipy.stats import chisquare
 
 from sims import Die, InputError, Mechanic
-from sims.engine.arrays import merge_rows
+from sims.arrays import merge_rows
 from sims.engine.guide import Guide
 from sims.engine.model import Model
 from sims.engine.outcomes import Histogram

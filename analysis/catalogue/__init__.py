@@ -1,0 +1,1 @@
+"""What a study is, and the register of studies and games."""

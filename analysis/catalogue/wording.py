@@ -1,0 +1,107 @@
+"""Figures and names as a designer reads them."""
+
+import math
+import re
+from collections.abc import Mapping
+
+from analysis.catalogue.declaration import flag
+
+
+def percent(chance: float, decimals: int = 1) -> str:
+    """With more decimals if it would otherwise pass for 0% or 100%."""
+    if chance in (0, 1):
+        return f"{chance:.0%}"
+    margin = min(abs(chance), abs(1 - chance))
+    if margin < 1e-8:
+        return "under 0.000001%" if chance < 0.5 else "over 99.999999%"
+    if margin * 100 < 0.95 * 10**-decimals:
+        decimals = math.ceil(-math.log10(margin * 100)) + (chance < 0.5)
+    return f"{chance:.{decimals}%}"
+
+
+def amount(value: float, digits: int = 3) -> str:
+    """To so many significant digits, but never rounding the whole part or using exponents."""
+    if not value or not math.isfinite(value):
+        return "0" if not value else "infinite" if math.isinf(value) else "none"
+    if abs(value) >= 1e15 or abs(value) < 1e-6:
+        return f"{value:.{digits}g}"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def figure(value: float, unit: str, finer: int = 0) -> str:
+    """A value with its unit, with `finer` more digits than usual."""
+    if not math.isfinite(value):
+        return f"infinitely many {unit}" if math.isinf(value) else amount(value)
+    if unit == "chance":
+        return percent(value, 1 + finer)
+    text = amount(value, 3 + finer)
+    singular = re.sub(r"((?<=x)e)?s(?= a |$)", "", unit, count=1)
+    return f"{text} {singular if text == '1' else unit}".strip()
+
+
+def told_apart(one: float, other: float, unit: str) -> tuple[str, str]:
+    """Two values, with as many digits as it takes to show that they differ."""
+    pairs = ((figure(one, unit, finer), figure(other, unit, finer)) for finer in range(5))
+    return next(
+        (pair for pair in pairs if pair[0] != pair[1]), (figure(one, unit), figure(other, unit))
+    )
+
+
+def change(difference: float, unit: str) -> str:
+    """The size of a difference: points for a chance."""
+    if unit == "chance":
+        return figure(round(abs(difference) * 100, 1) or abs(difference) * 100, "points")
+    return figure(abs(difference), unit)
+
+
+def supported(value: float, half_width: float, unit: str) -> str:
+    """A value with only the digits that its interval supports, and no unit but a percent sign."""
+    if math.isnan(value):
+        return ""
+    if value == 0 or (value == 1 and unit == "chance") or not half_width > 0:
+        return percent(value) if unit == "chance" else amount(value, 5)
+    scale, sign = (100, "%") if unit == "chance" else (1, "")
+    decimals = max(0, -math.floor(math.log10(half_width * scale)))
+    return f"{value * scale:,.{decimals}f}{sign}"
+
+
+def give_or_take(half_width: float, unit: str) -> str:
+    is_chance = unit == "chance"
+    rough = float(f"{half_width * (100 if is_chance else 1):.1g}")
+    return f"give or take {figure(rough, 'points' if is_chance else unit)}"
+
+
+def mid_sentence(label: str) -> str:
+    """Without its opening capital, unless it is a name such as Ship Rating."""
+    return label if re.match(r"\w+ [A-Z]", label) else label[:1].lower() + label[1:]
+
+
+def spaced(name: object) -> str:
+    return str(name).replace("_", " ")
+
+
+def captioned(name: str) -> str:
+    """`base_dc` as Base DC."""
+    text = re.sub(r"\bdc\b", "DC", spaced(name))
+    return text[:1].upper() + text[1:]
+
+
+def cell_text(cell: object) -> str:
+    """A cell of a table, as its CSV has it."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else f"{cell:.12g}"
+    return "" if cell is None else str(cell)
+
+
+def listing(cells: Mapping[str, object]) -> str:
+    """Inputs and rules as `runner=skiff, runner-bonus=2`, leaving out those that are unset."""
+    shown = {name if "." in name else flag(name): cell_text(cell) for name, cell in cells.items()}
+    return ", ".join(f"{name}={text}" for name, text in shown.items() if text)
+
+
+def joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -1,0 +1,1 @@
+"""One folder for each game. Nothing else in `analysis` knows a game."""

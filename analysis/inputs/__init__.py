@@ -1,0 +1,1 @@
+"""Values, ranges, sweeps and sheets: a question becomes scenarios."""

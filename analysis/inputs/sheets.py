@@ -1,0 +1,156 @@
+"""A designer's own spreadsheet: one scenario a row, with a study's inputs as headers."""
+
+import re
+import warnings
+from dataclasses import dataclass, field
+from typing import Any
+
+from analysis.catalogue.declaration import Input, Study, flag, read
+from analysis.catalogue.limits import MAX_SCENARIOS
+from analysis.inputs.grids import Grid, read_grids
+from sims import Rules
+from sims.config.files import FilePath
+from sims.values import InputError, about, bare, nearest, quoted
+
+_ROWS_ABOVE_HEADER = 50
+_SUMMARIES = ("total", "totals", "grandtotal", "sum")
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    """The inputs that a row sets, and its other cells, which are carried to the results."""
+
+    inputs: dict[str, Any] = field(default_factory=dict)
+    carried: dict[str, str] = field(default_factory=dict)
+    place: str = ""
+
+
+def read_sheet(path: FilePath, study: Study, rules: Rules) -> list[SheetRow]:
+    known = {bare(each.name): each for each in study.inputs}
+    with about(path):
+        grid, top = _find_header(read_grids(path), known)
+        if grid.fault:
+            raise InputError(grid.fault)
+        below = enumerate(grid.rows[top + 1 :], top + 2)
+        rows = {number: row for number, row in below if any(row) and row != grid.rows[top]}
+        if rows and bare(next(filter(None, rows[max(rows)]))).rstrip(":") in _SUMMARIES:
+            warnings.warn(
+                f"Row {rows.popitem()[0]} sums up the sheet, so it is left out.", stacklevel=2
+            )
+        if not 0 < len(rows) <= MAX_SCENARIOS:
+            raise InputError(
+                f"needs 1 to {MAX_SCENARIOS:,} rows under its header, not {len(rows)}."
+            )
+        header = _column_names(grid.rows[top], rows, known, is_text=bool(grid.separator))
+        for column, name in header.items():
+            if bare(name) not in known:
+                cells = [row[column] for row in rows.values() if row[column:] and row[column]]
+                _check_spelling(name, cells, header, known, rules)
+        found = []
+        for number, row in rows.items():
+            inputs, carried = {}, {}
+            for column, name in header.items():
+                cell = row[column] if column < len(row) else ""
+                if (declared := known.get(bare(name))) is None:
+                    carried[name] = cell
+                elif cell:
+                    with about(f"row {number}, column {_letters(column)} ({name})"):
+                        inputs[declared.name] = read(declared, _plain(cell, grid.separator), rules)
+            found.append(SheetRow(inputs, carried, f"{path}: row {number}"))
+        return found
+
+
+def _find_header(grids: list[Grid], known: dict[str, Input]) -> tuple[Grid, int]:
+    """The reading and the row that name the most inputs; or the first worksheet to name any."""
+
+    def merit(place: tuple[Grid, int]) -> tuple[int, int, bool]:
+        header, *below = place[0].rows[place[1] : place[1] + _ROWS_ABOVE_HEADER]
+        named = len(known.keys() & set(map(bare, header)))
+        return named, len(set(header) - {""}), all(not any(row[len(header) :]) for row in below)
+
+    places = [(grid, top) for grid in grids for top in range(len(grid.rows[:_ROWS_ABOVE_HEADER]))]
+    if not (headers := [place for place in places if merit(place)[0]]):
+        names = [flag(each.name) for each in known.values()]
+        cells = (cell for grid, top in places for cell in grid.rows[top][:100])
+        slips = (
+            f" Is {quoted(c)} meant to be '{n}'?" for c in cells if (n := nearest(c, names, 0.7))
+        )
+        raise InputError(f"no row has any of the headers {', '.join(names)}.{next(slips, '')}")
+    first, *others = dict.fromkeys(grid.worksheet for grid, _ in headers)
+    if others:
+        warnings.warn(
+            f"Only the worksheet {quoted(first)} is read, not {', '.join(map(quoted, others))}. "
+            "To read another, save the workbook with that one open.",
+            stacklevel=2,
+        )
+    return max((place for place in headers if place[0].worksheet == first), key=merit)
+
+
+def _column_names(
+    header: list[str], rows: dict[int, list[str]], known: dict[str, Input], is_text: bool
+) -> dict[int, str]:
+    names: dict[int, str] = {}
+    for column in range(max(len(header), *map(len, rows.values()))):
+        used = next((number for number, row in rows.items() if row[column:] and row[column]), 0)
+        if is_text and used and column >= len(header):
+            raise InputError(
+                f"row {used} has more cells than the header. Put quotes around a cell that "
+                "contains the separator, such as a decimal comma."
+            )
+        name = " ".join(header[column].split()) if header[column:] else ""
+        if bare(name) in known and bare(name) in map(bare, names.values()):
+            raise InputError(
+                f"column {_letters(column)}: the header {quoted(name)} is there twice."
+            )
+        if name in names.values() or (used and not name):
+            name = f"{name} (column {_letters(column)})".strip()
+        if name:
+            names[column] = name
+    return names
+
+
+def _check_spelling(
+    name: str, cells: list[str], header: dict[int, str], known: dict[str, Input], rules: Rules
+) -> None:
+    """Refuse a header that is surely a mistyped input, and point out one that may be."""
+    missing = [key for key in known if key not in map(bare, header.values())]
+    slip = nearest(name, missing, 0.75)
+    partly = (key for key in missing if _is_akin(bare(name), known[key].name))
+    if not (meant := slip or next(partly, None)):
+        return
+    message = (
+        f"the header {quoted(name)} is not an input. Did you mean '{flag(known[meant].name)}'?"
+    )
+    if slip and cells and all(_fits(known[meant], cell, rules) for cell in cells):
+        raise InputError(f"{message} If not, give the column a name less like it.")
+    warnings.warn(f"{message} The column is copied to the results, and not used.", stacklevel=2)
+
+
+def _is_akin(header: str, name: str) -> bool:
+    """One is a longer form of the other, as Constitution Save is of con_save."""
+    is_part = len(header) > 2 and header in bare(name)
+    return is_part or all(word in header for word in name.split("_"))
+
+
+def _fits(declared: Input, cell: str, rules: Rules) -> bool:
+    try:
+        read(declared, _plain(cell, ""), rules)
+    except InputError:
+        return False
+    return True
+
+
+def _plain(cell: str, separator: str) -> str:
+    """A number without its local dress: a decimal comma, or spaces between thousands."""
+    if re.fullmatch(rf"[+-]?[1-9]\d?\d?[,{'.' * (separator == ';')}]\d{{3}}", cell):
+        raise InputError(
+            f"{quoted(cell)} could be thousands or a decimal. Write it with no thousands "
+            "separator, or with fewer or more decimal places."
+        )
+    if re.fullmatch(r"[+−-]?\d+(\s\d{3})*([.,]\d+)?\s?%?", cell):
+        return "".join(cell.split()).replace(",", ".")
+    return cell
+
+
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

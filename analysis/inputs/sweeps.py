@@ -1,0 +1,56 @@
+"""Lists and ranges of values: `fast,slow`, `-2..8`, `10..90:10`."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sized
+from itertools import islice
+
+from analysis.catalogue.limits import MAX_VALUES
+from sims.values import InputError, fraction, quoted
+
+_TOO_MANY = f"is past the limit of {MAX_VALUES:,} values in a list or range."
+
+
+def expand(given: object) -> list[object]:
+    """Each value that was asked for. Text may hold commas and ranges; so may items of a list."""
+    if isinstance(given, str):
+        if re.search(r"\d,0\d+(?![\d.])", given):
+            raise InputError(
+                f"a comma separates the values of a list, so write {quoted(given)} as in 1000 "
+                "or 0.05."
+            )
+        # A comma inside brackets belongs to a list that is one value, such as a set of bands.
+        items: Iterable[object] = re.findall(r"(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]|[^,])+", given)
+    elif isinstance(given, Iterable) and not isinstance(given, Mapping | bytes):
+        items = islice(given, MAX_VALUES + 1)
+    else:
+        return [given]
+    values: list[object] = []
+    for item in items:
+        values += _range(item.strip()) if isinstance(item, str) else [item]
+        if len(values) > MAX_VALUES:
+            raise InputError(_TOO_MANY)
+    if not values:
+        raise InputError("needs at least one value.")
+    return values
+
+
+def _range(text: str) -> list[object]:
+    if ".." not in text:
+        return [text] if text else []
+    start, _, rest = text.partition("..")
+    stop, colon, stride = rest.partition(":")
+    first, last, step = fraction(start), fraction(stop), fraction(stride if colon else 1)
+    if first is None or last is None or step is None or step <= 0 or "..." in text:
+        raise InputError(f"a range is written like -2..8 or 10..90:10, not {quoted(text)}.")
+    if last < first:
+        raise InputError(f"the range {quoted(text)} runs backward. Write {stop}..{start}.")
+    count = (last - first) // step + 1
+    if count > MAX_VALUES:
+        raise InputError(f"{quoted(text)} {_TOO_MANY}")
+    return [str(first + n * step) for n in range(count)]
+
+
+def check_size(axes: Iterable[Sized], limit: int, what: str) -> None:
+    if (size := math.prod(map(len, axes))) > limit:
+        raise InputError(f"a sweep of {size:,} {what} is past the limit of {limit:,}.")

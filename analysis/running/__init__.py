@@ -1,0 +1,1 @@
+"""Scenarios become a table: workers, estimates and intervals."""

@@ -1,0 +1,174 @@
+"""The sampled and exact figures of one scenario, with what a reader must know about them."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.catalogue.declaration import Metric, Percentile
+from analysis.catalogue.wording import percent
+from analysis.inputs.scenarios import UNRESOLVED, Scenario
+from analysis.running import intervals
+from analysis.running.exact import exact_in, rounded
+from analysis.running.sampling import PILOT, Sampling, sample
+from analysis.running.workers import Workers
+from sims.engine.model import Model
+from sims.engine.outcomes import Histogram, Sample
+from sims.engine.solve import NEGLIGIBLE, Solution
+
+NAN = math.nan
+
+
+@dataclass(frozen=True)
+class Estimate:
+    metric: str
+    unit: str
+    trials: int
+    estimate: float = NAN
+    ci_low: float = NAN
+    ci_high: float = NAN
+    exact: float = NAN
+    p05: float = NAN
+    p50: float = NAN
+    p95: float = NAN
+    note: str = ""
+    value: float = NAN
+
+
+def estimate_all(
+    sampling: Sampling, distribution: str | None, workers: Workers, scenario: Scenario
+) -> list[Estimate]:
+    """An estimate for each metric, or for each value of the metric named by `distribution`."""
+    model = Model(scenario.process)
+    solution = model.solve()
+
+    def estimates(drawn: Sample) -> list[Estimate]:
+        if distribution is not None:
+            return _chances_of_values(model, solution, drawn, scenario.metric(distribution))
+        metrics = scenario.metrics
+        if (drawn.cut or drawn.endless or solution.endless) and all(
+            metric.name != UNRESOLVED.name for metric in metrics
+        ):
+            metrics = (*metrics, UNRESOLVED)
+        return [_beside_exact(metric, drawn, solution) for metric in metrics]
+
+    def is_precise(drawn: Sample) -> bool:
+        if sampling.precision is None or not scenario.process.has_dice:
+            return True
+        return _widest(scenario, drawn, distribution) <= sampling.precision
+
+    enough = None if sampling.precision is None else is_precise
+    drawn = sample(model.sample, model.block, sampling, workers, enough)
+    notes = [scenario.process.note, _budget_note(drawn, sampling)]
+    if not is_precise(drawn):
+        notes.append(f"The precision was not reached in {drawn.trials:,} trials.")
+    found = estimates(drawn)
+    if not scenario.process.has_dice:
+        found = [_certain(each) for each in found]
+    return [_with_notes(each, notes) for each in found]
+
+
+def _with_notes(found: Estimate, notes: list[str]) -> Estimate:
+    note = " ".join(filter(None, [found.note, *notes]))
+    if not note and math.isnan(found.estimate):
+        note = f"No trial has a value for {found.metric}."
+    return replace(found, note=note)
+
+
+def sampled(metric: Metric, drawn: Sample, confidence: float = intervals.CONFIDENCE) -> Estimate:
+    """What the trials alone say of a metric."""
+    blank, values = Estimate(metric.name, metric.unit, drawn.trials), drawn.histograms[metric.name]
+    if metric.unit == "chance":
+        seen = float((values.weights * values.values).sum())
+        return _chance(blank, seen, values.total, drawn.cut, confidence)
+    if drawn.cut or drawn.endless or not values.total:
+        return blank
+    if isinstance(metric, Percentile):
+        low, high = intervals.around_quantile(values, metric.share, confidence)
+        return replace(blank, estimate=values.quantile(metric.share), ci_low=low, ci_high=high)
+    low, high = intervals.around_mean(values, confidence)
+    p05, p50, p95 = (values.quantile(share) for share in (0.05, 0.5, 0.95))
+    return replace(blank, estimate=values.mean, ci_low=low, ci_high=high, p05=p05, p50=p50, p95=p95)
+
+
+def _chance(
+    blank: Estimate, seen: float, trials: float, cut: int, confidence: float = intervals.CONFIDENCE
+) -> Estimate:
+    """A trial that was cut short might have gone either way, so the interval allows for both."""
+    if not trials:
+        return blank
+    low, _ = intervals.wilson(min(max(seen - cut, 0), trials), trials, confidence)
+    _, high = intervals.wilson(min(max(seen + cut, 0), trials), trials, confidence)
+    return replace(blank, estimate=seen / trials, ci_low=low, ci_high=high)
+
+
+def _beside_exact(metric: Metric, drawn: Sample, solution: Solution) -> Estimate:
+    found, exact = sampled(metric, drawn), exact_in(solution, metric)
+    if metric.unit != "chance" and (endless := solution.endless or drawn.endless / drawn.trials):
+        note = f"No mean: {percent(endless)} of trials can never end, which makes it infinite."
+        return Estimate(metric.name, metric.unit, drawn.trials, note=note)
+    if exact is None:
+        return found
+    if found.ci_low == found.ci_high and not math.isclose(found.estimate, exact, rel_tol=1e-9):
+        found = replace(
+            found, note="Every trial gave the same value; the exact one has rarer cases."
+        )
+    return replace(found, exact=exact)
+
+
+def _chances_of_values(
+    model: Model, solution: Solution, drawn: Sample, metric: Metric
+) -> list[Estimate]:
+    exact = solution.histograms.get(metric.name) or model.tally_distribution(metric.name)
+    blank = Estimate(metric.name, "chance", drawn.trials)
+    if metric.unit != "chance" and (drawn.cut or drawn.endless or solution.endless):
+        return [replace(blank, note="No distribution: some trials do not end.")]
+    values = drawn.histograms[metric.name]
+    counts = _by_value(values, 1)
+    chances = {} if exact is None else _by_value(exact, exact.total)
+    likely = {value for value, chance in chances.items() if chance > NEGLIGIBLE}
+    return [
+        replace(
+            _chance(blank, counts.get(value, 0), values.total, drawn.cut),
+            value=value,
+            exact=chances.get(value, 0 if chances else NAN),
+        )
+        for value in sorted(likely | counts.keys())
+    ] or [blank]
+
+
+def _by_value(histogram: Histogram, total: float) -> dict[float, float]:
+    """Keyed by the value as it is written, so that two that print alike are one."""
+    merged = Histogram.of(np.array([rounded(v) for v in histogram.values]), histogram.weights)
+    return dict(zip(merged.values.tolist(), (merged.weights / total).tolist(), strict=True))
+
+
+def _certain(found: Estimate) -> Estimate:
+    value = found.estimate if math.isnan(found.exact) else found.exact
+    return replace(found, estimate=value, ci_low=value, ci_high=value, exact=value)
+
+
+def _widest(scenario: Scenario, drawn: Sample, distribution: str | None) -> float:
+    """The largest half-width among the chances, or among the means if there is no chance."""
+    if distribution is not None:
+        values = drawn.histograms[scenario.metric(distribution).name]
+        spans = [intervals.wilson(seen, values.total) for seen in values.weights]
+    else:
+        chances = [metric for metric in scenario.metrics if metric.unit == "chance"]
+        found = [sampled(metric, drawn) for metric in chances or scenario.metrics]
+        spans = [(each.ci_low, each.ci_high) for each in found]
+    return max(((high - low) / 2 for low, high in spans if high >= low), default=0)
+
+
+def _budget_note(drawn: Sample, sampling: Sampling) -> str:
+    if not drawn.cut:
+        return ""
+    early = (
+        f", so sampling stopped at {PILOT:,} trials"
+        if drawn.trials == PILOT < sampling.trials
+        else ""
+    )
+    return (
+        f"The work budget ran out on {percent(drawn.cut / drawn.trials)} of trials{early}. "
+        "They count as unresolved, and no sampled mean is given."
+    )

@@ -1,0 +1,32 @@
+"""Exact values of metrics."""
+
+import math
+from functools import lru_cache
+
+from analysis.catalogue.declaration import Metric, Percentile
+from sims.engine.mechanic import Process
+from sims.engine.model import Model
+from sims.engine.solve import Solution
+
+
+def rounded(value: float) -> float:
+    """To 12 significant digits, which hides the last bits of floating-point error."""
+    return float(f"{value:.12g}") + 0.0
+
+
+def exact_in(solution: Solution, metric: Metric) -> float | None:
+    """None if it was not solved, infinity if some trials never end, NaN if it does not apply."""
+    if solution.endless and metric.unit != "chance":
+        return math.inf
+    if metric.name not in solution.means:
+        return None
+    if isinstance(metric, Percentile):
+        return solution.histograms[metric.name].quantile(metric.share)
+    value = rounded(solution.means[metric.name])
+    return min(value, 1.0) if metric.unit == "chance" else value
+
+
+@lru_cache(maxsize=4_096)
+def solved(process: Process) -> Solution:
+    """Cached, since most changes to the rules leave most mechanics equal."""
+    return Model(process).solve()

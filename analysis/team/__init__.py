@@ -1,0 +1,1 @@
+"""A design team's folder, and what its notebooks use."""

@@ -1,0 +1,1 @@
+"""Reading TOML, and settings and their kinds. It knows no game."""

@@ -1,0 +1,120 @@
+"""The catalogue of settings in both games' rules.toml, and finding one by its key."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from sims.values import InputError, bare, find, nearest, quoted
+
+GAMES = ("aether", "voidspace")
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Setting:
+    game: str
+    value: Any
+    kind: str
+    meaning: str
+    readings: Mapping[str, str] = field(default_factory=dict)
+    nudge: float = 1
+    open: bool = False
+
+
+@cache
+def declared() -> dict[Key, Setting]:
+    """The settings as the files declare them, where a whole table is one setting."""
+    found = {}
+
+    def collect(game: str, key: Key, table: dict[str, Any]) -> None:
+        if "kind" in table:
+            found[key] = Setting(game, **table)
+        else:
+            for name, inner in table.items():
+                collect(game, (*key, name), inner)
+
+    for game in GAMES:
+        collect(game, (), tomllib.loads((files("sims") / game / "rules.toml").read_text("utf-8")))
+    return found
+
+
+@cache
+def defaults() -> dict[Key, Setting]:
+    """The settings, with one for each entry of a table."""
+    return {
+        key: replace(setting, value=value)
+        for root, setting in declared().items()
+        for key, value in flatten(setting.value, root)
+    }
+
+
+def setting_of(key: Key) -> Setting:
+    return next(setting for root, setting in declared().items() if key[: len(root)] == root)
+
+
+def flatten(value: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
+    if isinstance(value, Mapping) and len(key) < 10:
+        for name, inner in value.items():
+            yield from flatten(inner, (*key, str(name)))
+    else:
+        yield key, value
+
+
+def as_tables(flat: Mapping[Key, Any]) -> dict[str, Any]:
+    tree: dict[str, Any] = {}
+    for (*parents, name), value in flat.items():
+        table = tree
+        for parent in parents:
+            table = table.setdefault(parent, {})
+        table[name] = value
+    return tree
+
+
+def spell(key: Key, known: Mapping[Key, Any]) -> Key:
+    """A key as the rules spell it. It must be known, or a new entry of an open table."""
+    if key in known:
+        return key
+    spelled: Key = ()
+    for part in key:
+        names = _names_under(spelled, known) + fields_of(spelled)
+        spelled = (*spelled, find(part, names) or part.strip())
+    if spelled in known or _is_new_entry(spelled):
+        return spelled
+    dotted = ".".join(key)
+    if inner := _names_under(spelled, known):
+        raise InputError(f"{quoted(dotted)} is a table. Set one of its keys: {', '.join(inner)}.")
+    if bare(key[-1]) == "name":
+        raise InputError(f"{quoted(dotted)}: a variant's name goes above its first [heading].")
+    keys = [".".join(key) for key in known]
+    same_ending = [name for name in keys if bare(name).endswith(f".{bare(key[-1])}")]
+    closest = nearest(dotted, keys, 0.8) or nearest(dotted, same_ending or keys)
+    raise InputError(
+        f"unknown rule key {quoted(dotted)}. Did you mean '{closest}'? `helmsim rules` lists them."
+    )
+
+
+def _names_under(parent: Key, known: Mapping[Key, Any]) -> list[str]:
+    depth = len(parent)
+    return list({key[depth]: None for key in known if key[:depth] == parent and len(key) > depth})
+
+
+def fields_of(entry: Key) -> list[str]:
+    """The keys that each entry of a table has, such as a ship's size and speed."""
+    table = declared().get(entry[:-1])
+    first = next(iter(table.value.values())) if table and table.open else None
+    return list(first) if isinstance(first, dict) else []
+
+
+def _is_new_entry(key: Key) -> bool:
+    if not all(map(bare, key)):
+        return False
+    if key[-1] in fields_of(key[:-1]):
+        return True
+    table = declared().get(key[:-1])
+    # Where one value makes a whole entry, a slip in a name would add one and change nothing.
+    return bool(
+        table and table.open and not fields_of(key) and not nearest(key[-1], table.value, 0.85)
+    )

@@ -1,0 +1,1 @@
+"""Dice and their notation. It knows no game."""

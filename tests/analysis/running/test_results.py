@@ -1,0 +1,138 @@
+import inspect
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy.stats import binom, binomtest
+
+import analysis
+import sims
+from analysis.catalogue.register import STUDIES
+from analysis.display.export import csv_text
+from analysis.running.intervals import wilson
+from tests.support import RARE, read_csv, rows
+
+TAIL = "metric unit estimate ci_low ci_high exact p05 p50 p95 trials seed rules note"
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_study_gives_the_tidy_table_with_no_inputs(name):
+    function = getattr(analysis, name)
+    table = function(*[analysis.example("honest-hauler")] * (name == "voyage"), trials=1_000)
+    inputs = [each.name for each in STUDIES[name].inputs]
+    assert list(table.columns) == ["study", *inputs, *TAIL.split()]
+    assert ((table["ci_low"] <= table["estimate"]) & (table["estimate"] <= table["ci_high"])).all()
+    assert all(
+        each in inspect.signature(function).parameters and each in function.__doc__
+        for each in inputs
+    )
+
+
+def test_the_csv_holds_the_same_numbers_as_the_table(helmsim):
+    table = analysis.chase(runner="skiff", runner_bonus=range(-1, 2), trials=5_000)
+    written = helmsim("chase --runner Skiff --runner-bonus -1..1 --trials 5e3 --csv -").out
+    assert written == csv_text(table)
+    pd.testing.assert_series_equal(read_csv(written)["estimate"], table["estimate"])
+
+
+def test_lists_ranges_and_rules_sweep_every_combination():
+    table = analysis.lock(bonus="0..10:5", tries=[1, 2], vary={"lock.dc": "18,20"}, trials=100)
+    assert len(table) == 12
+    assert table["exact"].tolist() == approx(
+        (1 - ((table["lock.dc"] - table["bonus"] - 1) / 20) ** table["tries"]).tolist()
+    )
+    assert set(table["rules"]) == {"default", "default; lock.dc=20"}
+
+
+def test_a_row_does_not_depend_on_the_sweep_or_on_unrelated_rules():
+    alone = analysis.fatigue(days=9, trials=20_000)["estimate"].tolist()
+    swept = analysis.fatigue(days="7..9", trials=20_000, set={"chase.open_margin": 2})
+    assert swept[swept["days"] == 9]["estimate"].tolist() == alone
+    assert analysis.fatigue(days=9, trials=20_000, seed=2)["estimate"].tolist() != alone
+
+
+def test_without_dice_the_estimate_is_the_exact_value():
+    row = rows(analysis.route(dock_hops=1))["days"]
+    assert row.estimate == row.ci_low == row.ci_high == row.exact == approx(4 + 1 / 24)
+
+
+def test_a_chance_never_seen_has_an_upper_bound():
+    row = rows(analysis.fatigue(days=4, trials=1_000))["dead"]
+    assert (row.estimate, row.ci_low) == (0, 0)
+    assert row.ci_high > 0
+
+
+@pytest.mark.parametrize(("seen", "trials"), [(0, 10), (3, 10), (10, 10), (285, 1_000)])
+def test_wilson_intervals_match_scipy(seen, trials):
+    assert wilson(seen, trials) == approx(
+        tuple(binomtest(seen, trials).proportion_ci(method="wilson"))
+    )
+
+
+@pytest.mark.parametrize("size", [{"trials": 2_000}, {"precision": 0.009}])
+def test_intervals_cover_the_exact_value_95_times_in_100(size):
+    runs = 500
+    table = pd.concat(analysis.chase(seed=seed, workers=1, **size) for seed in range(runs))
+    covered = (table["ci_low"] <= table["exact"]) & (table["exact"] <= table["ci_high"])
+    low, high = binom.interval(1 - 100 * RARE, runs, 0.95)
+    for metric in "escaped", "rounds":
+        assert low <= covered[table["metric"] == metric].sum() <= high
+
+
+def test_precision_doubles_until_every_chance_is_that_narrow():
+    row = rows(analysis.chase(precision=0.002))["escaped"]
+    assert 0.002 / math.sqrt(2) < (row.ci_high - row.ci_low) / 2 <= 0.002
+
+
+def test_percentiles_and_distributions():
+    row = rows(analysis.fold(folds=2, trials=10_000))["days"]
+    assert (row.p05, row.p50, row.p95) == (2, 4, 6)
+    table = analysis.fold(folds=2, distribution="days", trials=10_000)
+    assert table["value"].tolist() == [2, 3, 4, 5, 6]
+    assert table["exact"].tolist() == approx([n / 9 for n in (1, 2, 3, 2, 1)])
+    assert table["estimate"].sum() == approx(1)
+
+
+def test_the_screen_shows_only_supported_digits(helmsim):
+    line = next(
+        line for line in helmsim("chase --trials 1000").out.splitlines() if "escaped" in line
+    )
+    estimate, *_, exact = line.split()[1:]
+    assert (len(estimate), exact) == (len("28%"), "28.51%")
+
+
+def test_a_house_rule_is_a_study_like_any_other():
+    @dataclass(frozen=True)
+    class Haggle(sims.Mechanic):
+        rules: sims.Rules
+        sides: int
+
+        start = {"paid": 0}
+
+        @property
+        def dice(self):
+            return {"cut": sims.Die.parse(f"d{self.sides}")}
+
+        def step(self, state, roll):
+            return {"paid": self.rules.patrol.fine - roll.cut}
+
+        def is_over(self, state):
+            return state.paid > 0
+
+        def results(self, end):
+            return {"paid": end.paid}
+
+    haggle = analysis.study(
+        "haggle",
+        "What is left of the fine?",
+        Haggle,
+        inputs=[analysis.Input("sides", "The die.", 6, low=2, high=20)],
+        metrics=[analysis.Metric("paid", "Fine paid", "Crowns")],
+    )
+    table = haggle(sides="4,6", set={"patrol.fine": 100}, trials=1_000)
+    assert table["exact"].tolist() == [97.5, 96.5]
+    assert "Rolled cut" in analysis.replay(haggle)
+    assert analysis.plot(table).axes
+    assert analysis.explore(haggle, "sides").children
