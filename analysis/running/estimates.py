@@ -10,6 +10,7 @@ from analysis.catalogue.wording import percent
 from analysis.inputs.scenarios import UNRESOLVED, Scenario
 from analysis.running import intervals
 from analysis.running.exact import exact_in, rounded
+from analysis.running.progress import stage
 from analysis.running.sampling import PILOT, Sampling, sample
 from analysis.running.workers import Workers
 from sims.engine.model import Model
@@ -39,18 +40,9 @@ def estimate_all(
     sampling: Sampling, distribution: str | None, workers: Workers, scenario: Scenario
 ) -> list[Estimate]:
     """An estimate for each metric, or for each value of the metric named by `distribution`."""
-    model = Model(scenario.process)
-    solution = model.solve()
-
-    def estimates(drawn: Sample) -> list[Estimate]:
-        if distribution is not None:
-            return _chances_of_values(model, solution, drawn, scenario.metric(distribution))
-        metrics = scenario.metrics
-        if (drawn.cut or drawn.endless or solution.endless) and all(
-            metric.name != UNRESOLVED.name for metric in metrics
-        ):
-            metrics = (*metrics, UNRESOLVED)
-        return [_beside_exact(metric, drawn, solution) for metric in metrics]
+    with stage("Working out the odds"):
+        model = Model(scenario.process)
+        solution = model.solve()
 
     def is_precise(drawn: Sample) -> bool:
         if sampling.precision is None or not scenario.process.has_dice:
@@ -59,25 +51,33 @@ def estimate_all(
 
     enough = None if sampling.precision is None else is_precise
     drawn = sample(model.sample, model.block, sampling, workers, enough)
+    if distribution is None:
+        metrics = scenario.metrics
+        if (drawn.cut or drawn.endless or solution.endless) and all(
+            metric.name != UNRESOLVED.name for metric in metrics
+        ):
+            metrics = (*metrics, UNRESOLVED)
+        found = [_beside_exact(metric, drawn, solution) for metric in metrics]
+    else:
+        found = _chances_of_values(model, solution, drawn, scenario.metric(distribution))
+    if not scenario.process.has_dice:
+        found = [_certain(each) for each in found]
     notes = [scenario.process.note, _budget_note(drawn, sampling)]
     if not is_precise(drawn):
         notes.append(f"The precision was not reached in {drawn.trials:,} trials.")
-    found = estimates(drawn)
-    if not scenario.process.has_dice:
-        found = [_certain(each) for each in found]
-    return [_with_notes(each, notes) for each in found]
+    return [_noted(each, *notes) for each in found]
 
 
-def _with_notes(found: Estimate, notes: list[str]) -> Estimate:
-    note = " ".join(filter(None, [found.note, *notes]))
-    if not note and math.isnan(found.estimate):
-        note = f"No trial has a value for {found.metric}."
-    return replace(found, note=note)
+def _noted(found: Estimate, *notes: str) -> Estimate:
+    return replace(found, note=" ".join(filter(None, dict.fromkeys([found.note, *notes]))))
 
 
 def sampled(metric: Metric, drawn: Sample, confidence: float = intervals.CONFIDENCE) -> Estimate:
     """What the trials alone say of a metric."""
     blank, values = Estimate(metric.name, metric.unit, drawn.trials), drawn.histograms[metric.name]
+    if metric.unit == "chance" and ((values.values < 0) | (values.values > 1)).any():
+        note = f"{metric.name} is not a chance, so this is its average. Declare its unit."
+        return _noted(sampled(replace(metric, unit=""), drawn, confidence), note)
     if metric.unit == "chance":
         seen = float((values.weights * values.values).sum())
         return _chance(blank, seen, values.total, drawn.cut, confidence)
@@ -104,26 +104,34 @@ def _chance(
 
 def _beside_exact(metric: Metric, drawn: Sample, solution: Solution) -> Estimate:
     found, exact = sampled(metric, drawn), exact_in(solution, metric)
-    if metric.unit != "chance" and (endless := solution.endless or drawn.endless / drawn.trials):
+    if found.unit != "chance" and (endless := solution.endless or drawn.endless / drawn.trials):
         note = f"No mean: {percent(endless)} of trials can never end, which makes it infinite."
-        return Estimate(metric.name, metric.unit, drawn.trials, note=note)
+        return Estimate(metric.name, found.unit, drawn.trials, note=note)
+    if not drawn.histograms[metric.name].total:
+        found = _noted(found, f"No trial has a value for {metric.name}.")
     if exact is None:
-        return found
+        return _noted(found, _why_unsolved(solution))
     if found.ci_low == found.ci_high and not math.isclose(found.estimate, exact, rel_tol=1e-9):
-        found = replace(
-            found, note="Every trial gave the same value; the exact one has rarer cases."
-        )
+        found = _noted(found, "Every trial gave the same value; the exact one has rarer cases.")
     return replace(found, exact=exact)
+
+
+def _why_unsolved(solution: Solution) -> str:
+    return getattr(solution, "why_not", "") or "No exact value: there are too many cases to follow."
 
 
 def _chances_of_values(
     model: Model, solution: Solution, drawn: Sample, metric: Metric
 ) -> list[Estimate]:
-    exact = solution.histograms.get(metric.name) or model.tally_distribution(metric.name)
-    blank = Estimate(metric.name, "chance", drawn.trials)
+    blank, values = Estimate(metric.name, "chance", drawn.trials), drawn.histograms[metric.name]
     if metric.unit != "chance" and (drawn.cut or drawn.endless or solution.endless):
-        return [replace(blank, note="No distribution: some trials do not end.")]
-    values = drawn.histograms[metric.name]
+        return [_noted(blank, "No distribution: some trials do not end.")]
+    with stage("Working out the odds"):
+        exact = solution.histograms.get(metric.name) or model.tally_distribution(metric.name)
+    if not values.total:
+        blank = _noted(blank, f"No trial has a value for {metric.name}.")
+    if exact is None:
+        blank = _noted(blank, _why_unsolved(solution))
     counts = _by_value(values, 1)
     chances = {} if exact is None else _by_value(exact, exact.total)
     likely = {value for value, chance in chances.items() if chance > NEGLIGIBLE}
@@ -149,15 +157,15 @@ def _certain(found: Estimate) -> Estimate:
 
 
 def _widest(scenario: Scenario, drawn: Sample, distribution: str | None) -> float:
-    """The largest half-width among the chances, or among the means if there is no chance."""
+    """The largest half-width, as a share of the larger of its figure's size and 1."""
     if distribution is not None:
         values = drawn.histograms[scenario.metric(distribution).name]
-        spans = [intervals.wilson(seen, values.total) for seen in values.weights]
+        spans = (intervals.wilson(seen, values.total) for seen in values.weights)
+        widths = [high - low for low, high in spans]
     else:
-        chances = [metric for metric in scenario.metrics if metric.unit == "chance"]
-        found = [sampled(metric, drawn) for metric in chances or scenario.metrics]
-        spans = [(each.ci_low, each.ci_high) for each in found]
-    return max(((high - low) / 2 for low, high in spans if high >= low), default=0)
+        found = (sampled(metric, drawn) for metric in scenario.metrics)
+        widths = [(each.ci_high - each.ci_low) / max(abs(each.estimate), 1) for each in found]
+    return max((width / 2 for width in widths if not math.isnan(width)), default=0)
 
 
 def _budget_note(drawn: Sample, sampling: Sampling) -> str:

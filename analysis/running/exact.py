@@ -8,6 +8,8 @@ from sims.engine.mechanic import Process
 from sims.engine.model import Model
 from sims.engine.solve import Solution
 
+_ROUNDING = 1e-9
+
 
 def rounded(value: float) -> float:
     """To 12 significant digits, which hides the last bits of floating-point error."""
@@ -23,7 +25,7 @@ def exact_in(solution: Solution, metric: Metric) -> float | None:
     if isinstance(metric, Percentile):
         return solution.histograms[metric.name].quantile(metric.share)
     value = rounded(solution.means[metric.name])
-    return min(value, 1.0) if metric.unit == "chance" else value
+    return 1.0 if metric.unit == "chance" and 1 < value < 1 + _ROUNDING else value
 
 
 @lru_cache(maxsize=4_096)

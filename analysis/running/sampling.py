@@ -1,5 +1,6 @@
 """How many trials to run, and running them."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Protocol, Self, TypeVar
 from analysis.catalogue import limits
 from analysis.running.workers import Workers
 from sims.engine.model import pieces
+from sims.engine.sample import BLOCK
 from sims.values import InputError, about, quoted, share, whole
 
 PILOT = 4_096
@@ -51,6 +53,12 @@ class Sampling:
                 raise InputError(f"must be above 0, such as 0.001, not {quoted(precision)}.")
         return Sampling(limits.MAX_PRECISION_TRIALS, half_width, checked_seed)
 
+    @property
+    def parts(self) -> int:
+        """About how many jobs the trials of one scenario make."""
+        needed = self.trials if self.precision is None else min(self.precision**-2, self.trials)
+        return math.ceil(needed / BLOCK)
+
 
 def sample(
     run: Callable[[int, range], Batch],
@@ -67,7 +75,7 @@ def sample(
     for trials in _sizes(sampling.trials, doubling=enough is not None):
         job = block * min(max(trials // block // _JOBS, 1), _MAX_BLOCKS_IN_A_JOB)
         jobs = pieces(range(trials), job)
-        batch = reduce(add, workers.map(partial(run, sampling.seed), jobs))
+        batch = reduce(add, workers.map(partial(run, sampling.seed), jobs, "Rolling"))
         if (batch.cut and trials <= PILOT) or (enough and enough(batch)):
             break
     return batch
