@@ -82,14 +82,23 @@ def _study_command(study: Study) -> click.Command:
     return shared(f"{names} seed workers csv plot")(command)
 
 
+def _replay(study: Study, /, **given: Any) -> None:
+    with progress():
+        story = analysis.replay(study.name, **given)
+    say(story)
+
+
 def _replay_command(study: Study) -> click.Command:
     command = click.Command(
         study.name,
-        callback=lambda **given: say(analysis.replay(study.name, **given)),
+        callback=partial(_replay, study),
         params=_inputs(study),
         help=f"Tell one trial of {study.name}, roll by roll.",
     )
-    single("--ending", "METRIC", "Find a trial that ends this way: dead.")(command)
+    single("--ending", "METRIC", "Find a trial in which this chance comes true.")(command)
+    single("--highest", "METRIC", "Find the trial with the most of this.")(command)
+    single("--lowest", "METRIC", "Find the trial with the least of this.")(command)
+    single("--trials", "N", "Trials to search for either. [default: 100,000]")(command)
     return shared("rules set seed")(command)
 
 

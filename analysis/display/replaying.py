@@ -4,8 +4,6 @@ import math
 from collections.abc import Mapping
 from html import escape
 
-import numpy as np
-
 from analysis.catalogue import limits
 from analysis.catalogue.declaration import Percentile
 from analysis.catalogue.register import study_named
@@ -13,15 +11,11 @@ from analysis.catalogue.wording import figure, listing, mid_sentence, spaced
 from analysis.display.views import in_notebook
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.functions import StudyFunction
+from analysis.running.picking import pick
 from analysis.running.sampling import Sampling
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
-from sims.engine.model import Model
-from sims.engine.play import BLOCK, play_each
 from sims.engine.replay import retell
-from sims.values import about, choose
-
-_MAX_SEARCHED = 2**21
 
 
 class Story(str):
@@ -45,6 +39,9 @@ def replay(
     file: FilePath | None = None,
     *,
     ending: str | None = None,
+    highest: str | None = None,
+    lowest: str | None = None,
+    trials: float | str | None = None,
     rules: Rules | FilePath | None = None,
     set: Mapping[str, object] | None = None,
     seed: int = limits.SEED,
@@ -52,21 +49,22 @@ def replay(
 ) -> str:
     """Tell one trial of a study, or of the voyage in `file`. The same seed tells the same story.
 
-    `ending` names one of the study's chances, such as "dead", to get a trial where it happens.
+    `ending` names one of the study's chances, to get a trial where it happens. `highest` or
+    `lowest` names a metric, to get the most extreme of so many `trials` (100,000 if left out).
     """
     declared, seed = study_named(study), Sampling.of(None, None, seed).seed
     given = {name: value for name, value in {"file": file, **inputs}.items() if value is not None}
     scenario, *others = scenarios_of(declared, given, load_rules(rules, set))
     if others:
         raise InputError("a replay tells one trial, so give each input one value, not several.")
-    with about("ending"):
-        trial = 0 if ending is None else _first_with(scenario, ending, seed)
+    trial, picked_as = pick(scenario, seed, ending, highest, lowest, trials)
     lines, values = retell(scenario.process, seed, trial)
     asked = listing({name: scenario.cells[declared.input(name).name] for name in given})
     heading = f"{declared.name.title()}{f' ({asked})' if asked else ''}"
     heading += f", seed {seed}, rules: {scenario.rules}"
     closing = _result(scenario, values)
-    return Story("\n".join(filter(None, [heading, *lines, closing, scenario.process.note])))
+    story = [heading, picked_as, *lines, closing, scenario.process.note]
+    return Story("\n".join(filter(None, story)))
 
 
 def _result(scenario: Scenario, values: dict[str, float]) -> str:
@@ -80,21 +78,3 @@ def _result(scenario: Scenario, values: dict[str, float]) -> str:
     ]
     ending = happened or [f"not {spaced(name)}" for name in chances[:1]]
     return f"Result: {'; '.join([*ending, *amounts])}."
-
-
-def _first_with(scenario: Scenario, ending: str, seed: int) -> int:
-    chances = [metric.name for metric in scenario.metrics if metric.unit == "chance"]
-    if not chances:
-        raise InputError("this study has only one way to end.")
-    name = choose(ending, chances, "ending")
-    if Model(scenario.process).solve().means.get(name) == 0:
-        raise InputError(f"no trial can end '{name}' with these inputs and rules.")
-    trials = range(64)
-    while trials.start < _MAX_SEARCHED:
-        played = play_each(scenario.process, seed, trials)
-        if len(hits := np.flatnonzero(played[name] == 1)):
-            return trials[int(hits[0])]
-        if scenario.process.limit is None and played["unresolved"].mean() > 0.1:
-            break  # Trials that run to the work budget are too slow to search through.
-        trials = range(trials.stop, trials.stop + min(4 * len(trials), BLOCK))
-    raise InputError(f"none of {trials.stop:,} trials ended '{name}'. It is too rare to show.")

@@ -68,6 +68,23 @@ def test_a_trial_can_be_asked_for_by_its_ending():
     assert "The ship is wrecked" in analysis.replay("voyage", SMUGGLER, ending="wrecked")
 
 
+@pytest.mark.parametrize(("end", "days"), [("highest", 9), ("lowest", 3)])
+def test_the_most_extreme_trial_can_be_asked_for(helmsim, end, days):
+    story = helmsim(f"replay fold --folds 3 --{end} days --trials 2000").out
+    assert f"Of 2,000 trials, this has the {end} days." in story
+    assert f": {days} days" in story.splitlines()[-1]
+
+
+def test_the_extreme_is_sought_among_the_trials_that_end_as_asked():
+    """From Close, capture can take one round, but escape takes three."""
+    story = analysis.replay("chase", start="close", lowest="rounds", ending="escaped", trials=5_000)
+    assert "Result: escaped; length of the chase: 3 rounds" in story
+
+
+def test_a_trial_with_no_value_is_never_the_extreme():
+    assert "Result: arrived" in analysis.replay("voyage", SMUGGLER, lowest="days", trials=500)
+
+
 def test_a_relief_mages_rest_is_told():
     story = analysis.replay("fatigue", days=6, mages=2, rest_every=5, con_save=-50)
     assert "Mage 1 rests, down to Exhaustion 1." in story
@@ -78,6 +95,9 @@ def test_a_relief_mages_rest_is_told():
     [
         ("fatigue --days 4 --ending dead", "no trial can end 'dead'"),
         ("fatigue --ending ded", "Did you mean 'dead'"),
+        ("chase --highest round", "highest: unknown metric 'round'. Did you mean 'rounds'"),
+        ("chase --highest rounds --lowest rounds", "not both"),
+        ("chase --trials 100", "highest or lowest"),
         ("fatigue --days 4..6", "one value"),
     ],
 )

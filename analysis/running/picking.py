@@ -1,0 +1,94 @@
+"""Picking the trial that a replay tells: the first to end some way, or the most extreme."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from analysis.catalogue.wording import spaced
+from analysis.inputs.scenarios import Scenario
+from analysis.running.progress import stage
+from analysis.running.sampling import Sampling
+from sims.engine.mechanic import Process
+from sims.engine.model import Model
+from sims.engine.outcomes import Values
+from sims.engine.play import BLOCK, play_each
+from sims.values import InputError, about, choose
+
+_SEARCHED_FOR_AN_EXTREME = 100_000
+_SEARCHED_FOR_AN_ENDING = 2**21
+
+
+def pick(
+    scenario: Scenario,
+    seed: int,
+    ending: str | None,
+    highest: str | None,
+    lowest: str | None,
+    trials: object,
+) -> tuple[int, str]:
+    """The trial's number, and a sentence on how it was picked if the story would not show that."""
+    process = scenario.process
+    if highest is not None and lowest is not None:
+        raise InputError("give either highest or lowest, not both.")
+    with about("ending"):
+        ending = None if ending is None else _possible_ending(scenario, ending)
+    if highest is None and lowest is None:
+        if trials is not None:
+            raise InputError("trials: a replay tells one, unless it seeks the highest or lowest.")
+        with about("ending"):
+            return 0 if ending is None else _first_with(process, seed, ending), ""
+    most = Sampling.of(_SEARCHED_FOR_AN_EXTREME if trials is None else trials, None, seed).trials
+    end, name, sign = ("highest", highest, 1) if lowest is None else ("lowest", lowest, -1)
+    with about(end):
+        name = scenario.metric(name).name
+        trial, among = _most_extreme(process, seed, most, name, sign, ending)
+    ended = f" that ended '{spaced(ending)}'" if ending else ""
+    return trial, f"Of {among:,} trials{ended}, this has the {end} {spaced(name)}."
+
+
+def _possible_ending(scenario: Scenario, ending: str) -> str:
+    chances = [metric.name for metric in scenario.metrics if metric.unit == "chance"]
+    if not chances:
+        raise InputError("this study has only one way to end.")
+    name = choose(ending, chances, "ending")
+    with stage("Working out the odds"):
+        if Model(scenario.process).solve().means.get(name) == 0:
+            raise InputError(f"no trial can end '{name}' with these inputs and rules.")
+    return name
+
+
+def _first_with(process: Process, seed: int, ending: str) -> int:
+    for trials, played in _search(process, seed, _SEARCHED_FOR_AN_ENDING):
+        if len(hits := np.flatnonzero(played[ending] == 1)):
+            return trials[int(hits[0])]
+    raise InputError(f"none of {trials.stop:,} trials ended '{ending}'. It is too rare to show.")
+
+
+def _most_extreme(
+    process: Process, seed: int, most: int, metric: str, sign: int, ending: str | None
+) -> tuple[int, int]:
+    """The first trial with the largest `sign * metric`, and how many it was compared with."""
+    best, record, among = None, -np.inf, 0
+    for trials, played in _search(process, seed, most):
+        values = sign * played[metric].astype(float)
+        counts = ~np.isnan(values) if ending is None else ~np.isnan(values) & (played[ending] == 1)
+        among += int(counts.sum())
+        scores = np.where(counts, values, -np.inf)
+        if scores.max() > record:
+            best, record = trials[int(scores.argmax())], scores.max()
+    if best is None:
+        ended = f"ended '{ending}' with" if ending else "has"
+        raise InputError(f"none of {trials.stop:,} trials {ended} a value for {metric}.")
+    return best, among
+
+
+def _search(process: Process, seed: int, most: int) -> Iterator[tuple[range, dict[str, Values]]]:
+    """Ever larger blocks of trials, each with its metrics."""
+    trials = range(min(64, most))
+    with stage("Searching", most) as searching:
+        while trials:
+            yield trials, (played := play_each(process, seed, trials))
+            if process.limit is None and played["unresolved"].mean() > 0.1:
+                return  # Trials that run to the work budget are too slow to search through.
+            searching.done = trials.stop
+            trials = range(trials.stop, min(trials.stop + min(4 * len(trials), BLOCK), most))
