@@ -2,9 +2,12 @@
 
 import io
 import os
+import signal
 import sys
+import traceback
 import warnings
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 from typing import NoReturn
 
 import click
@@ -13,7 +16,7 @@ from analysis.cli import design, project, studies
 from analysis.cli.output import say
 from sims.values import InputError
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, FAILED, INTERRUPTED, TERMINATED = 2, 3, 130, 143
 _SECTIONS = {
     "Start here": project.COMMANDS,
     "Studies of Aether (d20) and Voidspace (d100)": studies.COMMANDS,
@@ -32,7 +35,8 @@ class _Helmsim(studies.Suggesting):
     cls=_Helmsim,
     commands=[command for commands in _SECTIONS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Exit status: 0 done, 1 a target or --check does not hold, 2 bad input.",
+    epilog="Exit status: 0 done, 1 a target or --check does not hold, 2 bad input, "
+    "3 the run failed.",
 )
 @click.version_option(package_name="helmsim")
 def helmsim() -> None:
@@ -62,6 +66,12 @@ def run(arguments: Sequence[str] | None = None) -> int:
         except click.Abort:
             click.echo("Stopped. Earlier results are untouched.", err=True)
             return INTERRUPTED
+        except _Terminated:
+            return TERMINATED
+        except (BrokenExecutor, MemoryError) as error:
+            cause = error if isinstance(error, BrokenExecutor) else "there is not enough memory."
+            click.echo(f"Error: {cause}", err=True)
+            return FAILED
     return int(status or 0)
 
 
@@ -71,8 +81,20 @@ def main() -> NoReturn:
             stream.reconfigure(errors="replace")
     # Our arrays never reach BLAS, whose threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         sys.exit(run())
+    except Exception:  # Python's own status would be 1, which scripts read as a missed target.
+        traceback.print_exc()
+        sys.exit(FAILED)
     finally:
-        if processes := sys.modules.get("analysis.running.processes"):
-            processes.stop_helpers()
+        if pool := sys.modules.get("analysis.running.pool"):
+            pool.stop()
+
+
+class _Terminated(BaseException):
+    """Unwinds as Ctrl-C does, so that no draft of a file is left behind."""
+
+
+def _terminate(number: int, frame: object) -> NoReturn:
+    raise _Terminated

@@ -5,15 +5,14 @@ from __future__ import annotations
 import errno
 import os
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from analysis.cli.waiting import progress as progress
 from analysis.display.export import csv_bytes, csv_text, write, writing
 from sims.values import InputError
 
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from analysis.display.style import Chart
     from analysis.display.views import View
 
-_SECONDS_BEFORE_PROGRESS = 0.5
 _MAX_ROWS_ON_SCREEN = 1_000
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".toml", ".ipynb")
 
@@ -118,35 +116,3 @@ def _drawn(view: View) -> str:
     if (hidden := len(view.rows) - _MAX_ROWS_ON_SCREEN) > 0:
         lines.append(f"... and {hidden:,} more rows. Use --csv to get them all.")
     return "\n".join([*lines, *filter(None, [view.caption, *view.notes])])
-
-
-@contextmanager
-def progress() -> Iterator[None]:
-    """Draw a bar for long work, if there is a terminal to draw it on."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from analysis.running.workers import watcher
-
-    bars = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    began = time.monotonic()
-
-    def watch(results: Iterator[Any], total: int) -> Iterator[Any]:
-        task = bars.add_task("Rolling", total=total, visible=total > 1)
-        for result in results:
-            bars.advance(task)
-            if time.monotonic() - began > _SECONDS_BEFORE_PROGRESS:
-                bars.start()
-            yield result
-        bars.remove_task(task)
-
-    token = watcher.set(watch)
-    try:
-        yield
-    finally:
-        watcher.reset(token)
-        if bars.live.is_started:
-            bars.stop()

@@ -1,6 +1,6 @@
 """Running a study, and the tidy table that comes of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
@@ -19,6 +19,8 @@ from sims.values import about
 
 FIGURES = ("estimate", "ci_low", "ci_high", "exact", "p05", "p50", "p95")
 COLUMNS = ("metric", "unit", *FIGURES, "trials", "seed", "rules", "note")
+
+Row = dict[str, object]
 
 
 def run(
@@ -41,24 +43,59 @@ def run(
     if distribution is not None:
         with about("distribution"):
             asked[0].metric(distribution)
-    answers = cores.share_out(partial(estimate_all, sampling, distribution), asked)
-    ours = ["study", *asked[0].cells, "value", *COLUMNS]
-    rows = [
-        {"study": study.name}
-        | scenario.cells
-        | carried
-        | vars(estimate)
-        | {"seed": sampling.seed, "rules": scenario.rules}
-        for scenario, estimates in zip(asked, answers, strict=True)
-        for carried in [_carried(scenario, ours)]
-        for estimate in estimates
+    answers = _answers(asked, sampling, distribution, cores)
+    return _table(study, asked, answers, sampling.seed, has_values=distribution is not None)
+
+
+def _answers(
+    asked: Sequence[Scenario], sampling: Sampling, distribution: str | None, workers: Workers
+) -> list[list[Row]]:
+    """The estimates of each scenario. One that is asked again, as in a sheet, is not run again."""
+    distinct: list[Scenario] = []
+    first: dict[tuple[object, ...], int] = {}
+    places = []
+    for scenario in asked:
+        # A designer's own mechanic may not hash, so the cells say which one to compare it with.
+        place = first.setdefault((scenario.rules, *scenario.cells.values()), len(distinct))
+        if place == len(distinct) or not _is_same(distinct[place], scenario):
+            place = len(distinct)
+            distinct.append(scenario)
+        places.append(place)
+    work = partial(estimate_all, sampling, distribution)
+    answers = [
+        [{name: _number(cell) for name, cell in vars(each).items()} for each in estimates]
+        for estimates in workers.share_out(work, distinct, "Scenarios", sampling.parts)
     ]
-    value = [] if distribution is None else ["value"]
-    inputs = [*asked[0].cells, *_carried(asked[0], ours)]
-    table = frame(rows, ["study", *inputs, *value, *COLUMNS])
-    table.attrs["carried"] = list(asked[0].carried)
-    table.attrs["labels"] = {metric.name: metric.help for metric in asked[0].metrics}
-    table.attrs["units"] = {metric.name: metric.unit for metric in asked[0].metrics}
+    return [answers[place] for place in places]
+
+
+def _is_same(one: Scenario, other: Scenario) -> bool:
+    return one.process is other.process or one.process == other.process
+
+
+def _table(
+    study: Study,
+    asked: Sequence[Scenario],
+    answers: Sequence[list[Row]],
+    seed: int,
+    has_values: bool,
+) -> pd.DataFrame:
+    inputs = list(dict.fromkeys(name for scenario in asked for name in scenario.cells))
+    carried = _renamed(asked[0].carried, ["study", *inputs, "value", *COLUMNS])
+    questions = (
+        {"study": study.name, "seed": seed, "rules": scenario.rules}
+        | {name: _number(scenario.cells.get(name)) for name in inputs}
+        | {column: scenario.carried[name] for name, column in carried.items()}
+        for scenario in asked
+    )
+    table = pd.DataFrame(
+        [question | row for question, rows in zip(questions, answers, strict=True) for row in rows],
+        columns=["study", *inputs, *carried.values(), *["value"] * has_values, *COLUMNS],
+    )
+    metrics = {metric.name: metric for scenario in asked for metric in scenario.metrics}
+    table.attrs["carried"] = list(carried)
+    table.attrs["labels"] = {name: metric.help for name, metric in metrics.items()}
+    table.attrs["units"] = {name: metric.unit for name, metric in metrics.items()}
     return table
 
 
@@ -79,12 +116,12 @@ def _number(cell: object) -> object:
     return rounded(cell) if isinstance(cell, float) else cell
 
 
-def _carried(scenario: Scenario, ours: list[str]) -> dict[str, str]:
-    """A sheet's own columns, renamed where they would collide with ours."""
+def _renamed(theirs: Collection[str], ours: list[str]) -> dict[str, str]:
+    """The name of each of a sheet's own columns in our table, where it must not collide."""
     renamed = {}
-    for name, cell in scenario.carried.items():
+    for name in theirs:
         column = name
-        while column.lower() in ours or (column != name and column in scenario.carried):
+        while column.lower() in ours or (column != name and column in theirs):
             column = f"sheet_{column}"
-        renamed[column] = cell
+        renamed[name] = column
     return renamed

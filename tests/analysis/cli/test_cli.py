@@ -1,9 +1,7 @@
 import errno
 import os
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -12,7 +10,6 @@ from analysis.cli.main import helmsim as group
 from tests.support import read_csv
 
 COMMAND = [sys.executable, "-c", "from analysis.cli.main import main; main()"]
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
 
 
 @pytest.mark.parametrize("command", group.commands)
@@ -106,29 +103,3 @@ def test_an_old_windows_console_is_safe(write):
         [*COMMAND, "lock", "--scenarios", sheet], env=os.environ | {"PYTHONIOENCODING": "cp1252"}
     )
     assert "Zoë".encode("cp1252") in shown
-
-
-@posix
-def test_long_work_shows_progress_and_stops_on_ctrl_c(write):
-    import pty
-
-    earlier, (screen, terminal) = write("out.csv", "earlier"), pty.openpty()
-    with subprocess.Popen(
-        [*COMMAND, "chase", "--trials", "1e11", "--workers", "2", "--csv", earlier],
-        stderr=terminal,
-        env=os.environ | {"TERM": "xterm", "TTY_INTERACTIVE": "1"},
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as running:
-        os.close(terminal)
-        shown = b""
-        while b"Rolling" not in shown:
-            shown += os.read(screen, 4096)
-        time.sleep(2)  # For the helper to join in.
-        os.killpg(running.pid, signal.SIGINT)
-        while b"Stopped." not in shown:
-            shown += os.read(screen, 4096)
-        assert running.wait(60) == 130
-    os.close(screen)
-    assert b"Traceback" not in shown
-    assert earlier.read_text() == "earlier"

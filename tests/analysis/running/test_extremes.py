@@ -62,6 +62,7 @@ def test_where_the_chain_is_too_large_sampling_goes_on():
     ]
     assert math.isnan(row.exact)
     assert row.ci_low < row.estimate < row.ci_high
+    assert "too many" in row.note
 
 
 def test_the_largest_tallies_do_not_overflow():

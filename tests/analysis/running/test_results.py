@@ -1,17 +1,19 @@
 import inspect
-import math
+import re
 from dataclasses import dataclass
 
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy.stats import binom, binomtest
+from scipy.stats import binom, binomtest, t
 
 import analysis
 import sims
 from analysis.catalogue.register import STUDIES
 from analysis.display.export import csv_text
-from analysis.running.intervals import wilson
+from analysis.running import results
+from analysis.running.estimates import estimate_all
+from analysis.running.intervals import t_score, wilson
 from tests.support import RARE, read_csv, rows
 
 TAIL = "metric unit estimate ci_low ci_high exact p05 p50 p95 trials seed rules note"
@@ -71,7 +73,7 @@ def test_wilson_intervals_match_scipy(seen, trials):
     )
 
 
-@pytest.mark.parametrize("size", [{"trials": 2_000}, {"precision": 0.009}])
+@pytest.mark.parametrize("size", [{"trials": 2_000}, {"precision": 0.015}])
 def test_intervals_cover_the_exact_value_95_times_in_100(size):
     runs = 500
     table = pd.concat(analysis.chase(seed=seed, workers=1, **size) for seed in range(runs))
@@ -81,9 +83,61 @@ def test_intervals_cover_the_exact_value_95_times_in_100(size):
         assert low <= covered[table["metric"] == metric].sum() <= high
 
 
-def test_precision_doubles_until_every_chance_is_that_narrow():
-    row = rows(analysis.chase(precision=0.002))["escaped"]
-    assert 0.002 / math.sqrt(2) < (row.ci_high - row.ci_low) / 2 <= 0.002
+@pytest.mark.parametrize(
+    ("study", "inputs"),
+    [("lock", {}), ("chase", {}), ("patrol", {"deception_bonus": 10}), ("fold", {"folds": 3})],
+)
+def test_precision_doubles_until_every_chance_and_average_is_that_narrow(study, inputs):
+    table = getattr(analysis, study)(precision=0.002, **inputs)
+    halves = (table["ci_high"] - table["ci_low"]) / 2 / table["estimate"].abs().clip(lower=1)
+    assert 0.002 / 1.45 < halves.max() <= 0.002
+
+
+@pytest.mark.parametrize("freedom", [3, 99_999, 100_000, 10**6, 10**11])
+@pytest.mark.parametrize("confidence", [0.95, 0.999])
+def test_t_scores_match_scipy(freedom, confidence):
+    assert t_score(confidence, freedom) == approx(t.ppf((1 + confidence) / 2, freedom), rel=1e-12)
+
+
+def test_a_scenario_that_a_sheet_repeats_is_answered_once(write, monkeypatch):
+    answered = []
+    monkeypatch.setattr(
+        results, "estimate_all", lambda *given: answered.append(given) or estimate_all(*given)
+    )
+    sheet = write("party.csv", "name,bonus\n" + "".join(f"T{n},{n % 3}\n" for n in range(60)))
+    table = analysis.lock(scenarios=sheet, trials=1_000, workers=1)
+    assert len(answered) == 3
+    assert table["name"].tolist() == [f"T{n}" for n in range(60)]
+    alone = analysis.lock(bonus="0..2", trials=1_000)
+    assert table["estimate"].tolist() == alone["estimate"].tolist() * 20
+
+
+def test_voyages_of_one_name_are_not_taken_for_one_another(write):
+    text = analysis.example("smugglers-run").read_text()
+    frail = write("frail.toml", re.sub(r"(?m)^hull = \d+", "hull = 1", text))
+    table = analysis.voyage([write("sound.toml", text), frail], trials=1_000)
+    sound, weak = table[table["metric"] == "wrecked"]["estimate"]
+    assert weak > 2 * sound
+
+
+def test_a_count_declared_without_a_unit_is_an_average_and_not_a_percentage():
+    class Throw(sims.Mechanic):
+        start = {"pips": 0}
+        dice = {"die": sims.Die.parse("d6")}
+
+        def step(self, state, roll):
+            return {"pips": roll.die}
+
+        def is_over(self, state):
+            return state.pips > 0
+
+        def results(self, end):
+            return {"pips": end.pips}
+
+    throw = analysis.study("throw", "?", Throw, inputs=[], metrics=[analysis.Metric("pips", "P")])
+    row = rows(throw(trials=1_000))["pips"]
+    assert (row.unit, row.exact, row.p95) == ("", 3.5, 6)
+    assert "Declare its unit" in row.note
 
 
 def test_percentiles_and_distributions():

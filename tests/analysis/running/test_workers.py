@@ -1,18 +1,22 @@
 """However the work is shared out, the bytes are the same."""
 
+import errno
 import os
 import shutil
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from types import SimpleNamespace
 
+import loky
 import pytest
 from distributed import Client, LocalCluster
 
 import analysis
 from analysis.display.export import csv_text
-from analysis.running.workers import Workers
+from analysis.running import pool
+from analysis.running.workers import MAX_IN_FLIGHT, Workers
 from sims import InputError
 
 SMUGGLER, TARGETS = analysis.example("smugglers-run"), analysis.example("targets")
@@ -33,7 +37,9 @@ def process_id(job):
     time.sleep(0.1)
     if job == "bad":
         raise InputError("refused")
-    return os.getpid()
+    if job == "fatal":
+        os._exit(1)
+    return job, os.getpid()
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +60,9 @@ def jobs_done(client):
 
 
 @pytest.mark.parametrize("name", QUESTIONS)
-def test_the_same_bytes_on_any_workers_or_executor(name, dask):
+def test_the_same_bytes_on_any_workers_or_executor(name, dask, monkeypatch):
+    for eager in "_SECONDS_TO_JUDGE", "_SECONDS_WORTH_A_START":
+        monkeypatch.setattr(f"analysis.running.workers.{eager}", 0)
     ask, before = QUESTIONS[name], jobs_done(dask)
     alone = csv_text(ask(workers=1))
     assert csv_text(ask(workers=2)) == csv_text(ask(workers=3)) == alone
@@ -72,20 +80,70 @@ def test_a_worker_needs_none_of_our_files(dask):
     assert spread.equals(analysis.tune("here/targets.toml", vary=vary, workers=1))
 
 
-def test_helpers_join_in_on_long_work():
-    assert any(done != os.getpid() for done in Workers(2).map(process_id, range(600)))
+def test_long_work_moves_to_other_processes_and_keeps_its_order():
+    done = list(Workers(2).map(process_id, range(30)))
+    assert [job for job, _ in done] == list(range(30))
+    assert done[-1][1] != os.getpid()
 
 
 def test_a_refusal_reaches_the_caller_from_any_process():
     with pytest.raises(InputError, match="refused"):
-        list(Workers(2).map(process_id, ["fine", *["bad"] * 5]))
+        list(Workers(2).map(process_id, [*range(30), "bad"]))
+
+
+def test_after_a_worker_dies_the_next_run_gets_new_ones():
+    with pytest.raises(BrokenExecutor, match="a worker process died"):
+        list(Workers(2).map(process_id, [*range(30), "fatal"]))
+    assert len(list(Workers(2).map(process_id, range(30)))) == 30
+
+
+def test_where_no_process_can_start_this_one_does_the_work(monkeypatch):
+    def refuse(count):
+        raise OSError(errno.ENOSYS, "No semaphores")
+
+    monkeypatch.setattr(pool, "started", refuse)
+    with pytest.warns(UserWarning, match="Using one core"):
+        assert {pid for _, pid in Workers(2).map(process_id, range(20))} == {os.getpid()}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signal masks")
-def test_a_helper_never_sees_ctrl_c():
-    """In a new process, since the first helper is the one at risk."""
+def test_a_worker_never_sees_ctrl_c():
+    """In a new process, since the first worker is the one at risk."""
     script = (
-        "import signal; from analysis.running.processes import _ready_pool\n"
-        "print(_ready_pool(1).submit(signal.pthread_sigmask, signal.SIG_BLOCK, []).result())"
+        "import signal; from analysis.running.pool import started\n"
+        "print(started(1).submit(signal.pthread_sigmask, signal.SIG_BLOCK, []).result())"
     )
     assert "SIGINT" in subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
+class Counting(Executor):
+    """Does a job when its result is asked for, and counts how many are waiting by then."""
+
+    waiting = most = 0
+
+    def submit(self, work, job):
+        def result():
+            self.waiting -= 1
+            return work(job)
+
+        self.waiting += 1
+        self.most = max(self.most, self.waiting)
+        return SimpleNamespace(result=result)
+
+
+@pytest.mark.parametrize("cores", [1, 64])
+@pytest.mark.parametrize(
+    ("scenarios", "trials", "in_flight"), [(3, 1e6, 3), (60, 1e3, 60), (4, 2e7, 39)]
+)
+def test_an_executor_is_kept_busy_whatever_the_clients_cores(
+    monkeypatch, cores, scenarios, trials, in_flight
+):
+    monkeypatch.setattr(loky, "cpu_count", lambda: cores)
+    analysis.lock(bonus=range(scenarios), trials=trials, executor=(executor := Counting()))
+    assert executor.most >= in_flight
+
+
+def test_few_enough_results_wait_that_memory_stays_flat():
+    jobs = range(3 * MAX_IN_FLIGHT)
+    assert list(Workers(executor=(executor := Counting())).map(abs, jobs)) == list(jobs)
+    assert executor.most == MAX_IN_FLIGHT
