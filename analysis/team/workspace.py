@@ -2,21 +2,21 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
-import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-from importlib.metadata import distribution
 from pathlib import Path
+from urllib.parse import quote
 
 from analysis.display.export import write
+from analysis.team.source import installable
 from sims.config.files import FilePath
-from sims.values import InputError, choose, quoted
+from sims.values import choose
 
 _PACKAGE = Path(__file__).parent.parent
-_VOYAGE = "smugglers-run"
+_FIRST_VOYAGE = "smugglers-run"
+VARIANT, TARGETS, VOYAGE = "variant.toml", "targets.toml", "voyage.toml"
 
 
 def bundled(folder: str) -> Path:
@@ -31,6 +31,15 @@ def example(name: str) -> Path:
     return examples[choose(Path(name).stem, examples, "example")]
 
 
+def home() -> Path:
+    """The folder that holds notebooks/, from inside that too. Otherwise the current one."""
+    here = Path.cwd()
+    if (here / "notebooks").is_dir() or (here / VARIANT).is_file():
+        return here
+    inside = (folder for folder in (here, *here.parents) if folder.name == "notebooks")
+    return next((folder.parent for folder in inside), here)
+
+
 def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
     """Give a design team a variant, targets, a voyage, the notebooks and a GitHub workflow.
 
@@ -42,12 +51,13 @@ def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
     targets = example("targets").read_text("utf-8").partition("\n")[2]
     files = {
         "README.md": (starter / "README.md").read_text("utf-8"),
-        "variant.toml": (starter / "variant.toml").read_text("utf-8"),
-        "targets.toml": "# Our design goals.\n" + targets.replace(_VOYAGE, "voyage"),
-        "voyage.toml": example(_VOYAGE).read_text("utf-8"),
+        VARIANT: (starter / VARIANT).read_text("utf-8"),
+        TARGETS: "# Our design goals.\n" + targets.replace(_FIRST_VOYAGE, "voyage"),
+        VOYAGE: example(_FIRST_VOYAGE).read_text("utf-8"),
+        ".github/balance.sh": (starter / "balance.sh").read_text("utf-8"),
         # JSON's quoting is also YAML's.
         ".github/workflows/balance.yml": workflow.replace(
-            "SOURCE_GOES_HERE", json.dumps(_source(source))
+            "SOURCE_GOES_HERE", json.dumps(installable(source))
         ),
     }
     notebooks = {f"notebooks/{name}": text for name, text in _notebooks().items()}
@@ -55,16 +65,17 @@ def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
 
 
 def lab(*arguments: str) -> int:
-    """Open ./notebooks in JupyterLab, copying ours there first if there are none.
+    """Open the notebooks in JupyterLab, copying ours to ./notebooks first if there are none.
 
     Any arguments are passed on to JupyterLab. Returns its exit status.
     """
-    folder = Path("notebooks")
+    root = home()
+    folder = root / "notebooks"
     if not any(folder.glob("*.ipynb")):
         _add_missing(folder, _notebooks())
-    first = min(folder.glob("*.ipynb")).as_posix()
+    first = quote(min(folder.glob("*.ipynb")).relative_to(root).as_posix())
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{first}"]
-    with subprocess.Popen([*command, *arguments]) as server:
+    with subprocess.Popen([*command, *arguments], cwd=root) as server:
         while server.poll() is None:
             with suppress(KeyboardInterrupt):  # JupyterLab gets it too, and asks before it stops.
                 server.wait()
@@ -82,34 +93,3 @@ def _add_missing(folder: Path, files: Mapping[str, str]) -> list[Path]:
         folder / name: text for name, text in files.items() if not os.path.lexists(folder / name)
     }
     return [write(path, text.encode()) for path, text in missing.items()]
-
-
-def _source(given: str | None) -> str:
-    """Something that pip can install. helmsim is not on PyPI, so a bare name will not do."""
-    source = (given or _installed_from()).strip()
-    if "${{" in source or not source.isprintable() or not re.search(r"[/\\]|\.whl$", source):
-        raise InputError(
-            f"source: must be a git URL, or a URL or path of a wheel, not {quoted(source)}."
-        )
-    if re.fullmatch(r"[\w.-]+@[\w.-]+:.+", source):
-        source = f"git+ssh://{source.replace(':', '/', 1)}"
-    elif re.match(r"(https?|ssh|git)://", source) and not re.search(
-        r"\.(whl|zip|gz)(#|\?|$)", source
-    ):
-        source = f"git+{source}"
-    if given is None and "file:" in source:
-        warnings.warn(
-            f"The workflow installs helmsim from {source}, which GitHub cannot reach. "
-            "Set HELMSIM_SOURCE in it to a git URL, or run init with --source URL.",
-            stacklevel=2,
-        )
-    return source
-
-
-def _installed_from() -> str:
-    recorded = distribution("helmsim").read_text("direct_url.json")
-    if recorded is None:
-        raise InputError("source: where helmsim came from was not recorded. Give --source URL.")
-    origin = json.loads(recorded)
-    vcs = origin.get("vcs_info")
-    return f"{vcs['vcs']}+{origin['url']}@{vcs['commit_id']}" if vcs else str(origin["url"])

@@ -12,27 +12,29 @@ permissions:
 jobs:
   balance:
     runs-on: ubuntu-latest
-    env:
-      HELMSIM_SOURCE: SOURCE_GOES_HERE
-      BEFORE: ${{ github.event.pull_request.base.sha || github.event.before }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
       - name: Install helmsim
+        env:
+          HELMSIM_SOURCE: SOURCE_GOES_HERE
+          # If that repository is private, add a secret of this name: a token that may read it.
+          HELMSIM_TOKEN: ${{ secrets.HELMSIM_TOKEN }}
+          GIT_CONFIG_COUNT: 1
+          GIT_CONFIG_KEY_0: credential.helper
+          GIT_CONFIG_VALUE_0: '!f() { echo username=x-access-token; echo "password=$HELMSIM_TOKEN"; }; f'
         run: python -m pip install -- "$HELMSIM_SOURCE"
-      - name: Show what the rule change moves
-        run: |
-          git show "$BEFORE:./variant.toml" > "$RUNNER_TEMP/before.toml" || true
-          helmsim compare "$RUNNER_TEMP/before.toml" variant.toml --markdown - >> "$GITHUB_STEP_SUMMARY"
-      - name: Make the report
-        run: helmsim report --rules variant.toml --targets targets.toml
-      - uses: actions/upload-artifact@v4
+      - name: Compare, report and check
+        env:
+          PUSHED_FROM: ${{ github.event.before }}
+        run: bash .github/balance.sh >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
         with:
           name: balance-report
           path: reports/
-      - name: Check the targets
-        run: helmsim check targets.toml --rules variant.toml --markdown - >> "$GITHUB_STEP_SUMMARY"
+          include-hidden-files: true

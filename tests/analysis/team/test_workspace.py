@@ -1,11 +1,13 @@
 import json
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import pytest
 
 import analysis
-from analysis.team import workspace
+from analysis.team import source, workspace
+from tools.refresh_notebooks import NOTEBOOKS
 
 URL = "https://example.org/team/helmsim.git"
 
@@ -18,7 +20,7 @@ def source_in(folder):
 def test_a_new_workspace_works_as_its_readme_says(helmsim, monkeypatch):
     assert helmsim(f"init team --source {URL}").status == 0
     monkeypatch.chdir("team")
-    assert len(list(Path("notebooks").glob("*.ipynb"))) == 8
+    assert len(list(Path("notebooks").glob("*.ipynb"))) == len(NOTEBOOKS)
     for command in (
         "compare variant.toml",
         "check targets.toml --rules variant.toml",
@@ -39,7 +41,6 @@ def test_init_never_overwrites(write):
     ("given", "installed"),
     [
         (URL, f"git+{URL}"),
-        ("git@example.org:team/helmsim.git", "git+ssh://git@example.org/team/helmsim.git"),
         ('wheels/a "b": $(c).whl', 'wheels/a "b": $(c).whl'),
     ],
 )
@@ -51,13 +52,41 @@ def test_the_workflow_installs_from_the_source_given(given, installed):
 def test_the_default_source_is_where_this_copy_came_from(monkeypatch):
     record = json.dumps({"url": URL, "vcs_info": {"vcs": "git", "commit_id": "abc"}})
     monkeypatch.setattr(
-        workspace, "distribution", lambda _: SimpleNamespace(read_text=lambda _: record)
+        source, "distribution", lambda _: SimpleNamespace(read_text=lambda _: record)
     )
     analysis.init("team")
     assert source_in("team") == f"git+{URL}@abc"
 
 
-@pytest.mark.parametrize("source", ["helmsim", "a/${{ secrets.TOKEN }}"])
-def test_a_bare_name_or_an_expression_is_no_source(refusal, source):
-    assert "source: must be" in refusal(f"init team --source '{source}'")
+@pytest.mark.parametrize(
+    "given",
+    [
+        "git@example.org:team/helmsim.git",
+        "ssh://git@example.org:2222/team/helmsim.git",
+        "git+ssh://git@example.org/team/helmsim.git",
+    ],
+)
+def test_an_ssh_source_becomes_one_that_a_runner_can_install(given):
+    with pytest.warns(UserWarning, match="no ssh key"):
+        analysis.init("team", source=f"{given}@v1")
+    assert source_in("team") == f"git+{URL}@v1"
+
+
+@pytest.mark.parametrize("given", ["helmsim", "a/${{ secrets.TOKEN }}"])
+def test_a_bare_name_or_an_expression_is_no_source(refusal, given):
+    assert "source: must be" in refusal(f"init team --source '{given}'")
     assert not Path("team").exists()
+
+
+@pytest.mark.parametrize("started_in", [".", "notebooks", "notebooks/results"])
+def test_lab_opens_the_teams_notebooks_from_anywhere_among_them(monkeypatch, started_in):
+    team = Path("team").resolve()
+    analysis.init(team, source=URL)
+    (team / "notebooks/results").mkdir()
+    before = set(team.rglob("*"))
+    monkeypatch.chdir(team / started_in)
+    monkeypatch.setattr(workspace.subprocess, "Popen", start := MagicMock())
+    analysis.lab()
+    assert set(team.rglob("*")) == before
+    assert start.call_args.kwargs["cwd"] == team
+    assert start.call_args.args[0][-1].endswith("/lab/tree/notebooks/01-start.ipynb")
