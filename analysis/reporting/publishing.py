@@ -36,7 +36,7 @@ def report(
     variant, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
     cores = Workers.of(workers, None)
     if not check:
-        folder.check_free(Path(out))
+        folder.prepare(Path(out))
     options = {"trials": sampling.trials, "seed": sampling.seed, "workers": cores.count}
     tables = run_all(variant, targets, options)
     if check:

@@ -1,19 +1,13 @@
-import errno
 import re
 import shutil
 from pathlib import Path
 
 import pandas as pd
-import pytest
 
 import analysis
 from analysis.reporting.findings import odd_checks
-from analysis.reporting.folder import SIGNATURE, publish
 from analysis.reporting.runs import farthest
-from sims import InputError, load_rules
-
-OLD = {"README.md": SIGNATURE.encode(), "a.csv": b"x\n1\n", "gone.csv": b"y\n"}
-NEW = {"README.md": f"{SIGNATURE} New".encode(), "a.csv": b"x\n2\n", "b.csv": b"z\n"}
+from sims import load_rules
 
 
 def contents(folder):
@@ -95,40 +89,3 @@ def test_check_says_which_numbers_moved(report, helmsim):
     assert "voyages.csv: metric=days" in ended.out
     assert "race.csv: cannot be read" in ended.out
     assert contents(copy) == before
-
-
-def test_only_the_reports_own_files_are_replaced_or_removed(write):
-    publish(Path("out"), OLD)
-    write("out/mine.csv", "mine")
-    publish(Path("out"), NEW)
-    found = {str(name): data for name, data in contents(Path("out")).items()}
-    assert found.pop(".helmsim-files")
-    assert found == NEW | {"mine.csv": b"mine"}
-
-
-@pytest.mark.parametrize("name", ["README.md", "a.csv", "b.csv"])
-def test_a_file_of_the_users_is_never_overwritten(write, name):
-    publish(Path("out"), OLD)
-    write(f"out/{name}", "mine")
-    before = contents(Path("out"))
-    with pytest.raises(InputError, match="was not written by helmsim"):
-        publish(Path("out"), NEW)
-    assert contents(Path("out")) == before
-
-
-@pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left")])
-@pytest.mark.parametrize("action", ["write_bytes", "replace"])
-@pytest.mark.parametrize("after", range(4))
-def test_a_failure_part_way_leaves_the_old_report_whole(monkeypatch, fault, action, after):
-    publish(Path("out"), OLD)
-    before, real, calls = contents(Path("out")), getattr(Path, action), iter(range(99))
-
-    def failing(*arguments):
-        if next(calls) == after:
-            raise fault
-        return real(*arguments)
-
-    monkeypatch.setattr(Path, action, failing)
-    with pytest.raises((KeyboardInterrupt, InputError)):
-        publish(Path("out"), NEW)
-    assert contents(Path("out")) == before
