@@ -3,7 +3,7 @@
 There is a function for each `helmsim` command, with the same name and inputs:
 
 >>> import analysis
->>> table = analysis.chase(runner="skiff", runner_bonus=range(9))
+>>> table = analysis.roll(dice="2d20kh1+5", dc=range(10, 21))
 """
 
 import lazy_loader

@@ -18,17 +18,17 @@ from .games.aether.studies import (
     navigation,
     patrol,
     route,
-    voyage,
 )
 from .games.voidspace.studies import challenge, fold, push, race, void
 from .reporting.publishing import report
-from .running.functions import study
+from .running.general import ask, roll, study, voyage
 from .team.widgets import explore
 from .team.workspace import example, init, lab
 
 __all__ = [
     "Input",
     "Metric",
+    "ask",
     "challenge",
     "chase",
     "check",
@@ -56,6 +56,7 @@ __all__ = [
     "race",
     "replay",
     "report",
+    "roll",
     "route",
     "rules",
     "rulings",

@@ -1,4 +1,4 @@
-"""The rules of Aether and Voidspace, and the engine that plays them.
+"""The games' rules, and the engine that plays them.
 
 This is what a mechanic of your own needs; `analysis` turns mechanics into tables and plots.
 """

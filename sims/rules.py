@@ -1,47 +1,89 @@
-"""A rule set: both games' default rules, with a designer's changes."""
+"""A rule set: every game's default rules, with a designer's changes and written rules."""
+
+from __future__ import annotations
 
 import json
 import re
 import tomllib
-from collections.abc import Mapping
-from fractions import Fraction
-from functools import cache
+import zlib
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import PrivateAttr
 
-from sims.aether.rules import AetherRules
-from sims.config import settings
+from sims.config import settings, voyages, written
 from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
-from sims.config.settings import Key
-from sims.values import InputError, about, find, fraction, nearest, quoted
-from sims.voidspace.rules import VoidspaceRules
+from sims.config.settings import Key, Setting
+from sims.games import parts
+from sims.values import (
+    InputError,
+    about,
+    bare,
+    find,
+    fraction,
+    nearest,
+    option,
+    plain,
+    quoted,
+)
 
+if TYPE_CHECKING:
+    from sims.language.house_rules import HouseRule
+    from sims.language.mechanics import WrittenMechanic
+
+    class _Games(Section):
+        def __getattr__(self, group: str) -> Any: ...
+else:
+    # Each game's rules.py has one Section of all its groups, named for the game.
+    _SECTIONS = [getattr(module, f"{game.title()}Rules") for game, module in parts("rules").items()]
+    _Games = type("_Games", tuple(_SECTIONS), {"__module__": __name__})
+
+Pairs = Mapping[str, object] | str | Iterable[str] | None
+_Edits = list[tuple[Key, Any]]
 _MAX_CHANGES = 2_000
 
 
-class Rules(AetherRules, VoidspaceRules):
-    """Every setting of both games, read as `rules.chase.open_margin`. Get one from `load_rules`."""
+class Rules(_Games):
+    """Every setting of every game, read as `rules.GROUP.KEY`. Get one from `load_rules`."""
 
     name: Text = "default"
     _values: dict[Key, Any] = PrivateAttr()
+    _written: written.Written = PrivateAttr(default_factory=dict)
+    _voyage: dict[Key, Any] = PrivateAttr(default_factory=dict)
 
-    @property
+    @cached_property
     def label(self) -> str:
-        """The variant's name, and every setting that differs from the default."""
-        changed = (f"{'.'.join(key)}={as_text(value)}" for key, value in changes(self).items())
-        return "; ".join([self.name, *changed])
+        """The variant's name, and everything that differs from the default."""
+        changed = (changes(self) | self._voyage).items()
+        return "; ".join([self.name, *(f"{'.'.join(k)}={as_text(v)}" for k, v in changed)])
+
+    @cached_property
+    def mechanics(self) -> dict[str, WrittenMechanic]:
+        """The variant's own mechanics, by name."""
+        return {
+            name: table.compiled(name)
+            for (_, name), table in self._written.items()
+            if isinstance(table, written.MechanicTable)
+        }
+
+    @cached_property
+    def house_rules(self) -> tuple[HouseRule, ...]:
+        """The house rules in force, in the order in which they run."""
+        return tuple(
+            table.compiled(name)
+            for (_, name), table in self._written.items()
+            if isinstance(table, written.HouseRuleTable) and table.enabled
+        )
 
 
-def load_rules(
-    variant: Rules | FilePath | None = None, set: Mapping[str, object] | None = None
-) -> Rules:
+def load_rules(variant: Rules | FilePath | None = None, set: Pairs = None) -> Rules:
     """The default rules or a variant of them, with any further changes.
 
-    >>> load_rules(set={"chase.open_margin": 3}).chase.open_margin
-    3
+    `set` is a mapping from dotted keys to values, or text such as "GROUP.KEY=3". It may also hold
+    keys of a voyage, which apply to each voyage that is asked about under these rules.
     """
     if variant is None:
         rules = _default_rules()
@@ -49,17 +91,32 @@ def load_rules(
         rules = variant
     else:
         with about(variant):
-            given = read_toml(variant)
-            name = given.pop(find("name", given) or "name", Path(variant).stem)
-            rules = _changed(_default_rules(), list(settings.flatten(given)), name)
-    if not set:
-        return rules
-    edits = [
-        edit
-        for key, value in set.items()
-        for edit in settings.flatten(_as_list(value), tuple(key.split(".")))
-    ]
-    return _changed(rules, edits, rules.name)
+            rules = rules_from(read_toml(variant), Path(variant).stem)
+    edits = [(settings.split(key), value) for key, value in pairs(set, "set").items()]
+    return _changed(rules, edits, rules.name, as_typed=True) if edits else rules
+
+
+def rules_from(tables: Mapping[str, Any], name: str) -> Rules:
+    """The rules of a variant that is already parsed. `name` is for one that has none."""
+    given = dict(tables)
+    name = given.pop(find("name", given) or "name", name)
+    return _changed(_default_rules(), [((key,), value) for key, value in given.items()], name)
+
+
+def pairs(given: Pairs, what: str) -> dict[str, object]:
+    """A mapping, or the one that "KEY=VALUE" or a list of such texts spells."""
+    if given is None or isinstance(given, Mapping):
+        return dict(given or {})
+    found: dict[str, object] = {}
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    for text in given if is_list else [given] * (given != ""):
+        key, equals, value = (part.strip() for part in str(text).partition("="))
+        if not key or not equals:
+            raise InputError(f'{what}: must be a dict, or text like "KEY=3", not {quoted(text)}.')
+        if key in found:
+            raise InputError(f"{what}: {key} is given twice.")
+        found[key] = value
+    return found
 
 
 def values_of(rules: Rules) -> Mapping[Key, Any]:
@@ -67,46 +124,139 @@ def values_of(rules: Rules) -> Mapping[Key, Any]:
     return rules._values
 
 
-def changes(rules: Rules) -> dict[Key, Any]:
-    usual = values_of(_default_rules())
-    return {key: value for key, value in values_of(rules).items() if usual.get(key) != value}
+def settings_of(rules: Rules) -> dict[Key, Setting]:
+    """What is known of each setting: the games' own, and those of written rules."""
+    own = _written_settings(rules._written)
+    return {key: own.get(key) or settings.setting_of(key) for key in values_of(rules)}
+
+
+def homes_of(rules: Rules) -> list[Key]:
+    """The heading of each written rule, in force or not."""
+    return list(rules._written)
+
+
+def tables_of(rules: Rules) -> dict[Key, dict[str, Any]]:
+    """The table of each mechanic and house rule, in force or not, with its numbers as set."""
+    return {home: table.as_written() for home, table in rules._written.items()}
+
+
+def voyage_edits(rules: Rules) -> Mapping[Key, Any]:
+    return rules._voyage
+
+
+def changes(rules: Rules, since: Rules | None = None) -> dict[Key, Any]:
+    """The written rules that are new or reworded, and the settings that differ."""
+    base = _default_rules() if since is None else since
+    reworded = {
+        home: table.as_written()
+        for home, table in rules._written.items()
+        if home not in base._written or base._written[home].definition() != table.definition()
+    }
+    usual = values_of(base)
+    return reworded | {k: value for k, value in values_of(rules).items() if usual.get(k) != value}
 
 
 def key_of(rules: Rules, dotted: str) -> Key:
-    return settings.spell(tuple(dotted.split(".")), values_of(rules))
+    """A setting's or a voyage's key, spelled properly."""
+    typed, values = settings.split(dotted), values_of(rules)
+    key = _voyage_key(typed, values)
+    return settings.spell(typed, values) if key is None else _like(key, rules._voyage)
+
+
+def is_voyage_key(rules: Rules, dotted: str) -> bool:
+    return _voyage_key(settings.split(dotted), values_of(rules)) is not None
+
+
+def place_of(rules: Rules, key: Key) -> Key:
+    """Where a variant file holds a setting."""
+    is_written = key in _written_settings(rules._written)
+    return written.place_in(rules._written, key) if is_written else key
 
 
 def as_text(value: object) -> str:
-    """A setting's value as `--set` takes it."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    """A setting's value as `--set` takes it. A written rule's whole table gets a fingerprint."""
+    if isinstance(value, Mapping):
+        kept = {key: value[key] for key in value.keys() - {"enabled", "numbers", "question"}}
+        return f"text#{zlib.crc32(json.dumps(kept, sort_keys=True).encode()):08x}"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 @cache
 def _default_rules() -> Rules:
-    return _validated(
-        {key: setting.value for key, setting in settings.defaults().items()}, "default"
-    )
+    values = {key: setting.value for key, setting in settings.defaults().items()}
+    rules = Rules.read(settings.as_tables(values))
+    rules._values = {key: plain(_look_up(rules, key)) for key in values}
+    return rules
 
 
-def _changed(base: Rules, edits: list[tuple[Key, Any]], name: object) -> Rules:
+def _changed(base: Rules, given: _Edits, name: object, as_typed: bool = False) -> Rules:
+    """`as_typed` is for the edits of `set`, where lists come as text and voyages have keys."""
+    tables, own = base._written, _written_settings(base._written)
+    values = {key: value for key, value in values_of(base).items() if key not in own}
+    if rewrites := [edit for edit in given if written.heading_of(edit[0])]:
+        tables = written.rewritten(tables, rewrites, list(Rules.model_fields))
+        own = _written_settings(tables)
+    edits = [
+        edit
+        for key, value in given
+        if not written.heading_of(key)
+        for edit in settings.flatten(_as_list(value) if as_typed else value, key)
+    ]
+    spelled, voyage = _spelled(edits, values | own, base._voyage, as_typed)
+    if numbers := [(written.place_in(tables, k), v) for k, v in spelled.items() if k in own]:
+        tables = written.rewritten(tables, numbers, [])
+        own = _written_settings(tables)
+    rules = _validated(base, values, {k: v for k, v in spelled.items() if k not in own}, name)
+    rules._values |= {key: setting.value for key, setting in own.items()}
+    rules._written, rules._voyage = tables, base._voyage | voyage
+    return rules
+
+
+def _spelled(
+    edits: _Edits, known: Mapping[Key, Any], earlier: Mapping[Key, Any], takes_voyage: bool
+) -> tuple[dict[Key, Any], dict[Key, Any]]:
+    """The edits of settings and those of voyages, each under its proper key."""
     if len(edits) > _MAX_CHANGES:
         raise InputError(f"is past the limit of {_MAX_CHANGES:,} changed settings.")
-    values, seen = dict(values_of(base)), set()
+    known, found, voyage = dict(known), dict[Key, Any](), dict[Key, Any]()
     for typed, value in edits:
-        key = settings.spell(typed, values)
-        if key in seen:
+        of_voyage = _voyage_key(typed, known) if takes_voyage else None
+        key = _like(of_voyage, {**earlier, **voyage}) if of_voyage else settings.spell(typed, known)
+        if key in found or key in voyage:
             raise InputError(f"{'.'.join(key)} is given twice.")
         if re.fullmatch(r"-?[\d.]+\.\.-?\d.*", str(value)):
-            raise InputError(f"{'.'.join(key)}: takes one value. To try a range, use --vary.")
-        seen.add(key)
-        values[key] = value
-    for key in seen:
-        _check_whole_entry(key, values)
-    return _validated(values, name)
+            raise InputError(
+                f"{'.'.join(key)}: takes one value. To try a range, use {option('vary')}."
+            )
+        if of_voyage:
+            number = fraction(value)
+            voyage[key] = value if number is None else plain(number)
+        else:
+            found[key] = known[key] = value
+    for key in found:
+        _check_whole_entry(key, known)
+    return found, voyage
+
+
+def _voyage_key(typed: Key, known: Mapping[Key, Any]) -> Key | None:
+    if typed in known or find(typed[0], Rules.model_fields):
+        return None
+    is_written = any(len(key) == 2 and _like(typed, [key]) == key for key in known)
+    return None if is_written else voyages.spell(typed)
+
+
+def _like(key: Key, others: Iterable[Key]) -> Key:
+    """The key as it was spelled before, since only a voyage knows its own crew's names."""
+    spelling = list(map(bare, key))
+    return next((other for other in others if list(map(bare, other)) == spelling), key)
+
+
+def _written_settings(tables: written.Written) -> dict[Key, Setting]:
+    return dict(pair for (_, name), table in tables.items() for pair in table.settings(name))
 
 
 def _check_whole_entry(key: Key, values: Mapping[Key, Any]) -> None:
-    """Half an entry is more often a mistyped name than a new ship."""
+    """Half an entry is more often a mistyped name than a new one."""
     entry = key[:-1]
     if missing := [name for name in settings.fields_of(entry) if (*entry, name) not in values]:
         closest = nearest(entry[-1], settings.setting_of(key).value)
@@ -116,9 +266,13 @@ def _check_whole_entry(key: Key, values: Mapping[Key, Any]) -> None:
         )
 
 
-def _validated(values: Mapping[Key, Any], name: object) -> Rules:
-    rules = Rules.read({"name": name, **settings.as_tables(values)})
-    rules._values = {key: _plain(_look_up(rules, key)) for key in values}
+def _validated(base: Rules, values: dict[Key, Any], edits: dict[Key, Any], name: object) -> Rules:
+    """Only the groups that are edited are read again, which keeps long sweeps quick."""
+    groups = {key[0] for key in edits}
+    stale = {key: value for key, value in (values | edits).items() if key[0] in groups}
+    kept = {group: getattr(base, group) for group in Rules.model_fields}
+    rules = Rules.read(kept | settings.as_tables(stale) | {"name": name})
+    rules._values = values | {key: plain(_look_up(rules, key)) for key in stale}
     return rules
 
 
@@ -130,16 +284,6 @@ def _look_up(table: Any, key: Key) -> Any:
             entries = dict(table)
             table = entries[name] if name in entries else entries[int(fraction(name) or 0)]
     return table
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, Fraction):
-        if value.denominator == 1:
-            return int(value)
-        return float(value) if Fraction(str(float(value))) == value else str(value)
-    return value
 
 
 def _as_list(value: object) -> object:

@@ -5,17 +5,56 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import lru_cache
 
+MAX_VALUE = 1_000_000_000
+
 _NUMBER = re.compile(r"[+-]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?|\d{1,9}/\d{1,9}")
 _SWITCHES = {"yes": True, "true": True, "y": True, "on": True, "1": True}
 _SWITCHES |= {"no": False, "false": False, "n": False, "off": False, "0": False}
+_UNSET_WORDS = ("", "none", "never", "unlimited", "auto")
+_ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
 
 
 class InputError(ValueError):
     """Something a designer gave us cannot be used. The message says what, and what is allowed."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of a traceback."""
+        return [f"Error: {self}"]
+
+
+@contextmanager
+def on_command_line() -> Iterator[None]:
+    """Word the refusals raised inside the block for someone who typed a command."""
+    token = _ON_COMMAND_LINE.set(True)
+    try:
+        yield
+    finally:
+        _ON_COMMAND_LINE.reset(token)
+
+
+def worded(command_line: str, python: str) -> str:
+    """Advice in the spelling of whoever asked. Never for a table, which is the same to both."""
+    return command_line if _ON_COMMAND_LINE.get() else python
+
+
+def as_typed(name: str) -> str:
+    """An input's name in a message: `round-limit` after a command, `round_limit` in Python."""
+    return worded(name.replace("_", "-"), name)
+
+
+def option(name: str) -> str:
+    """An option in a piece of advice: `--vary` after a command, `vary=` in Python."""
+    return worded(f"--{as_typed(name)}", f"{name}=")
+
+
+def command(name: str) -> str:
+    """A command in a piece of advice: `helmsim rules`, or `analysis.rules()` in Python."""
+    return worded(f"`helmsim {name}`", f"`analysis.{name}()`")
 
 
 def quoted(value: object) -> str:
@@ -61,11 +100,22 @@ def choose(name: object, options: Iterable[str], what: str) -> str:
 def fraction(value: object) -> Fraction | None:
     """The exact number in `3`, `+3`, `2.5`, `1e6` or `1/3`; None for anything else."""
     if isinstance(value, float) and math.isfinite(value):
-        return Fraction(str(value))
+        return Fraction(f"{value:.15g}")  # Later digits are the noise of sums such as 3 * 0.1.
     text = re.sub(r"^([+-])\s+", r"\1", str(value).strip().lower().replace("−", "-"))
     if not _NUMBER.fullmatch(text) or re.search(r"/0+$", text):
         return None
     return Fraction(text)
+
+
+def plain(value: object) -> object:
+    """A checked value as a TOML file would hold it."""
+    if isinstance(value, tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, Fraction):
+        if value.denominator == 1:
+            return int(value)
+        return float(value) if fraction(float(value)) == value else str(value)
+    return value
 
 
 def number(value: object, low: float, high: float) -> Fraction:
@@ -85,7 +135,7 @@ def whole(value: object, low: int, high: int) -> int:
 def share(value: object) -> Fraction:
     """A chance, written as `0.25` or `25%`."""
     text = str(value).strip()
-    found = fraction(text.removesuffix("%"))
+    found = fraction(text[:-1] if text.endswith("%") else value)
     if found is not None and text.endswith("%"):
         found /= 100
     if found is None or not 0 <= found <= 1:
@@ -93,11 +143,20 @@ def share(value: object) -> Fraction:
     return found
 
 
+def is_switch_word(value: object) -> bool:
+    return str(value).strip().lower() in _SWITCHES and fraction(value) is None
+
+
 def switch(value: object) -> bool:
     word = str(value).strip().lower()
     if word not in _SWITCHES:
         raise InputError(f"must be yes or no, not {quoted(value)}.")
     return _SWITCHES[word]
+
+
+def is_unset(value: object) -> bool:
+    """Whether it is one of the words that leave out something that may be left out."""
+    return isinstance(value, str | None) and bare(value) in _UNSET_WORDS
 
 
 @contextmanager

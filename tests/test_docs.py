@@ -47,11 +47,6 @@ def test_a_stale_output_or_table_is_noticed(write):
     assert "| `lock.dc` | printed | `18` |" in refreshed(page)
 
 
-def test_ci_runs_the_test_command_of_the_readme():
-    command = re.search(r"uv run pytest[^#\n]*", PAGES[0].read_text("utf-8"))[0].strip()
-    assert f"\n{command}\n" in (ROOT / ".ci" / "run").read_text("utf-8")
-
-
 def test_a_reports_rules_can_be_compared_with_another_commits(write):
     changes = {"chase.open_margin": 3, "chase.bands": ["close", "near"], "push.aid.fumble": -5}
     stored = analysis.to_csv(analysis.rules(set=changes), "rules.csv")

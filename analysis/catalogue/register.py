@@ -1,30 +1,113 @@
-"""The register of games and their studies."""
+"""The register of studies: the games', those of no game, and those that a designer adds."""
 
-from importlib import import_module
-from importlib.util import find_spec
+from __future__ import annotations
+
+import warnings
+from dataclasses import replace
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-from analysis.catalogue.declaration import Study
-from sims.values import choose
+from analysis.catalogue.declaration import Metric, Study
+from analysis.catalogue.general import ROLL, VOYAGE
+from analysis.catalogue.written import WrittenStudy, study_of
+from sims import games
+from sims.games import GAMES
+from sims.values import InputError, choose, find, worded
 
-GAMES = {"aether": "analysis.games.aether", "voidspace": "analysis.games.voidspace"}
+if TYPE_CHECKING:
+    from sims import Rules
+
+__all__ = ["GAMES", "STUDIES", "add", "parts", "studies", "studies_of", "study_named"]
 
 
 def parts(name: str) -> dict[str, ModuleType]:
     """The module of this name in each game's folder that has one, by game."""
-    paths = {game: f"{package}.{name}" for game, package in GAMES.items()}
-    return {game: import_module(path) for game, path in paths.items() if find_spec(path)}
+    return games.parts(name, "analysis.games")
 
 
-STUDIES: dict[str, Study] = {
-    function.declaration.name: function.declaration
-    for game in parts("studies").values()
-    for function in vars(game).values()
-    if hasattr(function, "declaration")
+def studies_of(game: str) -> list[Study]:
+    return [study for study in STUDIES.values() if study.game == game]
+
+
+def voyage_metrics(game: str) -> tuple[Metric, ...]:
+    return _VOYAGE_METRICS[game]
+
+
+def _built_in() -> dict[str, Study]:
+    found = {
+        function.declaration.name: replace(function.declaration, game=game)
+        for game, module in parts("studies").items()
+        for function in vars(module).values()
+        if hasattr(function, "declaration")
+    }
+    measured: dict[str, Metric] = {}
+    for metrics in _VOYAGE_METRICS.values():
+        measured |= {each.name: each for each in metrics if each.name not in measured}
+    return found | {VOYAGE.name: replace(VOYAGE, metrics=(*measured.values(),)), ROLL.name: ROLL}
+
+
+_VOYAGE_METRICS: dict[str, tuple[Metric, ...]] = {
+    game: getattr(module, "VOYAGE_METRICS", ()) for game, module in parts("studies").items()
 }
+STUDIES = _built_in()
+_ADDED: dict[str, Study] = {}
 
 
-def study_named(study: object) -> Study:
-    """A study from its name or its function."""
+def add(study: Study) -> None:
+    """Let a study be asked for by name in this process. It replaces one added before."""
+    if built_in := find(study.name, STUDIES):
+        warnings.warn(
+            f"'{built_in}' is a built-in study, and wherever a study is named, the built-in one "
+            "will answer. Yours answers only through the function that you were just given. "
+            "Give it another name to use it in a targets file.",
+            stacklevel=3,
+        )
+    else:
+        _ADDED.pop(find(study.name, _ADDED) or "", None)
+        _ADDED[study.name] = study
+
+
+def studies(rules: Rules | None = None) -> dict[str, Study]:
+    """Every study that can be named under these rules."""
+    if rules is None:
+        return STUDIES | _ADDED
+    check_names(rules)
+    written = {name: study_of(mechanic) for name, mechanic in rules.mechanics.items()}
+    added = {name: study for name, study in _ADDED.items() if not find(name, written)}
+    return STUDIES | added | written
+
+
+def study_named(study: object, rules: Rules | None = None) -> Study:
+    """A study from its name, its function or itself. A written one is as these rules have it."""
     declared = getattr(study, "declaration", study)
-    return declared if isinstance(declared, Study) else STUDIES[choose(study, STUDIES, "study")]
+    if isinstance(declared, Study) and (rules is None or not isinstance(declared, WrittenStudy)):
+        return declared
+    known = studies(rules)
+    typed = declared.name if isinstance(declared, Study) else study
+    try:
+        found = known[choose(typed, known, "study")]
+    except InputError as refusal:
+        if rules is None or rules.mechanics:
+            raise
+        advice = f"For a mechanic of your own, give its variant with {worded('--rules', 'rules=')}."
+        raise InputError(f"{refusal} {advice}") from None
+    if isinstance(found, WrittenStudy) and find(found.name, _ADDED):
+        warnings.warn(
+            f"'{found.name}' is both a mechanic of the variant and a study made in Python. "
+            "The variant's answers.",
+            stacklevel=2,
+        )
+    return found
+
+
+def check_names(rules: Rules) -> None:
+    """The rules cannot know the studies' names, so a clash with one is refused here."""
+    from sims.rules import homes_of
+
+    for heading, name in homes_of(rules):
+        if clash := find(name, STUDIES):
+            raise InputError(
+                f"{heading}.{name}: '{clash}' is the name of a study. Give this rule another."
+            )
+    for mechanic in rules.mechanics.values():
+        study_of(mechanic)

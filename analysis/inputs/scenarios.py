@@ -2,22 +2,24 @@
 
 import itertools
 import warnings
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
 from analysis.catalogue import limits
-from analysis.catalogue.declaration import FileInput, Input, Metric, Study, flag, read
+from analysis.catalogue.declaration import FileInput, Input, Inputs, Metric, Study, read
+from analysis.catalogue.register import check_names
 from analysis.inputs import sweeps
+from analysis.inputs.metrics import UNRESOLVED, metrics_of
 from analysis.inputs.sheets import SheetRow, read_sheet
 from sims import Rules, load_rules
-from sims.config.files import FilePath
+from sims.config.voyages import VoyageFile
 from sims.engine.mechanic import Process
-from sims.engine.outcomes import metric_names
-from sims.rules import as_text, key_of, values_of
-from sims.values import InputError, about, choose
+from sims.rules import Pairs, as_text, key_of, pairs, values_of, voyage_edits
+from sims.values import InputError, about, as_typed, choose, quoted
 
 Cell = str | float | None
 
@@ -27,6 +29,7 @@ class Scenario:
     """One question under one rule set.
 
     `cells` are its columns in the table of results: what was `asked`, and what follows from that.
+    `inputs` would ask it again. `notes` say what was not used as it was given.
     """
 
     process: Process
@@ -35,63 +38,67 @@ class Scenario:
     cells: dict[str, Cell]
     rules: str
     carried: dict[str, str] = field(default_factory=dict)
+    inputs: Inputs = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
 
     def metric(self, name: object) -> Metric:
         known = {metric.name: metric for metric in (UNRESOLVED, *self.metrics)}
         return known[choose(name, known, "metric")]
 
 
-UNRESOLVED = Metric("unresolved", "Chance of no ending")
-
-
 def scenarios_of(
     study: Study,
     given: Mapping[str, object],
     rules: Rules,
-    vary: Mapping[str, object] | None = None,
-    sheet: FilePath | None = None,
+    vary: Pairs = None,
+    sheet: Any = None,
+    *,
+    strict: bool = True,
 ) -> list[Scenario]:
-    """Every combination, all checked before any is run."""
-    asked = {}
-    for typed, value in given.items():
-        if (name := study.input(typed).name) in asked:
-            raise InputError(f"{flag(name)} is given twice.")
-        asked[name] = value
+    """Every combination, all checked before any is run.
+
+    Unless `strict`, a voyage's key or a way to play that does not apply here is let pass, so that
+    one rule set can meet many questions, and one question many rule sets.
+    """
+    check_names(rules)
+    asked = _by_name(study, given)
     swept = {each.name: _values(each, asked.get(each.name)) for each in study.inputs}
-    varied = varied_values(rules, vary or {})
+    varied = varied_values(rules, vary)
     rows = [SheetRow()] if sheet is None else read_sheet(sheet, study, rules)
     sweeps.check_size([rows, *swept.values(), *varied.values()], limits.MAX_SCENARIOS, "scenarios")
     for name in asked.keys() & {name for row in rows for name in row.inputs}:
-        if asked[name] is not None:
-            message = f"{flag(name)} is also a column of the sheet, so it only fills empty cells."
-            warnings.warn(message, stacklevel=2)
-    found = []
+        message = f"{as_typed(name)} is also a column of the sheet, so it only fills empty cells."
+        warnings.warn(message, stacklevel=2)
+    found: list[Scenario] = []
     for edits in combinations(varied):
         variant = load_rules(rules, edits)
-        label = variant.label
+        if strict and not study.takes_voyage:
+            _refuse_voyage_keys(study, variant)
         values = {name: _read_all(study.input(name), swept[name], variant) for name in swept}
-        shown = {key: rule_cell(variant, key) for key in edits}
+        if not found:
+            _warn_of_repeats(values)
+        built: dict[Hashable, Scenario] = {}
         for row in rows:
             with about(row.place) if row.place else nullcontext():
                 for inputs in combinations(values | {n: [v] for n, v in row.inputs.items()}):
-                    resolved = inputs | study.resolve(variant, inputs)
-                    process, cells = study.build(variant, resolved), _cells(resolved) | shown
-                    metrics = _metrics(study, process)
-                    found.append(
-                        Scenario(process, metrics, _cells(inputs), cells, label, row.carried)
-                    )
-    return found
+                    if (key := tuple(inputs.values())) not in built:
+                        built[key] = _scenario(study, inputs, variant, list(edits))
+                    one = built[key]
+                    found.append(replace(one, carried=row.carried) if row.carried else one)
+    return _told_apart(found) if study.takes_voyage else found
 
 
-def varied_values(rules: Rules, vary: Mapping[str, object]) -> dict[str, list[object]]:
+def varied_values(rules: Rules, vary: Pairs) -> dict[str, list[object]]:
     varied = {}
-    for typed, values in vary.items():
+    for typed, values in pairs(vary, "vary").items():
         key = ".".join(key_of(rules, typed))
         if key in varied:
             raise InputError(f"{key} is varied twice.")
         with about(key):
             varied[key] = sweeps.expand(values)
     sweeps.check_size(varied.values(), limits.MAX_RULE_SETS, "rule sets")
+    _warn_of_repeats({key: list(map(sweeps.likeness, values)) for key, values in varied.items()})
     return varied
 
 
@@ -99,23 +106,81 @@ def combinations(axes: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:
     return (dict(zip(axes, picks, strict=True)) for picks in itertools.product(*axes.values()))
 
 
-def rule_cell(rules: Rules, key: str) -> Cell:
-    value = values_of(rules)[key_of(rules, key)]
-    return value if isinstance(value, int | float) else as_text(value)
+def rule_cell(rules: Rules, dotted: str) -> Cell:
+    """A setting's value, or that of a voyage's key if these rules set it."""
+    key, values = key_of(rules, dotted), values_of(rules)
+    return _setting_cell(values[key] if key in values else voyage_edits(rules).get(key))
+
+
+def _scenario(study: Study, inputs: Inputs, rules: Rules, varied: list[str]) -> Scenario:
+    resolved = inputs | study.resolve(rules, inputs)
+    shown = {key: rule_cell(rules, key) for key in varied}
+    if study.takes_voyage and voyage_edits(rules):
+        edits = {".".join(key): value for key, value in voyage_edits(rules).items()}
+        with about(inputs["file"].path):
+            voyage = resolved["file"] = inputs["file"].edited(edits)
+        shown |= {key: _setting_cell(voyage.value_at(key)) for key in shown if key in edits}
+    process = study.build(rules, resolved)
+    return Scenario(
+        process,
+        metrics_of(study, resolved, process),
+        _cells(inputs),
+        _cells(resolved) | shown,
+        rules.label,
+        inputs=inputs,
+        notes=tuple(study.remarks(rules, inputs)),
+    )
+
+
+def _by_name(study: Study, given: Mapping[str, object]) -> dict[str, object]:
+    asked = {}
+    for typed, value in given.items():
+        if (name := study.input(typed).name) in asked:
+            raise InputError(f"{as_typed(name)} is given twice.")
+        asked[name] = value
+    return {name: value for name, value in asked.items() if value is not None}
 
 
 def _values(declared: Input, given: object) -> list[object]:
-    if isinstance(declared, FileInput) and not isinstance(given, list | tuple):
-        return [given]
-    with about(flag(declared.name)):
-        return sweeps.expand(given)
+    with about(as_typed(declared.name)):
+        return sweeps.paths(given) if isinstance(declared, FileInput) else sweeps.expand(given)
 
 
 def _read_all(declared: Input, values: list[object], rules: Rules) -> list[Any]:
     found = []
     for value in values:
-        with about(value if isinstance(declared, FileInput) and value else flag(declared.name)):
+        is_path = isinstance(declared, FileInput) and value
+        with about(value if is_path else as_typed(declared.name)):
             found.append(read(declared, value, rules))
+    return found
+
+
+def _warn_of_repeats(lists: Mapping[str, list[Any]]) -> None:
+    """This is no note, since a row must not depend on what else is in the sweep."""
+    for name, values in lists.items():
+        if len(set(values)) < len(values):
+            (value, _), *_ = Counter(values).most_common(1)
+            warnings.warn(
+                f"{name if '.' in name else as_typed(name)} lists {quoted(_cell(value))} more than "
+                "once, so some answers are repeated.",
+                stacklevel=3,
+            )
+
+
+def _refuse_voyage_keys(study: Study, rules: Rules) -> None:
+    for key in voyage_edits(rules):
+        raise InputError(f"{'.'.join(key)} is a key of a voyage, and {study.name} has none.")
+
+
+def _told_apart(scenarios: list[Scenario]) -> list[Scenario]:
+    """Different voyages of the same name are shown with their paths."""
+    files: set[VoyageFile] = {each.inputs["file"] for each in scenarios}
+    names = Counter(map(str, files))
+    found = []
+    for each in scenarios:
+        file = each.inputs["file"]
+        cell = {"file": f"{file} ({file.path})"} if names[str(file)] > 1 else {}
+        found.append(replace(each, asked=each.asked | cell, cells=each.cells | cell))
     return found
 
 
@@ -131,19 +196,5 @@ def _cell(value: object) -> Cell:
     return value if value is None or isinstance(value, int) else str(value)
 
 
-def _metrics(study: Study, process: Process) -> tuple[Metric, ...]:
-    """The declared metrics. One with {} in its name stands for a numbered series."""
-    if isinstance(study.mechanic, str) and not any("{}" in each.name for each in study.metrics):
-        return study.metrics
-    given = metric_names(process)
-    plain = [metric for metric in study.metrics if "{}" not in metric.name]
-    for metric in plain:
-        if metric.name not in given:
-            raise InputError(f"{metric.name!r} is not among the results or tallies: {given}.")
-    series = [
-        replace(metric, name=name, help=metric.help.format(number))
-        for name in given
-        for metric in study.metrics
-        if metric not in plain and metric.name.format(number := name.rpartition("_")[2]) == name
-    ]
-    return (*plain, *series)
+def _setting_cell(value: object) -> Cell:
+    return value if value is None or isinstance(value, int | float) else as_text(value)

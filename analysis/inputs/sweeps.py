@@ -19,8 +19,7 @@ def expand(given: object) -> list[object]:
                 f"a comma separates the values of a list, so write {quoted(given)} as in 1000 "
                 "or 0.05."
             )
-        # A comma inside brackets belongs to a list that is one value, such as a set of bands.
-        items: Iterable[object] = re.findall(r"(?:\[(?:[^\[\]]|\[[^\[\]]*\])*\]|[^,])+", given)
+        items: Iterable[object] = _split(given)
     elif isinstance(given, Iterable) and not isinstance(given, Mapping | bytes):
         items = islice(given, MAX_VALUES + 1)
     else:
@@ -33,6 +32,33 @@ def expand(given: object) -> list[object]:
     if not values:
         raise InputError("needs at least one value.")
     return values
+
+
+def _split(text: str) -> list[str]:
+    """A comma inside brackets is part of one value: a list of names, or `min(a, b)`."""
+    items, depth = [""], 0
+    for piece in re.split(r"([][(),])", text):
+        depth = max(0, depth + (piece in ("[", "(")) - (piece in ("]", ")")))
+        if piece == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += piece
+    return items
+
+
+def paths(given: object) -> list[object]:
+    """One file or several. Commas and dots in a path are part of it."""
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    found = list(islice(given, MAX_VALUES + 1)) if is_list else [given]  # type: ignore[call-overload]
+    if len(found) > MAX_VALUES:
+        raise InputError(_TOO_MANY)
+    return found or [None]
+
+
+def likeness(value: object) -> object:
+    """Something that is equal for two spellings of the same value."""
+    number = fraction(value)
+    return str(value).strip().lower() if number is None else number
 
 
 def _range(text: str) -> list[object]:

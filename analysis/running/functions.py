@@ -4,26 +4,26 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from analysis.catalogue import limits
-from analysis.catalogue.declaration import FileInput, Input, Metric, Study, describe, is_switch
-from sims.values import InputError
+from analysis.catalogue.declaration import GOAL, PLAY, FileInput, Input, Study, describe, is_switch
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from sims import Mechanic, Rules
+    from sims import Rules
     from sims.config.files import FilePath
+    from sims.rules import Pairs
 
 # The options of every study: default, type and meaning.
 OPTIONS: dict[str, tuple[object, object, str]] = {
     "rules": (None, object, "A variant file, or rules from `sims.load_rules`."),
-    "set": (None, Mapping[str, object] | None, 'Rules to change: `{"chase.open_margin": 3}`.'),
-    "vary": (None, Mapping[str, object] | None, 'Rules to sweep: `{"chase.open_margin": "1..8"}`.'),
-    "scenarios": (None, str | os.PathLike[str] | None, "A CSV or xlsx sheet, one scenario a row."),
+    "set": (None, Mapping[str, object] | str | None, 'Rules to change: `{"GROUP.KEY": 3}`.'),
+    "vary": (None, Mapping[str, object] | str | None, 'Rules to sweep: `{"GROUP.KEY": "1..8"}`.'),
+    "scenarios": (None, object, "A CSV or xlsx sheet, or a DataFrame: one scenario a row."),
     "distribution": (None, str | None, "A metric, to get the chance of each of its values."),
     "trials": (None, float | str | None, f"Trials for each scenario [{limits.TRIALS:,}]."),
     "precision": (None, float | str | None, "Instead of trials: the half-width to run down to."),
@@ -38,12 +38,12 @@ class StudyFunction(Protocol):
 
     def __call__(
         self,
-        file: FilePath | None = None,
-        *,
+        file: FilePath | Iterable[FilePath] | None = None,
+        *more_files: FilePath,
         rules: Rules | FilePath | None = None,
-        set: Mapping[str, object] | None = None,
-        vary: Mapping[str, object] | None = None,
-        scenarios: FilePath | None = None,
+        set: Pairs = None,
+        vary: Pairs = None,
+        scenarios: FilePath | DataFrame | None = None,
         distribution: str | None = None,
         trials: float | str | None = None,
         precision: float | str | None = None,
@@ -54,40 +54,18 @@ class StudyFunction(Protocol):
     ) -> DataFrame: ...
 
 
-def study(
-    name: str,
-    question: str,
-    mechanic: Callable[..., Mechanic],
-    *,
-    inputs: Iterable[Input],
-    metrics: Iterable[Metric],
-) -> StudyFunction:
-    """Turn a mechanic of your own into a function like `analysis.chase`.
-
-    `mechanic` is called with each scenario's inputs as keywords, and with `rules` if it has a
-    parameter of that name. Each metric names one of its results or tallies.
-    """
-    from analysis.running.results import COLUMNS
-
-    declared = Study(name, question, mechanic, tuple(inputs), tuple(metrics))
-    for each in declared.inputs:
-        if each.name in (*OPTIONS, *COLUMNS, "study", "value") or not each.name.isidentifier():
-            raise InputError(f"an input cannot be called {each.name!r}. Give it another name.")
-    return as_function(declared)
-
-
 def as_function(declared: Study) -> StudyFunction:
-    files = [each.name for each in declared.inputs if isinstance(each, FileInput)]
-
     def function(*paths: object, **given: Any) -> DataFrame:
         from analysis.running.results import run
 
-        if len(paths) > len(files):
+        if paths and not declared.takes_voyage:
             raise TypeError(f"{declared.name}() takes its inputs as keywords")
+        if paths:
+            given = {"file": paths if paths[1:] else paths[0]} | given
         options = {name: given.pop(name, default) for name, (default, _, _) in OPTIONS.items()}
-        return run(declared, dict(zip(files, paths, strict=False)) | given, **options)
+        return run(declared, given, **options)
 
-    parameters = [_parameter(each) for each in declared.inputs] + [
+    parameters = [_parameter(each) for each in _inputs(declared)] + [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
         for name, (default, kind, _) in OPTIONS.items()
     ]
@@ -102,19 +80,30 @@ def as_function(declared: Study) -> StudyFunction:
     return cast(StudyFunction, function)
 
 
+def _inputs(declared: Study) -> list[Input]:
+    """A Python study may have its own inputs called `play` or `goal`."""
+    return [*declared.inputs, *(each for each in (PLAY, GOAL) if declared.input(each.name) is each)]
+
+
 def _parameter(declared: Input) -> inspect.Parameter:
     if isinstance(declared, FileInput):
         either = inspect.Parameter.POSITIONAL_OR_KEYWORD
         return inspect.Parameter(declared.name, either, annotation=str | os.PathLike[str])
     one: Any = float if declared.fractional else int
-    one = bool if is_switch(declared) else str if declared.options else one
+    one = (
+        bool
+        if is_switch(declared)
+        else str
+        if declared.options or declared in (PLAY, GOAL)
+        else one
+    )
     kind = one | str | Iterable[one] | None
     keyword = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(declared.name, keyword, default=declared.default, annotation=kind)
 
 
 def _docstring(declared: Study) -> str:
-    helps = {each.name: describe(each) for each in declared.inputs}
+    helps = {each.name: describe(each) for each in _inputs(declared)}
     helps |= {name: meaning for name, (_, _, meaning) in OPTIONS.items()}
     return "\n".join(
         [

@@ -1,5 +1,6 @@
 """The field types of rules, voyages and targets, and plain messages for what they refuse."""
 
+import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
@@ -38,7 +39,20 @@ def listed(value: object) -> object:
     return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
-def _dice(value: object) -> str:
+def number_or_dice(value: object, low: int, high: int) -> int | str:
+    """A whole number if it reads as a number, and otherwise dice in their tidy spelling."""
+    if values.fraction(value) is not None:
+        return values.whole(value, low, high)
+    if not re.search(r"(?i)d\s*[\d%f(]|\d\s*[-+−]", str(value)):
+        raise InputError(
+            f"must be a whole number from {low:,} to {high:,}, or dice such as 2+1d4, "
+            f"not {values.quoted(value)}."
+        )
+    dice = tidy_dice(value)
+    return dice if values.fraction(dice) is None else values.whole(dice, low, high)
+
+
+def tidy_dice(value: object) -> str:
     Die.parse(str(value))
     return "".join(str(value).lower().split())
 
@@ -50,10 +64,11 @@ def _text(value: object) -> str:
 
 
 Bonus = Annotated[int, between(-100, 100)]
+DiceBonus = Annotated[int | str, BeforeValidator(partial(number_or_dice, low=-100, high=100))]
 Count = Annotated[int, between(0, 1_000)]
 Crowns = Annotated[Fraction, ranging(0, 1_000_000)]
 DC = Annotated[int, between(-100, 1_000)]
-Dice = Annotated[str, BeforeValidator(_dice)]
+Dice = Annotated[str, BeforeValidator(tidy_dice)]
 Share = Annotated[Fraction, BeforeValidator(values.share)]
 Switch = Annotated[bool, BeforeValidator(values.switch)]
 Text = Annotated[str, BeforeValidator(_text)]

@@ -1,23 +1,32 @@
-"""The catalogue of settings in both games' rules.toml, and finding one by its key."""
+"""The catalogue of settings in the games' rules.toml, and finding one by its key."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from sims.values import InputError, bare, find, nearest, quoted
+from sims.games import GAMES
+from sims.values import InputError, bare, command, find, nearest, quoted
 
-GAMES = ("aether", "voidspace")
 Key = tuple[str, ...]
+
+
+class Kind(StrEnum):
+    PRINTED = "printed"
+    RULING = "ruling"
+    ASSUMPTION = "assumption"
+    HOUSE_RULE = "house rule"
 
 
 @dataclass(frozen=True)
 class Setting:
     game: str
     value: Any
-    kind: str
+    kind: Kind
     meaning: str
     readings: Mapping[str, str] = field(default_factory=dict)
     nudge: float = 1
@@ -31,13 +40,13 @@ def declared() -> dict[Key, Setting]:
 
     def collect(game: str, key: Key, table: dict[str, Any]) -> None:
         if "kind" in table:
-            found[key] = Setting(game, **table)
+            found[key] = Setting(game, **table | {"kind": Kind(table["kind"])})
         else:
             for name, inner in table.items():
                 collect(game, (*key, name), inner)
 
     for game in GAMES:
-        collect(game, (), tomllib.loads((files("sims") / game / "rules.toml").read_text("utf-8")))
+        collect(game, (), tomllib.loads((files(f"sims.{game}") / "rules.toml").read_text("utf-8")))
     return found
 
 
@@ -53,6 +62,11 @@ def defaults() -> dict[Key, Setting]:
 
 def setting_of(key: Key) -> Setting:
     return next(setting for root, setting in declared().items() if key[: len(root)] == root)
+
+
+def split(dotted: object) -> Key:
+    """The parts of `legs.2.hazards`, or of `legs[2].hazards` as messages write it."""
+    return tuple(re.sub(r"\[(\d+)\]", r".\1", str(dotted)).split("."))
 
 
 def flatten(value: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
@@ -92,7 +106,8 @@ def spell(key: Key, known: Mapping[Key, Any]) -> Key:
     same_ending = [name for name in keys if bare(name).endswith(f".{bare(key[-1])}")]
     closest = nearest(dotted, keys, 0.8) or nearest(dotted, same_ending or keys)
     raise InputError(
-        f"unknown rule key {quoted(dotted)}. Did you mean '{closest}'? `helmsim rules` lists them."
+        f"unknown rule key {quoted(dotted)}. Did you mean '{closest}'? "
+        f"{command('rules')} lists them."
     )
 
 

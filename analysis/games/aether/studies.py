@@ -5,7 +5,8 @@ from __future__ import annotations
 import warnings
 from typing import TYPE_CHECKING
 
-from analysis.catalogue.declaration import FileInput, Input, Inputs, Metric, Percentile, Study
+from analysis.catalogue.declaration import Input, Inputs, Metric, Percentile, Study
+from analysis.catalogue.general import ROUND_LIMIT
 from analysis.running.functions import as_function
 from sims.aether.terms import (
     CHARTS,
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from sims import Rules
 
 _LANE_DAYS, _ORIGIN, _DESTINATION = 6, "bright_core", "forge_arm"
-ROUND_LIMIT = Input("round_limit", "Rounds after which it is unresolved.", None, low=1, high=10_000)
 
 
 def _bonus(name: str, help: str) -> Input:
@@ -67,12 +67,6 @@ def _trip(rules: Rules, inputs: Inputs) -> Inputs:
         "lane_days": lane_days(rules, *ends, speed_of(rules, inputs["ship"], inputs["short_crew"])),
         "dark_rim": near_dark_rim(rules, *ends) if dark_rim is None else dark_rim,
     }
-
-
-def _read_voyage(path: object, rules: Rules) -> object:
-    from sims.aether.voyage.plan import VoyageFile, read_voyage
-
-    return path if isinstance(path, VoyageFile) else read_voyage(str(path))
 
 
 _SHORT_CREW = Input("short_crew", "Whether the ship has less than its smallest crew.", False)
@@ -281,27 +275,19 @@ patrol = as_function(
     )
 )
 
-voyage = as_function(
-    Study(
-        "voyage",
-        "How does a whole voyage end, and where does it go wrong?",
-        "sims.aether.voyage.sailing:set_up",
-        (FileInput("file", "The voyage, as a TOML file.", None, parse=_read_voyage),),
-        (
-            Metric("arrived", "Chance of arriving"),
-            Metric("stranded", "Chance of being stranded"),
-            Metric("wrecked", "Chance of being wrecked"),
-            Metric("seized", "Chance of seizure"),
-            Metric("dead", "Chance that a mage dies"),
-            Metric("fined", "Chance of at least one fine"),
-            Metric("days", "Length of the voyages that arrive", "days"),
-            Metric("exhaustion", "Worst level of Exhaustion at the end", "levels"),
-            Metric("crowns", "Cost of fuel, fines and wages", "Crowns"),
-            Metric("hull_damage", "Damage", "hull points"),
-            Metric("stranded_on_leg_{}", "Chance of being stranded on leg {}"),
-            Metric("wrecked_on_leg_{}", "Chance of being wrecked on leg {}"),
-            Metric("seized_on_leg_{}", "Chance of seizure on leg {}"),
-            Metric("dead_on_leg_{}", "Chance that the first death is on leg {}"),
-        ),
-    )
+VOYAGE_METRICS = (
+    Metric("arrived", "Chance of arriving"),
+    Metric("stranded", "Chance of being stranded"),
+    Metric("wrecked", "Chance of being wrecked"),
+    Metric("seized", "Chance of seizure"),
+    Metric("dead", "Chance that a mage dies"),
+    Metric("fined", "Chance of at least one fine"),
+    Metric("days", "Length of the voyages that arrive", "days"),
+    Metric("exhaustion", "Worst level of Exhaustion at the end", "levels"),
+    Metric("crowns", "Cost of fuel, fines and wages", "Crowns"),
+    Metric("hull_damage", "Damage", "hull points"),
+    Metric("stranded_on_leg_{}", "Chance of being stranded on leg {}"),
+    Metric("wrecked_on_leg_{}", "Chance of being wrecked on leg {}"),
+    Metric("seized_on_leg_{}", "Chance of seizure on leg {}"),
+    Metric("dead_on_leg_{}", "Chance that the first death is on leg {}"),
 )

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from analysis.catalogue.declaration import Input, Inputs, Metric, Study, TextInput
-from analysis.games.aether.studies import ROUND_LIMIT
+from analysis.catalogue.general import ROUND_LIMIT
 from analysis.running.functions import as_function
 from sims.values import InputError
 from sims.voidspace.terms import HELMS, MAX_CHECKS, MAX_FOLDS, MAX_SKILL

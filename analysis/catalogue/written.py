@@ -1,0 +1,70 @@
+"""A variant's own mechanic, declared as a study like any other."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from analysis.catalogue.declaration import TAKEN_NAMES, DiceInput, Input, Inputs, Metric, Study
+from analysis.catalogue.wording import captioned
+from sims.values import MAX_VALUE, InputError, find
+
+if TYPE_CHECKING:
+    from sims.language.mechanics import WrittenMechanic
+
+    from sims import Rules
+    from sims.engine.mechanic import Process
+
+# The options of `ask` and `replay`, beyond those that every study's function has.
+_COMMAND_OPTIONS = (
+    *("play", "goal", "csv", "plot", "plot_metric", "plot_x", "help"),
+    *("file", "ending", "highest", "lowest"),
+)
+
+
+@dataclass(frozen=True)
+class WrittenStudy(Study):
+    """Its text and numbers are those of the rules that it is asked under."""
+
+    def build(self, rules: Rules, inputs: Inputs) -> Process:
+        if self.name not in rules.mechanics:
+            raise InputError(f"these rules have no mechanic called '{self.name}'.")
+        return rules.mechanics[self.name].process(**{n: _number(v) for n, v in inputs.items()})
+
+
+@lru_cache(maxsize=256)
+def study_of(mechanic: WrittenMechanic) -> WrittenStudy:
+    names = [name for name, _ in mechanic.inputs]
+    if taken := next((n for n in names if find(n, (*TAKEN_NAMES, *_COMMAND_OPTIONS))), None):
+        raise InputError(
+            f"mechanics.{mechanic.name}: an input cannot be called '{taken}', which is an option "
+            "or a column of the results. Give it another name."
+        )
+    return WrittenStudy(
+        mechanic.name,
+        mechanic.question or f"How does {mechanic.name} turn out?",
+        "",
+        tuple(_input(name, default) for name, default in mechanic.inputs),
+        tuple(metric_called(name, unit) for name, unit in mechanic.metrics),
+    )
+
+
+def metric_called(name: str, unit: str) -> Metric:
+    """A metric of which its author gave only the name and the unit."""
+    return Metric(name, captioned(name), unit)
+
+
+def _number(value: int | str) -> int | str:
+    return int(value) if isinstance(value, bool) else value
+
+
+def _input(name: str, default: int | str) -> Input:
+    """Its slider reaches about as far again each way, since nothing says what is usual."""
+    if isinstance(default, bool):
+        return Input(name, f"{captioned(name)}.", default)
+    middle = default if isinstance(default, int) else 0
+    reach = max(10, abs(middle))
+    usual = max(middle - reach, 0 if middle > 0 else -MAX_VALUE), min(middle + reach, MAX_VALUE)
+    help = f"{captioned(name)}."
+    return DiceInput(name, help, default, low=-MAX_VALUE, high=MAX_VALUE, usual=usual)

@@ -1,0 +1,78 @@
+"""The Python functions that belong to no one game, and the one that makes a study of your own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from analysis.catalogue import register
+from analysis.catalogue.declaration import TAKEN_NAMES, Input, Metric, Study
+from analysis.running.functions import OPTIONS, StudyFunction, as_function
+from sims.values import InputError, find, option
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from sims import Mechanic, Rules
+
+roll = as_function(register.STUDIES["roll"])
+voyage = as_function(register.STUDIES["voyage"])
+
+
+def ask(name: str | None = None, /, **given: Any) -> DataFrame:
+    """Answer a mechanic that the variant in `rules` defines, or with no name list its mechanics.
+
+    It takes the mechanic's inputs as keywords, and the options that every study takes.
+    """
+    from sims import load_rules
+
+    rules = load_rules(given.pop("rules", None), given.pop("set", None))
+    if name is not None:
+        return as_function(register.study_named(name, rules))(rules=rules, **given)
+    if stray := [key for key in given if not find(key, OPTIONS)]:
+        raise InputError(f"{stray[0]}: name the mechanic that it belongs to.")
+    return _mechanics(rules)
+
+
+def _mechanics(rules: Rules) -> DataFrame:
+    from analysis.running.results import frame
+
+    def listed(values: Iterable[tuple[str, object]]) -> str:
+        return ", ".join(f"{name}={value}" for name, value in values)
+
+    known = register.studies(rules)
+    rows = [
+        {"name": name, "question": known[name].question}
+        | {"inputs": listed(mechanic.inputs), "numbers": listed(mechanic.numbers)}
+        | {"metrics": ", ".join(metric for metric, _ in mechanic.metrics)}
+        for name, mechanic in rules.mechanics.items()
+    ]
+    table = frame(rows, ["name", "question", "inputs", "numbers", "metrics"])
+    if not rows:
+        table.attrs["notes"] = [
+            "These rules have no mechanics of their own. Write a [mechanics.NAME] table in a "
+            f"variant, and give that with {option('rules')}."
+        ]
+    return table
+
+
+def study(
+    name: str,
+    question: str,
+    mechanic: Callable[..., Mechanic],
+    *,
+    inputs: Iterable[Input],
+    metrics: Iterable[Metric],
+) -> StudyFunction:
+    """Turn a mechanic of your own into a study, and get a function like the built-in ones.
+
+    `mechanic` is called with each scenario's inputs as keywords, and with `rules` if it has a
+    parameter of that name. Each metric names one of its results or tallies. For the rest of the
+    process, `name` works wherever a study is named. Using it again replaces the study.
+    """
+    declared = Study(name, question, mechanic, tuple(inputs), tuple(metrics))
+    for each in declared.inputs:
+        if each.name in TAKEN_NAMES or not each.name.isidentifier():
+            raise InputError(f"an input cannot be called {each.name!r}. Give it another name.")
+    register.add(declared)
+    return as_function(declared)

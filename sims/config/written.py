@@ -1,0 +1,223 @@
+"""The `[mechanics.NAME]` and `[house_rules.NAME]` tables of a variant, and their settings.
+
+The rule language is imported only when a variant has one, since most commands read none.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from sims.config.schema import Names, Section, Switch, Text, number_or_dice
+from sims.config.settings import Key, Kind, Setting
+from sims.games import parts
+from sims.values import (
+    MAX_VALUE,
+    InputError,
+    about,
+    bare,
+    choose,
+    find,
+    is_switch_word,
+    quoted,
+    switch,
+)
+
+if TYPE_CHECKING:
+    from sims.language.house_rules import HouseRule
+    from sims.language.mechanics import WrittenMechanic
+    from sims.language.moments import Moment
+
+MECHANICS, HOUSE_RULES = "mechanics", "house_rules"
+MAX_WRITTEN = 200
+_MAX_NAMES = 100
+
+
+def _value(given: object) -> bool | int | str:
+    return switch(given) if is_switch_word(given) else number_or_dice(given, -MAX_VALUE, MAX_VALUE)
+
+
+def _rule(given: object) -> str:
+    if not isinstance(given, str):
+        raise InputError("must be the lines of the rule, between ''' and '''.")
+    return given
+
+
+def _unit(given: object) -> str:
+    if not isinstance(given, str) or len(given) > 60 or not given.isprintable():
+        raise InputError(f'must be a unit, such as "chance" or "days", not {quoted(given)}.')
+    return "chance" if bare(given) == "chance" else given.strip()
+
+
+_Values = Annotated[
+    dict[str, Annotated[bool | int | str, BeforeValidator(_value)]], Field(max_length=_MAX_NAMES)
+]
+_Units = Annotated[dict[str, Annotated[str, BeforeValidator(_unit)]], Field(max_length=_MAX_NAMES)]
+
+
+class Table(Section):
+    """What the two kinds of written rule have in common."""
+
+    numbers: _Values = Field(default_factory=dict)
+    metrics: _Units = Field(default_factory=dict)
+    goal: Text | None = None
+    rule: Annotated[str, BeforeValidator(_rule)]
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        """Variables tell capitals apart, but settings, inputs and metrics do not."""
+        for heading, table in self:
+            names = list(table) if isinstance(table, dict) else []
+            for name in names:
+                if (first := find(name, names)) != name:
+                    raise InputError(
+                        f"{heading}: '{first}' and '{name}' are too alike. Rename one."
+                    )
+        return self
+
+    def as_written(self) -> dict[str, Any]:
+        """The table as a variant would hold it, with the rule's text last."""
+        table = self.model_dump(mode="json", exclude_defaults=True)
+        return dict(sorted(table.items(), key=lambda item: _ORDER.index(item[0])))
+
+    def definition(self) -> dict[str, Any]:
+        """All but the values of its settings."""
+        table = self.model_dump(mode="json", exclude={"enabled", "question"})
+        return table | {"numbers": sorted(self.numbers), "rule": self.rule.strip()}
+
+    def settings(self, name: str) -> Iterator[tuple[Key, Setting]]:
+        for number, value in self.numbers.items():
+            yield (name, number), Setting("", value, Kind.PRINTED, f"A number of {name}.")
+
+
+class MechanicTable(Table):
+    question: Text | None = None
+    inputs: _Values = Field(default_factory=dict)
+
+    def compiled(self, name: str) -> WrittenMechanic:
+        from sims.language.mechanics import WrittenMechanic
+
+        inputs, numbers = tuple(self.inputs.items()), _as_variables(self.numbers)
+        metrics = tuple(self.metrics.items())
+        return WrittenMechanic(
+            name, self.rule, inputs, numbers, metrics, self.goal, self.question or ""
+        )
+
+
+class HouseRuleTable(Table):
+    on: Annotated[Names, Field(min_length=1)]
+    enabled: Switch = True
+
+    @model_validator(mode="after")
+    def _can_be_placed(self) -> Self:
+        if taken := find("enabled", self.numbers):
+            raise InputError(f"numbers: '{taken}' is the switch of the whole rule. Rename it.")
+        self.moments()
+        return self
+
+    def moments(self) -> tuple[Moment, ...]:
+        with about("on"):
+            names = dict.fromkeys(choose(typed, _moments(), "moment") for typed in self.on)
+        return tuple(_moments()[name] for name in names)
+
+    def compiled(self, name: str) -> HouseRule:
+        from sims.language.house_rules import HouseRule
+
+        numbers, metrics = _as_variables(self.numbers), tuple(self.metrics.items())
+        return HouseRule(name, self.rule, self.moments(), numbers, metrics, self.goal)
+
+    def settings(self, name: str) -> Iterator[tuple[Key, Setting]]:
+        meaning = f"Whether this house rule, on {', '.join(self.on)}, is in force."
+        yield (name, "enabled"), Setting("", self.enabled, Kind.HOUSE_RULE, meaning)
+        yield from super().settings(name)
+
+
+HEADINGS: dict[str, type[MechanicTable | HouseRuleTable]] = {
+    MECHANICS: MechanicTable,
+    HOUSE_RULES: HouseRuleTable,
+}
+_ORDER = ("question", "on", "enabled", "inputs", "numbers", "metrics", "goal", "rule")
+Written = dict[Key, MechanicTable | HouseRuleTable]
+
+
+def heading_of(key: Key) -> str | None:
+    return find(key[0], HEADINGS)
+
+
+def place_in(written: Written, key: Key) -> Key:
+    """Where its table holds a written rule's setting."""
+    home = next(home for home in written if home[1] == key[0])
+    return (*home, "numbers", key[1]) if key[1] in written[home].numbers else (*home, key[1])
+
+
+def rewritten(written: Written, edits: list[tuple[Key, Any]], groups: list[str]) -> Written:
+    """With whole tables added or replaced, and single keys of them changed."""
+    tables: dict[Key, Any] = {}
+    for typed, value in (each for edit in edits for each in _by_rule(*edit)):
+        heading, inner = choose(typed[0], HEADINGS, "heading"), typed[2:]
+        others = [name for kind, name in (*written, *tables) if kind == heading]
+        home = heading, find(typed[1], others) or typed[1].strip()
+        if inner:
+            table = tables.setdefault(home, written[home].as_written() if home in written else {})
+            with about(".".join((*home, *inner))):
+                _put(table, inner, value)
+        elif home in tables:
+            raise InputError(f"{'.'.join(home)} is given twice.")
+        else:
+            tables[home] = dict(value)
+        if len(written.keys() | tables.keys()) > MAX_WRITTEN:
+            raise InputError(f"is past the limit of {MAX_WRITTEN} mechanics and house rules.")
+    found = dict(written)
+    for home, table in tables.items():
+        with about(".".join(home)):
+            _check_name(home[1], [*groups, *HEADINGS, *(o[1] for o in found if o != home)])
+            found[home] = HEADINGS[home[0]].read(table)
+        found[home].compiled(home[1])
+    return found
+
+
+def _by_rule(key: Key, value: Any) -> Iterator[tuple[Key, Any]]:
+    """An edit of everything under a heading, as one edit for each rule."""
+    if len(key) < 3 and not isinstance(value, Mapping):
+        raise InputError(
+            f"{'.'.join(key)}: each rule needs a heading with its name, in single brackets: "
+            f"[{heading_of(key)}.NAME]."
+        )
+    if len(key) == 1:
+        for name, table in value.items():
+            yield from _by_rule((*key, str(name)), table)
+    else:
+        yield key, value
+
+
+def _put(table: dict[str, Any], key: Key, value: object) -> None:
+    name = find(key[0], table) or key[0]
+    if len(key) == 1:
+        table[name] = value
+    elif isinstance(inner := table.get(name, {}), dict):
+        table[name] = dict(inner)
+        _put(table[name], key[1:], value)
+    else:
+        raise InputError(f"{name} is not a table.")
+
+
+def _check_name(name: str, taken: list[str]) -> None:
+    if not re.fullmatch(r"[^\W\d_][\w' -]{0,59}", name):
+        raise InputError(
+            "a name starts with a letter, and has up to 60 letters, digits, spaces and underscores."
+        )
+    if clash := find(name, taken):
+        raise InputError(f"'{clash}' is the name of a group of settings. Give this rule another.")
+
+
+def _as_variables(values: Mapping[str, bool | int | str]) -> tuple[tuple[str, int | str], ...]:
+    return tuple((name, v if isinstance(v, str) else int(v)) for name, v in values.items())
+
+
+@cache
+def _moments() -> dict[str, Moment]:
+    return {each.name: each for game in parts("moments").values() for each in game.MOMENTS}

@@ -1,0 +1,46 @@
+"""One roll of any dice against a DC, which may be dice too. It belongs to no game."""
+
+from dataclasses import dataclass
+
+from sims.arrays import Bools
+from sims.dice.die import Die
+from sims.engine.mechanic import Mechanic
+from sims.engine.state import Changes, State
+
+
+@dataclass(frozen=True)
+class Roll(Mechanic):
+    rolled: int | str
+    dc: int | str
+
+    @property
+    def start(self) -> dict[str, int]:
+        return {"done": 0, "total": 0, "success": 0, "tie": 0}
+
+    @property
+    def dice(self) -> dict[str, Die]:
+        sides = {"total": self.rolled, "dc": self.dc}
+        return {name: Die.parse(side) for name, side in sides.items() if isinstance(side, str)}
+
+    def step(self, state: State, roll: State) -> Changes:
+        total = roll.total if isinstance(self.rolled, str) else self.rolled
+        dc = roll.dc if isinstance(self.dc, str) else self.dc
+        return {"done": 1, "total": total, "success": total >= dc, "tie": total == dc}
+
+    def is_over(self, state: State) -> Bools:
+        return state.done > 0
+
+    def results(self, end: State) -> Changes:
+        return {"total": end.total, "success": end.success > 0, "tie": end.tie > 0}
+
+    def tell(self, before: State, roll: State, after: State) -> str:
+        def told(name: str, side: int | str) -> str:
+            if isinstance(side, int):
+                return str(side)
+            return f"{roll[name]} ({side}: {roll[f'{name}:dice']})"
+
+        return f"Rolled {told('total', self.rolled)} against {told('dc', self.dc)}."
+
+
+def set_up(rules: object, *, dice: int | str, dc: int | str) -> Roll:
+    return Roll(dice, dc)
