@@ -1,7 +1,6 @@
 """Dice: finite distributions that remember the real dice they are made of."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -10,21 +9,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sims.arrays import Floats, Ints, merge_rows
-from sims.values import InputError, quoted
+from sims.dice.notation import read_dice, tidy
+from sims.dice.odds import Odds, check_pool, kept_ranks, one_die, pool_odds, scores, sum_odds
+from sims.dice.pool import Pool
+from sims.values import InputError
 
-MAX_DICE = 100
-MAX_TOTAL = 2_000
+__all__ = ["Die", "Rule", "count_rolls", "every_roll", "pool_die", "roll", "tidy"]
 
-_NOTATION = re.compile(r"(\d{0,9})d(\d{1,9}|%)([+-]\d{1,9})?|(\d{1,9})")
 Rule = Callable[..., ArrayLike]
 
 
 @dataclass(frozen=True, eq=False)
 class Die:
-    """Anything rolled that gives a whole number: `Die.parse("2d10+1")`, `Die.coin(0.3)`.
+    """Anything rolled that gives a whole number: `Die.parse("2d20kh1+5")`, `Die.coin(0.3)`.
 
-    `faces` and `chances` are its distribution. A die made by `combine` also keeps its `parts`, so
-    playing it rolls each real die.
+    `faces` and `chances` are its distribution, and dice with the same distribution are equal. A die
+    made by `combine` also keeps its `parts`, so playing it rolls each real die.
     """
 
     faces: Ints
@@ -32,25 +32,39 @@ class Die:
     _parts: tuple["Die", ...] = ()
     _rule: Rule | None = None
 
+    def __post_init__(self) -> None:
+        for name, kind in ("faces", np.int64), ("chances", np.float64):
+            column = np.array(getattr(self, name), dtype=kind)
+            column.flags.writeable = False
+            object.__setattr__(self, name, column)
+
+    def __eq__(self, other: object) -> bool:
+        return self._value == other._value if isinstance(other, Die) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._value)
+
+    @cached_property
+    def _value(self) -> tuple[bytes, bytes]:
+        return self.faces.tobytes(), self.chances.tobytes()
+
     @staticmethod
     @lru_cache(maxsize=256)
     def parse(text: str) -> "Die":
-        """The die for notation such as `d20`, `3d6`, `1d20+1`, or a fixed number."""
-        match = _NOTATION.fullmatch(re.sub(r"\s*([+-])\s*", r"\1", text.strip().lower()))
-        if not match:
-            raise InputError(f"must be dice such as 1d20, 2d10 or 3d6+1, not {quoted(text)}.")
-        if match[4]:
-            count, sides, modifier = 1, 1, int(match[4]) - 1
-        else:
-            count, modifier = int(match[1] or 1), int(match[3] or 0)
-            sides = 100 if match[2] == "%" else int(match[2])
-        if count > MAX_DICE or not 1 <= count * sides <= MAX_TOTAL or abs(modifier) > MAX_TOTAL:
-            raise InputError(
-                f"{quoted(text)} is past the limit on dice: 1 to {MAX_DICE} dice, with dice × "
-                f"sides and the modifier each at most {MAX_TOTAL:,}."
-            )
-        pool = Die(np.arange(1, sides + 1), np.full(sides, 1 / sides)).pool(count, np.add)
-        return Die.combine(partial(np.add, modifier), pool) if modifier else pool
+        """The die for notation such as `d20`, `4d6dl1`, `1d20+1d4-1`, or a fixed number."""
+        terms = read_dice(text)
+        added = sum(sign * term for sign, term in terms if isinstance(term, int))
+        signs = tuple(sign for sign, term in terms if isinstance(term, Pool))
+        parts = tuple(pool_die(term) for _, term in terms if isinstance(term, Pool))
+        if not parts:
+            return _fixed(added)
+        if signs == (1,) and not added:
+            return parts[0]
+        faces, chances = sum_odds(
+            Odds(sign * part.faces[::sign], part.chances[::sign])
+            for sign, part in zip(signs, parts, strict=True)
+        )
+        return Die(faces + added, chances, parts, partial(_signed_sum, signs, added))
 
     @staticmethod
     def coin(chance: float) -> "Die":
@@ -81,6 +95,32 @@ class Die:
         half = self.pool(count // 2, rule)
         even = Die.combine(rule, half, half)
         return Die.combine(rule, even, self) if count % 2 else even
+
+
+@lru_cache(maxsize=1_024)
+def pool_die(pool: Pool[int]) -> Die:
+    """The die for one pool. Each of its real dice shows its face after any reroll or explosion."""
+    check_pool(pool)
+    if not kept_ranks(pool):
+        return _fixed(0)
+    single = Die(*one_die(pool))
+    if pool.count == 1 and not pool.counting:
+        return single
+    return Die(*pool_odds(pool), (single,) * pool.count, partial(_pool_total, pool))
+
+
+def _fixed(number: int) -> Die:
+    return Die(np.array([number]), np.ones(1))
+
+
+def _signed_sum(signs: tuple[int, ...], added: int, *rolls: Ints) -> ArrayLike:
+    return sum((sign * each for sign, each in zip(signs, rolls, strict=True)), added)
+
+
+def _pool_total(pool: Pool[int], *rolls: Ints) -> ArrayLike:
+    ranks = kept_ranks(pool)
+    kept = np.sort(rolls, axis=0)[ranks.start : ranks.stop] if pool.keeping else rolls
+    return sum(scores(pool, each) for each in kept)
 
 
 def roll(die: Die, uniform: Callable[[], Floats], shown: list[int] | None = None) -> Ints:
