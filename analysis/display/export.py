@@ -1,31 +1,53 @@
-"""Writing results, whole or not at all."""
+"""A table as a CSV or an xlsx workbook."""
 
 from __future__ import annotations
 
-import os
+import io
 import re
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import warnings
+import zipfile
+from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.catalogue.wording import cell_text
+from analysis.display.saving import check_writable, write, writing
 from sims.config.files import FilePath
 from sims.values import InputError, fraction
 
 if TYPE_CHECKING:
     import pandas as pd
 
+__all__ = ["check_writable", "csv_bytes", "csv_text", "table_bytes", "to_csv", "write", "writing"]
+
+_EXCEL_ROWS, _EXCEL_CELL_LENGTH = 1_048_576, 32_767
+_NO_DATE = datetime(1980, 1, 1)
+
 
 def to_csv(table: pd.DataFrame, path: FilePath) -> Path:
-    """Save any of helmsim's tables as a CSV that spreadsheets open correctly."""
-    return write(path, csv_bytes(table))
+    """Save a table as a CSV, or as a workbook if the name ends in .xlsx.
+
+    A workbook is the safer for Excel, which takes the 1/3 in a CSV for a date.
+    """
+    return write(path, table_bytes(table, path))
+
+
+def table_bytes(table: pd.DataFrame, path: FilePath) -> bytes:
+    """The table in the format that the file's name asks for."""
+    if Path(path).suffix.lower() != ".xlsx":
+        return csv_bytes(table)
+    if len(table) >= _EXCEL_ROWS:
+        raise InputError(f"{path}: a worksheet cannot hold {len(table):,} rows. Name a .csv file.")
+    with writing(path):  # openpyxl works in temporary files.
+        return _workbook(table)
 
 
 def csv_text(table: pd.DataFrame) -> str:
-    rows = [tuple(table.columns), *table.itertuples(index=False, name=None)]
-    return "".join(",".join(map(_field, row)) + "\n" for row in rows)
+    from analysis.inputs.frames import text_rows
+
+    field = cache(_field)
+    return "".join(",".join(map(field, row)) + "\n" for row in text_rows(table))
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -34,43 +56,56 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _field(cell: object) -> str:
+def _field(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula. Numbers need none."""
-    text = cell_text(cell).replace("\r\n", "\n").replace("\r", "\n")
+    text = re.sub("\r\n?", "\n", text)
     if text.lstrip()[:1] in tuple("=+-@") and ("/" in text or fraction(text) is None):
         text = f"'{text}"
     # LibreOffice also splits at semicolons and tabs, which the csv module would leave unquoted.
     return '"{}"'.format(text.replace('"', '""')) if re.search('[",;\t\n]', text) else text
 
 
-def write(path: FilePath, data: bytes) -> Path:
-    """Write beside the file, then swap it in, so that a failure leaves the old one whole."""
-    given = Path(path)
-    with writing(given):
-        if given.exists() and not given.is_file():  # A pipe or device cannot be swapped.
-            given.write_bytes(data)
-            return given
-        target = given.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".helmsim-{secrets.token_hex(4)}.tmp")
-        try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    return given
+def _workbook(table: pd.DataFrame) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
+    from openpyxl.writer.excel import ExcelWriter
+
+    from analysis.inputs.frames import text_rows
+
+    rows, book = text_rows(table), Workbook(write_only=True)
+    book.properties.creator = "helmsim"
+    book.properties.created = book.properties.modified = _NO_DATE
+    sheet = book.create_sheet("Results")
+    sheet.freeze_panes = "A2"
+    for number, column in enumerate(zip(*rows[:100], strict=True), 1):
+        width = min(max(map(len, column)), 40) + 2
+        sheet.column_dimensions[get_column_letter(number)].width = width
+
+    def cell(text: str) -> object:
+        if not text or _is_number(text):
+            return float(text) if text else None
+        if len(text) > _EXCEL_CELL_LENGTH:
+            message = f"A cell is cut at Excel's limit of {_EXCEL_CELL_LENGTH:,} characters."
+            warnings.warn(message, stacklevel=1)
+        # XML cannot hold control characters, so workbooks spell them out.
+        spelled = re.sub(r"[\0-\x08\x0b-\x1f]", lambda found: f"_x{ord(found[0]):04X}_", text)
+        written = WriteOnlyCell(sheet, spelled)
+        written.data_type = "s"  # Or text that starts with = would be a formula.
+        return written
+
+    for row in rows:
+        sheet.append(list(map(cell, row)))
+    dated, undated = io.BytesIO(), io.BytesIO()
+    ExcelWriter(book, zipfile.ZipFile(dated, "w")).save()
+    # Without the time of day in it, the same table gives the same bytes.
+    with zipfile.ZipFile(dated) as parts, zipfile.ZipFile(undated, "w") as archive:
+        for name in parts.namelist():
+            archive.writestr(zipfile.ZipInfo(name), parts.read(name), zipfile.ZIP_DEFLATED)
+    return undated.getvalue()
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror}). Nothing was changed."
-        ) from None
+def _is_number(text: str) -> bool:
+    """Whether nothing is lost by storing it as one, as the zeros of 007 would be."""
+    is_numeral = re.fullmatch(r"-?\d+(\.\d+)?(e[+-]\d+)?", text)
+    return bool(is_numeral) and cell_text(float(text)) == text

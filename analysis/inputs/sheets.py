@@ -1,12 +1,16 @@
 """A designer's own spreadsheet: one scenario a row, with a study's inputs as headers."""
 
+import os
 import re
 import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
+from pandas import DataFrame
+
 from analysis.catalogue.declaration import Input, Study, flag, read
 from analysis.catalogue.limits import MAX_SCENARIOS
+from analysis.catalogue.wording import joined
 from analysis.inputs.grids import Grid, read_grids
 from sims import Rules
 from sims.config.files import FilePath
@@ -25,39 +29,105 @@ class SheetRow:
     place: str = ""
 
 
-def read_sheet(path: FilePath, study: Study, rules: Rules) -> list[SheetRow]:
+def read_sheet(sheet: FilePath | DataFrame, study: Study, rules: Rules) -> list[SheetRow]:
     known = {bare(each.name): each for each in study.inputs}
-    with about(path):
-        grid, top = _find_header(read_grids(path), known)
+    source = sheet if isinstance(sheet, str | os.PathLike) else "scenarios"
+    with about(source):
+        grid, top = _find_header(read_grids(sheet), known)
         if grid.fault:
             raise InputError(grid.fault)
+        headings = list(grid.rows[top])
         below = enumerate(grid.rows[top + 1 :], top + 2)
-        rows = {number: row for number, row in below if any(row) and row != grid.rows[top]}
-        if rows and bare(next(filter(None, rows[max(rows)]))).rstrip(":") in _SUMMARIES:
-            warnings.warn(
-                f"Row {rows.popitem()[0]} sums up the sheet, so it is left out.", stacklevel=2
-            )
+        rows = {n: row for n, row in below if row != headings and not _is_drawing(row)}
+        if grid.worksheet:
+            _join_merged_columns(headings, rows)
+        _leave_out_footers(rows, [n for n, name in enumerate(headings) if bare(name) in known])
         if not 0 < len(rows) <= MAX_SCENARIOS:
             raise InputError(
                 f"needs 1 to {MAX_SCENARIOS:,} rows under its header, not {len(rows)}."
             )
-        header = _column_names(grid.rows[top], rows, known, is_text=bool(grid.separator))
-        for column, name in header.items():
-            if bare(name) not in known:
-                cells = [row[column] for row in rows.values() if row[column:] and row[column]]
-                _check_spelling(name, cells, header, known, rules)
-        found = []
+        header = _column_names(headings, rows, known, is_text=bool(grid.separator))
+        inputs = {
+            column: known[bare(name)] for column, name in header.items() if bare(name) in known
+        }
+        others = {column: name for column, name in header.items() if column not in inputs}
+        for column, name in others.items():
+            cells = {_cell(row, column) for row in rows.values()} - {""}
+            _check_spelling(name, cells, header, known, rules)
+        found, values = [], dict[tuple[int, str], Any]()
         for number, row in rows.items():
-            inputs, carried = {}, {}
-            for column, name in header.items():
-                cell = row[column] if column < len(row) else ""
-                if (declared := known.get(bare(name))) is None:
-                    carried[name] = cell
-                elif cell:
-                    with about(f"row {number}, column {_letters(column)} ({name})"):
-                        inputs[declared.name] = read(declared, _plain(cell, grid.separator), rules)
-            found.append(SheetRow(inputs, carried, f"{path}: row {number}"))
+            given = [(column, cell) for column in inputs if (cell := _cell(row, column))]
+            for column, cell in given:
+                if (column, cell) not in values:
+                    with about(f"row {number}, column {_letters(column)} ({header[column]})"):
+                        values[column, cell] = _read(inputs[column], cell, grid.separator, rules)
+            found.append(
+                SheetRow(
+                    {inputs[column].name: values[column, cell] for column, cell in given},
+                    {name: _cell(row, column) for column, name in others.items()},
+                    f"{source}: row {number}",
+                )
+            )
         return found
+
+
+def _cell(row: list[str], column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def _is_drawing(row: list[str]) -> bool:
+    """Nothing at all, or the fence or ruled line of a table that was pasted from Markdown."""
+    return bool(re.fullmatch(r"|(```|~~~)\w*|:?-{2}[-:+]+", "".join(row)))
+
+
+def _join_merged_columns(headings: list[str], rows: dict[int, list[str]]) -> None:
+    """Columns under one merged header are one column, unless they disagree."""
+    for right in range(len(headings) - 1, 0, -1):
+        left = right - 1
+        if not headings[left] or headings[left] != headings[right]:
+            continue
+        if all(len({*row[left : right + 1]} - {""}) < 2 for row in rows.values()):
+            headings[right] = ""
+            for row in rows.values():
+                if _cell(row, right):
+                    row[left : right + 1] = row[right], ""
+
+
+def _leave_out_footers(rows: dict[int, list[str]], inputs: list[int]) -> None:
+    """Drop a total and any notes under the table. Say what becomes of each row with no input."""
+    blank = [n for n, row in rows.items() if not any(_cell(row, column) for column in inputs)]
+    notes = []
+    while len(rows) > len(blank):
+        last = next(reversed(rows))
+        if blank and blank[-1] == last:
+            notes.insert(0, blank.pop())
+        elif bare(next(filter(None, rows[last]))).rstrip(":") in _SUMMARIES:
+            warnings.warn(f"Row {last} sums up the sheet, so it is left out.", stacklevel=2)
+        else:
+            break
+        del rows[last]
+    if notes:
+        warnings.warn(
+            f"Left out as a footer, having no input: {_numbered(notes)}. To make a scenario of "
+            "a last row, fill in one of its inputs.",
+            stacklevel=2,
+        )
+    if blank:
+        warnings.warn(f"Run with the defaults, having no input: {_numbered(blank)}.", stacklevel=2)
+
+
+def _numbered(rows: list[int]) -> str:
+    more = [f"{len(rows) - 5:,} more"] * (len(rows) > 5)
+    return f"row{'s' * (len(rows) > 1)} {joined([*map(str, rows[:5]), *more])}"
+
+
+def _read(declared: Input, cell: str, separator: str, rules: Rules) -> Any:
+    if re.fullmatch(r"\d{4}-\d\d-\d\d 00:00:00", cell):
+        raise InputError(
+            f"holds the date {cell[:10]}. If you typed a fraction, format the cell as text."
+        )
+    # Our own CSVs put an apostrophe before dice with a sign, to keep them from being formulas.
+    return read(declared, _plain(re.sub("^'(?=[+-])", "", cell), separator), rules)
 
 
 def _find_header(grids: list[Grid], known: dict[str, Input]) -> tuple[Grid, int]:
@@ -91,7 +161,7 @@ def _column_names(
 ) -> dict[int, str]:
     names: dict[int, str] = {}
     for column in range(max(len(header), *map(len, rows.values()))):
-        used = next((number for number, row in rows.items() if row[column:] and row[column]), 0)
+        used = next((number for number, row in rows.items() if _cell(row, column)), 0)
         if is_text and used and column >= len(header):
             raise InputError(
                 f"row {used} has more cells than the header. Put quotes around a cell that "
@@ -110,7 +180,7 @@ def _column_names(
 
 
 def _check_spelling(
-    name: str, cells: list[str], header: dict[int, str], known: dict[str, Input], rules: Rules
+    name: str, cells: set[str], header: dict[int, str], known: dict[str, Input], rules: Rules
 ) -> None:
     """Refuse a header that is surely a mistyped input, and point out one that may be."""
     missing = [key for key in known if key not in map(bare, header.values())]
@@ -134,7 +204,7 @@ def _is_akin(header: str, name: str) -> bool:
 
 def _fits(declared: Input, cell: str, rules: Rules) -> bool:
     try:
-        read(declared, _plain(cell, ""), rules)
+        _read(declared, cell, "", rules)
     except InputError:
         return False
     return True

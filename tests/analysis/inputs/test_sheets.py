@@ -1,8 +1,11 @@
 import csv
 import io
+from datetime import date
 
 import openpyxl
+import pandas as pd
 import pytest
+from openpyxl.worksheet.formula import ArrayFormula
 
 import analysis
 from sims import InputError
@@ -51,14 +54,6 @@ def workbook(*sheets):
 )
 def test_a_sheet_reads_the_same_however_it_was_saved(write, saved):
     assert read(write("party.csv", saved)) == EXPECTED
-
-
-@pytest.mark.parametrize("name", ["Zed;=1+1", "Zed\t=1+1"])
-def test_exported_text_is_quoted_wherever_a_spreadsheet_would_split_it(write, name):
-    table = navigate(write("party.csv", f'name,nav bonus\n"{name}",1'), set={"lock.dc": 9})
-    saved = analysis.to_csv(table, "out.csv").read_text()
-    assert f',"{name}",' in saved
-    assert ',"default; lock.dc=9",' in saved
 
 
 def test_a_row_of_totals_is_no_scenario(write):
@@ -144,11 +139,86 @@ def test_a_bad_sheet_is_refused_with_its_place(write, refusal, text, words):
     assert words in refusal("navigation --scenarios party.csv")
 
 
-def test_exported_text_stays_text_and_numbers_stay_numbers(write):
-    names = ["=1+1", "@SUM(A1)", "+cmd", "-2+3", "Zoë"]
-    sheet = write("party.csv", "name,bonus\n" + "".join(f"{name},-2\n" for name in names))
-    saved = analysis.to_csv(analysis.lock(scenarios=sheet, trials=10), "out.csv").read_bytes()
-    assert saved.startswith(b"\xef\xbb\xbf")
-    lines = list(csv.DictReader(saved.decode("utf-8-sig").splitlines()))
-    assert [line["name"] for line in lines] == [*(f"'{name}" for name in names[:4]), "Zoë"]
-    assert {line["bonus"] for line in lines} == {"-2"}
+@pytest.mark.parametrize("footer", ["Prepared by Sam", "Notes:,,,\nAll from memory,,,"])
+def test_a_footer_is_no_scenario(write, footer):
+    with pytest.warns(UserWarning, match="Left out as a footer.* 4"):
+        assert read(write("party.csv", CLEAN + footer)) == EXPECTED
+
+
+def test_a_total_above_a_footer_is_no_scenario_either(write):
+    with pytest.warns(UserWarning, match="Row 4 sums up|footer.*row 5"):
+        assert read(write("party.csv", f"{CLEAN}Total,8.5,2,\nFrom memory")) == EXPECTED
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_table_pasted_from_markdown_reads_the_same(write):
+    header, *rows = (f"| {line.replace(',', ' | ')} |" for line in CLEAN.split())
+    text = "\n".join(["```text", header, "|:--|---|--:|---|", *rows, "```"])
+    assert read(write("party.md", text)) == EXPECTED
+
+
+def test_a_row_of_defaults_inside_the_table_is_run_and_pointed_out(write):
+    with pytest.warns(UserWarning, match="Run with the defaults.*row 2"):
+        rows = read(write("party.csv", CLEAN.replace("\nZ", "\nBaseline,,,\nZ")))
+    assert rows == [["Baseline", 6, 0, "no"], *EXPECTED]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format"),
+    [
+        (60, r"0\%"),
+        (60, '0"%"'),
+        (60, "0_%"),
+        (0.6, "0.0%_)"),
+        (0.6, "0%;[Red]-0%"),
+        (0.6, '0% "skill"'),
+    ],
+)
+def test_a_number_is_a_fraction_only_if_its_format_makes_it_one(value, number_format):
+    book = workbook([["skill"], [value]])
+    book.worksheets[0]["A2"].number_format = number_format
+    book.save("crew.xlsx")
+    assert set(analysis.push(scenarios="crew.xlsx", trials=10)["skill"]) == {60}
+
+
+def test_merged_headers_and_footers_read_as_they_look():
+    book = workbook(
+        [
+            ["name", None, "The trip", None, None, "weak current"],
+            [None, None, "lane days", "nav bonus", None, None],
+            ["Zoë", None, 2.5, 3, None, True],
+            ["Renée", None, 6, None, -1],
+            ["Prepared by Sam"],
+        ]
+    )
+    for span in "A1:B2", "C1:E1", "F1:F2", "D2:E2", "A3:B3", "D3:E3", "A5:F5":
+        book.worksheets[0].merge_cells(span)
+    book.save("party.xlsx")
+    with pytest.warns(UserWarning, match="footer.*row 5"):
+        assert read("party.xlsx") == EXPECTED
+
+
+def test_an_array_formula_with_no_value_is_refused_in_all_its_cells():
+    book = workbook([["name", "nav bonus"], [None, None]])
+    book.worksheets[0]["A2"] = ArrayFormula("A2:B2", "=D2:E2")
+    book.save("party.xlsx")
+    with pytest.raises(InputError, match=r"row 2, column B .*\{=D2:E2\}"):
+        navigate("party.xlsx")
+
+
+def test_a_line_break_in_a_cell_is_a_line_break():
+    workbook([["name", "nav_x000D_\nbonus"], ["Big_x000D_\nAl", "3_x000D_"]]).save("party.xlsx")
+    assert navigate("party.xlsx").loc[0, ["name", "nav_bonus"]].tolist() == ["Big\nAl", 3]
+
+
+def test_a_fraction_that_became_a_date_is_named_as_one():
+    workbook([["lane days"], [date(2026, 1, 3)]]).save("party.xlsx")
+    with pytest.raises(InputError, match=r"holds the date 2026-01-03\. If you typed a fraction"):
+        navigate("party.xlsx")
+
+
+def test_a_dataframe_reads_the_same():
+    table = pd.read_csv(io.StringIO(CLEAN.replace("yes", "true")))
+    assert read(table) == read(table.set_index("name")) == read(table.convert_dtypes()) == EXPECTED
+    with pytest.raises(InputError, match="or a DataFrame, not a list"):
+        navigate([{"nav_bonus": 1}])

@@ -1,0 +1,79 @@
+"""Writing a file, whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sims.config.files import FilePath
+from sims.values import InputError
+
+
+def write(path: FilePath, data: bytes) -> Path:
+    """Write beside the file, then swap it in, so that a failure leaves the old one whole."""
+    check_writable(path)
+    given = Path(path)
+    if _is_stream(given):
+        with writing(path):
+            given.write_bytes(data)
+        return given
+    target = given.resolve()
+    with writing(path, "The earlier file is untouched." * target.exists()):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with _draft_in(target.parent) as draft:
+            if target.exists():
+                shutil.copymode(target, draft)
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+    return given
+
+
+def check_writable(path: FilePath) -> None:
+    """Refuse a place where no file can go, before the work that would fill it. Makes nothing."""
+    given = Path(path)
+    with writing(path):
+        if os.path.basename(path) in ("", ".", "..") or given.is_dir():  # noqa: PTH119
+            raise InputError(f"{path}: is a folder. Give the name of a file.")
+        if _is_stream(given):
+            return
+        target = Path(os.path.realpath(given))
+        # Swapping a file needs only the folder's permission, so the file's own is asked here.
+        if os.path.lexists(target) and not (
+            target.stat().st_mode & 0o222 and os.access(target, os.W_OK)
+        ):
+            raise InputError(f"{path}: is read-only. Save under another name, or unlock it.")
+        with _draft_in(next(folder for folder in target.parents if folder.exists())):
+            pass
+
+
+@contextmanager
+def writing(path: FilePath, outcome: str = "") -> Iterator[None]:
+    """Turn the system's refusal into ours. `outcome` says what became of what was there."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        message = f"{path}: cannot be written ({error.strerror}). {outcome}"
+        raise InputError(message.strip()) from None
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, which cannot be swapped."""
+    return path.exists() and not path.is_file()
+
+
+@contextmanager
+def _draft_in(folder: Path) -> Iterator[Path]:
+    """An empty file with the permissions of any new one, which `tempfile` would make private."""
+    draft = folder / f".helmsim-{secrets.token_hex(4)}.tmp"
+    draft.touch(exist_ok=False)
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,100 @@
+"""The cells of an xlsx workbook, as the text that its author sees."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO, Any
+from xml.etree.ElementTree import iterparse
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.cell_range import CellRange
+
+from analysis.catalogue.limits import MAX_SCENARIOS
+from sims.config.files import MAX_FILE_BYTES
+from sims.values import InputError, fraction
+
+Rows = list[list[str]]
+_MAX_COLUMNS = 1_000
+_MAX_ROWS = 2 * MAX_SCENARIOS
+_MAX_UNZIPPED_BYTES = 20 * MAX_FILE_BYTES
+# In a number format: quoted or escaped text, a spacer, a filler, and a colour or condition.
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+
+
+def worksheets(data: bytes) -> dict[str, Rows]:
+    """The worksheets that are not hidden, by name, starting with the one that was open."""
+    try:
+        archive = ZipFile(io.BytesIO(data))
+        if sum(part.file_size for part in archive.infolist()) > _MAX_UNZIPPED_BYTES:
+            raise InputError(f"unpacks past the limit of {_MAX_UNZIPPED_BYTES // 10**6} MB.")
+        with warnings.catch_warnings(action="ignore"):  # About styles and validations that we skip.
+            reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True)
+            reader.read()
+            parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+            book, formulas = reader.wb, load_workbook(io.BytesIO(data), read_only=True)
+            shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            found = {}
+            for sheet in sorted(shown, key=lambda sheet: sheet is not book.active):
+                found[sheet.title] = _rows(sheet, formulas[sheet.title])
+                for merged in _merged(archive.open(parts[sheet.title])):
+                    _fill(found[sheet.title], merged)
+            return found
+    except InputError:
+        raise
+    except Exception:  # A damaged workbook can fail anywhere in the zip and XML readers.
+        raise InputError("is not an xlsx workbook that can be read.") from None
+
+
+def _rows(values: Any, formulas: Any) -> Rows:
+    for sheet in values, formulas:
+        sheet.reset_dimensions()
+    rows, arrays = [], []
+    for computed, written in islice(zip(values, formulas, strict=True), _MAX_ROWS):
+        rows.append(row := [])
+        for cell, formula in zip(computed[:_MAX_COLUMNS], written, strict=False):
+            if cell.value is not None or cell.data_type == "str" or formula.value is None:
+                row.append(_text(cell))
+            elif isinstance(formula.value, str):
+                # A formula that was never worked out must not pass for an empty cell, the default.
+                row.append(formula.value)
+            else:  # Nor must the other cells of an array formula.
+                row.append(f"{{{getattr(formula.value, 'text', '=TABLE()')}}}")
+                arrays.append(CellRange(formula.value.ref))
+    for array in arrays:
+        _fill(rows, array)
+    return rows
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if type(value) not in (int, float):
+        return "" if value is None else re.sub("\r\n?", "\n", unescape(str(value))).strip()
+    is_percent = "%" in _LITERAL.sub("", cell.number_format)
+    return f"{value * 100:.15g}%" if is_percent else f"{value:.15g}"
+
+
+def _merged(worksheet: IO[bytes]) -> Iterator[CellRange]:
+    """openpyxl's quick reader skips merges, and its full one stalls on a large merge."""
+    for _, element in iterparse(worksheet):
+        if element.tag.endswith("}mergeCell"):
+            yield CellRange(element.attrib["ref"])
+        element.clear()
+
+
+def _fill(rows: Rows, span: CellRange) -> None:
+    """Give each cell of the span the text that is stored only at its top left."""
+    left, right = span.min_col - 1, min(span.max_col, _MAX_COLUMNS)
+    covered = rows[span.min_row - 1 : span.max_row]
+    if not covered or not (text := "".join(covered[0][left : left + 1])):
+        return
+    is_alone = sum(map(bool, covered[0])) == 1
+    if is_alone and right > left + 1 and fraction(text) is None and not text.startswith("{="):
+        return  # A title or a footer across the table is no value of each column.
+    for row in covered:
+        row += [""] * (left - len(row))
+        row[left:right] = [text] * (right - left)

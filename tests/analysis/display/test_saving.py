@@ -1,0 +1,63 @@
+import errno
+import os
+import stat
+from pathlib import Path
+
+import pytest
+
+from analysis.display.saving import check_writable
+from analysis.display.saving import write as save
+from sims import InputError
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+
+
+@posix
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_file_keeps_its_permissions_and_a_link_stays_a_link(write, mode):
+    (path := write("odds.csv", "old")).chmod(mode)
+    Path("link.csv").symlink_to(path)
+    save("link.csv", b"new")
+    assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"new", mode)
+    assert Path("link.csv").is_symlink()
+
+
+def test_a_new_file_has_the_usual_permissions_and_gets_its_folder(write):
+    assert save("a/b/odds.csv", b"new").stat().st_mode == write("plain", "").stat().st_mode
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("locked.csv", "is read-only"),
+        ("new/", "is a folder"),
+        ("new/..", "is a folder"),
+        ("folder", "is a folder"),
+        ("locked.csv/odds.csv", "cannot be written"),
+        ("x" * 300, "cannot be written"),
+    ],
+)
+def test_a_place_that_will_not_do_is_refused_and_left_as_it_was(write, path, words):
+    (locked := write("locked.csv", "old")).chmod(0o444)
+    Path("folder").mkdir()
+    for attempt in check_writable, lambda path: save(path, b"new"):
+        with pytest.raises(InputError, match=words):
+            attempt(path)
+    assert sorted(map(str, Path().rglob("*"))) == ["folder", "locked.csv"]
+    assert locked.read_text() == "old"
+
+
+def test_checking_makes_nothing():
+    check_writable("a/b/odds.csv")
+    assert not any(Path().iterdir())
+
+
+def test_a_full_disk_leaves_the_old_file_and_says_so(write, monkeypatch):
+    def full(file):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    path = write("odds.csv", "old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match=r"odds.csv: .*No space left.*earlier file is untouched"):
+        save("odds.csv", b"new")
+    assert [(each, each.read_text()) for each in path.parent.iterdir()] == [(path, "old")]
