@@ -11,7 +11,10 @@ from sims.config.settings import as_tables
 
 def as_variant(path: Path) -> str:
     with path.open(encoding="utf-8-sig", newline="") as file:
-        values = {tuple(row["key"].split(".")): row["value"] for row in csv.DictReader(file)}
+        rows = [
+            row for row in csv.DictReader(file) if row["game"]
+        ]  # It has no written rule's text.
+    values = {tuple(row["key"].split(".")): row["value"] for row in rows}
     return tomlkit.dumps(as_tables({key: _typed(text) for key, text in values.items()}))
 
 

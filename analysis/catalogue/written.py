@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # The options of `ask` and `replay`, beyond those that every study's function has.
 _COMMAND_OPTIONS = (
-    *("play", "goal", "csv", "plot", "plot_metric", "plot_x", "help"),
+    *("play", "goal", "csv", "markdown", "plot", "plot_metric", "plot_x", "help"),
     *("file", "ending", "highest", "lowest"),
 )
 

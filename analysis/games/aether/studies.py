@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from analysis.catalogue.declaration import Input, Inputs, Metric, Percentile, Study
 from analysis.catalogue.general import ROUND_LIMIT
+from analysis.games.aether import remarks
 from analysis.running.functions import as_function
 from sims.aether.terms import (
     CHARTS,
@@ -17,7 +18,7 @@ from sims.aether.terms import (
     ROLLS,
     SPEEDS,
 )
-from sims.values import InputError
+from sims.values import InputError, as_typed
 
 if TYPE_CHECKING:
     from sims import Rules
@@ -42,8 +43,8 @@ def _region(name: str, help: str, default: str | None, unset: str = "none") -> I
     return Input(name, help, default, options=lambda r: r.regions, unit="region", unset=unset)
 
 
-def _middle_band(rules: Rules, inputs: Inputs) -> Inputs:
-    return {"start": inputs["start"] or rules.chase.bands[rules.chase.middle_band]}
+def _first_band(rules: Rules, inputs: Inputs) -> Inputs:
+    return {"start": inputs["start"] or remarks.start_of(rules)}
 
 
 def _trip(rules: Rules, inputs: Inputs) -> Inputs:
@@ -59,7 +60,9 @@ def _trip(rules: Rules, inputs: Inputs) -> Inputs:
             )
         return {"lane_days": _LANE_DAYS if days is None else days, "dark_rim": bool(dark_rim)}
     if days is not None:
-        raise InputError("lane-days: give either this, or an origin and a destination, not both.")
+        raise InputError(
+            f"{as_typed('lane_days')}: give either this, or an origin and a destination, not both."
+        )
     ends = inputs["origin"] or _ORIGIN, inputs["destination"] or _DESTINATION
     return {
         "origin": ends[0],
@@ -131,7 +134,8 @@ chase = as_function(
             Metric("rounds_in_gun_range", "Time in gun range", "rounds"),
             Metric("minutes", "Time in the game", "minutes"),
         ),
-        _middle_band,
+        _first_band,
+        remarks.on_chase,
     )
 )
 
@@ -160,6 +164,7 @@ fatigue = as_function(
             Metric("dead", "Chance of death"),
             Metric("calendar_days", "Planned length with rest days", "days"),
         ),
+        remarks=remarks.on_fatigue,
     )
 )
 
@@ -175,6 +180,7 @@ navigation = as_function(
             Metric("on_time", "Chance of losing no time"),
         ),
         _trip,
+        remarks.on_sailing,
     )
 )
 
@@ -206,6 +212,7 @@ fuel = as_function(
             Percentile("crystals_to_carry", "Fuel to carry to arrive 95% of the time", "crystals"),
         ),
         _trip,
+        remarks.on_sailing,
     )
 )
 
@@ -241,6 +248,7 @@ hazard = as_function(
             _bonus("pilot_bonus", "The pilot's whole modifier."),
         ),
         (Metric("failed", "Chance of a hit"), Metric("damage", "Damage", "hull points")),
+        remarks=remarks.on_hazard,
     )
 )
 
@@ -272,6 +280,7 @@ patrol = as_function(
             Metric("seized", "Chance of seizure"),
             Metric("crowns", "Fines paid", "Crowns"),
         ),
+        remarks=remarks.on_patrol,
     )
 )
 

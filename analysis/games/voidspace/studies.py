@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from analysis.catalogue.declaration import Input, Inputs, Metric, Study, TextInput
 from analysis.catalogue.general import ROUND_LIMIT
+from analysis.games.voidspace import remarks
 from analysis.running.functions import as_function
 from sims.values import InputError
 from sims.voidspace.terms import HELMS, MAX_CHECKS, MAX_FOLDS, MAX_SKILL
@@ -107,6 +108,7 @@ push = as_function(
             Metric("ship_rating", "Ship Rating", "points"),
         ),
         _helpers_like_the_lead,
+        remarks.on_push,
     )
 )
 
@@ -232,5 +234,6 @@ fold = as_function(
             Metric("void_days", "The same distance at Void Speed", "days"),
         ),
         _distance,
+        remarks.on_fold,
     )
 )

@@ -1,0 +1,27 @@
+"""What Voidspace's studies say of inputs that will not count as their giver may expect."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from analysis.catalogue.declaration import Inputs
+from analysis.catalogue.remarks import idle
+
+if TYPE_CHECKING:
+    from sims import Rules
+
+
+def on_push(rules: Rules, inputs: Inputs) -> Iterator[str]:
+    if inputs["npc"]:
+        yield from idle(inputs, "on an NPC crew, which rolls once", helpers=0, helper_skill=None)
+    elif not inputs["helpers"]:
+        yield from idle(inputs, "with no helpers", helper_skill=None)
+
+
+def on_fold(rules: Rules, inputs: Inputs) -> Iterator[str]:
+    folds = inputs["folds"] or Fraction(inputs["parsecs"] or 0, rules.fold.parsecs)
+    if folds != math.ceil(folds):
+        yield f"A part fold counts as a whole one, which makes {math.ceil(folds):,}."
