@@ -36,6 +36,7 @@ def names_in(text, is_python):
     spellings = (re.escape(name).replace("_", "[_ -]") for name in sorted(anywhere))
     found = set(re.findall(rf"(?i)\b(?:{'|'.join(spellings)})\b", text))
     if is_python:
+        text = text.replace('overflow="fold"', 'overflow=""')  # Rich's word for wrapping.
         constants = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant))
         found |= {node.value for node in constants} & (names | metrics)
     return found
@@ -47,7 +48,7 @@ def test_generic_code_names_no_game_region_ship_study_or_metric():
         for path in generic_files()
         if (names := names_in(path.read_text("utf-8"), path.suffix == ".py"))
     }
-    assert found == {}
+    assert not found, "\n".join(f"{path}: {sorted(names)}" for path, names in found.items())
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 from pydantic_core import ErrorDetails
 
 from sims import values
-from sims.dice.die import Die
+from sims.dice.die import tidy
 from sims.values import InputError
 
 
@@ -53,8 +53,7 @@ def number_or_dice(value: object, low: int, high: int) -> int | str:
 
 
 def tidy_dice(value: object) -> str:
-    Die.parse(str(value))
-    return "".join(str(value).lower().split())
+    return tidy(str(value))
 
 
 def _text(value: object) -> str:
