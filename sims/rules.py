@@ -220,7 +220,11 @@ def _spelled(
         raise InputError(f"is past the limit of {_MAX_CHANGES:,} changed settings.")
     known, found, voyage = dict(known), dict[Key, Any](), dict[Key, Any]()
     for typed, value in edits:
-        of_voyage = _voyage_key(typed, known) if takes_voyage else None
+        if (of_voyage := _voyage_key(typed, known)) and not takes_voyage:
+            raise InputError(
+                f"{'.'.join(typed)} is a key of a voyage, not a rule. Put it in the voyage's "
+                f"file, or give it with {option('set')}."
+            )
         key = _like(of_voyage, {**earlier, **voyage}) if of_voyage else settings.spell(typed, known)
         if key in found or key in voyage:
             raise InputError(f"{'.'.join(key)} is given twice.")

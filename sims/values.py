@@ -169,6 +169,6 @@ def about(place: object) -> Iterator[None]:
 
 
 def titled(name: str) -> str:
-    """`dark_rim` as Dark Rim. A name that its author gave capitals keeps them."""
+    """`old_port` as Old Port. A name that its author gave capitals keeps them."""
     spaced = name.replace("_", " ")
     return spaced.title() if re.fullmatch(r"[a-z_]+", name) else spaced

@@ -23,6 +23,11 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def with_no_studies_added(monkeypatch):
+    monkeypatch.setattr("analysis.catalogue.register._ADDED", {})
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(name, content):

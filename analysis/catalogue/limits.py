@@ -3,7 +3,6 @@
 TRIALS = 1_000_000
 SEED = 1
 SHORTLIST = 5
-SEARCHED = 100_000  # Trials among which a replay seeks the highest or the lowest.
 
 MAX_TRIALS = 100_000_000_000
 MAX_PRECISION_TRIALS = 2**27

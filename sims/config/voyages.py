@@ -108,7 +108,7 @@ def spell(key: Key) -> Key | None:
             if list(map(bare, spelled)) == list(map(bare, key)):
                 return spelled
     akin = [".".join(pattern) for pattern in patterns if bare(pattern[0]) == bare(key[0])]
-    if closest := nearest(".".join(key), akin, 0.6):
+    if closest := nearest(".".join(key), akin, 0.75):
         entry = key[1] if len(key) > 2 else "1"
         meant = closest.replace(f".{_ANY_ENTRY}.", f".{entry}.")
         raise InputError(f"unknown voyage key {quoted('.'.join(key))}. Did you mean '{meant}'?")
