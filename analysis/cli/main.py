@@ -12,19 +12,36 @@ from typing import NoReturn
 
 import click
 
-from analysis.cli import design, project, studies
+from analysis.catalogue.register import GAMES, studies_of
+from analysis.cli import design, project, written
 from analysis.cli.output import say
-from sims.values import InputError
+from analysis.cli.studies import study_command
+from sims.values import InputError, choose, find, on_command_line
 
 BAD_INPUT, FAILED, INTERRUPTED, TERMINATED = 2, 3, 130, 143
 _SECTIONS = {
     "Start here": project.COMMANDS,
-    "Studies of Aether (d20) and Voidspace (d100)": studies.COMMANDS,
+    **{
+        f"Studies of {title}": [*map(study_command, studies_of(game))]
+        for game, title in GAMES.items()
+    },
+    "Any game": [*map(study_command, studies_of("")), written.ask, written.replay],
     "Change a rule, see what moves, find the number": design.COMMANDS,
 }
 
 
-class _Helmsim(studies.Suggesting):
+class _Helmsim(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """A command's name is read like any other name."""
+        if not find(args[0], self.commands) and (
+            mechanic := find(args[0], written.rules_in(args[1:]).mechanics)
+        ):
+            raise InputError(f"{mechanic} is a mechanic of the variant: helmsim ask {mechanic}.")
+        name = choose(args[0], self.commands, "command")
+        return name, self.commands[name], args[1:]
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, commands in _SECTIONS.items():
             with formatter.section(heading):
@@ -34,7 +51,11 @@ class _Helmsim(studies.Suggesting):
 @click.group(
     cls=_Helmsim,
     commands=[command for commands in _SECTIONS.values() for command in commands],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 100,
+        "token_normalize_func": lambda option: option.lower().replace("_", "-"),
+    },
     epilog="Exit status: 0 done, 1 a target or --check does not hold, 2 bad input, "
     "3 the run failed.",
 )
@@ -42,13 +63,14 @@ class _Helmsim(studies.Suggesting):
 def helmsim() -> None:
     """Is this rule fair, what happens if I change it, and what number should I print?
 
-    Try: helmsim chase --runner skiff --runner-bonus 0..4
+    Every input has a default, so a study's name alone gives an answer. Add --help to any command
+    to see what it takes.
     """
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
     """Run a command and give its exit status. Bad input gets one message and no traceback."""
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), on_command_line():
         warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
         try:
             status = helmsim.main(

@@ -31,7 +31,9 @@ def _repeatable(flags: str, metavar: str, help: str) -> Callable[[Any], Any]:
     return click.option(*flags.split(), metavar=metavar, multiple=True, callback=_pairs, help=help)
 
 
-def single(flag: str, metavar: str, help: str, default: str | None = None) -> Callable[[Any], Any]:
+def single(
+    flag: str, metavar: str, help: str, default: str | None = None
+) -> Callable[[Command], Command]:
     """An option that is refused if given twice, where Click would drop the first in silence."""
 
     def only(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
@@ -42,7 +44,7 @@ def single(flag: str, metavar: str, help: str, default: str | None = None) -> Ca
     return click.option(flag, metavar=metavar, help=help, multiple=True, callback=only)
 
 
-_OPTIONS = {
+_OPTIONS: dict[str, Callable[[Any], Any]] = {
     "rules": single("--rules", "FILE", "A variant of the rules."),
     "set": _repeatable("--set", "KEY=VALUE", "Change one rule. Repeatable."),
     "vary": _repeatable("--vary", "KEY=VALUES", "Try several values of a rule. Repeatable."),
@@ -54,13 +56,13 @@ _OPTIONS = {
     "metric": single("--metric", "NAME", "Ask about one metric."),
     "trials": single("--trials", "N", f"Trials to run; 1e6 is fine. [default: {limits.TRIALS:,}]"),
     "precision": single(
-        "--precision", "HALF_WIDTH", "Instead, run until chances are this sure: 0.001."
+        "--precision", "HALF_WIDTH", "Instead, run until every figure is this sure: 0.001."
     ),
     "seed": single(
         "--seed", "N", f"Which dice. [default: {limits.SEED}]", default=str(limits.SEED)
     ),
     "workers": single("--workers", "N", "Processor cores to use. [default: all]"),
-    "csv": single("--csv", "FILE", "Save the table as CSV; - is standard output."),
+    "csv": single("--csv", "FILE", "Save the table as CSV, or .xlsx; - is standard output."),
     "markdown": single("--markdown", "FILE", "Save a Markdown summary; - is standard output."),
     "plot": single("--plot", "FILE", "Save a picture, as .png, .svg or .pdf."),
 }

@@ -5,16 +5,17 @@ from __future__ import annotations
 import errno
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from analysis.cli.screen import drawn
 from analysis.cli.waiting import progress as progress
-from analysis.display.export import csv_bytes, csv_text, write, writing
-from sims.values import InputError
+from analysis.display.export import check_writable, csv_text, table_bytes, write, writing
+from sims.values import InputError, about
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from analysis.display.style import Chart
     from analysis.display.views import View
 
-_MAX_ROWS_ON_SCREEN = 1_000
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".toml", ".ipynb")
 
 
@@ -36,23 +36,23 @@ class Output:
     def take(given: dict[str, Any]) -> Output:
         """Remove the output options from a command's arguments, and check them before any work."""
         output = Output(*(given.pop(name, None) for name in ("csv", "markdown", "plot")))
-        paths = [Path(path) for path in (output.csv, output.markdown, output.plot) if path]
-        if len({path.resolve() for path in paths}) < len(paths):
+        named = {flag: path for flag, path in vars(output).items() if path is not None}
+        if len({Path(path).resolve() for path in named.values()}) < len(named):
             raise InputError("each of --csv, --markdown and --plot needs a place of its own.")
-        if output.plot:
+        if output.plot is not None:
             from analysis.display.style import image_kind
 
             image_kind(output.plot)
-        read = (given.get(name) for name in ("scenarios", "rules", "targets", "file", "voyage"))
-        sources = {Path(path).resolve() for path in read if path}
-        for path in paths:
-            if path.suffix.lower() in _OTHER_FORMATS:
-                raise InputError(
-                    f"{path}: results are not saved as {path.suffix}. Name a .csv file, which "
-                    "spreadsheets open, or a .md file for Markdown."
-                )
-            if path.resolve() in sources:
+        sources = {Path(path).resolve() for path in _read_by(given)}
+        for flag, path in named.items():
+            suffix = Path(path).suffix.lower()
+            if suffix in _OTHER_FORMATS and (flag, suffix) != ("csv", ".xlsx"):
+                kinds = ".csv or .xlsx" if flag == "csv" else ".md"
+                raise InputError(f"{path}: --{flag} does not save {suffix}. Name a {kinds} file.")
+            if Path(path).resolve() in sources:
                 raise InputError(f"{path}: this command reads that file. Save under another name.")
+            if path != "-":
+                check_writable(path)
         return output
 
     def deliver(
@@ -60,29 +60,56 @@ class Output:
         table: pd.DataFrame,
         parts: Iterable[View | str],
         picture: Callable[[], Chart] | None = None,
+        notes: Iterable[str] = (),
     ) -> None:
-        """`parts` are the paragraphs and tables that a person reads."""
-        from analysis.display.views import View, as_markdown
+        """Save the table first and draw the picture last, so that no failure loses the results.
 
-        parts, files = list(parts), {}
-        text = "\n\n".join(
-            p.markdown() if isinstance(p, View) else as_markdown(p) for p in parts if p
-        )
-        if self.plot and picture:
-            files[self.plot] = picture().render(Path(self.plot).suffix.lower()[1:])
-        if self.csv:
-            files[self.csv] = csv_text(table).encode() if self.csv == "-" else csv_bytes(table)
-        if self.markdown:
-            files[self.markdown] = f"{text}\n\n".encode()
-        piped = files.pop("-", None)
-        for path, data in files.items():
-            write(path, data)
-        if piped is None:
-            say("\n".join(_drawn(part) if isinstance(part, View) else part for part in parts))
-        else:
-            say(piped)
-        for path in files:
-            click.echo(f"Wrote {path}", err=True)
+        `parts` are the paragraphs and tables that a person reads. `notes` go to standard error.
+        """
+        parts, written = list(parts), []
+        try:
+            for path, data in self._files(table, parts):
+                write(path, data)
+                written.append(path)
+            say(self._standard_output(table, parts))
+            for note in notes:
+                click.echo(f"Note: {note}", err=True)
+            if self.plot and picture:
+                with about("plot"), progress():
+                    image = picture().render(Path(self.plot).suffix.lower()[1:])
+                write(self.plot, image)
+                written.append(self.plot)
+        finally:
+            for path in written:
+                click.echo(f"Wrote {path}", err=True)
+
+    def _files(self, table: pd.DataFrame, parts: list[View | str]) -> Iterator[tuple[str, bytes]]:
+        if self.csv and self.csv != "-":
+            with progress():
+                data = table_bytes(table, self.csv)
+            yield self.csv, data
+        if self.markdown and self.markdown != "-":
+            yield self.markdown, _markdown(parts)
+
+    def _standard_output(self, table: pd.DataFrame, parts: list[View | str]) -> str | bytes:
+        if self.csv == "-":
+            return csv_text(table).encode()
+        if self.markdown == "-":
+            return _markdown(parts)
+        return "\n".join(part if isinstance(part, str) else drawn(part) for part in parts)
+
+
+def _read_by(given: dict[str, Any]) -> Iterator[str]:
+    for name in ("scenarios", "rules", "variants", "targets", "file", "voyage"):
+        paths = given.get(name) or ()
+        yield from [paths] if isinstance(paths, str) else paths
+
+
+def _markdown(parts: list[View | str]) -> bytes:
+    from analysis.display.views import as_markdown
+
+    blocks = (as_markdown(p) if isinstance(p, str) else p.markdown() for p in parts if p)
+    return "".join(f"{block}\n\n" for block in blocks).encode()
 
 
 def say(text: str | bytes) -> None:
@@ -95,24 +122,3 @@ def say(text: str | bytes) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if error.errno not in (errno.EPIPE, errno.EINVAL):  # EINVAL is Windows' word for it.
                 raise
-
-
-def _drawn(view: View) -> str:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column, name in enumerate(view.header):
-        numeric = view.is_numeric(column)
-        table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
-    for row in view.rows[:_MAX_ROWS_ON_SCREEN]:
-        table.add_row(*map(Text, row))
-    console = Console(width=None if sys.stdout.isatty() else 200)
-    with console.capture() as captured:
-        console.print(table)
-    lines = [line.rstrip() for line in captured.get().splitlines()]
-    if (hidden := len(view.rows) - _MAX_ROWS_ON_SCREEN) > 0:
-        lines.append(f"... and {hidden:,} more rows. Use --csv to get them all.")
-    return "\n".join([*lines, *filter(None, [view.caption, *view.notes])])

@@ -9,104 +9,109 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import analysis
-from analysis.catalogue.declaration import FileInput, Study, describe, flag, is_switch
-from analysis.catalogue.register import STUDIES
+from analysis.catalogue import limits
+from analysis.catalogue.declaration import (
+    GOAL,
+    PLAY,
+    FileInput,
+    Input,
+    Study,
+    describe,
+    flag,
+    is_switch,
+)
 from analysis.cli.options import shared, single
-from analysis.cli.output import Output, progress, say
+from analysis.cli.output import Output, say
+from analysis.cli.waiting import progress
 from analysis.running.functions import as_function
-from sims.values import choose
+from sims.values import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from pandas import DataFrame
 
     from analysis.display.style import Chart
 
-
-class Suggesting(click.Group):
-    """Reads a command's name like any other name, and offers the nearest for an unknown one."""
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        return self.commands[choose(cmd_name, self.commands, "command")]
+_MAX_NOTES = 10
+_SWEEPS = "Every input takes a list (1,3,5) or a range (-2..8, 10..90:10)."
 
 
-def _inputs(study: Study) -> list[click.Parameter]:
-    return [
-        click.Argument([each.name])
-        if isinstance(each, FileInput)
-        else click.Option(
-            [f"--{flag(each.name)}"],
-            metavar="YES|NO" if is_switch(each) else "VALUES",
-            help=describe(each),
-            multiple=True,
-            callback=lambda context, option, given: ",".join(given) if given else None,
-            **({"is_flag": False, "flag_value": "yes"} if is_switch(each) else {}),  # type: ignore[arg-type]
-        )
-        for each in study.inputs
-    ]
-
-
-def _ask(study: Study, /, **given: Any) -> None:
-    output = Output.take(given)
-    with progress():
-        table = as_function(study)(**given)
-    view = analysis.show(table)
-    notes = list(dict.fromkeys(filter(None, table["note"])))
-    view = replace(view, notes=[note for note in view.notes if note not in notes])
-    output.deliver(table, [study.question, view], partial(_picture, table))
-    for note in notes[:10]:
-        click.echo(f"Note: {note}", err=True)
-
-
-def _picture(table: pd.DataFrame) -> Chart:
-    if "value" in table:
-        return analysis.plot_distribution(table)
-    is_one_voyage = list(table["metric"]).count("arrived") == 1
-    return analysis.plot_voyage(table) if is_one_voyage else analysis.plot(table)
-
-
-def _study_command(study: Study) -> click.Command:
+def study_command(study: Study) -> click.Command:
     metrics = "\n".join(
-        f"  {m.name} ({m.unit}): {m.help}".replace("{}", "N") for m in study.metrics
+        f"  {each.name}{f' ({each.unit})' if each.unit else ''}: {each.help}".replace("{}", "N")
+        for each in study.metrics
     )
-    sweeps = "Every input takes a list (fast,slow) or a range (-2..8, 10..90:10)."
-    has_file = any(isinstance(each, FileInput) for each in study.inputs)
     command = click.Command(
         study.name,
-        callback=partial(_ask, study),
-        params=_inputs(study),
-        help=f"{study.question}\n\n{'' if has_file else sweeps}",
+        callback=partial(_answer, study),
+        params=_parameters(study),
+        help=f"{study.question}\n\n{'' if study.takes_voyage else _SWEEPS}",
         short_help=study.question,
         epilog=f"\b\nMetrics:\n{metrics}",
     )
-    names = f"rules set vary {'' if has_file else 'scenarios'} distribution trials precision"
-    return shared(f"{names} seed workers csv plot")(command)
+    names = f"rules set vary {'' if study.takes_voyage else 'scenarios'} distribution trials"
+    shared(f"{names} precision seed workers csv plot")(command)
+    single("--plot-metric", "METRICS", "What the picture shows. [default: the first]")(command)
+    return single("--plot-x", "INPUT", "What runs along its x axis.")(command)
 
 
-def _replay(study: Study, /, **given: Any) -> None:
-    with progress():
-        story = analysis.replay(study.name, **given)
-    say(story)
-
-
-def _replay_command(study: Study) -> click.Command:
+def replay_command(study: Study) -> click.Command:
     command = click.Command(
         study.name,
-        callback=partial(_replay, study),
-        params=_inputs(study),
+        callback=partial(_tell, study),
+        params=_parameters(study),
         help=f"Tell one trial of {study.name}, roll by roll.",
     )
     single("--ending", "METRIC", "Find a trial in which this chance comes true.")(command)
     single("--highest", "METRIC", "Find the trial with the most of this.")(command)
     single("--lowest", "METRIC", "Find the trial with the least of this.")(command)
-    single("--trials", "N", "Trials to search for either. [default: 100,000]")(command)
+    searched = f"Trials to search for either. [default: {limits.TRIALS:,}]"
+    single("--trials", "N", searched)(command)
     return shared("rules set seed")(command)
 
 
-COMMANDS = [
-    *map(_study_command, STUDIES.values()),
-    Suggesting(
-        "replay",
-        list(map(_replay_command, STUDIES.values())),
-        help="Tell one trial of a study or voyage, roll by roll.",
-    ),
-]
+def _parameters(study: Study) -> list[click.Parameter]:
+    return [_parameter(each) for each in (*study.inputs, PLAY, GOAL)]
+
+
+def _parameter(declared: Input) -> click.Parameter:
+    if isinstance(declared, FileInput):
+        return click.Argument([declared.name], nargs=-1, required=True)
+    switch: dict[str, Any] = {"is_flag": False, "flag_value": "yes"} if is_switch(declared) else {}
+    return click.Option(
+        [f"--{flag(declared.name)}", declared.name],
+        metavar="YES|NO" if switch else "VALUES",
+        help=describe(declared),
+        multiple=True,
+        callback=lambda context, option, given: ",".join(given) if given else None,
+        **switch,
+    )
+
+
+def _answer(study: Study, /, plot_metric: str | None, plot_x: str | None, **given: Any) -> None:
+    output = Output.take(given)
+    if (plot_metric or plot_x) and not output.plot:
+        raise InputError("--plot-metric and --plot-x are for a picture, so add --plot FILE.")
+    with progress():
+        table = as_function(study)(**given)
+        view = analysis.show(table)
+    notes = list(dict.fromkeys(filter(None, table["note"].unique())))
+    view = replace(view, notes=[note for note in view.notes if note not in notes])
+    if more := len(notes[_MAX_NOTES:]):
+        notes[_MAX_NOTES:] = [f"The `note` column of --csv has these and {more:,} more."]
+
+    picture = partial(_picture, table, plot_metric.split(",") if plot_metric else None, plot_x)
+    output.deliver(table, [study.question, view], picture, notes)
+
+
+def _picture(table: DataFrame, metrics: list[str] | None, x: str | None) -> Chart:
+    if "value" in table:
+        return analysis.plot_distribution(table)
+    if not metrics and not x and list(table["metric"]).count("arrived") == 1:
+        return analysis.plot_voyage(table)
+    return analysis.plot(table, metrics, x=x)
+
+
+def _tell(study: Study, /, **given: Any) -> None:
+    with progress():
+        story = analysis.replay(as_function(study), **given)
+    say(story)

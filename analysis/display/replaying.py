@@ -50,11 +50,12 @@ def replay(
     """Tell one trial of a study, or of the voyage in `file`. The same seed tells the same story.
 
     `ending` names one of the study's chances, to get a trial where it happens. `highest` or
-    `lowest` names a metric, to get the most extreme of so many `trials` (100,000 if left out).
+    `lowest` names a metric, to get the most extreme of so many `trials`.
     """
-    declared, seed = study_named(study), Sampling.of(None, None, seed).seed
+    variant, seed = load_rules(rules, set), Sampling.of(None, None, seed).seed
+    declared = study_named(study, variant)
     given = {name: value for name, value in {"file": file, **inputs}.items() if value is not None}
-    scenario, *others = scenarios_of(declared, given, load_rules(rules, set))
+    scenario, *others = scenarios_of(declared, given, variant)
     if others:
         raise InputError("a replay tells one trial, so give each input one value, not several.")
     trial, picked_as = pick(scenario, seed, ending, highest, lowest, trials)
@@ -63,7 +64,7 @@ def replay(
     heading = f"{declared.name.title()}{f' ({asked})' if asked else ''}"
     heading += f", seed {seed}, rules: {scenario.rules}"
     closing = _result(scenario, values)
-    story = [heading, picked_as, *lines, closing, scenario.process.note]
+    story = [heading, picked_as, *lines, closing, *scenario.notes, scenario.process.note]
     return Story("\n".join(filter(None, story)))
 
 

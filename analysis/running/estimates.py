@@ -62,7 +62,7 @@ def estimate_all(
         found = _chances_of_values(model, solution, drawn, scenario.metric(distribution))
     if not scenario.process.has_dice:
         found = [_certain(each) for each in found]
-    notes = [scenario.process.note, _budget_note(drawn, sampling)]
+    notes = [*scenario.notes, scenario.process.note, _budget_note(drawn, sampling)]
     if not is_precise(drawn):
         notes.append(f"The precision was not reached in {drawn.trials:,} trials.")
     return [_noted(each, *notes) for each in found]

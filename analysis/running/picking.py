@@ -14,7 +14,6 @@ from sims.engine.outcomes import Values
 from sims.engine.play import BLOCK, play_each
 from sims.values import InputError, about, choose
 
-_SEARCHED_FOR_AN_EXTREME = 100_000
 _SEARCHED_FOR_AN_ENDING = 2**21
 
 
@@ -37,7 +36,7 @@ def pick(
             raise InputError("trials: a replay tells one, unless it seeks the highest or lowest.")
         with about("ending"):
             return 0 if ending is None else _first_with(process, seed, ending), ""
-    most = Sampling.of(_SEARCHED_FOR_AN_EXTREME if trials is None else trials, None, seed).trials
+    most = Sampling.of(trials, None, seed).trials
     end, name, sign = ("highest", highest, 1) if lowest is None else ("lowest", lowest, -1)
     with about(end):
         name = scenario.metric(name).name

@@ -56,7 +56,9 @@ def _answers(
     places = []
     for scenario in asked:
         # A designer's own mechanic may not hash, so the cells say which one to compare it with.
-        place = first.setdefault((scenario.rules, *scenario.cells.values()), len(distinct))
+        place = first.setdefault(
+            (scenario.rules, scenario.notes, *scenario.cells.values()), len(distinct)
+        )
         if place == len(distinct) or not _is_same(distinct[place], scenario):
             place = len(distinct)
             distinct.append(scenario)

@@ -4,9 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import analysis
 from analysis.cli.main import helmsim as group
+from analysis.display.style import Chart
 from tests.support import read_csv
 
 COMMAND = [sys.executable, "-c", "from analysis.cli.main import main; main()"]
@@ -37,7 +40,14 @@ def test_every_command_has_help(helmsim, command):
         ("chase --trials 10 --precision 0.1", "not both"),
         ("chase --precision 0", "above 0"),
         ("chase --workers 0", "workers: must be"),
-        ("chase --csv out.xlsx", "Name a .csv file"),
+        ("chase --csv out.ods", "Name a .csv or .xlsx file"),
+        ("rulings --markdown out.xlsx", "Name a .md file"),
+        ("chase --csv new/ --trials 1e11", "new"),
+        ("chase --plot-x runner", "add --plot FILE"),
+        ("voyage", "FILE"),
+        ("voyage a.toml b.csv --csv b.csv", "reads that file"),
+        ("replay chse", "Did you mean 'chase'"),
+        ("ask repairs", "give its variant with --rules"),
         ("chase --plot out.jpg", ".png, .svg or .pdf"),
         ("rulings --csv out --markdown ./out", "a place of its own"),
         ("fatigue --scenarios in.csv --csv in.csv", "reads that file"),
@@ -68,6 +78,50 @@ def test_rules_lists_every_kind(helmsim):
 def test_a_picture_is_saved(helmsim, command):
     assert helmsim(f"{command} --trials 1000 --plot out.png").status == 0
     assert Path("out.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_picture_that_fails_loses_no_results(helmsim):
+    ended = helmsim("lock --bonus 0..3 --plot out.png --plot-metric opend --csv out.csv")
+    assert ended.status == 2
+    assert "opened" in ended.out
+    assert ended.err.startswith("Wrote out.csv\nError: plot: unknown metric 'opend'")
+    assert [path.name for path in Path().iterdir()] == ["out.csv"]
+
+
+def test_when_a_later_file_fails_the_earlier_one_is_owned_up_to(helmsim, monkeypatch):
+    def full_by_the_second(descriptor):
+        if Path("out.csv").exists():
+            raise OSError(errno.EFBIG, "File too large")
+
+    monkeypatch.setattr(os, "fsync", full_by_the_second)
+    said = helmsim("sensitivity lock --csv out.csv --markdown out.md").err
+    assert said.startswith("Wrote out.csv\nError: out.md: cannot be written (File too large)")
+    assert "Nothing was changed" not in said
+
+
+def test_the_pictures_metric_and_x_axis_can_be_chosen(helmsim, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(Chart, "render", lambda chart, kind: drawn.append(chart) or b"")
+    sweep = "--runner-bonus 0..4 --chaser-bonus 0..2 --trials 100"
+    helmsim(f"chase {sweep} --plot out.png --plot-metric rounds --plot-x chaser-bonus")
+    (axes,) = drawn[0].axes
+    assert "chaser" in axes.get_xlabel().lower()
+    assert "(rounds)" in axes.get_ylabel()
+
+
+def test_a_table_can_be_saved_as_a_workbook(helmsim):
+    helmsim("lock --bonus 2 --csv out.xlsx")
+    assert pd.read_excel("out.xlsx")["exact"].tolist() == [0.25]
+
+
+def test_options_are_spelled_as_freely_as_names(helmsim):
+    assert helmsim("Chase --Runner_Bonus 2").out == helmsim("chase --runner-bonus 2").out
+
+
+def test_several_voyages_stand_side_by_side(helmsim):
+    files = [analysis.example(name) for name in ("honest-hauler", "smugglers-run")]
+    table = read_csv(helmsim(f"voyage '{files[0]}' '{files[1]}' --trials 100 --csv -").out)
+    assert table["file"].nunique() == 2
 
 
 @pytest.mark.parametrize(
