@@ -43,7 +43,7 @@ def study_command(study: Study) -> click.Command:
     command = click.Command(
         study.name,
         callback=partial(_answer, study),
-        params=_parameters(study),
+        params=parameters(study),
         help=f"{study.question}\n\n{'' if study.takes_voyage else _SWEEPS}",
         short_help=study.question,
         epilog=f"\b\nMetrics:\n{metrics}",
@@ -58,7 +58,7 @@ def replay_command(study: Study) -> click.Command:
     command = click.Command(
         study.name,
         callback=partial(_tell, study),
-        params=_parameters(study),
+        params=parameters(study),
         help=f"Tell one trial of {study.name}, roll by roll.",
     )
     single("--ending", "METRIC", "Find a trial in which this chance comes true.")(command)
@@ -69,7 +69,7 @@ def replay_command(study: Study) -> click.Command:
     return shared("rules set seed")(command)
 
 
-def _parameters(study: Study) -> list[click.Parameter]:
+def parameters(study: Study) -> list[click.Parameter]:
     return [_parameter(each) for each in (*study.inputs, PLAY, GOAL)]
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from sims import Rules
 
 
-class _ForAStudy(click.Command):
+class ForAStudy(click.Command):
     """Given a study's name, it hands over to the command that is made for that study."""
 
     def __init__(self, command_for: Callable[[Study], click.Command], **settings: Any) -> None:
@@ -72,7 +72,7 @@ def _first_word(arguments: Sequence[str]) -> int | None:
     return None
 
 
-@click.command(cls=_ForAStudy, command_for=study_command, options_metavar="[NAME] [OPTIONS]")
+@click.command(cls=ForAStudy, command_for=study_command, options_metavar="[NAME] [OPTIONS]")
 @shared("rules set csv")
 def ask(**given: Any) -> None:
     """Answer a mechanic that you wrote in a variant.
@@ -86,7 +86,7 @@ def ask(**given: Any) -> None:
 
 
 @click.command(
-    cls=_ForAStudy,
+    cls=ForAStudy,
     command_for=replay_command,
     options_metavar="STUDY [OPTIONS]",
     no_args_is_help=True,
