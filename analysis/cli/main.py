@@ -1,5 +1,6 @@
 """The command itself: what it offers, and how it ends."""
 
+import gc
 import io
 import os
 import signal
@@ -103,6 +104,8 @@ def main() -> NoReturn:
             stream.reconfigure(errors="replace")
     # Our arrays never reach BLAS, whose threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and little garbage: looking for it takes a tenth of a quick run.
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGTERM, _terminate)
     try:
         sys.exit(run())
@@ -112,6 +115,7 @@ def main() -> NoReturn:
     finally:
         if pool := sys.modules.get("analysis.running.pool"):
             pool.stop()
+        gc.freeze()
 
 
 class _Terminated(BaseException):

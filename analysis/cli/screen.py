@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,8 +17,9 @@ _GAP = "  "
 
 
 def drawn(view: View) -> str:
-    rows = [view.header, *view.rows[:_MAX_ROWS]]
-    numeric = [view.is_numeric(column) for column in range(len(view.header))]
+    shown = replace(view, rows=view.rows[:_MAX_ROWS])
+    rows = [shown.header, *shown.rows]
+    numeric = [shown.is_numeric(column) for column in range(len(view.header))]
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
     lines = [line.rstrip() for line in _padded(rows, numeric, room) or _folded(rows, numeric, room)]
     if (hidden := len(view.rows) - _MAX_ROWS) > 0:

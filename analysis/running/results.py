@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
@@ -19,8 +20,6 @@ from sims.values import about
 
 FIGURES = ("estimate", "ci_low", "ci_high", "exact", "p05", "p50", "p95")
 COLUMNS = ("metric", "unit", *FIGURES, "trials", "seed", "rules", "note")
-
-Row = dict[str, object]
 
 
 def run(
@@ -43,32 +42,29 @@ def run(
     if distribution is not None:
         with about("distribution"):
             asked[0].metric(distribution)
-    answers = _answers(asked, sampling, distribution, cores)
-    return _table(study, asked, answers, sampling.seed, has_values=distribution is not None)
+    distinct, places = _distinct(asked)
+    work = partial(estimate_all, sampling, distribution)
+    answers = list(cores.share_out(work, distinct, "Scenarios", sampling.parts))
+    table = _table(study, distinct, answers, sampling.seed)
+    if distribution is None:
+        del table["value"]
+    return _for_each_asked(table, asked, places, [len(estimates) for estimates in answers])
 
 
-def _answers(
-    asked: Sequence[Scenario], sampling: Sampling, distribution: str | None, workers: Workers
-) -> list[list[Row]]:
-    """The estimates of each scenario. One that is asked again, as in a sheet, is not run again."""
+def _distinct(asked: Sequence[Scenario]) -> tuple[list[Scenario], list[int]]:
+    """The scenarios without the repeats that a sheet may have, and the place of each among them."""
     distinct: list[Scenario] = []
     first: dict[tuple[object, ...], int] = {}
     places = []
     for scenario in asked:
         # A designer's own mechanic may not hash, so the cells say which one to compare it with.
-        place = first.setdefault(
-            (scenario.rules, scenario.notes, *scenario.cells.values()), len(distinct)
-        )
+        key = scenario.rules, scenario.notes, *scenario.cells.items()
+        place = first.setdefault(key, len(distinct))
         if place == len(distinct) or not _is_same(distinct[place], scenario):
             place = len(distinct)
             distinct.append(scenario)
         places.append(place)
-    work = partial(estimate_all, sampling, distribution)
-    answers = [
-        [{name: _number(cell) for name, cell in vars(each).items()} for each in estimates]
-        for estimates in workers.share_out(work, distinct, "Scenarios", sampling.parts)
-    ]
-    return [answers[place] for place in places]
+    return distinct, places
 
 
 def _is_same(one: Scenario, other: Scenario) -> bool:
@@ -76,28 +72,33 @@ def _is_same(one: Scenario, other: Scenario) -> bool:
 
 
 def _table(
-    study: Study,
-    asked: Sequence[Scenario],
-    answers: Sequence[list[Row]],
-    seed: int,
-    has_values: bool,
+    study: Study, scenarios: Sequence[Scenario], answers: Sequence[list[Estimate]], seed: int
 ) -> pd.DataFrame:
-    inputs = list(dict.fromkeys(name for scenario in asked for name in scenario.cells))
-    carried = _renamed(asked[0].carried, ["study", *inputs, "value", *COLUMNS])
-    questions = (
-        {"study": study.name, "seed": seed, "rules": scenario.rules}
-        | {name: _number(scenario.cells.get(name)) for name in inputs}
-        | {column: scenario.carried[name] for name, column in carried.items()}
-        for scenario in asked
-    )
-    table = pd.DataFrame(
-        [question | row for question, rows in zip(questions, answers, strict=True) for row in rows],
-        columns=["study", *inputs, *carried.values(), *["value"] * has_values, *COLUMNS],
-    )
-    metrics = {metric.name: metric for scenario in asked for metric in scenario.metrics}
-    table.attrs["carried"] = list(carried)
+    rows = [
+        {"study": study.name, **scenario.cells, **vars(each), "seed": seed, "rules": scenario.rules}
+        for scenario, estimates in zip(scenarios, answers, strict=True)
+        for each in estimates
+    ]
+    inputs = dict.fromkeys(name for scenario in scenarios for name in scenario.cells)
+    table = frame(rows, ["study", *inputs, "value", *COLUMNS])
+    metrics = {metric.name: metric for scenario in scenarios for metric in scenario.metrics}
     table.attrs["labels"] = {name: metric.help for name, metric in metrics.items()}
     table.attrs["units"] = {name: metric.unit for name, metric in metrics.items()}
+    return table
+
+
+def _for_each_asked(
+    table: pd.DataFrame, asked: Sequence[Scenario], places: list[int], lengths: list[int]
+) -> pd.DataFrame:
+    """Each scenario's rows wherever it was asked, beside the sheet's own cells."""
+    starts = [0, *accumulate(lengths)]
+    rows = [row for place in places for row in range(starts[place], starts[place + 1])]
+    table = table.take(rows).reset_index(drop=True)
+    for name, column in _renamed(asked[0].carried, ["value", *table.columns]).items():
+        cells = pd.Series([scenario.carried[name] for scenario in asked])
+        repeated = cells.repeat([lengths[place] for place in places]).array
+        table.insert(1 + len(input_columns(table)), column, repeated)
+    table.attrs["carried"] = list(asked[0].carried)
     return table
 
 

@@ -111,7 +111,7 @@ def test_the_pictures_metric_and_x_axis_can_be_chosen(helmsim, monkeypatch):
 
 def test_a_table_can_be_saved_as_a_workbook(helmsim):
     helmsim("lock --bonus 2 --csv out.xlsx")
-    assert pd.read_excel("out.xlsx")["exact"].tolist() == [0.25]
+    assert pd.read_excel("out.xlsx", engine="openpyxl")["exact"].tolist() == [0.25]
 
 
 def test_options_are_spelled_as_freely_as_names(helmsim):
