@@ -34,19 +34,16 @@ if TYPE_CHECKING:
     from sims.language.house_rules import HouseRule
     from sims.language.mechanics import WrittenMechanic
 
-    class _Games(Section):
-        def __getattr__(self, group: str) -> Any: ...
-else:
-    # Each game's rules.py has one Section of all its groups, named for the game.
-    _SECTIONS = [getattr(module, f"{game.title()}Rules") for game, module in parts("rules").items()]
-    _Games = type("_Games", tuple(_SECTIONS), {"__module__": __name__})
-
 Pairs = Mapping[str, object] | str | Iterable[str] | None
 _Edits = list[tuple[Key, Any]]
 _MAX_CHANGES = 2_000
 
+# Each game's rules.py has one Section of all its groups of settings, named for the game.
+_SECTIONS = tuple(getattr(file, f"{game.title()}Rules") for game, file in parts("rules").items())
+_EveryGame: Any = type("_EveryGame", _SECTIONS, {"__module__": __name__})
 
-class Rules(_Games):
+
+class Rules(_EveryGame):  # type: ignore[misc]
     """Every setting of every game, read as `rules.GROUP.KEY`. Get one from `load_rules`."""
 
     name: Text = "default"
@@ -184,7 +181,7 @@ def as_text(value: object) -> str:
 @cache
 def _default_rules() -> Rules:
     values = {key: setting.value for key, setting in settings.defaults().items()}
-    rules = Rules.read(settings.as_tables(values))
+    rules: Rules = Rules.read(settings.as_tables(values))
     rules._values = {key: plain(_look_up(rules, key)) for key in values}
     return rules
 
@@ -275,7 +272,7 @@ def _validated(base: Rules, values: dict[Key, Any], edits: dict[Key, Any], name:
     groups = {key[0] for key in edits}
     stale = {key: value for key, value in (values | edits).items() if key[0] in groups}
     kept = {group: getattr(base, group) for group in Rules.model_fields}
-    rules = Rules.read(kept | settings.as_tables(stale) | {"name": name})
+    rules: Rules = Rules.read(kept | settings.as_tables(stale) | {"name": name})
     rules._values = values | {key: plain(_look_up(rules, key)) for key in stale}
     return rules
 

@@ -27,6 +27,10 @@ class InputError(ValueError):
         return [f"Error: {self}"]
 
 
+class Unplayable(InputError):
+    """Best play is needed and cannot be had: there is no goal, no bound, or too many states."""
+
+
 @contextmanager
 def on_command_line() -> Iterator[None]:
     """Word the refusals raised inside the block for someone who typed a command."""
@@ -89,6 +93,8 @@ def nearest(name: object, options: Iterable[str], likeness: float = 0.0) -> str 
 def choose(name: object, options: Iterable[str], what: str) -> str:
     """The option that `name` spells, or a refusal that offers the nearest."""
     options = list(options)
+    if isinstance(name, str) and name in options:
+        return options[options.index(name)]
     if (found := find(name, options)) is not None:
         return found
     start_alike = [option for option in options if bare(option)[:3] == bare(name)[:3]]
@@ -99,6 +105,8 @@ def choose(name: object, options: Iterable[str], what: str) -> str:
 
 def fraction(value: object) -> Fraction | None:
     """The exact number in `3`, `+3`, `2.5`, `1e6` or `1/3`; None for anything else."""
+    if type(value) is int and abs(value) <= MAX_VALUE:
+        return Fraction(value)
     if isinstance(value, float) and math.isfinite(value):
         return Fraction(f"{value:.15g}")  # Later digits are the noise of sums such as 3 * 0.1.
     text = re.sub(r"^([+-])\s+", r"\1", str(value).strip().lower().replace("−", "-"))
@@ -126,7 +134,7 @@ def number(value: object, low: float, high: float) -> Fraction:
 
 
 def whole(value: object, low: int, high: int) -> int:
-    found = fraction(value)
+    found = value if type(value) is int else fraction(value)
     if found is None or found.denominator != 1 or not low <= found <= high:
         raise InputError(f"must be a whole number from {low:,} to {high:,}, not {quoted(value)}.")
     return int(found)
@@ -165,7 +173,7 @@ def about(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise type(error)(f"{place}: {error}") from None
 
 
 def titled(name: str) -> str:

@@ -9,8 +9,6 @@ from sims.engine.mechanic import Process
 from sims.engine.outcomes import metric_names
 from sims.values import InputError
 
-UNRESOLVED = Metric("unresolved", "Chance of no ending")
-
 
 def metrics_of(study: Study, inputs: Inputs, process: Process) -> tuple[Metric, ...]:
     declared = voyage_metrics(inputs["file"].game) if study.takes_voyage else study.metrics

@@ -13,7 +13,7 @@ from analysis.catalogue import limits
 from analysis.catalogue.declaration import FileInput, Input, Inputs, Metric, Study, read
 from analysis.catalogue.register import check_names
 from analysis.inputs import sweeps
-from analysis.inputs.metrics import UNRESOLVED, metrics_of
+from analysis.inputs.metrics import metrics_of
 from analysis.inputs.sheets import SheetRow, read_sheet
 from sims import Rules, load_rules
 from sims.config.voyages import VoyageFile
@@ -22,6 +22,7 @@ from sims.rules import Pairs, as_text, key_of, pairs, values_of, voyage_edits
 from sims.values import InputError, about, as_typed, choose, quoted
 
 Cell = str | float | None
+UNRESOLVED = Metric("unresolved", "Chance of no ending")
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def scenarios_of(
         variant = load_rules(rules, edits)
         if strict and not study.takes_voyage:
             _refuse_voyage_keys(study, variant)
-        values = {name: _read_all(study.input(name), swept[name], variant) for name in swept}
+        values = {each.name: _read_all(each, swept[each.name], variant) for each in study.inputs}
         if not found:
             _warn_of_repeats(values)
         built: dict[Hashable, Scenario] = {}

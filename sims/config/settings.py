@@ -40,7 +40,7 @@ def declared() -> dict[Key, Setting]:
 
     def collect(game: str, key: Key, table: dict[str, Any]) -> None:
         if "kind" in table:
-            found[key] = Setting(game, **table | {"kind": Kind(table["kind"])})
+            found[key] = Setting(game, kind=Kind(table.pop("kind")), **table)
         else:
             for name, inner in table.items():
                 collect(game, (*key, name), inner)

@@ -160,7 +160,7 @@ def rewritten(written: Written, edits: list[tuple[Key, Any]], groups: list[str])
     for typed, value in (each for edit in edits for each in _by_rule(*edit)):
         heading, inner = choose(typed[0], HEADINGS, "heading"), typed[2:]
         others = [name for kind, name in (*written, *tables) if kind == heading]
-        home = heading, find(typed[1], others) or typed[1].strip()
+        home: Key = heading, find(typed[1], others) or typed[1].strip()
         if inner:
             table = tables.setdefault(home, written[home].as_written() if home in written else {})
             with about(".".join((*home, *inner))):
