@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.catalogue.declaration import Study
 from analysis.inputs.scenarios import Scenario, scenarios_of
-from analysis.running.estimates import estimate_all
+from analysis.running.estimates import Estimate, estimate_all
 from analysis.running.exact import rounded
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
