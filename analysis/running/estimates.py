@@ -7,8 +7,7 @@ import numpy as np
 
 from analysis.catalogue.declaration import Metric, Percentile
 from analysis.catalogue.wording import percent
-from analysis.inputs.metrics import UNRESOLVED
-from analysis.inputs.scenarios import Scenario
+from analysis.inputs.scenarios import UNRESOLVED, Scenario
 from analysis.running import intervals
 from analysis.running.exact import exact_in, rounded
 from analysis.running.progress import stage
