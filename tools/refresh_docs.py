@@ -17,7 +17,7 @@ from pathlib import Path
 from analysis.catalogue.declaration import describe, flag
 from analysis.catalogue.register import STUDIES
 from analysis.cli.main import BAD_INPUT, run
-from analysis.design.questions import HEADLINES
+from analysis.design.questions import headlines
 from sims.config.settings import declared, flatten
 from sims.rules import as_text
 
@@ -83,7 +83,7 @@ def _study(name: str) -> str:
 
 
 def _questions(_: str) -> str:
-    return "\n".join(f"- {question.answer('…')}" for question in HEADLINES)
+    return "\n".join(f"- {question.answer('…')}" for question in headlines())
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

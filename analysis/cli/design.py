@@ -5,9 +5,17 @@ from typing import Any
 import click
 
 import analysis
-from analysis.cli.options import shared, single
+from analysis.catalogue.declaration import GOAL, PLAY
+from analysis.catalogue.wording import figure, joined
+from analysis.cli.options import Command, shared, single
 from analysis.cli.output import Output, progress
 from sims.values import InputError
+
+
+def _playing(command: Command) -> Command:
+    for declared, metavar in (GOAL, "SUM"), (PLAY, "HOW"):
+        command = single(f"--{declared.name}", metavar, declared.help)(command)
+    return command
 
 
 @click.command()
@@ -22,7 +30,9 @@ def rules(**given: Any) -> None:
 
 @click.command()
 @click.argument("variants", nargs=-1, metavar="[BEFORE] AFTER")
-@shared("rules set study inputs voyage metric trials precision seed workers csv markdown plot")
+@shared("rules set study inputs voyage metric")
+@_playing
+@shared("trials precision seed workers csv markdown plot")
 def compare(variants: tuple[str, ...], **given: Any) -> None:
     """Show what a variant moves, largest change first.
 
@@ -33,15 +43,17 @@ def compare(variants: tuple[str, ...], **given: Any) -> None:
     output = Output.take(given)
     with progress():
         table = analysis.compare(*variants, **given)
-    parts = [*table["sentence"]] or ["Nothing moved: both rule sets give the same answers here."]
-    parts += table.attrs.get("notes", [])
-    if len(table):
-        parts += ["", f"Before: {table['rules_before'][0]}", f"After: {table['rules_after'][0]}"]
+    facts = table.attrs
+    parts = [*table["sentence"]] or [facts["stillness"]]
+    parts += [*facts["notes"], *_errata(facts["errata"])]
+    parts += ["", f"Before: {facts['rules_before']}", f"After: {facts['rules_after']}"]
     output.deliver(table, parts, lambda: analysis.plot_compare(table))
 
 
 @click.command()
-@shared("rules set study inputs voyage metric trials seed workers csv markdown plot")
+@shared("rules set study inputs voyage metric")
+@_playing
+@shared("trials seed workers csv markdown plot")
 def rulings(**given: Any) -> None:
     """Rank the open readings by how far they move the answers.
 
@@ -55,65 +67,87 @@ def rulings(**given: Any) -> None:
 
 @click.command()
 @click.argument("study", required=False)
-@shared("inputs voyage metric rules set trials seed workers csv markdown plot")
+@shared("inputs voyage metric")
+@_playing
+@shared("rules set trials seed workers csv markdown plot")
 def sensitivity(**given: Any) -> None:
     """Rank the printed numbers by how far they move one result.
 
-    For example: helmsim sensitivity fatigue --input days=9 --metric dead --plot tornado.png
+    For example: helmsim sensitivity STUDY --input NAME=VALUE --metric NAME --plot tornado.png
     """
     output = Output.take(given)
     with progress():
         table = analysis.sensitivity(**given)
-    parts = [f"{table.attrs['result']}.", *table["sentence"]]
-    parts = parts if len(table) else ["No printed number moves this result by one step."]
+    moved = [*table["sentence"]] or ["No printed number moves this result by one step."]
+    parts = [f"{table.attrs['result']}.", *moved, *table.attrs["notes"]]
     output.deliver(table, parts, lambda: analysis.plot_sensitivity(table))
 
 
 @click.command()
-@click.argument("targets")
+@click.argument("targets", required=False)
+@_playing
 @shared("rules set trials seed workers csv markdown plot")
 def check(**given: Any) -> int:
-    """Test the rules against design goals. Exits 1 unless all pass."""
-    from analysis.design.checking import PASS, tally
+    """Test the rules against design goals. Exits 1 unless all pass.
+
+    With no file of TARGETS, they are each game's default ones.
+    """
+    from analysis.design.checking import Verdict, tally
 
     output = Output.take(given)
     with progress():
         table = analysis.check(**given)
     opening = f"{tally(table)}. Rules: {table['rules'][0]}"
     output.deliver(table, [opening, analysis.show(table)], lambda: analysis.plot_check(table))
-    return int((table["verdict"] != PASS).any())
+    return int((table["verdict"] != Verdict.PASS).any())
 
 
 @click.command()
-@click.argument("targets")
+@click.argument("targets", required=False)
 @single("--out", "VARIANT", "Write the proposal to this variant file.")
+@_playing
 @shared("vary rules set trials seed workers csv markdown plot")
 def tune(**given: Any) -> int:
-    """Find the smallest edit that meets all targets. Exits 1 if none does."""
-    from analysis.design.checking import PASS
+    """Find the smallest edit that meets all targets. Exits 1 if none does.
+
+    With no --vary, it tries what each failing target lists, or else one number at a time.
+    """
+    from analysis.design.checking import Verdict
 
     output = Output.take(given)
     with progress():
         table = analysis.tune(**given)
-    best, passing = table.iloc[0], table["verdict"][0] == PASS
+    best, passing = table.iloc[0], table["verdict"][0] == Verdict.PASS
+    count = figure(len(table), "rule sets")
     if passing:
-        opening = f"Tried {len(table):,} rule sets. Proposal: {best['edit']}"
+        opening = f"Tried {count}. Proposal: {best['edit']}"
         saved = (
-            f"Wrote {given['out']}" if given["out"] else "Add --out FILE to save it as a variant."
+            f"Wrote {given['out']}"
+            if given["out"]
+            else _how_to_keep(table.attrs["proposal"], given)
         )
     else:
-        opening = (
-            f"None of {len(table):,} rule sets meets every target. Nearest miss: {best['edit']}"
-        )
-        saved = "No variant was written. Try wider ranges, or vary another rule."
+        opening = f"None of {count} meets every target. Nearest miss: {best['edit']}"
+        saved = "No variant was written. Try wider ranges, or another rule, with --vary."
     effects = best["side_effects"].splitlines() or ["None."]
-    closing = ["", "Side effects on other headline results:", *effects, "", saved]
-    output.deliver(
-        table,
-        [opening, *best["results"].splitlines(), "", analysis.show(table), *closing],
-        lambda: analysis.plot_tune(table),
-    )
+    parts = [opening, *best["results"].splitlines(), "", analysis.show(table)]
+    parts += ["", "Side effects on other headline results:", *effects]
+    parts += [*_errata(table.attrs["errata"] if passing else []), "", saved]
+    output.deliver(table, parts, lambda: analysis.plot_tune(table))
     return int(not passing)
+
+
+def _how_to_keep(proposal: dict[str, object], given: dict[str, Any]) -> str:
+    from sims.rules import is_voyage_key, load_rules
+
+    base = load_rules(given["rules"], given["set"])
+    if keys := [key for key in proposal if is_voyage_key(base, key)]:
+        return f"A variant cannot hold {joined(keys)}: to keep that, edit the voyage's file."
+    return "Add --out FILE to save it as a variant."
+
+
+def _errata(entries: list[str]) -> list[str]:
+    return ["", "Errata:", *entries] if entries else []
 
 
 COMMANDS = [rules, compare, rulings, sensitivity, check, tune]

@@ -1,9 +1,10 @@
 """Design goals as tests."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from enum import StrEnum
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from analysis.catalogue import limits
 from analysis.catalogue.declaration import Metric
 from analysis.catalogue.wording import figure, supported
 from analysis.design.shifts import effect
-from analysis.design.targets import Target, read_targets
+from analysis.design.targets import Target, Targets, targets_for
 from analysis.running.estimates import Estimate, sampled
 from analysis.running.exact import exact_in, solved
 from analysis.running.results import frame
@@ -22,10 +23,24 @@ from sims.config.files import FilePath
 from sims.engine.mechanic import Process
 from sims.engine.model import Model
 from sims.engine.outcomes import Sample
+from sims.rules import Pairs
+from sims.values import about, find
 
-PASS, UNDECIDED, FAIL = VERDICTS = ("pass", "undecided", "fail")
 # The verdict is looked at after every doubling, so each look must be surer than 95%.
 _CONFIDENCE = 0.999
+_ASSUMED = "No targets were given, so these are helmsim's own assumptions about each game."
+
+
+class Verdict(StrEnum):
+    """Best first."""
+
+    PASS = "pass"
+    UNDECIDED = "undecided"
+    FAIL = "fail"
+
+    @property
+    def badness(self) -> int:
+        return list(Verdict).index(self)
 
 
 @dataclass(frozen=True)
@@ -34,21 +49,26 @@ class Judgement:
 
     target: Target
     inputs: str
+    asked: dict[str, object]
     metric: Metric
     found: Estimate
 
     @property
-    def verdict(self) -> str:
-        return _verdict(self.found, self.target.min, self.target.max)
+    def verdict(self) -> Verdict:
+        return _verdict(self.found, self.target)
 
     @property
     def miss(self) -> float:
         """How far outside its bounds the value is, on the scale that changes are ranked by."""
-        value, low, high = self.found.estimate, self.target.min, self.target.max
-        inside = min(
-            max(value, -math.inf if low is None else low), math.inf if high is None else high
-        )
+        value, (low, high) = self.found.estimate, _bounds(self.target)
+        inside = min(max(value, low), high)
         return 0 if inside == value else effect(inside, value, self.metric.unit)
+
+    @property
+    def room(self) -> float:
+        """How far inside its nearer bound the value is, in the metric's own unit."""
+        value, (low, high) = self.found.estimate, _bounds(self.target)
+        return min(value - low, high - value)
 
     @property
     def shown(self) -> str:
@@ -73,10 +93,12 @@ class Judgement:
 
 
 def check(
-    targets: FilePath,
+    targets: Targets = None,
     *,
+    play: object = None,
+    goal: str | None = None,
     rules: Rules | FilePath | None = None,
-    set: Mapping[str, object] | None = None,
+    set: Pairs = None,
     trials: float | str | None = None,
     seed: int = limits.SEED,
     workers: int | None = None,
@@ -84,12 +106,15 @@ def check(
 ) -> pd.DataFrame:
     """A row for each case of each target, whose `verdict` is pass, fail or undecided.
 
-    Where there is no exact value it samples until the verdict is clear, up to `trials`.
+    With no file, the targets are each game's default ones. `play` and `goal` go for the targets
+    that name none. Where there is no exact value it samples until the verdict is clear, up to
+    `trials`.
     """
     variant, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
-    findings = judge(read_targets(targets), variant, sampling, Workers.of(workers, executor))
+    goals = targets_for(variant, targets, {"play": play, "goal": goal})
+    findings = judge(goals, variant, sampling, Workers.of(workers, executor))
     rows = [
-        {"target": each.target.name, "verdict": each.verdict, "study": each.target.study}
+        {"target": each.target.name, "verdict": each.verdict.value, "study": each.target.study}
         | {"inputs": each.inputs, "metric": each.metric.name, "unit": each.metric.unit}
         | {"min": each.target.min, "max": each.target.max, "value": each.found.estimate}
         | {name: getattr(each.found, name) for name in ("ci_low", "ci_high", "exact", "trials")}
@@ -101,58 +126,87 @@ def check(
         }
         for each in findings
     ]
-    return frame(rows, list(rows[0]))
+    table = frame(rows, list(rows[0]))
+    table.attrs["notes"] = notes_on_targets(goals, variant)
+    return table
 
 
 def judge(
     targets: Sequence[Target], rules: Rules, sampling: Sampling, workers: Workers
 ) -> list[Judgement]:
-    cases = [(target, *case) for target in targets for case in target.cases(rules)]
-    return [
-        Judgement(
-            target,
-            inputs,
-            metric,
-            _value(scenario.process, metric, target.min, target.max, sampling, workers),
-        )
-        for target, inputs, scenario, metric in cases
+    cases, judgements = [(each, case) for each in targets for case in each.cases(rules)], []
+    for target, case in cases:
+        with about(target.place):
+            found = value_of(case.scenario.process, case.metric, sampling, workers, target)
+        judgements.append(Judgement(target, case.inputs, case.asked, case.metric, found))
+    return judgements
+
+
+def notes_on_targets(targets: Sequence[Target], rules: Rules) -> list[str]:
+    """Whose targets these are, and what was done with an input other than use it."""
+    notes = [_ASSUMED] * any(target.is_default for target in targets)
+    for target in targets:
+        scenarios = [case.scenario for case in target.cases(rules)]
+        notes += [f"{target.name}: {note}" for each in scenarios for note in each.notes]
+    unplayed = [
+        target.name
+        for target in targets
+        if find("play", target.inputs) and not any(c.scenario.choices for c in target.cases(rules))
     ]
+    if unplayed:
+        notes.append(f"No choice comes up, so play has no effect, in: {'; '.join(unplayed)}.")
+    return list(dict.fromkeys(notes))
 
 
 def tally(table: pd.DataFrame) -> str:
     """Such as "2 of 4 targets pass"."""
     verdicts = table.groupby("target")["verdict"].agg(overall)
-    return f"{(verdicts == PASS).sum()} of {len(verdicts)} targets pass"
+    return f"{(verdicts == Verdict.PASS).sum()} of {len(verdicts)} targets pass"
 
 
-def overall(verdicts: Iterable[str]) -> str:
-    return max(verdicts, key=VERDICTS.index, default=PASS)
+def overall(verdicts: Iterable[str]) -> Verdict:
+    return max(map(Verdict, verdicts), key=lambda each: each.badness, default=Verdict.PASS)
 
 
-def _value(
+def worst_cases(judgements: Iterable[Judgement]) -> dict[str, Judgement]:
+    """For each target, by name, the case that is furthest from holding."""
+    worst: dict[str, Judgement] = {}
+    for each in judgements:
+        rivals = worst.get(each.target.name, each), each
+        worst[each.target.name] = max(rivals, key=lambda it: (it.verdict.badness, -it.room))
+    return worst
+
+
+def value_of(
     process: Process,
     metric: Metric,
-    low: float | None,
-    high: float | None,
     sampling: Sampling,
     workers: Workers,
+    target: Target | None = None,
 ) -> Estimate:
+    """Exact if it can be. If not, it is sampled, and only until a `target` has its verdict."""
     if (exact := exact_in(solved(process), metric)) is not None:
         return Estimate(metric.name, metric.unit, 0, exact, exact, exact, exact)
 
     def is_clear(drawn: Sample) -> bool:
         found = sampled(metric, drawn, _CONFIDENCE)
-        return found.ci_low < found.ci_high and _verdict(found, low, high) != UNDECIDED
+        is_decided = target is not None and _verdict(found, target) is not Verdict.UNDECIDED
+        return is_decided and found.ci_low < found.ci_high
 
     model = Model(process)
-    return sampled(
-        metric, sample(model.sample, model.block, sampling, workers, is_clear), _CONFIDENCE
-    )
+    drawn = sample(model.sample, model.block, sampling, workers, is_clear if target else None)
+    return sampled(metric, drawn, _CONFIDENCE)
 
 
-def _verdict(found: Estimate, low: float | None, high: float | None) -> str:
-    low, high = -math.inf if low is None else low, math.inf if high is None else high
+def _bounds(target: Target) -> tuple[float, float]:
+    low, high = target.min, target.max
+    return -math.inf if low is None else low, math.inf if high is None else high
+
+
+def _verdict(found: Estimate, target: Target) -> Verdict:
+    low, high = _bounds(target)
     if low <= found.ci_low and found.ci_high <= high:
-        return PASS
+        return Verdict.PASS
     does_not_apply = not found.trials and math.isnan(found.estimate)
-    return FAIL if found.ci_high < low or found.ci_low > high or does_not_apply else UNDECIDED
+    is_outside = found.ci_high < low or found.ci_low > high or does_not_apply
+    return Verdict.FAIL if is_outside else Verdict.UNDECIDED

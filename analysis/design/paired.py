@@ -42,14 +42,15 @@ class Pairs:
 
 
 def play_pairs(
-    before: Process, after: Process, metrics: list[str], seed: int, trials: range
+    before: Process | None, after: Process | None, metrics: list[str], seed: int, trials: range
 ) -> Pairs:
-    sides = [play_each(process, seed, trials) for process in (before, after)]
+    """A side may lack a metric, or be missing altogether. Its mean is then NaN."""
+    sides = [play_each(process, seed, trials) if process else {} for process in (before, after)]
     products = {}
     for metric in metrics:
         columns = [np.ones(len(trials))]
         for side in sides:
-            values = side[metric].astype(float)
+            values = side[metric].astype(float) if metric in side else np.full(len(trials), np.nan)
             columns += [np.nan_to_num(values), ~np.isnan(values)]
         stacked = np.array(columns)
         # Not `@`: BLAS adds in an order that depends on its threads, and so would the last bits.
@@ -57,6 +58,6 @@ def play_pairs(
     cut = sum(
         int(side["unresolved"].sum())
         for side, process in zip(sides, (before, after), strict=True)
-        if process.limit is None
+        if process and process.limit is None
     )
     return Pairs(products, len(trials), cut)

@@ -9,28 +9,31 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from analysis.catalogue.wording import figure
-from analysis.design.checking import tally
+from analysis.catalogue.wording import figure, mid_sentence, spaced
+from analysis.design.checking import Verdict, overall, tally
 from analysis.display.style import BLUE, GREY, INK, ORANGE, RED, Chart, chart, label_rows, scale
 from analysis.display.views import records
 
 _MAX_ROWS = 12
+_MAX_TARGETS, _MAX_NAMED_CASES = 40, 24
 _SCALE = "A chance moves in points; an average, as a share of the larger of its two values."
-_VERDICTS = {"pass": (BLUE, "o"), "undecided": (ORANGE, "s"), "fail": (RED, "X")}
+_VERDICTS = {Verdict.PASS: (BLUE, "o"), Verdict.UNDECIDED: (ORANGE, "s"), Verdict.FAIL: (RED, "X")}
 
 
 def plot_compare(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """The largest changes found by `compare`."""
     rows = records(table.head(_MAX_ROWS))
-    point = rows[0]["sentence"].rstrip(".") if rows else "Nothing moved"
-    reading = f"{_SCALE} {_certainty(table)}"
+    if not rows:
+        return _blank(title or table.attrs.get("stillness", "Nothing moved").rstrip("."), table)
+    point = rows[0]["sentence"].rstrip(".")
+    reading = _reading(table, _SCALE, _certainty(table), _left_out(len(table), "changes"))
     lines = 3 if any(len(row["sentence"]) > 110 for row in rows) else 2
     with chart(title or point, reading, 0.8 + 0.21 * lines * len(rows)) as picture:
         axes = picture.subplots()
-        moves = [math.copysign(row["effect"], row["difference"]) for row in rows]
+        moves = [row["effect"] * (-1 if _falls(row) else 1) for row in rows]
         axes.barh(range(len(rows)), moves, 0.6, color=[BLUE if move > 0 else RED for move in moves])
         for place, (row, move) in enumerate(zip(rows, moves, strict=True)):
-            if row["trials"]:
+            if row["trials"] and math.isfinite(row["difference"]):
                 ends = [move * row[end] / row["difference"] for end in ("ci_low", "ci_high")]
                 axes.hlines(place, *ends, color=INK, linewidth=1.2)
         axes.axvline(0, color=GREY, linewidth=1)
@@ -42,15 +45,18 @@ def plot_compare(table: pd.DataFrame, *, title: str | None = None) -> Chart:
 def plot_rulings(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """Each ruling from `rulings`, by its reading that moves an answer most."""
     rows = records(table.drop_duplicates("key"))
-    point = (
-        f"Settle {rows[0]['key']} first" if rows[0]["effect"] else "No ruling moves these answers"
-    )
-    with chart(title or point, f"{_SCALE} {_certainty(table)}", 0.6 + 0.3 * len(rows)) as picture:
+    if not rows or not rows[0]["effect"]:
+        return _blank(title or "No ruling moves these answers", table)
+    point = f"Settle first: {mid_sentence(_name(table, rows[0]['key']))}"
+    reading = _reading(table, _SCALE, _certainty(table))
+    with chart(title or point, reading, 0.6 + 0.4 * len(rows)) as picture:
         axes = picture.subplots()
         bars = axes.barh(range(len(rows)), [row["effect"] for row in rows], 0.62, color=BLUE)
         axes.bar_label(bars, [f"{row['effect']:.1%}" for row in rows], padding=4, size=9)
         axes.set_xlim(0, 1.12)
-        label_rows(axes, [f"{row['key']} = {row['reading']}" for row in rows])
+        label_rows(
+            axes, [f"{_name(table, row['key'])}: {spaced(row['reading'])}" for row in rows], 56
+        )
         scale(axes.xaxis, "Largest change in any one answer", "chance")
     return picture
 
@@ -61,10 +67,11 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     keys = list(dict.fromkeys(finite["key"]))[:_MAX_ROWS]
     rows = records(finite[finite["key"].isin(keys)])
     if not rows:
-        with chart(title or "No printed number moves this result", "", 0.2) as picture:
-            return picture
+        nothing = "No printed number moves this result" + " by a finite amount" * len(table[:1])
+        return _blank(title or nothing, table)
     point = max(rows, key=lambda row: row["effect"])["sentence"].rstrip(".")
-    reading = f"{table.attrs.get('result', 'The line is the result')} now. {_certainty(table)}"
+    now = f"{table.attrs.get('result', 'The line is the result')} now."
+    reading = _reading(table, now, _certainty(table), _left_out(table["key"].nunique(), "numbers"))
     with chart(title or point, reading, 1.1 + 0.42 * len(keys)) as picture:
         axes = picture.subplots()
         for sign, colour, label in (-1, RED, "one step down"), (1, BLUE, "one step up"):
@@ -76,7 +83,7 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         axes.use_sticky_edges = False
         axes.margins(x=0.12)
         values = {row["key"]: row["value"] for row in rows}
-        label_rows(axes, [f"{key} (now {values[key]})" for key in keys])
+        label_rows(axes, [f"{_name(table, key)}: now {values[key]}" for key in keys], 52)
         scale(axes.xaxis, table.attrs.get("label", rows[0]["metric"]), rows[0]["unit"])
         picture.legend(loc="outside lower center", ncols=2, fontsize=9)
     return picture
@@ -84,33 +91,58 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
 
 def plot_check(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """Each case from `check`, against the range that its target allows."""
-    rows = records(table.sort_values("verdict", kind="stable").head(_MAX_ROWS).sort_index())
-    reading = "The shaded range is wanted. Whiskers mark the interval of a sampled value."
-    with chart(title or tally(table), reading, 0.2 + 0.8 * len(rows)) as picture:
-        for axes, row in zip(picture.subplots(len(rows), squeeze=False).flat, rows, strict=True):
-            known = [row[name] for name in ("min", "max", "value") if math.isfinite(row[name])]
-            left = min(0, *known)
-            right = 1 if row["unit"] == "chance" else max(1, 1.3 * max(known))
-            axes.axvspan(
-                np.fmax(row["min"], left), np.fmin(row["max"], right), color=BLUE, alpha=0.18, lw=0
-            )
-            colour, marker = _VERDICTS[row["verdict"]]
-            if math.isfinite(row["value"]):
-                axes.hlines(0, row["ci_low"], row["ci_high"], color=INK)
-                axes.plot(row["value"], 0, marker, color=colour, ms=9, clip_on=False)
-            axes.set_xlim(left, right)
-            label_rows(axes, [f"{row['verdict'].title()}: {figure(row['value'], row['unit'])}"])
-            axes.tick_params(axis="y", pad=10)
-            axes.set_title(textwrap.shorten(f"{row['target']} ({row['inputs']})", 95), size=9.5)
-            scale(axes.xaxis, "", "chance" if row["unit"] == "chance" else "")
+    targets = [records(cases) for _, cases in table.groupby("target", sort=False)]
+    worst = sorted(targets, key=lambda cases: -overall(row["verdict"] for row in cases).badness)
+    drawn = [cases for cases in targets if any(cases is each for each in worst[:_MAX_TARGETS])]
+    reading = _reading(
+        table,
+        "The shaded range is wanted.",
+        "Whiskers mark the interval of a sampled value." * bool(table["trials"].any()),
+        _left_out(len(targets), "targets", _MAX_TARGETS, "worst"),
+    )
+    lines = [len(cases) if len(cases) <= _MAX_NAMED_CASES else 1 for cases in drawn]
+    with chart(title or tally(table), reading, 0.55 * len(drawn) + 0.24 * sum(lines)) as picture:
+        panels = picture.subplots(len(drawn), squeeze=False, height_ratios=lines)
+        for axes, cases in zip(panels.flat, drawn, strict=True):
+            _draw_target(axes, cases)
     return picture
+
+
+def _draw_target(axes: Axes, cases: Sequence[dict[str, Any]]) -> None:
+    """A line for each case, or all of them on one line if they are many."""
+    first, is_named = cases[0], len(cases) <= _MAX_NAMED_CASES
+    known = [row[at] for row in cases for at in ("min", "max", "value") if math.isfinite(row[at])]
+    left = min(0, 1.3 * min(known))
+    right = 1 if first["unit"] == "chance" else max(1, 1.3 * max(known))
+    wanted = np.fmax(first["min"], left), np.fmin(first["max"], right)
+    axes.axvspan(*wanted, color=BLUE, alpha=0.18, lw=0)
+    for verdict, (colour, marker) in _VERDICTS.items():
+        part = [(n * is_named, row) for n, row in enumerate(cases) if row["verdict"] == verdict]
+        places = [place for place, _ in part]
+        values, low, high = ([row[at] for _, row in part] for at in ("value", "ci_low", "ci_high"))
+        axes.hlines(places, low, high, color=INK)
+        axes.plot(values, places, marker, color=colour, ms=9, clip_on=False)
+    axes.set_xlim(left, right)
+    passing = sum(row["verdict"] == Verdict.PASS for row in cases)
+    labels = (
+        [_case(row) for row in cases] if is_named else [f"{passing} of {len(cases)} cases pass"]
+    )
+    label_rows(axes, labels, 56, 1)
+    axes.tick_params(axis="y", pad=10)
+    axes.set_title(textwrap.shorten(first["target"], 64), size=9.5)
+    scale(axes.xaxis, "", "chance" if first["unit"] == "chance" else "")
+
+
+def _case(row: dict[str, Any]) -> str:
+    inputs = f" ({row['inputs']})" if isinstance(row["inputs"], str) and row["inputs"] else ""
+    return f"{row['verdict'].title()}: {figure(row['value'], row['unit'])}{inputs}"
 
 
 def plot_tune(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """Every rule set that `tune` tried: how much it edits, and how far it misses."""
     best = records(table.head(1))[0]
-    point = f"{'Proposal' if best['verdict'] == 'pass' else 'Nearest miss'}: {best['edit']}"
-    reading = f"Each of the {len(table):,} rule sets tried is a point. Low and to the left is best."
+    point = f"{'Proposal' if best['verdict'] == Verdict.PASS else 'Nearest miss'}: {best['edit']}"
+    reading = _reading(table, "Each rule set tried is a point. Low and to the left is best.")
     with chart(title or point, reading, 3.4) as picture:
         axes = picture.subplots()
         for verdict, (colour, marker) in reversed(_VERDICTS.items()):
@@ -122,7 +154,7 @@ def plot_tune(table: pd.DataFrame, *, title: str | None = None) -> Chart:
                     color=colour,
                     ms=5,
                     alpha=0.7,
-                    label=verdict,
+                    label=verdict.value,
                 )
         axes.plot(
             best["distance"], best["miss"], "o", color=INK, ms=13, mfc="none", label="first choice"
@@ -149,3 +181,28 @@ def _tornado_side(
 def _certainty(table: pd.DataFrame) -> str:
     sampled = (table["method"] == "same dice").any()
     return "Sampled with the same dice on both sides." if sampled else "All values are exact."
+
+
+def _falls(row: dict[str, Any]) -> bool:
+    return bool(row["difference"] < 0 or math.isnan(row["after"]))
+
+
+def _name(table: pd.DataFrame, key: str) -> str:
+    return str(table.attrs.get("names", {}).get(key, key))
+
+
+def _left_out(count: int, things: str, most: int = _MAX_ROWS, best: str = "largest") -> str:
+    return f"The {most} {best} of {count:,} {things} are shown." * (count > most)
+
+
+def _reading(table: pd.DataFrame, *sentences: str) -> str:
+    """How to read a picture, and which rules it is about."""
+    facts = table.attrs | (records(table.head(1)) or [{}])[0]
+    label = facts.get("rules_after", facts.get("rules"))
+    rules = f"Rules: {textwrap.shorten(label, 90, placeholder=' ...')}." if label else ""
+    return " ".join(filter(None, [*sentences, rules]))
+
+
+def _blank(title: str, table: pd.DataFrame) -> Chart:
+    with chart(title, _reading(table), 0.2) as picture:
+        return picture

@@ -1,170 +1,192 @@
 """The questions that rule sets are compared on: the headlines, or those of one study."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
-from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import listing
+from analysis.catalogue.declaration import Metric, Study
+from analysis.catalogue.register import GAMES, STUDIES, parts, studies, study_named
+from analysis.catalogue.wording import listing, mid_sentence
+from analysis.catalogue.written import WrittenStudy
+from analysis.inputs import sweeps
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from sims import InputError, Rules
 from sims.config.files import FilePath
-from sims.values import about
+from sims.rules import Pairs, pairs, voyage_edits
+from sims.values import about, choose, find, option
 
 
 @dataclass(frozen=True)
 class Question:
-    """One metric of one scenario. `phrase` is its answer as a sentence, with {} for the figure."""
+    """One metric of one scenario. `phrase` is its answer as a sentence, with {} for the figure.
+
+    `declared` is the study itself if it was made in Python, where it may share a built-in's name.
+    """
 
     study: str
     inputs: tuple[tuple[str, object], ...]
     metric: str
     phrase: str
+    declared: Study | None = field(default=None, compare=False)
 
     def scenario(self, rules: Rules) -> Scenario:
-        return scenarios_of(study_named(self.study), dict(self.inputs), rules)[0]
+        study = study_named(self.declared or self.study, rules)
+        return scenarios_of(study, dict(self.inputs), rules, strict=False)[0]
+
+    def scenario_if_any(self, rules: Rules) -> Scenario | None:
+        """None if it is about a mechanic that these rules do not have."""
+        return self.scenario(rules) if self.declared or self.study in studies(rules) else None
 
     def answer(self, figure: str) -> str:
         start, _, end = self.phrase.rpartition("{}")
         return f"{start}{figure}{end}"
 
 
-def _ask(study: str, metric: str, phrase: str, **inputs: object) -> Question:
+def ask(study: str, metric: str, phrase: str, **inputs: object) -> Question:
     return Question(study, tuple(inputs.items()), metric, phrase)
 
 
-_CROSSING = {"origin": "forge_arm", "destination": "low_spiral", "ship": "hauler"}
+def games_named(games: Collection[str] | str | None) -> list[str]:
+    if games is None:
+        return list(GAMES)
+    with about("games"):
+        return [choose(game, GAMES, "game") for game in sweeps.expand(games)]
 
-# Between them, these must feel every ruling, or `rulings` would rank it as changing nothing.
-HEADLINES = (
-    _ask("chase", "escaped", "Equal ships escape {} of the time"),
-    _ask("chase", "rounds", "A chase between equal ships lasts {}"),
-    _ask(
-        "chase",
-        "escaped",
-        "A skiff escapes a warship {} of the time",
-        runner="skiff",
-        chaser="warship",
-    ),
-    _ask(
-        "chase",
-        "escaped",
-        "A hauler escapes a raider {} of the time",
-        runner="hauler",
-        chaser="raider",
-    ),
-    _ask(
-        "chase",
-        "escaped",
-        "A short-crewed raider escapes a full one {} of the time",
-        runner="raider",
-        chaser="raider",
-        runner_short_crew=True,
-    ),
-    _ask(
-        "fatigue",
-        "exhaustion",
-        "After 6 helm days a +2 mage has {} of Exhaustion",
-        days=6,
-        con_save=2,
-    ),
-    _ask(
-        "fatigue",
-        "exhaustion",
-        "After 12 helm days a +2 mage has {} of Exhaustion",
-        days=12,
-        con_save=2,
-    ),
-    _ask("fatigue", "dead", "A lone +2 mage dies on {} of 12-day crossings", days=12, con_save=2),
-    _ask(
-        "navigation",
-        "days",
-        "Off the lanes, 6 lane days take a +5 navigator {}",
-        lane_days=6,
-        nav_bonus=5,
-    ),
-    _ask(
-        "navigation",
-        "days",
-        "Near the Dark Rim with old charts, 6 lane days take a +5 navigator {}",
-        lane_days=6,
-        nav_bonus=5,
-        charts="old",
-        dark_rim=True,
-    ),
-    _ask("route", "days", "A hauler goes from the Forge Arm to the Low Spiral in {}", **_CROSSING),
-    _ask(
-        "fuel",
-        "crowns",
-        "A hauler's fuel from the Forge Arm to the Low Spiral costs {}",
-        **_CROSSING,
-    ),
-    _ask("fuel", "crowns", "A skiff's fuel for 4 lane days costs {}", ship="skiff", lane_days=4),
-    _ask(
-        "fuel",
-        "crowns",
-        "A warship's fuel for 6 lane days, sailed off the lanes at +5, costs {}",
-        ship="warship",
-        lane_days=6,
-        off_lane=True,
-        nav_bonus=5,
-    ),
-    _ask("hazard", "damage", "A rock field costs a +3 pilot {}", pilot_bonus=3),
-    _ask("lock", "opened", "A +5 thief picks a helm lock {} of the time", bonus=5),
-    _ask("patrol", "crowns", "A fake licence and a +3 talker cost {} a stop", deception_bonus=3),
-    _ask("patrol", "seized", "A ship with no licence is seized at {} of stops", licence="none"),
-    _ask("push", "speed_gain", "A lone hero at skill 75 pushes the ship by {}", skill=75),
-    _ask(
-        "push", "speed_gain", "A lead at skill 50 with 4 helpers pushes the ship by {}", helpers=4
-    ),
-    _ask("race", "escaped", "A crew at skill 75 outruns one at 50 in {} of races", runner_skill=75),
-    _ask("challenge", "complication", "Four heroes at skill 50 fail {} of challenges"),
-    _ask(
-        "void", "days", "At level 1 with a major helm, 1,000 parsecs of void take {}", helm="major"
-    ),
-    _ask(
-        "void",
-        "hull_damage",
-        "At level 1 with a major helm, 1,000 parsecs of void cost {}",
-        helm="major",
-    ),
-    _ask("fold", "days", "A level 3 Navigator makes 3 folds in {}", navigator_level=3, folds=3),
-    _ask(
-        "fold",
-        "possible",
-        "A level 3 Navigator can make {} of 20-fold journeys",
-        navigator_level=3,
-        folds=20,
-    ),
-)
+
+def headlines(games: Collection[str] | None = None) -> list[Question]:
+    own = parts("headlines")
+    return [each for game in games_named(games) if game in own for each in own[game].HEADLINES]
+
+
+def standing_questions(
+    sides: Sequence[Rules], games: Collection[str] | None = None
+) -> list[Question]:
+    """The headlines, what house rules add to them, and the defaults of the designer's studies."""
+    questions = headlines(games)
+    first_of_study = {question.study: question for question in reversed(questions)}
+    for rules in sides:
+        for question in reversed(first_of_study.values()) if rules.house_rules else ():
+            questions += _added_by_house_rules(question, rules)
+        for name, study in studies(rules).items():
+            if study is not STUDIES.get(name):
+                with suppress(InputError):  # It may have an input with no default.
+                    questions += _of_study(study, {}, rules, None, name)
+    return list(dict.fromkeys(questions))
+
+
+def _added_by_house_rules(question: Question, rules: Rules) -> Iterator[Question]:
+    own = {metric.name for metric in study_named(question.study, rules).metrics} | {"goal"}
+    where = ", ".join(filter(None, [question.study, listing(dict(question.inputs))]))
+    for metric in question.scenario(rules).metrics:
+        if metric.name not in own:
+            yield replace(question, metric=metric.name, phrase=_phrase(metric, where))
 
 
 def questions_about(
-    rules: Rules,
-    study: str | None,
-    inputs: Mapping[str, object] | None,
-    voyage: FilePath | None,
-    metric: str | None,
+    sides: Sequence[Rules],
+    study: object = None,
+    inputs: Pairs = None,
+    voyage: FilePath | None = None,
+    metric: str | None = None,
+    playing: Mapping[str, object] | None = None,
+    games: Collection[str] | None = None,
 ) -> list[Question]:
-    """The headlines, unless a study or a voyage is named."""
-    given = dict(inputs or {})
+    """The standing questions, unless a study or a voyage is named. The last side is the newest.
+
+    `playing` may hold a `play` and a `goal`.
+    """
+    given, playing = reusable(inputs), reusable(playing)
     if voyage is not None:
-        if study is not None and study_named(study).name != "voyage":
+        if study is not None and not study_named(study, sides[-1]).takes_voyage:
             raise InputError("give either a study or a voyage, not both.")
         study, given["file"] = "voyage", voyage
     if study is None:
         if given or metric:
             raise InputError("inputs and a metric belong to a study, so name the study too.")
-        return list(HEADLINES)
-    declared = study_named(study)
-    names = [declared.input(name).name for name in given]
-    questions = []
-    for scenario in scenarios_of(declared, given, rules):
-        cells = {name: scenario.asked[name] for name in names}
-        where = cells["file"] if "file" in cells else listing(cells)
-        single = tuple((cells | {"file": given["file"]} if "file" in cells else cells).items())
+        check_voyage_keys(sides, f"Name one with {option('voyage')}.")
+        standing = standing_questions(sides, games)
+        if (questions := played(standing, sides, playing)) == standing and playing:
+            raise InputError(f"{next(iter(playing))}: no headline question has a choice in it.")
+        return questions
+    if twice := [name for name in playing if find(name, given)]:
+        raise InputError(f"{twice[0]} is given twice.")
+    return _on_any_side(study, given | playing, sides, metric)
+
+
+def reusable(given: Pairs) -> dict[str, object]:
+    """The inputs that are given, fit to be read once for each side, which a generator is not."""
+    return {
+        name: sweeps.expand(value) if isinstance(value, Iterator) else value
+        for name, value in pairs(given, "inputs").items()
+        if value is not None
+    }
+
+
+def check_voyage_keys(sides: Sequence[Rules], advice: str) -> None:
+    """For when no voyage is asked about."""
+    if keys := [key for rules in sides for key in voyage_edits(rules)]:
+        raise InputError(f"{'.'.join(keys[0])} belongs to a voyage. {advice}")
+
+
+def _on_any_side(
+    study: object, given: Mapping[str, object], sides: Sequence[Rules], metric: str | None
+) -> list[Question]:
+    """A mechanic, a metric or a choice may be on one side only."""
+    questions, refusals = dict[object, Question](), []
+    for rules in reversed(sides):
+        try:
+            for each in _of_study(study_named(study, rules), given, rules, metric):
+                questions.setdefault((each.inputs, each.metric), each)
+        except InputError as refusal:
+            refusals.append(refusal)
+    if not questions:
+        raise refusals[0]
+    return list(questions.values())
+
+
+def _of_study(
+    study: Study, given: Mapping[str, object], rules: Rules, metric: str | None, title: str = ""
+) -> list[Question]:
+    names, questions = [study.input(name).name for name in given], []
+    for scenario in scenarios_of(study, given, rules):
+        inputs = {name: scenario.inputs[name] for name in names if name in scenario.inputs}
+        cells = {name: scenario.asked[name] for name in inputs}
+        place = [title, str(cells.pop("file", "")), listing(cells)]
         with about("metric"):
             metrics = scenario.metrics if metric is None else [scenario.metric(metric)]
-        for each in metrics:
-            phrase = f"{each.help} ({where}) is {{}}" if where else f"{each.help} is {{}}"
-            questions.append(Question(declared.name, single, each.name, phrase))
+        where = ", ".join(filter(None, place))
+        questions += [
+            Question(study.name, (*inputs.items(),), each.name, _phrase(each, where), if_own(study))
+            for each in metrics
+        ]
     return questions
+
+
+def if_own(study: Study) -> Study | None:
+    """The study if it was made in Python, since a name may not find it again."""
+    return None if isinstance(study, WrittenStudy) or study is STUDIES.get(study.name) else study
+
+
+def _phrase(metric: Metric, where: str) -> str:
+    return f"{metric.help} ({where}) is {{}}" if where else f"{metric.help} is {{}}"
+
+
+def played(
+    questions: list[Question], sides: Sequence[Rules], playing: Mapping[str, object]
+) -> list[Question]:
+    """Each question in which a choice comes up is asked once for each way to play."""
+    if not playing:
+        return questions
+    found = []
+    for question in questions:
+        scenarios = (question.scenario_if_any(rules) for rules in sides)
+        if not any(scenario and scenario.choices for scenario in scenarios):
+            found.append(question)
+            continue
+        given = dict(question.inputs) | dict(playing)
+        for each in _on_any_side(
+            question.declared or question.study, given, sides, question.metric
+        ):
+            how = listing({name: value for name, value in each.inputs if name in playing})
+            found.append(replace(each, phrase=f"With {how}, {mid_sentence(question.phrase)}"))
+    return found

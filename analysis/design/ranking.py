@@ -1,35 +1,43 @@
 """Which readings and which printed numbers matter most."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from concurrent.futures import Executor
-from fractions import Fraction
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 
 from analysis.catalogue import limits
 from analysis.catalogue.wording import change, figure, mid_sentence
-from analysis.design.questions import questions_about
-from analysis.design.shifts import COLUMNS, Shift, shifts
+from analysis.design.checking import value_of
+from analysis.design.errata import in_words
+from analysis.design.knobs import printed_numbers, voyage_numbers
+from analysis.design.moves import Moves, moves_of_each, notes_on
+from analysis.design.questions import games_named, questions_about
+from analysis.design.shifts import COLUMNS, Shift
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
-from sims.config.settings import declared, setting_of
-from sims.rules import as_text, values_of
-from sims.values import fraction
+from sims.config.settings import declared
+from sims.config.voyages import VoyageFile
+from sims.rules import Pairs, as_text, settings_of, values_of
+from sims.values import plain
 
 
 def rulings(
     *,
     rules: Rules | FilePath | None = None,
-    set: Mapping[str, object] | None = None,
+    set: Pairs = None,
     study: str | None = None,
-    inputs: Mapping[str, object] | None = None,
+    inputs: Pairs = None,
     voyage: FilePath | None = None,
     metric: str | None = None,
+    play: object = None,
+    goal: str | None = None,
+    games: Collection[str] | None = None,
     trials: float | str | None = None,
     seed: int = limits.SEED,
     workers: int | None = None,
@@ -37,35 +45,57 @@ def rulings(
 ) -> pd.DataFrame:
     """A row for each other reading of each ruling, ranked by the answer that it moves most.
 
-    The questions are chosen as for `compare`.
+    The questions are the headlines, or are chosen as for `compare`.
     """
-    base, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
-    cores, questions = (
-        Workers.of(workers, executor),
-        questions_about(base, study, inputs, voyage, metric),
-    )
-    groups = []
-    for path, setting in declared().items():
-        key, rows = ".".join(path), []
-        for reading, words in setting.readings.items():
-            if reading == (current := as_text(values_of(base)[path])):
-                continue
-            try:
-                moved = shifts(questions, base, load_rules(base, {key: reading}), sampling, cores)
-                nothing = "It changes none of these answers."
-            except InputError as refusal:
-                moved, nothing = [], f"It cannot be played with these rules: {refusal}"
-            rows.append(
-                {"key": key, "game": setting.game, "current": current, "reading": reading}
-                | {"meaning": words, "answers_moved": len(moved), "rules": base.label}
-                | (moved[0].cells() if moved else {"effect": 0.0, "sentence": nothing})
-            )
-        if rows:
-            groups.append(sorted(rows, key=_weight))
-    groups.sort(key=lambda rows: _weight(rows[0]))
-    ranked = [row | {"rank": rank} for rank, rows in enumerate(groups, 1) for row in rows]
+    base, playing = load_rules(rules, set), {"play": play, "goal": goal}
+    run = Sampling.of(trials, None, seed), Workers.of(workers, executor)
+    questions = questions_about([base], study, inputs, voyage, metric, playing, games)
+    rows: list[dict[str, Any]] = [
+        {"key": ".".join(key), "game": setting.game, "current": current, "reading": reading}
+        | {"meaning": words, "rules": base.label}
+        for key, setting in declared().items()
+        if setting.game in games_named(games)
+        for reading, words in setting.readings.items()
+        if reading != (current := as_text(values_of(base)[key]))
+    ]
+    found, variants = {}, {}
+    for place, row in enumerate(rows):
+        try:
+            variants[place] = load_rules(base, {row["key"]: row["reading"]})
+        except InputError as refusal:
+            found[place] = Moves(refusal=refusal)
+    found |= zip(variants, moves_of_each(questions, base, [*variants.values()], *run), strict=True)
+    rows = sorted((row | _largest(found[place]) for place, row in enumerate(rows)), key=_weight)
+    keys = list(dict.fromkeys(row["key"] for row in rows))
+    ranked = [
+        row | {"rank": n} for n, key in enumerate(keys, 1) for row in rows if row["key"] == key
+    ]
     named = ["rank", "key", "game", "current", "reading", "meaning", "answers_moved"]
-    return frame(ranked, [*named, *COLUMNS, "rules"])
+    table = frame(ranked, [*named, *COLUMNS, "rules"])
+    table.attrs["names"] = _names(base, keys)
+    table.attrs["notes"] = notes_on(Moves(skipped=each.skipped) for each in found.values())
+    return table
+
+
+def _names(rules: Rules, keys: Collection[str]) -> dict[str, str]:
+    """The book's words for those keys that are the book's."""
+    return {
+        dotted: in_words(key, setting)
+        for key, setting in settings_of(rules).items()
+        if setting.game and (dotted := ".".join(key)) in keys
+    }
+
+
+def _largest(found: Moves) -> dict[str, object]:
+    if found.refusal:
+        sentence = f"It cannot be played with these rules: {found.refusal}"
+    elif found.shifts:
+        return found.shifts[0].cells() | {"answers_moved": len(found.shifts)}
+    elif found.skipped:
+        sentence = f"Not known: {figure(len(found.skipped), 'answers')} had to be skipped."
+    else:
+        sentence = "It changes none of these answers."
+    return {"answers_moved": 0, "effect": 0.0, "sentence": sentence}
 
 
 def _weight(row: Mapping[str, Any]) -> tuple[float, int]:
@@ -75,11 +105,13 @@ def _weight(row: Mapping[str, Any]) -> tuple[float, int]:
 def sensitivity(
     study: str | None = None,
     *,
-    inputs: Mapping[str, object] | None = None,
+    inputs: Pairs = None,
     voyage: FilePath | None = None,
     metric: str | None = None,
+    play: object = None,
+    goal: str | None = None,
     rules: Rules | FilePath | None = None,
-    set: Mapping[str, object] | None = None,
+    set: Pairs = None,
     trials: float | str | None = None,
     seed: int = limits.SEED,
     workers: int | None = None,
@@ -88,46 +120,46 @@ def sensitivity(
     """Move each printed number one step down and up, and rank them by what that does to a result.
 
     The result is one `metric` (the first, if left out) of one `study` with its `inputs`, or of a
-    `voyage`. Numbers that cannot affect it are left out.
+    `voyage`, whose own numbers are moved too. Numbers that cannot affect it are left out.
     """
-    base, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
-    cores, questions = (
-        Workers.of(workers, executor),
-        questions_about(base, study, inputs, voyage, metric),
-    )
-    if any(each.inputs != questions[0].inputs for each in questions):
+    base, playing = load_rules(rules, set), {"play": play, "goal": goal}
+    run = Sampling.of(trials, None, seed), Workers.of(workers, executor)
+    question, *others = questions_about([base], study, inputs, voyage, metric, playing)
+    if study is voyage is None or any(each.inputs != question.inputs for each in others):
         raise InputError(
             "this is about one result: name a study or voyage, with one value an input."
         )
-    label = questions[0].scenario(base).metric(questions[0].metric).help
-    rows: list[dict[str, Any]] = []
-    for path, value in values_of(base).items():
-        key, setting, number = ".".join(path), setting_of(path), fraction(value)
-        if setting.kind != "printed" or number is None:
-            continue
-        for step in -setting.nudge, setting.nudge:
-            try:
-                nudged = load_rules(base, {key: str(number + Fraction(str(step)))})
-                moved = shifts(questions[:1], base, nudged, sampling, cores)
-            except InputError:  # The step leaves the range that the rule allows.
-                continue
-            rows += [
-                shift.cells()
-                | {"key": key, "value": as_text(value), "step": step, "rules": base.label}
-                | {"sentence": _told(key, step, label, shift)}
-                for shift in moved
-            ]
+    scenario = question.scenario(base)
+    result = scenario.metric(question.metric)
+    numbers = list(printed_numbers(base))
+    if isinstance(file := scenario.inputs.get("file"), VoyageFile):
+        numbers += voyage_numbers(base, file)
+    nudged = {}
+    for number in numbers:
+        for steps in -1, 1:
+            with suppress(InputError):  # The step leaves the range that the rule allows.
+                nudged[number, steps] = load_rules(base, {number.key: number.moved(steps)})
+    found = moves_of_each([question], base, list(nudged.values()), *run)
+    rows: list[dict[str, Any]] = [
+        shift.cells()
+        | {"key": number.key, "value": as_text(number.value), "step": step, "rules": base.label}
+        | {"sentence": _told(number.key, step, result.help, shift)}
+        for (number, steps), each in zip(nudged, found, strict=True)
+        for step in [plain(steps * number.step)]
+        for shift in each.shifts
+    ]
     reach = {row["key"]: row["effect"] for row in sorted(rows, key=lambda row: row["effect"])}
     rows.sort(key=lambda row: -round(reach[row["key"]], 9))
     table = frame(rows, ["key", "value", "step", *COLUMNS, "rules"])
-    table.attrs["label"] = label
-    table.attrs["result"] = questions[0].answer(
-        figure(rows[0]["before"], rows[0]["unit"]) if rows else ""
-    )
+    table.attrs["names"] = _names(base, reach)
+    table.attrs["label"], table.attrs["rules"] = result.help, base.label
+    now = rows[0]["before"] if rows else value_of(scenario.process, result, *run).estimate
+    table.attrs["result"] = question.answer(figure(now, result.unit))
+    table.attrs["notes"] = notes_on(Moves(skipped=each.skipped) for each in found)
     return table
 
 
-def _told(key: str, step: float, label: str, shift: Shift) -> str:
+def _told(key: str, step: Any, label: str, shift: Shift) -> str:
     now, size = figure(shift.after, shift.unit), change(shift.difference, shift.unit)
     verb = "rises" if shift.difference > 0 else "falls"
     moves = f"{verb} {size}, to {now}" if math.isfinite(shift.difference) else f"becomes {now}"

@@ -1,22 +1,12 @@
-"""How far the answers to some questions move between two rule sets."""
+"""An answer that moved between two rule sets."""
 
 import math
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
-from itertools import groupby
 
-from analysis.catalogue.declaration import Metric, Percentile
 from analysis.catalogue.wording import give_or_take, listing, told_apart
-from analysis.design.paired import Pairs, play_pairs
 from analysis.design.questions import Question
-from analysis.running.exact import exact_in, rounded, solved
-from analysis.running.sampling import Sampling, sample
-from analysis.running.workers import Workers
-from sims import Rules
-from sims.engine.mechanic import Process
-from sims.engine.play import BLOCK
+from analysis.running.exact import rounded
 
 COLUMNS = (
     "study",
@@ -51,6 +41,12 @@ class Shift:
         return rounded(self.after - self.before)
 
     @property
+    def is_a_change(self) -> bool:
+        if math.isnan(self.before) and math.isnan(self.after):
+            return False
+        return not math.isclose(self.before, self.after, rel_tol=1e-9, abs_tol=1e-12)
+
+    @property
     def effect(self) -> float:
         return effect(self.before, self.after, self.unit)
 
@@ -60,7 +56,7 @@ class Shift:
         if math.isnan(self.after):
             return f"No longer so: {self.question.answer(was)}."
         if math.isnan(self.before):
-            return f"Newly so: {self.question.answer(now)}."
+            return f"Newly so: {self.question.answer(now)}{' (sampled)' * bool(self.trials)}."
         answer = (
             f"{self.question.answer(now)}, {'up' if self.difference > 0 else 'down'} from {was}"
         )
@@ -95,65 +91,5 @@ def effect(before: float, after: float, unit: str) -> float:
     return abs(after - before) / (1 if unit == "chance" else max(abs(before), abs(after), 1))
 
 
-def shifts(
-    questions: Sequence[Question], before: Rules, after: Rules, sampling: Sampling, workers: Workers
-) -> list[Shift]:
-    """The answers that differ, largest change first."""
-    found = []
-    for _, group in groupby(questions, key=lambda each: (each.study, each.inputs)):
-        asked = list(group)
-        old, new = asked[0].scenario(before), asked[0].scenario(after)
-        if old.process == new.process:
-            continue
-        unsolved = {}
-        for question in asked:
-            metric = old.metric(question.metric)
-            was, now = (exact_in(solved(side.process), metric) for side in (old, new))
-            if was is not None and now is not None:
-                found.append(Shift(question, metric.unit, was, now))
-            elif not isinstance(metric, Percentile):
-                unsolved[question] = metric
-        if unsolved:
-            found += _sampled(unsolved, old.process, new.process, sampling, workers)
-    return sorted(filter(_moved, found), key=lambda shift: -round(shift.effect, 9))
-
-
-def _moved(shift: Shift) -> bool:
-    if math.isnan(shift.before) and math.isnan(shift.after):
-        return False
-    return not math.isclose(shift.before, shift.after, rel_tol=1e-10)
-
-
-def _sampled(
-    asked: dict[Question, Metric],
-    before: Process,
-    after: Process,
-    sampling: Sampling,
-    workers: Workers,
-) -> list[Shift]:
-    names = [metric.name for metric in asked.values()]
-    chances = [metric.name for metric in asked.values() if metric.unit == "chance"]
-
-    def is_precise(pairs: Pairs) -> bool:
-        return not any(
-            pairs.half_width(name) > (sampling.precision or 0) for name in chances or names
-        )
-
-    run = partial(play_pairs, before, after, names)
-    pairs = sample(run, BLOCK, sampling, workers, is_precise if sampling.precision else None)
-    if pairs.cut:
-        warnings.warn(
-            f"The work budget left {pairs.cut:,} trials unresolved, so only chances are compared.",
-            stacklevel=2,
-        )
-    return [
-        Shift(
-            question,
-            metric.unit,
-            *pairs.means(metric.name),
-            pairs.half_width(metric.name),
-            pairs.trials,
-        )
-        for question, metric in asked.items()
-        if metric.unit == "chance" or not pairs.cut
-    ]
+def largest_first(shifts: Iterable[Shift]) -> list[Shift]:
+    return sorted(shifts, key=lambda shift: -round(shift.effect, 9))

@@ -1,21 +1,24 @@
 """The targets file: design goals as bounds on metrics."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
-from analysis.catalogue.declaration import Metric
+from analysis.catalogue.declaration import Metric, Study
 from analysis.catalogue.limits import MAX_TARGETS
-from analysis.catalogue.register import study_named
+from analysis.catalogue.register import parts, studies, study_named
 from analysis.catalogue.wording import listing
+from analysis.design.questions import check_voyage_keys, games_named, if_own, reusable
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from sims import InputError, Rules
-from sims.aether.voyage.plan import VoyageFile, read_voyage
 from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
-from sims.values import about, find, number, share
+from sims.config.settings import flatten
+from sims.config.voyages import VoyageFile, read_voyage
+from sims.values import about, find, number, quoted, share
 
 
 class _Percentage(float):
@@ -28,17 +31,33 @@ def _bound(value: object) -> float:
     return float(number(value, -(10**15), 10**15))
 
 
+def _to_vary(given: object) -> dict[str, object]:
+    """Keys with their values to try, which are None where the key stands alone."""
+    if isinstance(given, dict):
+        return {".".join(key): values for key, values in flatten(given)}
+    texts = given if isinstance(given, list) else [given]
+    if not all(isinstance(text, str) and text.strip() for text in texts):
+        raise InputError(
+            f'must be a list of keys, each as "KEY" or "KEY=1..8", not {quoted(given)}.'
+        )
+    parted = (str(text).partition("=") for text in texts)
+    return {key.strip(): values if equals else None for key, equals, values in parted}
+
+
 Bound = Annotated[float, PlainValidator(_bound)]
 
 
 class _Entry(Section):
     name: Text | None = None
     study: Text | None = None
-    voyage: str | None = None
+    voyage: str | list[str] | None = None
     inputs: dict[str, Any] = Field(default_factory=dict)
     metric: Text
     min: Bound | None = None
     max: Bound | None = None
+    play: Any = None
+    goal: Text | None = None
+    vary: Annotated[dict[str, object], PlainValidator(_to_vary)] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -59,7 +78,19 @@ class _File(Section):
 
 
 @dataclass(frozen=True)
+class Case:
+    """One scenario that must hold. `inputs` tells it in words, and `asked` asks it again."""
+
+    inputs: str
+    asked: dict[str, object]
+    scenario: Scenario
+    metric: Metric
+
+
+@dataclass(frozen=True)
 class Target:
+    """`declared` is a study made with `analysis.study`, which a worker would not know by name."""
+
     name: str
     place: str
     study: str
@@ -67,22 +98,29 @@ class Target:
     metric: str
     min: float | None
     max: float | None
+    vary: dict[str, object] = field(default_factory=dict)
+    is_default: bool = False
+    declared: Study | None = None
 
-    def cases(self, rules: Rules) -> list[tuple[str, Scenario, Metric]]:
-        """Each scenario that must hold, with its inputs in words."""
+    @property
+    def voyages(self) -> list[VoyageFile]:
+        return [file for file in self.inputs.get("file", ()) if isinstance(file, VoyageFile)]
+
+    def cases(self, rules: Rules) -> list[Case]:
         with about(self.place):
-            study = study_named(self.study)
+            study = study_named(self.declared or self.study, rules)
             names = [study.input(name).name for name in self.inputs]
             cases = [
-                (
-                    listing({name: each.cells[name] for name in names}),
+                Case(
+                    listing({name: each.cells.get(name) for name in names}),
+                    {name: each.inputs[name] for name in names if name in each.inputs},
                     each,
                     each.metric(self.metric),
                 )
-                for each in scenarios_of(study, self.inputs, rules)
+                for each in scenarios_of(study, self.inputs, rules, strict=False)
             ]
             bounds = [bound for bound in (self.min, self.max) if bound is not None]
-            unit = cases[0][2].unit
+            unit = cases[0].metric.unit
             if unit == "chance" and not all(0 <= bound <= 1 for bound in bounds):
                 raise InputError('a chance has bounds from 0 to 1: write 0.48 or "48%", not 48.')
             if unit != "chance" and any(isinstance(bound, _Percentage) for bound in bounds):
@@ -90,26 +128,85 @@ class Target:
         return cases
 
 
+Targets = FilePath | Sequence[Target] | None
+
+
+def targets_for(rules: Rules, given: Targets, playing: Mapping[str, object]) -> list[Target]:
+    """Those of a file, or the default ones. `playing` goes for each that has no say of its own."""
+    if isinstance(given, list | tuple):
+        targets = list(given)
+    else:
+        targets = default_targets() if given is None else read_targets(str(given))
+    if not targets:
+        raise InputError("there are no targets. Name a file of them.")
+    if not any(target.voyages for target in targets):
+        check_voyage_keys([rules], "No target is about one.")
+    playing = reusable(playing)
+    return [
+        replace(
+            target,
+            inputs=target.inputs | {k: v for k, v in playing.items() if not find(k, target.inputs)},
+        )
+        for target in targets
+    ]
+
+
+def default_targets(games: Collection[str] | None = None) -> list[Target]:
+    """What each game is assumed to aim at, for a team that has not said."""
+    return [
+        replace(target, place=f"the default target {quoted(target.name)}", is_default=True)
+        for path in _default_files(games)
+        for target in read_targets(path)
+    ]
+
+
+def default_targets_text(games: Collection[str] | None = None) -> str:
+    return "\n".join(path.read_text("utf-8") for path in _default_files(games))
+
+
+def _default_files(games: Collection[str] | None) -> list[Path]:
+    modules = parts("studies")
+    paths = (
+        Path(str(modules[game].__file__)).with_name("targets.toml") for game in games_named(games)
+    )
+    return [path for path in paths if path.is_file()]
+
+
 def read_targets(path: FilePath) -> list[Target]:
     with about(path):
         entries = _File.read(read_toml(path)).targets
     targets: list[Target] = []
     for position, entry in enumerate(entries, 1):
-        inputs = dict(entry.inputs)
         place, study = f"{path}: targets[{position}]", entry.study or "voyage"
-        voyage = inputs.pop(find("file", inputs) or "file", entry.voyage)
-        if voyage is not None:
-            files = voyage if isinstance(voyage, list) else [voyage]
-            with about(place):
-                inputs["file"] = [_voyage(Path(path).parent, str(file)) for file in files]
+        with about(place):
+            inputs = _inputs(entry, Path(path).parent)
         name = entry.name or f"Target {position}"
         name += f" ({position})" if any(name == target.name for target in targets) else ""
-        targets.append(Target(name, place, study, inputs, entry.metric, entry.min, entry.max))
+        bounds = entry.metric, entry.min, entry.max
+        targets.append(
+            Target(name, place, study, inputs, *bounds, entry.vary, declared=_own_study(study))
+        )
     return targets
+
+
+def _own_study(name: str) -> Study | None:
+    return if_own(study_named(name)) if find(name, studies()) else None
+
+
+def _inputs(entry: _Entry, folder: Path) -> dict[str, Any]:
+    inputs = dict(entry.inputs)
+    for name, value in reusable({"play": entry.play, "goal": entry.goal}).items():
+        if find(name, inputs):
+            raise InputError(f"{name} is given twice.")
+        inputs[name] = value
+    if (voyage := inputs.pop(find("file", inputs) or "file", entry.voyage)) is not None:
+        files = voyage if isinstance(voyage, list) else [voyage]
+        inputs["file"] = [_voyage(folder, str(file)) for file in files]
+    return inputs
 
 
 def _voyage(folder: Path, name: str) -> VoyageFile:
     """Read here and now, since a worker may be in another folder or on another machine."""
     path = folder / name.replace("\\", "/")
     with about(path):
-        return read_voyage(str(path))
+        return read_voyage(path)

@@ -1,45 +1,44 @@
 """Searching for the smallest edit to the rules that meets a designer's targets."""
 
-import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
-from functools import partial
-from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from analysis.catalogue import limits
-from analysis.catalogue.limits import SHORTLIST
-from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import cell_text, figure
-from analysis.design.checking import PASS, UNDECIDED, VERDICTS, judge, overall
-from analysis.design.questions import HEADLINES, Question
-from analysis.design.shifts import shifts
-from analysis.design.targets import Target, read_targets
-from analysis.design.variants import check_replaceable, write_variant
-from analysis.inputs import sweeps
-from analysis.inputs.scenarios import combinations, rule_cell, varied_values
+from analysis.catalogue.wording import figure, joined
+from analysis.design.checking import Verdict, judge, notes_on_targets
+from analysis.design.errata import errata
+from analysis.design.knobs import Knob, knob
+from analysis.design.mending import mend
+from analysis.design.moves import notes_on
+from analysis.design.searching import Attempt, combinations_of, ranked
+from analysis.design.side_effects import side_effects
+from analysis.design.targets import Target, Targets, targets_for
+from analysis.design.variants import stored_at, write_variant
+from analysis.display.saving import check_writable
+from analysis.inputs.scenarios import rule_cell, varied_values
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
-from sims.values import fraction
-
-_CANDIDATES_IN_A_JOB = 16
-Edits = dict[str, Any]
-Row = dict[str, Any]
+from sims.rules import Pairs, as_text, changes, is_voyage_key, values_of, voyage_edits
+from sims.values import option
 
 
 def tune(
-    targets: FilePath,
+    targets: Targets = None,
     *,
-    vary: Mapping[str, object],
+    vary: Pairs = None,
     out: FilePath | None = None,
+    play: object = None,
+    goal: str | None = None,
     rules: Rules | FilePath | None = None,
-    set: Mapping[str, object] | None = None,
+    set: Pairs = None,
     trials: float | str | None = None,
     seed: int = limits.SEED,
     workers: int | None = None,
@@ -48,132 +47,103 @@ def tune(
     """Try every combination of the values in `vary`, and rank them. The first row is the proposal.
 
     Those that meet every target come first, by fewest rules changed and then by least `distance`;
-    the rest follow by how far they `miss`. If the first passes, it is written to `out`.
+    the rest follow by how far they `miss`. If the first passes, it is written to `out`. With no
+    `vary`, the values are those that mend each failing target on its own. `attrs["proposal"]` has
+    the first row's edits, and `attrs["errata"]` the same in words.
     """
-    base, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
-    goals, cores = read_targets(targets), Workers.of(workers, executor)
-    axes = _axes(base, vary)
+    base, run = (
+        load_rules(rules, set),
+        (Sampling.of(trials, None, seed), Workers.of(workers, executor)),
+    )
+    goals = targets_for(base, targets, {"play": play, "goal": goal})
+    notes = notes_on_targets(goals, base)
     if out is not None:
-        check_replaceable(out, base, axes)
-    for goal in goals:
-        goal.cases(base)
-    rows = _search(base, goals, axes, sampling, cores)
-    if refused := math.prod(map(len, axes.values())) - len(rows):
+        check_writable(out)
+    varied = varied_values(base, vary) if vary else _mending_values(goals, base, *run)
+    voyages = [voyage for target in goals for voyage in target.voyages]
+    knobs = [knob(base, key, values, voyages) for key, values in varied.items()]
+    stored = None if out is None else _replaced(out, base, [each.key for each in knobs])
+    untried = combinations_of(knobs)
+    attempts = ranked(untried, base, goals, *run)
+    if not attempts:
+        judge(goals, base, *run)  # The rules as they are were refused too, and this says why.
+    if refused := len(untried) - len(attempts):
         message = f"Left out {figure(refused, 'rule sets')} whose values cannot go together."
         warnings.warn(message, stacklevel=2)
-    for rank, row in enumerate(rows, 1):
-        row |= {"rank": rank, "side_effects": "", "rules": base.label}
-    others = [question for question in HEADLINES if not _is_targeted(question, goals, base)]
-    for row in rows[:SHORTLIST]:
-        tuned = load_rules(base, {key: row[key] for key in axes})
-        moved = shifts(others, base, tuned, sampling, cores)
-        row["side_effects"] = "\n".join(shift.sentence for shift in moved)
-    if out is not None and rows[0]["verdict"] == PASS:
-        proposal = load_rules(base, {key: rows[0][key] for key in axes})
-        write_variant(out, proposal, None if isinstance(rules, Rules) else rules)
-    named = ["rank", "verdict", "edit", *axes, "edits", "distance", "miss", "results"]
-    return frame(rows, [*named, "side_effects", "rules"])
+    rows = [_row(rank, each, knobs, base, stored) for rank, each in enumerate(attempts, 1)]
+    shortlist = [load_rules(base, each.edits) for each in attempts[: limits.SHORTLIST]]
+    moved = side_effects(goals, base, shortlist, *run)
+    for row, tuned, each in zip(rows, shortlist, moved, strict=False):
+        sentences = [shift.sentence for shift in each.shifts]
+        refusal = [f"A headline question is refused: {each.refusal}"] * bool(each.refusal)
+        row["side_effects"] = "\n".join(sentences + refusal)
+        row["errata"] = "\n".join(errata(base, tuned))
+    if out is not None and attempts[0].verdict is Verdict.PASS:
+        write_variant(out, shortlist[0], None if isinstance(rules, Rules) else rules)
+        notes += _overwritten(out, stored, shortlist[0])
+    elif stored is not None:
+        message = f"Nothing passes, so {out} was left as it was: it is not from this search."
+        warnings.warn(message, stacklevel=2)
+    named = ["rank", "verdict", "edit", *(each.key for each in knobs), "edits", "distance", "miss"]
+    table = frame(rows, [*named, "results", "side_effects", "rules", "errata"])
+    table.attrs["proposal"], table.attrs["errata"] = attempts[0].edits, errata(base, shortlist[0])
+    table.attrs["notes"] = notes + notes_on(moved[:1])
+    return table
 
 
-def _axes(base: Rules, vary: Mapping[str, object]) -> dict[str, list[Any]]:
-    """The values to try for each key, its present one first: leaving a rule alone is a choice."""
-    if not vary:
-        raise InputError("vary: name at least one rule to try values for, as KEY=VALUES.")
-    axes = {}
-    for key, values in varied_values(base, vary).items():
-        tidy = [rule_cell(load_rules(base, {key: value}), key) for value in values]
-        try:
-            axes[key] = list(dict.fromkeys([rule_cell(base, key), *tidy]))
-        except KeyError:
-            raise InputError(f"{key} is not in the rules yet. Add it to a variant first.") from None
-    sweeps.check_size(axes.values(), limits.MAX_RULE_SETS, "rule sets")
-    return axes
+def _mending_values(
+    goals: Sequence[Target], base: Rules, sampling: Sampling, workers: Workers
+) -> dict[str, list[object]]:
+    mending = mend(goals, base, sampling, workers)
+    varied: dict[str, list[object]] = {}
+    for edits in *(each.edits for each in mending.mends), mending.edits:
+        for key, value in edits.items():
+            varied.setdefault(key, []).append(value)
+    return varied
 
 
-def _search(
-    base: Rules, goals: list[Target], axes: dict[str, list[Any]], sampling: Sampling, cores: Workers
-) -> list[Row]:
-    """Voyages are slow, so they are sailed only for rule sets that could make the shortlist.
-
-    More targets can only lower a rule set's merit, so this finds the same shortlist as sailing all.
-    """
-
-    def tried(targets: list[Target], candidates: list[Edits], per_job: int) -> list[Row]:
-        jobs = [candidates[n : n + per_job] for n in range(0, len(candidates), per_job)]
-        return list(
-            chain.from_iterable(cores.share_out(partial(_try, base, targets, axes, sampling), jobs))
+def _replaced(out: FilePath, base: Rules, varied: Sequence[str]) -> Rules | None:
+    keys = [key for key in varied if is_voyage_key(base, key)]
+    if keys := keys + [".".join(key) for key in voyage_edits(base)]:
+        raise InputError(
+            f"out: a variant cannot hold {keys[0]}, which belongs to a voyage. Leave out "
+            f"{option('out')}, and copy the proposal into the voyage's file."
         )
-
-    quick = [goal for goal in goals if study_named(goal.study).name != "voyage"]
-    waiting = sorted(tried(quick, list(combinations(axes)), _CANDIDATES_IN_A_JOB), key=_merit)
-    if len(quick) == len(goals):
-        return waiting
-    settled: list[Row] = []
-    while waiting and not (
-        settled[SHORTLIST - 1 :] and _merit(settled[SHORTLIST - 1]) <= _merit(waiting[0])
-    ):
-        size = max(SHORTLIST, len(settled) // 2)
-        batch, waiting = [{key: row[key] for key in axes} for row in waiting[:size]], waiting[size:]
-        settled = sorted(settled + tried(goals, batch, 1), key=_merit)
-    for row in waiting:
-        row["verdict"] = overall([row["verdict"], UNDECIDED])
-        row["results"] = f"{row['results']}\nVoyages: not sailed".strip()
-    return settled[:SHORTLIST] + sorted(settled[SHORTLIST:] + waiting, key=_merit)
+    return stored_at(out, base, varied)
 
 
-def _try(
-    base: Rules,
-    goals: Sequence[Target],
-    axes: dict[str, list[Any]],
-    sampling: Sampling,
-    workers: Workers,
-    candidates: list[Edits],
-) -> list[Row]:
-    rows = []
-    for values in candidates:
-        edits = {key: value for key, value in values.items() if value != axes[key][0]}
-        try:
-            findings = judge(goals, load_rules(base, edits), sampling, workers)
-        except InputError:  # Values that are each allowed may not go together.
-            continue
-        worst = {each.target.name: each for each in sorted(findings, key=lambda each: each.miss)}
-        told = (
-            f"{key} {cell_text(axes[key][0])} -> {cell_text(new)}" for key, new in edits.items()
-        )
-        rows.append(
-            {
-                **values,
-                "verdict": overall(each.verdict for each in findings),
-                "edit": ", ".join(told) or "no change",
-                "edits": len(edits),
-                "distance": sum(_distance(axes[key], value) for key, value in edits.items()),
-                "miss": sum(each.miss for each in worst.values()),
-                "results": "\n".join(f"{goal.name}: {worst[goal.name].shown}" for goal in goals),
-            }
-        )
-    return rows
+def _row(
+    rank: int, attempt: Attempt, knobs: Sequence[Knob], base: Rules, stored: Rules | None
+) -> dict[str, Any]:
+    results = [f"{name}: {each.shown}" for name, each in attempt.worst.items()]
+    reset = [
+        f"{key} back to {rule_cell(base, key)}"
+        for key in (map(".".join, changes(stored).keys() & changes(stored, base)) if stored else ())
+        if key not in attempt.edits
+    ]
+    return {
+        **{each.key: each.values[0] for each in knobs},
+        **attempt.edits,
+        "rank": rank,
+        "verdict": attempt.verdict.value,
+        "edit": ", ".join(filter(None, [attempt.told, *sorted(reset)])) or "no change",
+        "edits": len(attempt.edits),
+        "distance": attempt.distance,
+        "miss": attempt.miss,
+        "results": "\n".join(results + ["Voyages: not sailed"] * attempt.has_unsailed_voyages),
+        "side_effects": "",
+        "errata": "",
+        "rules": base.label,
+    }
 
 
-def _distance(axis: list[Any], value: object) -> float:
-    """How far a value is from the present one, as a share of the span searched. A reading is 1."""
-    numbers = [number for each in axis if (number := fraction(each)) is not None]
-    if len(numbers) < len(axis):
-        return 1.0
-    return float(abs(numbers[axis.index(value)] - numbers[0]) / (max(numbers) - min(numbers)))
-
-
-def _merit(row: Mapping[str, Any]) -> tuple[int, float, int, float]:
-    return (
-        VERDICTS.index(row["verdict"]),
-        round(row["miss"], 9),
-        row["edits"],
-        round(row["distance"], 9),
-    )
-
-
-def _is_targeted(question: Question, goals: Sequence[Target], rules: Rules) -> bool:
-    return any(
-        metric.name == question.metric and scenario.process == question.scenario(rules).process
-        for goal in goals
-        for _, scenario, metric in goal.cases(rules)
-    )
+def _overwritten(out: FilePath, stored: Rules | None, tuned: Rules) -> list[str]:
+    """What the file had set, and now sets otherwise."""
+    if stored is None:
+        return []
+    replaced = [
+        f"{'.'.join(key)} from {as_text(value)} to {as_text(values_of(tuned)[key])}"
+        for key, value in changes(stored, tuned).items()
+        if key in changes(stored)
+    ]
+    return [f"In {Path(out)}, this changed {joined(replaced)}."] if replaced else []

@@ -99,6 +99,7 @@ def test_each_side_works_out_its_own_automatic_inputs():
 def test_a_change_that_no_headline_feels_is_named(helmsim):
     told = helmsim("compare --set lock.dc=9 --set navigation.weak_current_factor=5").out
     assert "No headline question moves with navigation.weak_current_factor alone" in told
+    assert "in a weak current, 6 lane days take a +5 navigator 77.5 days, up from 31 days" in told
     assert "No headline" not in helmsim("compare --set lock.dc=9").out
 
 

@@ -1,0 +1,110 @@
+"""What can be turned: a rule's or a voyage's key, its present value, and the values to try."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from analysis.catalogue.wording import cell_text
+from analysis.inputs.scenarios import Cell, rule_cell
+from sims import InputError, Rules, load_rules
+from sims.config.settings import Key, Kind, Setting
+from sims.config.voyages import VoyageFile
+from sims.rules import as_text, is_voyage_key, key_of, settings_of, values_of, voyage_edits
+from sims.values import about, fraction, plain
+
+STEPS = 5
+_STEP_OF_A_CHANCE = Fraction(1, 20)
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number in the rules or in a voyage, and the size of one step."""
+
+    key: str
+    value: Any
+    step: Fraction
+
+    def moved(self, steps: int) -> Any:
+        return plain(Fraction(str(self.value)) + steps * self.step)
+
+
+@dataclass(frozen=True)
+class Knob:
+    """The values to try for one key. Its present one is first: leaving it alone is a choice."""
+
+    key: str
+    values: tuple[Cell, ...]
+
+    def told(self, value: Cell) -> str:
+        return f"{self.key} {cell_text(self.values[0]) or 'as it is'} -> {cell_text(value)}"
+
+    def distance(self, value: Cell) -> float:
+        """From the present value, as a share of the span searched. A word is 1 away."""
+        numbers = [number for each in self.values if (number := fraction(each)) is not None]
+        if len(numbers) < len(self.values):
+            return 1.0
+        return float(abs(Fraction(str(value)) - numbers[0]) / (max(numbers) - min(numbers)))
+
+
+def printed_numbers(rules: Rules) -> Iterator[Number]:
+    values = values_of(rules)
+    for key, setting in settings_of(rules).items():
+        if setting.kind is Kind.PRINTED and fraction(values[key]) is not None:
+            yield Number(".".join(key), values[key], _step(key, setting))
+
+
+def voyage_numbers(rules: Rules, voyage: VoyageFile) -> Iterator[Number]:
+    for key, value in _as_set(voyage, rules).values.items():
+        if fraction(value) is not None:
+            yield Number(".".join(key), value, _step(key, None))
+
+
+def knob(rules: Rules, key: str, values: Sequence[object], voyages: Sequence[VoyageFile]) -> Knob:
+    """Each value is checked. `voyages` are those that are asked about."""
+    key = ".".join(key_of(rules, key))
+    tidy = [_cell(load_rules(rules, {key: value}), key, voyages) for value in values]
+    return Knob(key, tuple(dict.fromkeys([_cell(rules, key, voyages), *tidy])))
+
+
+def knob_nearby(rules: Rules, key: str, voyages: Sequence[VoyageFile]) -> Knob:
+    """Every reading, or a few steps each way, as far as the key allows."""
+    path = key_of(rules, key)
+    key, present = ".".join(path), _cell(rules, key, voyages)
+    setting = settings_of(rules).get(path)
+    if setting and setting.readings:
+        return knob(rules, key, list(setting.readings), voyages)
+    if str(present).lower() in ("true", "false"):
+        return knob(rules, key, [True, False], voyages)
+    if fraction(present) is None:
+        raise InputError(f"{key} is not a number, so list the values to try for it.")
+    number, values = Number(key, present, _step(path, setting)), [present]
+    for steps in (sign * n for n in range(1, STEPS + 1) for sign in (-1, 1)):
+        with suppress(InputError):
+            values.append(_cell(load_rules(rules, {key: number.moved(steps)}), key, voyages))
+    return Knob(key, tuple(values))
+
+
+def _step(key: Key, setting: Setting | None) -> Fraction:
+    if setting:
+        return Fraction(str(setting.nudge))
+    return _STEP_OF_A_CHANCE if key[-1].endswith("chance") else Fraction(1)
+
+
+def _cell(rules: Rules, key: str, voyages: Sequence[VoyageFile]) -> Cell:
+    if not is_voyage_key(rules, key):
+        if key_of(rules, key) not in values_of(rules):
+            raise InputError(f"{key} is not in the rules yet. Add it to a variant first.")
+        return rule_cell(rules, key)
+    if not voyages:
+        raise InputError(f"{key} belongs to a voyage, and no target is about one.")
+    first, *others = (plain(_as_set(voyage, rules).value_at(key)) for voyage in voyages)
+    if first is None or any(other != first for other in others):
+        return rule_cell(rules, key)
+    return first if isinstance(first, int | float) else as_text(first)
+
+
+def _as_set(voyage: VoyageFile, rules: Rules) -> VoyageFile:
+    with about(voyage.path):
+        return voyage.edited({".".join(key): value for key, value in voyage_edits(rules).items()})

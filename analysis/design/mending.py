@@ -1,0 +1,209 @@
+"""For each target that fails, the smallest edit that mends it; and all of those edits together."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from analysis.catalogue.wording import figure, joined
+from analysis.design.checking import Judgement, Verdict, judge, worst_cases
+from analysis.design.errata import errata
+from analysis.design.knobs import STEPS, Number, knob, knob_nearby, printed_numbers
+from analysis.design.moves import notes_on
+from analysis.design.searching import Attempt, by_merit, combinations_of, tried
+from analysis.design.shifts import Shift
+from analysis.design.side_effects import side_effects
+from analysis.design.targets import Target
+from analysis.inputs import sweeps
+from analysis.inputs.scenarios import Cell
+from analysis.running.sampling import Sampling
+from analysis.running.workers import Workers
+from sims import InputError, Rules, load_rules
+from sims.rules import is_voyage_key
+from sims.values import Unplayable, about
+
+_FIRST_BATCH = 4
+
+
+@dataclass(frozen=True)
+class Mend:
+    """A failing target's worst case, and its worst case `after` the edit, if one was found.
+
+    `breaks` names the targets that pass now and would not. `tried` says what was searched.
+    """
+
+    before: Judgement
+    tried: str
+    after: Judgement | None = None
+    edits: dict[str, Cell] = field(default_factory=dict)
+    edit: str = ""
+    errata: list[str] = field(default_factory=list)
+    side_effects: list[Shift] = field(default_factory=list)
+    breaks: list[str] = field(default_factory=list)
+
+    @property
+    def target(self) -> Target:
+        return self.before.target
+
+
+@dataclass(frozen=True)
+class Mending:
+    """The mends, worst failure first, and the `rules` that have them all.
+
+    Those leave out any mend to a voyage, which a variant cannot hold. `passing` and `failing` name
+    the targets as judged afresh under them.
+    """
+
+    mends: list[Mend]
+    rules: Rules
+    edits: dict[str, Cell]
+    errata: list[str]
+    passing: list[str]
+    failing: list[str]
+    notes: list[str]
+
+
+def mend(
+    targets: Sequence[Target],
+    rules: Rules,
+    sampling: Sampling,
+    workers: Workers,
+    games: Collection[str] | None = None,
+) -> Mending:
+    mender, now, notes = _Mender(sampling, workers), dict[str, Judgement](), []
+    for target in targets:
+        try:
+            now |= worst_cases(judge([target], rules, sampling, workers))
+        except InputError as refusal:
+            if not (target.is_default or isinstance(refusal, Unplayable)):
+                raise
+            notes.append(f"Skipped {refusal}")
+    judged = [each.target for each in now.values()]
+    guards = [each.target for each in now.values() if each.verdict is Verdict.PASS]
+    failures = [each for each in now.values() if each.verdict is Verdict.FAIL]
+    mends = []
+    for before in sorted(failures, key=lambda each: -round(each.miss, 9)):
+        found, searched = mender.smallest(before.target, guards, rules)
+        if found is None:
+            mends.append(Mend(before, searched))
+            continue
+        mended = load_rules(rules, found.edits)
+        (moved,) = side_effects([before.target], rules, [mended], sampling, workers, games)
+        notes += notes_on([moved])
+        after, breaks = found.worst[before.target.name], mender.unmet(guards, mended)
+        told = found.edits, found.told, errata(rules, mended)
+        mends.append(Mend(before, searched, after, *told, moved.shifts, breaks))
+    edits = mender.together(mends, guards, rules)
+    whole = load_rules(rules, edits)
+    failing = mender.unmet(judged, whole)
+    passing = [target.name for target in judged if target.name not in failing]
+    notes = list(dict.fromkeys(notes))
+    return Mending(mends, whole, edits, errata(rules, whole), passing, failing, notes)
+
+
+@dataclass(frozen=True)
+class _Mender:
+    sampling: Sampling
+    workers: Workers
+
+    def smallest(
+        self, target: Target, guards: Sequence[Target], rules: Rules
+    ) -> tuple[Attempt | None, str]:
+        """The smallest edit that also keeps the `guards` passing, or else the smallest of all."""
+        attempts, searched = (self._listed if target.vary else self._one_number)(target, rules)
+        smallest = None
+        for attempt in self._passing(by_merit(attempts), target, rules):
+            if not self.unmet(guards, load_rules(rules, attempt.edits)):
+                return attempt, searched
+            smallest = smallest or attempt
+        return smallest, searched
+
+    def together(
+        self, mends: Sequence[Mend], guards: Sequence[Target], base: Rules
+    ) -> dict[str, Cell]:
+        """A mend that clashes with a worse failure's is looked for again, on top of that one."""
+        edits: dict[str, Cell] = {}
+        kept: list[Target] = []
+
+        def fits(more: dict[str, Cell], wanted: Sequence[Target]) -> bool:
+            with suppress(InputError):
+                is_saveable = not any(is_voyage_key(base, key) for key in more)
+                return is_saveable and not self.unmet(wanted, load_rules(base, edits | more))
+            return False
+
+        for each in (each for each in mends if each.edits):
+            guards = [guard for guard in guards if guard.name not in each.breaks]
+            more = each.edits
+            if not fits(more, [each.target, *kept, *guards]):
+                again, _ = self.smallest(each.target, [*kept, *guards], load_rules(base, edits))
+                if again and fits(again.edits, [each.target, *kept]):
+                    more = again.edits
+                elif not fits(more, [each.target, *kept]):
+                    continue
+            edits |= more
+            kept.append(each.target)
+        return edits
+
+    def unmet(self, targets: Sequence[Target], rules: Rules) -> list[str]:
+        """The names of the targets that do not pass, or cannot be asked."""
+        return [target.name for target in targets if not self._passes(target, rules)]
+
+    def _passes(self, target: Target, rules: Rules) -> bool:
+        try:
+            judgements = judge([target], rules, self.sampling, self.workers)
+        except InputError:
+            return False
+        return all(each.verdict is Verdict.PASS for each in judgements)
+
+    def _passing(self, attempts: list[Attempt], target: Target, rules: Rules) -> Iterator[Attempt]:
+        """In growing batches, since an early one usually does."""
+        size = _FIRST_BATCH
+        while attempts:
+            batch = tried(attempts[:size], rules, [target], self.sampling, self.workers)
+            yield from (attempt for attempt in batch if attempt.verdict is Verdict.PASS)
+            attempts, size = attempts[size:], 2 * size
+
+    def _listed(self, target: Target, rules: Rules) -> tuple[list[Attempt], str]:
+        with about(f"{target.place}: vary"):
+            knobs = [
+                knob_nearby(rules, key, target.voyages)
+                if values is None
+                else knob(rules, key, sweeps.expand(values), target.voyages)
+                for key, values in target.vary.items()
+            ]
+            attempts = combinations_of(knobs)
+        keys = joined([each.key for each in knobs])
+        return attempts, f"{figure(len(attempts) - 1, 'changes')} to {keys}"
+
+    def _one_number(self, target: Target, rules: Rules) -> tuple[list[Attempt], str]:
+        """Each printed number that moves the target, a few steps each way."""
+        processes = [case.scenario.process for case in target.cases(rules)]
+
+        def is_felt(attempt: Attempt) -> bool:
+            with suppress(InputError):
+                cases = target.cases(load_rules(rules, attempt.edits))
+                return [case.scenario.process for case in cases] != processes
+            return False
+
+        numbers = {number.key: number for number in printed_numbers(rules)}
+        first = [each for number in numbers.values() for each in _steps(number, 1) if is_felt(each)]
+        unmoved, *stepped = tried(
+            [Attempt({}, "", 0), *first], rules, [target], self.sampling, self.workers
+        )
+        room = unmoved.worst[target.name].room
+        moving = {
+            key: None for it in stepped if it.worst[target.name].room != room for key in it.edits
+        }
+        attempts = [
+            it for key in moving for n in range(STEPS) for it in _steps(numbers[key], n + 1)
+        ]
+        counted = figure(len(moving), "printed numbers")
+        return attempts, f"up to {STEPS} steps each way on the {counted} that it depends on"
+
+
+def _steps(number: Number, count: int) -> Iterator[Attempt]:
+    """Of two edits of as many steps, the smaller is the smaller share of its number."""
+    share = number.step / (abs(Fraction(str(number.value))) + number.step)
+    for value in number.moved(-count), number.moved(count):
+        told = f"{number.key} {number.value} -> {value}"
+        yield Attempt({number.key: value}, told, count + float(share) / 2)

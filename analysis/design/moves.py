@@ -1,0 +1,183 @@
+"""Putting the same questions to several rule sets, to see which answers move."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from analysis.catalogue.declaration import Metric, Percentile, flag
+from analysis.catalogue.wording import figure, joined
+from analysis.design.paired import Pairs, play_pairs
+from analysis.design.questions import Question
+from analysis.design.shifts import Shift, largest_first
+from analysis.inputs.scenarios import UNRESOLVED, Scenario
+from analysis.running.exact import exact_in, solved
+from analysis.running.sampling import Sampling, sample
+from analysis.running.workers import Workers
+from sims import InputError, Rules
+from sims.engine.mechanic import Process
+from sims.engine.play import BLOCK
+from sims.engine.solve import Solution
+from sims.values import Unplayable
+
+
+@dataclass
+class Moves:
+    """The answers that moved, largest change first, and why any question got no answer.
+
+    `refusal` is set if the changed rules cannot be played at all.
+    """
+
+    shifts: list[Shift] = field(default_factory=list)
+    skipped: dict[Question, str] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+    refusal: InputError | None = None
+
+
+@dataclass(frozen=True)
+class _Sides:
+    """The questions about one scenario. A side is None if its rules lack that mechanic."""
+
+    questions: list[Question]
+    old: Scenario | None
+    new: Scenario | None
+
+    @property
+    def processes(self) -> tuple[Process | None, Process | None]:
+        return self.old.process if self.old else None, self.new.process if self.new else None
+
+
+def moves(
+    questions: Sequence[Question], before: Rules, after: Rules, sampling: Sampling, workers: Workers
+) -> Moves:
+    (found,) = moves_of_each(questions, before, [after], sampling, workers)
+    if found.refusal:
+        raise found.refusal
+    return found
+
+
+def moves_of_each(
+    questions: Sequence[Question],
+    before: Rules,
+    variants: Sequence[Rules],
+    sampling: Sampling,
+    workers: Workers,
+) -> list[Moves]:
+    """Most changes leave most mechanics equal, so only those that differ are solved, once each."""
+    groups = defaultdict(list)
+    for question in questions:
+        groups[question.study, question.inputs].append(question)
+    olds = [(asked, asked[0].scenario_if_any(before)) for asked in groups.values()]
+    found, differing = [Moves() for _ in variants], []
+    for each, after in zip(found, variants, strict=True):
+        try:
+            both = [_Sides(asked, old, asked[0].scenario_if_any(after)) for asked, old in olds]
+        except InputError as refusal:
+            each.refusal = refusal
+        else:
+            differing += [(each, it) for it in both if it.processes[0] != it.processes[1]]
+    processes = list({side: None for _, it in differing for side in it.processes if side})
+    solutions = dict(zip(processes, workers.map(_solution, processes), strict=True))
+    for each, sides in differing:
+        answers = [solutions[side] if side else None for side in sides.processes]
+        try:
+            _add(each, sides, answers, sampling, workers)
+        except Unplayable as refusal:
+            each.skipped |= dict.fromkeys(sides.questions, str(refusal))
+        except InputError as refusal:
+            each.refusal = refusal
+    for each in found:
+        each.shifts = largest_first(shift for shift in each.shifts if shift.is_a_change)
+    return found
+
+
+def notes_on(found: Iterable[Moves]) -> list[str]:
+    """What a reader must know beside the answers."""
+    remarks, by_reason = [], defaultdict[str, dict[Question, None]](dict)
+    for each in found:
+        remarks += each.remarks
+        for question, reason in each.skipped.items():
+            by_reason[reason][question] = None
+    for reason, skipped in by_reason.items():
+        studies = joined(list(dict.fromkeys(question.study for question in skipped)))
+        remarks.append(f"Skipped {figure(len(skipped), 'questions')} about {studies}: {reason}")
+    return list(dict.fromkeys(remarks))
+
+
+def _solution(process: Process) -> Solution | InputError:
+    try:
+        return solved(process)
+    except InputError as refusal:
+        return refusal
+
+
+def _add(
+    found: Moves,
+    sides: _Sides,
+    answers: list[Solution | InputError | None],
+    sampling: Sampling,
+    workers: Workers,
+) -> None:
+    solutions = []
+    for answer in answers:
+        if isinstance(answer, InputError):
+            raise answer
+        solutions.append(answer)
+    found.remarks += _moved_defaults(sides)
+    unsolved = {}
+    for question in sides.questions:
+        metrics = [_metric(side, question.metric) for side in (sides.old, sides.new)]
+        was, now = (
+            exact_in(solution, metric) if solution and metric else math.nan
+            for solution, metric in zip(solutions, metrics, strict=True)
+        )
+        if not (metric := metrics[1] or metrics[0]):
+            continue
+        if was is not None and now is not None:
+            found.shifts.append(Shift(question, metric.unit, was, now))
+        elif isinstance(metric, Percentile):
+            found.skipped[question] = "a percentile is compared only where it is exact."
+        else:
+            unsolved[question] = metric
+    if unsolved:
+        _add_sampled(found, unsolved, sides, sampling, workers)
+
+
+def _metric(side: Scenario | None, name: str) -> Metric | None:
+    metrics = (*side.metrics, UNRESOLVED) if side else ()
+    return next((metric for metric in metrics if metric.name == name), None)
+
+
+def _moved_defaults(sides: _Sides) -> Iterator[str]:
+    """A name that follows from the rules may differ, which makes it another question."""
+    if sides.old is None or sides.new is None:
+        return
+    for name, was in sides.old.cells.items():
+        now = sides.new.cells.get(name, was)
+        if isinstance(was, str) and now != was and sides.old.asked.get(name, "") is None:
+            yield (
+                f"The default {flag(name)} of {sides.questions[0].study} moved from {was} to "
+                f"{now}, and that is part of the change shown. To hold it still, ask about that "
+                f"study with the input {flag(name)}={was}."
+            )
+
+
+def _add_sampled(
+    found: Moves, asked: dict[Question, Metric], sides: _Sides, sampling: Sampling, workers: Workers
+) -> None:
+    def is_precise(pairs: Pairs) -> bool:
+        return not any(
+            pairs.half_width(metric.name)
+            > (sampling.precision or 0) * max(1, *map(abs, pairs.means(metric.name)))
+            for metric in asked.values()
+        )
+
+    run = partial(play_pairs, *sides.processes, [metric.name for metric in asked.values()])
+    pairs = sample(run, BLOCK, sampling, workers, is_precise if sampling.precision else None)
+    for question, metric in asked.items():
+        if pairs.cut and metric.unit != "chance":
+            found.skipped[question] = "the work budget left some trials unresolved."
+        else:
+            means, half_width = pairs.means(metric.name), pairs.half_width(metric.name)
+            found.shifts.append(Shift(question, metric.unit, *means, half_width, pairs.trials))

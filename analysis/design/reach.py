@@ -1,0 +1,98 @@
+"""Following a change into the answers that the headlines leave out."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from analysis.catalogue.register import parts
+from analysis.catalogue.wording import figure, joined
+from analysis.design.moves import Moves, moves, moves_of_each
+from analysis.design.questions import Question, games_named
+from analysis.design.shifts import Shift, largest_first
+from analysis.running.sampling import Sampling
+from analysis.running.workers import Workers
+from sims import InputError, Rules, load_rules
+from sims.rules import changes
+
+_MAX_KEYS_TRIED = 30
+_MAX_OF_A_KIND = 6
+
+
+def further_questions(sides: Sequence[Rules], games: Collection[str] | None) -> list[Question]:
+    """Those of each game's further questions that every side can answer."""
+    modules, questions = parts("headlines"), []
+    for game in games_named(games):
+        if further := getattr(modules.get(game), "further", None):
+            questions += further(sides[-1])
+    return [question for question in questions if _is_askable(question, sides)]
+
+
+def moves_beyond(
+    headlines: Sequence[Question],
+    further: Sequence[Question],
+    before: Rules,
+    after: Rules,
+    sampling: Sampling,
+    workers: Workers,
+) -> Moves:
+    """What moves among the headlines, and the largest further changes that those would hide.
+
+    They hide an answer that moves unlike theirs, and a changed key that none of them feels.
+    """
+    found, more = (moves(each, before, after, sampling, workers) for each in (headlines, further))
+    alone = _each_change_alone(before, after)
+    felt = moves_of_each(headlines, before, list(alone.values()), sampling, workers)
+    unfelt = [key for key, each in zip(alone, felt, strict=True) if _is_still(each)]
+    by_key = moves_of_each(further, before, [alone[key] for key in unfelt], sampling, workers)
+    told = {_trend(shift) for shift in found.shifts}
+    untold = [shift for shift in more.shifts if _trend(shift) not in told]
+    lists = [untold, *(each.shifts for each in by_key)]
+    shown = {shift.question for shifts in lists for shift in _largest(shifts)}
+    extra = [shift for shift in more.shifts if shift.question in shown]
+    remarks = [*found.remarks, *more.remarks]
+    idle = [key for key, each in zip(unfelt, by_key, strict=True) if _is_still(each)]
+    if reached := [key for key in unfelt if key not in idle]:
+        remarks.append(
+            f"No headline question moves with {joined(reached)} alone, so further ones are shown."
+        )
+    if idle:
+        remarks.append(
+            f"No headline question moves with {joined(idle)} alone, nor do {len(further):,} "
+            "further ones, but other answers may. Compare on a study or a voyage to see."
+        )
+    if hidden := [shift.question.study for shift in more.shifts if shift.question not in shown]:
+        studies = joined(list(dict.fromkeys(hidden)))
+        remarks.append(f"Not shown: {figure(len(hidden), 'similar changes')} in {studies}.")
+    return Moves(largest_first(found.shifts + extra), found.skipped | more.skipped, remarks)
+
+
+def _trend(shift: Shift) -> tuple[str, str, bool]:
+    return shift.question.study, shift.question.metric, shift.after > shift.before
+
+
+def _is_askable(question: Question, sides: Sequence[Rules]) -> bool:
+    try:
+        return all(question.scenario(rules) for rules in sides)
+    except InputError:
+        return False
+
+
+def _each_change_alone(before: Rules, after: Rules) -> dict[str, Rules]:
+    alone = {}
+    for key, value in list(changes(after, before).items())[:_MAX_KEYS_TRIED]:
+        with suppress(InputError):  # Some changes cannot stand alone.
+            alone[".".join(key)] = load_rules(before, {".".join(key): value})
+    return alone
+
+
+def _is_still(found: Moves) -> bool:
+    return not (found.shifts or found.skipped or found.refusal)
+
+
+def _largest(shifts: Sequence[Shift]) -> list[Shift]:
+    """A few for each study, no two with the same figures."""
+    by_study = defaultdict[str, dict[tuple[object, ...], Shift]](dict)
+    for shift in shifts:
+        figures = shift.question.metric, shift.before, shift.after
+        by_study[shift.question.study].setdefault(figures, shift)
+    return [shift for kind in by_study.values() for shift in list(kind.values())[:_MAX_OF_A_KIND]]
