@@ -7,7 +7,7 @@ from html import escape
 from analysis.catalogue import limits
 from analysis.catalogue.declaration import Percentile
 from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import figure, listing, mid_sentence, spaced
+from analysis.catalogue.wording import captioned, figure, listing, mid_sentence, spaced
 from analysis.display.views import in_notebook
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.functions import StudyFunction
@@ -61,7 +61,7 @@ def replay(
     trial, picked_as = pick(scenario, seed, ending, highest, lowest, trials)
     lines, values = retell(scenario.process, seed, trial)
     asked = listing({name: scenario.cells[declared.input(name).name] for name in given})
-    heading = f"{declared.name.title()}{f' ({asked})' if asked else ''}"
+    heading = f"{captioned(declared.name)}{f' ({asked})' if asked else ''}"
     heading += f", seed {seed}, rules: {scenario.rules}"
     closing = _result(scenario, values)
     story = [heading, picked_as, *lines, closing, *scenario.notes, scenario.process.note]

@@ -152,8 +152,10 @@ def _by_value(histogram: Histogram, total: float) -> dict[float, float]:
 
 
 def _certain(found: Estimate) -> Estimate:
-    value = found.estimate if math.isnan(found.exact) else found.exact
-    return replace(found, estimate=value, ci_low=value, ci_high=value, exact=value)
+    """Without dice, one trial is as good as solving."""
+    if math.isnan(found.exact) and not math.isnan(found.estimate):
+        found = replace(found, exact=found.estimate, note="")
+    return replace(found, estimate=found.exact, ci_low=found.exact, ci_high=found.exact)
 
 
 def _widest(scenario: Scenario, drawn: Sample, distribution: str | None) -> float:
