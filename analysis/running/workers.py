@@ -106,8 +106,10 @@ def _pooled(
         yield from map(work, jobs)
         return
     try:
-        for results in _submitted(executor, partial(_each, work), batches, 8 * count):
+        for results, warned in _submitted(executor, partial(_each, work), batches, 8 * count):
             _warm_until = time.monotonic() + pool.IDLE_SECONDS
+            for warning in warned:
+                warnings.warn(warning, stacklevel=2)
             yield from results
     except KeyboardInterrupt:
         _warm_until = -math.inf
@@ -119,8 +121,12 @@ def _pooled(
         ) from error
 
 
-def _each(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    return [work(job) for job in jobs]
+def _each(
+    work: Callable[[Job], Result], jobs: Sequence[Job]
+) -> tuple[list[Result], list[Warning | str]]:
+    """The results, and the warnings, which a notebook would not show from a worker."""
+    with warnings.catch_warnings(record=True) as caught:
+        return [work(job) for job in jobs], [each.message for each in caught]
 
 
 def _submitted(

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+import warnings
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -37,6 +38,8 @@ def process_id(job):
     time.sleep(0.1)
     if job == "bad":
         raise InputError("refused")
+    if job == "odd":
+        warnings.warn(f"odd in {os.getpid()}", stacklevel=1)
     if job == "fatal":
         os._exit(1)
     return job, os.getpid()
@@ -89,6 +92,11 @@ def test_long_work_moves_to_other_processes_and_keeps_its_order():
 def test_a_refusal_reaches_the_caller_from_any_process():
     with pytest.raises(InputError, match="refused"):
         list(Workers(2).map(process_id, [*range(30), "bad"]))
+
+
+def test_so_does_a_warning():
+    with pytest.warns(UserWarning, match=rf"odd in (?!{os.getpid()}$)"):
+        list(Workers(2).map(process_id, [*range(30), "odd"]))
 
 
 def test_after_a_worker_dies_the_next_run_gets_new_ones():
