@@ -190,6 +190,8 @@ def _changed(base: Rules, given: _Edits, name: object, as_typed: bool = False) -
     """`as_typed` is for the edits of `set`, where lists come as text and voyages have keys."""
     tables, own = base._written, _written_settings(base._written)
     values = {key: value for key, value in values_of(base).items() if key not in own}
+    for key, value in given:
+        _refuse_misplaced_rule(key, value)
     if rewrites := [edit for edit in given if written.heading_of(edit[0])]:
         tables = written.rewritten(tables, rewrites, list(Rules.model_fields))
         own = _written_settings(tables)
@@ -207,6 +209,18 @@ def _changed(base: Rules, given: _Edits, name: object, as_typed: bool = False) -
     rules._values |= {key: setting.value for key, setting in own.items()}
     rules._written, rules._voyage = tables, base._voyage | voyage
     return rules
+
+
+def _refuse_misplaced_rule(key: Key, value: object) -> None:
+    """A rule's text under any other heading would be refused only as an unknown key."""
+    if written.heading_of(key) or not isinstance(value, Mapping):
+        return
+    for inner, _ in settings.flatten(value, key):
+        if inner[1:] and bare(inner[-1]) == "rule" and not find(key[0], Rules.model_fields):
+            heading = nearest(key[0], written.HEADINGS, 0.6)
+            headings = [heading] if heading else written.HEADINGS
+            meant = " or ".join(f"[{each}.{inner[-2]}]" for each in headings)
+            raise InputError(f"[{'.'.join(inner[:-1])}] has a rule in it. Did you mean {meant}?")
 
 
 def _spelled(

@@ -36,7 +36,10 @@ def decode(data: bytes) -> str:
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
-    text = decode(read_bytes(path))
+    return parse_toml(decode(read_bytes(path)))
+
+
+def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
