@@ -33,7 +33,7 @@ def amount(value: float, digits: int = 3) -> str:
 def figure(value: float, unit: str, finer: int = 0) -> str:
     """A value with its unit, with `finer` more digits than usual."""
     if not math.isfinite(value):
-        return f"infinitely many {unit}" if math.isinf(value) else amount(value)
+        return f"infinitely many {unit}".strip() if math.isinf(value) else amount(value)
     if unit == "chance":
         return percent(value, 1 + finer)
     text = amount(value, 3 + finer)
@@ -74,7 +74,7 @@ def give_or_take(half_width: float, unit: str) -> str:
 
 
 def mid_sentence(label: str) -> str:
-    """Without its opening capital, unless it is a name such as Ship Rating."""
+    """Without its opening capital, unless it is a name whose next word has one too."""
     return label if re.match(r"\w+ [A-Z]", label) else label[:1].lower() + label[1:]
 
 
@@ -82,9 +82,15 @@ def spaced(name: object) -> str:
     return str(name).replace("_", " ")
 
 
+def in_words(key: str) -> str:
+    """`door.base_dc` as door base DC, and `legs.2.repair` as leg 2 repair."""
+    numbered = re.sub(r"s\.(?=\d+\.)", ".", key)
+    return re.sub(r"\bdc\b", "DC", spaced(numbered).replace(".", " "))
+
+
 def captioned(name: str) -> str:
     """`base_dc` as Base DC."""
-    text = re.sub(r"\bdc\b", "DC", spaced(name))
+    text = in_words(name)
     return text[:1].upper() + text[1:]
 
 
@@ -98,7 +104,7 @@ def cell_text(cell: object) -> str:
 
 
 def listing(cells: Mapping[str, object]) -> str:
-    """Inputs and rules as `runner=skiff, runner-bonus=2`, leaving out those that are unset."""
+    """Inputs and rules as `bonus=2, door.dc=15`, leaving out those that are unset."""
     shown = {name if "." in name else flag(name): cell_text(cell) for name, cell in cells.items()}
     return ", ".join(f"{name}={text}" for name, text in shown.items() if text)
 

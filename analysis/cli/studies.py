@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from analysis.display.style import Chart
 
 _MAX_NOTES = 10
+_MAX_ROWS = 1_000
 _SWEEPS = "Every input takes a list (1,3,5) or a range (-2..8, 10..90:10)."
 
 
@@ -93,7 +94,9 @@ def _answer(study: Study, /, plot_metric: str | None, plot_x: str | None, **give
         raise InputError("--plot-metric and --plot-x are for a picture, so add --plot FILE.")
     with progress():
         table = as_function(study)(**given)
-        view = analysis.show(table)
+        from analysis.display.views import results_view
+
+        view = results_view(table, _MAX_ROWS)
     notes = list(dict.fromkeys(filter(None, table["note"].unique())))
     view = replace(view, notes=[note for note in view.notes if note not in notes])
     if more := len(notes[_MAX_NOTES:]):
@@ -104,11 +107,9 @@ def _answer(study: Study, /, plot_metric: str | None, plot_x: str | None, **give
 
 
 def _picture(table: DataFrame, metrics: list[str] | None, x: str | None) -> Chart:
-    if "value" in table:
-        return analysis.plot_distribution(table)
-    if not metrics and not x and list(table["metric"]).count("arrived") == 1:
-        return analysis.plot_voyage(table)
-    return analysis.plot(table, metrics, x=x)
+    from analysis.display.plots import picture_of  # matplotlib is slow to import.
+
+    return picture_of(table, metrics, x)
 
 
 def _tell(study: Study, /, **given: Any) -> None:

@@ -1,34 +1,64 @@
-"""Pictures of a study's results."""
+"""Pictures of a study's results. A mark, its label and the title all give the same value."""
 
 import math
 from collections.abc import Sequence
-from itertools import cycle
-from typing import Any
+from itertools import cycle, filterfalse
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.lines import Line2D
 
-from analysis.catalogue.declaration import Input
-from analysis.catalogue.register import STUDIES
-from analysis.catalogue.wording import (
-    amount,
-    captioned,
-    cell_text,
-    figure,
-    mid_sentence,
-    percent,
-    spaced,
+from analysis.catalogue.wording import amount, captioned, cell_text, figure, in_words, percent
+from analysis.display import marks
+from analysis.display.arranging import (
+    MAX_LINES,
+    Arrangement,
+    Marks,
+    arrange,
+    groups,
+    is_axis,
+    telling_apart,
 )
-from analysis.display.style import BLUE, COLOURS, INK, MARKERS, Chart, chart, label_rows, scale
-from analysis.display.views import best, records, varying
+from analysis.display.naming import Names, rules_used
+from analysis.display.style import (
+    BLUE,
+    COLOURS,
+    GREY,
+    MARKERS,
+    RED,
+    Chart,
+    add_legend,
+    chart,
+    is_narrow,
+    label_rows,
+    scale,
+    wrapped,
+)
+from analysis.display.views import as_made, best, records, varying
 from sims import InputError
-from sims.values import about, choose
+from sims.values import about, choose, find
 
-_MAX_LINES = 14
-_MAX_BARS = 40
 _MAX_PANELS = 9
+_MAX_MISHAPS = 12
+_MAX_CHANGES = 4
+_TAIL = 0.001
+
+
+def picture_of(
+    table: pd.DataFrame, metric: str | Sequence[str] | None = None, x: str | None = None
+) -> Chart:
+    """The plot that suits a study's results, whichever way it was asked."""
+    if "value" in table:
+        if x or not all(find(name, table["metric"][:1]) for name in _listed(metric)):
+            raise InputError("a distribution is plotted against its own values, and no others.")
+        return plot_distribution(table)
+    if metric or x or set(table["study"]) != {"voyage"}:
+        return plot(table, metric, x=x)
+    if table["metric"].is_unique:
+        return plot_voyage(table)
+    chances = table[(table["unit"] == "chance") & (best(table) > 0)]["metric"]
+    shown = filterfalse(Names(table).is_numbered, chances)
+    return plot(table, list(dict.fromkeys([table["metric"].iloc[0], *shown]))[:4])
 
 
 def plot(
@@ -43,250 +73,211 @@ def plot(
     """A sweep as curves: `metric` against the input `x`, with a line for each other scenario.
 
     Several metrics get a panel each, and so does each value of the input named by `panels`. A
-    sweep over names alone is drawn as bars. Without `spread`, the whiskers on an average show
-    its 95% interval instead of the middle 90% of trials.
+    sheet, or a sweep over names or dice, is drawn as bars. Without `spread`, the whiskers on an
+    average show its 95% interval instead of the middle 90% of trials.
     """
     if table.empty or "estimate" not in table or "value" in table:
         raise InputError("plot takes a study's results; for a distribution use plot_distribution.")
-    names = [metric] if isinstance(metric, str) else list(metric or table["metric"][:1])
-    metrics = [choose(name, dict.fromkeys(table["metric"]), "metric") for name in names]
-    rows = table[table["metric"].isin(metrics)]
+    names = Names(table)
+    asked = _listed(metric) or table["metric"][:1]
+    metrics = [choose(name, table["metric"].unique(), "metric") for name in asked]
+    rows = _drawable(table[table["metric"].isin(metrics)])
     rows = rows if spread else rows.assign(p05=np.nan)
-    swept = varying(rows)
     with about("panels"):
-        panels = panels and choose(panels, rows.columns, "input")
-    asked = x
-    numbers = [name for name in swept if name != panels and _is_axis(rows[name])]
-    x = (
-        choose(x, rows.columns, "input")
-        if x
-        else max(numbers, key=lambda n: rows[n].nunique(), default=None)
-    )
-    if x and x != asked and rows[x].nunique() == 2 < len(rows) / len(metrics) <= 12:
-        x = None  # Two points make a poor line.
-    x = x if x and _is_axis(rows[x]) else None
-    lines = _telling_apart(rows, [name for name in (x, panels) if name], swept)
+        split = [_column(rows, panels)] if panels else []
+    if x := x and _column(rows, x):
+        numbers = pd.to_numeric(rows[x], errors="coerce")  # A sheet's own columns are text.
+        rows = rows.assign(**{x: numbers}) if is_axis(numbers) else rows
+    layout = arrange(rows, names, x, split)
     parts = [
-        (name, part)
-        for each in metrics
-        for name, part in _groups(rows[rows["metric"] == each], [panels] if panels else [])
+        each for name in metrics for each in groups(rows[rows["metric"] == name], names, split)
     ]
-    series = len(_groups(rows, lines))
-    if series > (_MAX_LINES if x else _MAX_BARS) or len(parts) > _MAX_PANELS:
+    if len(parts) > _MAX_PANELS:
         raise InputError(
-            f"these scenarios are too many for one plot, which holds {_MAX_LINES} lines or "
-            f"{_MAX_BARS} bars in each of {_MAX_PANELS} panels. Sweep fewer."
+            f"{len(parts)} panels are too many for one plot, which holds {_MAX_PANELS}."
         )
-    point = _point(
-        table, pd.concat([part for _, part in parts]), x, [*filter(None, [panels]), *lines]
-    )
-    peaks = [part["estimate"].max() for _, part in parts]
-    alike = len(metrics) == 1 and (rows["unit"].iloc[0] == "chance" or max(peaks) < 3 * min(peaks))
-    across = len(parts) if len(parts) <= 3 else 2 if len(parts) == 4 else 3
+    series = [name for name, _ in groups(rows, names, layout.series)]
+    across = 1 if is_narrow() else len(parts) if len(parts) <= 3 else 2 if len(parts) == 4 else 3
     down = math.ceil(len(parts) / across)
-    height = (3.1 if down == 1 else 2.4 * down) if x else (0.8 + 0.35 * series) * down
-    height += 0.25 * math.ceil(series / 3) if x and series > 1 else 0
-    with chart(title or point, _how_to_read(rows), height) as picture:
-        grid = picture.subplots(
-            down, across, sharex=alike and not x, sharey=alike or not x, squeeze=False
-        )
-        for axes, (name, part) in zip(grid.flat, parts, strict=False):
-            axes.set_title(name)
-            if x:
-                _curves(axes, part, x, lines)
-            else:
-                _bars(axes, part, [name for name, _ in _groups(part, lines)])
-            scale(axes.yaxis if x else axes.xaxis, _label(table, part), part["unit"].iloc[0])
-            if x and len(metrics) == 1 and axes not in grid[:, 0]:
-                axes.set_ylabel("")
-        for unused in grid.flat[len(parts) :]:
-            unused.remove()
-        if x and series > 1:
-            handles, labels = grid[0, 0].get_legend_handles_labels()
-            columns = max(1, min(5, 95 // (max(map(len, labels)) + 7)))
-            picture.legend(handles, labels, loc="outside lower center", ncols=columns, fontsize=9)
+    height = (3.1 if down == 1 else 2.4 * down) if layout.x else (0.8 + 0.3 * len(series)) * down
+    point = title or _point(rows[rows["metric"] == metrics[0]], names, layout, split)
+    with chart(point, _how_to_read(rows), height) as picture:
+        _draw_panels(picture, parts, (down, across), names, layout, series)
     return picture
 
 
 def plot_distribution(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """The chance of each value, from a study run with `distribution=`."""
-    if "value" not in table or table["value"].isna().all():
+    if "value" not in table:
         raise InputError("there is no distribution to plot: run the study with distribution=.")
-    groups = _groups(table, _telling_apart(table, ["value"], varying(table)))
-    if len(groups) > _MAX_LINES:
-        raise InputError(f"{len(groups)} scenarios are too many for one plot. Sweep fewer.")
-    label, unit = (
-        _label(table, table),
-        table.attrs.get("units", {}).get(table["metric"].iloc[0], ""),
+    names, rows = Names(table), _drawable(table)
+    every = groups(rows, names, telling_apart(rows, names, ["value"], varying(rows)))
+    drawn = [(name, part) for name, part in every if part["value"].notna().any()]
+    if not drawn:
+        why = " ".join(dict.fromkeys(map(cell_text, table["note"])))
+        raise InputError(f"there is no distribution to plot. {why}".strip())
+    if len(drawn) > MAX_LINES:
+        raise InputError(f"{len(drawn)} scenarios are too many for one plot. Sweep fewer.")
+    label, unit = names.metric(rows["metric"].iloc[0]), names.unit(rows["metric"].iloc[0])
+    point = f"{label}: {_bulk(drawn[0][1], unit)}" + f" ({drawn[0][0]})" * (len(every) > 1)
+    kept = {name: _without_tails(part) for name, part in drawn}
+    remarks = [f"Up to {_TAIL:.1%} is left off each end."] * any(
+        len(kept[name]) < len(part) for name, part in drawn
     )
-    unit = "1 is yes" if unit == "chance" else unit
-    reached = groups[0][1]["estimate"].cumsum()
-    middle, most = (groups[0][1]["value"][reached >= share].iloc[0] for share in (0.5, 0.95))
-    point = f"{label}: half are {figure(middle, unit)} or less, and 95% are {amount(most)} or less"
-    point += f" ({groups[0][0]})" if len(groups) > 1 else ""
-    reading = "Whiskers are 95% intervals, often too small to see. The rarest 0.2% is left off."
-    with chart(title or point, reading, 3.0 + 0.3 * (len(groups) > 1)) as picture:
+    remarks += [f"There is none for {name}." for name, _ in every if name not in kept]
+    with chart(title or point, _how_to_read(rows, *remarks), 3.0) as picture:
         axes = picture.subplots()
-        for (name, group), colour, marker in zip(groups, cycle(COLOURS), cycle(MARKERS)):
-            total = group["estimate"].cumsum()
-            part = group[(total > 0.001) & (total - group["estimate"] < 0.999)]
-            if len(groups) == 1:
-                width = 0.85 * (part["value"].diff().min() if len(part) > 1 else 1)
-                axes.bar(part["value"], part["estimate"], width, color=colour)
-            else:
-                axes.plot(
-                    part["value"], part["estimate"], marker=marker, ms=4, color=colour, label=name
-                )
-            axes.vlines(part["value"], part["ci_low"], part["ci_high"], color=INK, linewidth=1)
+        if len(every) == 1:
+            marks.columns(axes, *kept.values())
+        else:
+            looks = zip(kept.items(), cycle(COLOURS), cycle(MARKERS))
+            lines = {n: marks.curve(axes, part, part["value"], *look) for (n, part), *look in looks}
+            add_legend(picture, lines)
         axes.set_ylim(bottom=0)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        scale(axes.xaxis, label, unit)
-        scale(axes.yaxis, "Share of trials", "chance")
-        if len(groups) > 1:
-            picture.legend(loc="outside lower center", ncols=3, fontsize=9)
+        is_whole = bool((rows["value"].dropna() % 1 == 0).all())
+        scale(axes.xaxis, label, "1 is yes" if unit == "chance" else unit, is_whole=is_whole)
+        scale(axes.yaxis, "Share of trials", "chance", most=1)
     return picture
 
 
 def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """How one voyage ends, and on which legs it goes wrong."""
-    if list(table["metric"]).count("arrived") != 1:
+    if "file" not in table or "value" in table or table.empty or not table["metric"].is_unique:
         raise InputError("plot_voyage takes the results of one voyage under one rule set.")
-    arrived = table[table["metric"] == "arrived"]
-    mishaps = table[table["metric"].str.contains("_on_leg_") & (table["estimate"] > 0)]
-    mishaps = mishaps.loc[mishaps["estimate"].nlargest(12).index].sort_index()
-    words = {
-        row["metric"]: spaced(row["metric"]).replace("dead", "a mage dies")
-        for row in records(mishaps)
-    }
-    point = f"{table['file'].iloc[0]} arrives {percent(arrived['estimate'].iloc[0])} of the time"
+    names, rows = Names(table), _drawable(table).reset_index(drop=True)
+    first, rest = rows[:1], rows[1:].query("unit == 'chance' and shown > 0")
+    by_leg = rest[rest["metric"].map(names.is_numbered).astype(bool)]
+    is_split = [by_leg["metric"].str.startswith(f"{name}_").any() for name in rest["metric"]]
+    others = rest[~np.array(is_split, bool)].drop(index=by_leg.index, errors="ignore")
+    mishaps = by_leg.nlargest(_MAX_MISHAPS, "shown")
+    point = f"{rows['file'][0]}: {in_words(rows['metric'][0])} {percent(rows['shown'][0])}"
     if len(mishaps):
-        point += (
-            f"; the likeliest mishap: {words[mishaps['metric'].iloc[mishaps['estimate'].argmax()]]}"
-        )
-    reading = "Whiskers are 95% intervals. A death need not end the voyage; the other mishaps do."
-    with chart(title or point, reading, 1.1 + 0.33 * len(mishaps)) as picture:
+        worst = records(mishaps)[0]
+        point += f". Likeliest mishap: {in_words(worst['metric'])}, {percent(worst['shown'])}"
+    remarks = [f"{figure(len(by_leg) - len(mishaps), 'rarer mishaps')} left off."] * (
+        len(by_leg) > len(mishaps)
+    )
+    bars = pd.concat([first, mishaps.sort_index(), others])
+    if bars["shown"].sum() > 1.005:
+        remarks.append("One voyage can count in several bars.")
+    with chart(title or point, _how_to_read(bars, *remarks), 0.8 + 0.33 * len(bars)) as picture:
         axes = picture.subplots()
-        labels = ["Arrived", *(text.capitalize() for text in words.values())]
-        _bars(axes, pd.concat([arrived, mishaps]), labels, [BLUE] + [COLOURS[1]] * len(mishaps))
-        scale(axes.xaxis, "Share of voyages", "chance")
+        colours = [BLUE] + [RED] * len(mishaps) + [GREY] * len(others)
+        marks.bars(axes, bars, range(len(bars)), colours)
+        label_rows(axes, [captioned(name) for name in bars["metric"]])
+        scale(axes.xaxis, "Share of voyages", "chance", most=1)
     return picture
 
 
-def _is_axis(column: pd.Series) -> bool:
-    return column.dtype.kind in "if" and bool(column.notna().all())
+def _listed(metric: str | Sequence[str] | None) -> list[str]:
+    return [metric] if isinstance(metric, str) else list(metric or ())
 
 
-def _telling_apart(rows: pd.DataFrame, taken: list[str], swept: list[str]) -> list[str]:
-    """The swept inputs that are needed, beside those taken, to tell the scenarios apart."""
-    chosen = list(taken)
-    # A sheet's own columns come last, and one that names each row is the best label.
-    for name in sorted(swept, key=lambda name: name in _declared(rows) or "." in name):
-        distinct = len(rows[chosen].drop_duplicates()) if chosen else 1
-        if name not in chosen and len(rows[[*chosen, name]].drop_duplicates()) > distinct:
-            chosen.append(name)
-    return chosen[len(taken) :]
+def _drawable(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with the value that is `shown` for each, and without a scenario asked twice."""
+    rows = as_made(rows).drop_duplicates()
+    shown = best(rows)
+    rows = rows.assign(shown=shown.where(np.isfinite(shown)), unit=rows["unit"].map(cell_text))
+    rows.attrs = {}  # pandas would copy them at every step.
+    return rows
 
 
-def _groups(rows: pd.DataFrame, by: list[str]) -> list[tuple[str, pd.DataFrame]]:
-    if not by:
-        return [("", rows)]
-    return [
-        (", ".join(_named(rows, name, cell) for name, cell in zip(by, cells, strict=True)), group)
-        for cells, group in rows.groupby(by, sort=False, dropna=False)
-    ]
+def _column(rows: pd.DataFrame, name: str) -> str:
+    inputs = [*rows.columns[1 : list(rows.columns).index("metric")]]
+    return name if name in rows else choose(name, inputs or ["study"], "input")
 
 
-def _named(rows: pd.DataFrame, name: str, cell: object) -> str:
-    declared = _declared(rows).get(name)
-    text = spaced(cell_text(cell)) or (declared.unset if declared else "none")
-    is_modifier = name.endswith(("bonus", "save")) and not text.startswith("-")
-    return f"{spaced(name.rpartition('.')[2])}: {'+' * is_modifier}{text}"[:60]
-
-
-def _declared(rows: pd.DataFrame) -> dict[str, Input]:
-    study = STUDIES.get(rows["study"].iloc[0])
-    return {each.name: each for each in study.inputs} if study else {}
-
-
-def _label(table: pd.DataFrame, part: pd.DataFrame) -> str:
-    name = part["metric"].iloc[0]
-    return str(table.attrs.get("labels", {}).get(name, captioned(name)))
-
-
-def _curves(axes: Axes, part: pd.DataFrame, x: str, lines: list[str]) -> None:
-    groups, spreads = _groups(part, lines), part["p05"].notna().any()
-    # Lines with whiskers stand a little apart, so that the whiskers do not hide each other.
-    gaps = np.diff(np.unique(part[x].astype(float)))
-    apart = 0.4 * gaps.min(initial=gaps.sum() / 8) / len(groups) * (part["p05"] < part["p95"]).any()
-    for number, (name, group) in enumerate(groups):
-        line, colour = group.sort_values(x), COLOURS[number % len(COLOURS)]
-        places = line[x] + apart * (number - (len(groups) - 1) / 2)
-        low, high = (line["p05"], line["p95"]) if spreads else (line["ci_low"], line["ci_high"])
-        axes.vlines(places, low, high, color=colour, alpha=0.4, linewidth=1.6)
-        marks: dict[str, Any] = {
-            "marker": MARKERS[number % len(MARKERS)],
-            "ms": 4,
-            "markevery": 1 + len(line) // 25,
-        }
-        axes.plot(places, line["estimate"], color=colour, label=name, **marks)
-    whole = part[x].dtype.kind == "i"
-    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=whole, steps=[1, 2, 5, 10]))
-    declared = _declared(part).get(x)
-    scale(axes.xaxis, x if "." in x else captioned(x), declared.unit if declared else "")
-    axes.update_datalim([(part[x].min(), 0)])
-    axes.autoscale_view()
-
-
-def _bars(
-    axes: Axes, part: pd.DataFrame, labels: list[str], colours: Sequence[str] = (BLUE,)
+def _draw_panels(
+    picture: Chart,
+    parts: list[tuple[str, pd.DataFrame]],
+    shape: tuple[int, int],
+    names: Names,
+    layout: Arrangement,
+    series: list[str],
 ) -> None:
-    rows = records(part)[: len(labels)]
-    ends = np.array(
-        [
-            (r["ci_low"], r["ci_high"]) if math.isnan(r["p05"]) else (r["p05"], r["p95"])
-            for r in rows
-        ]
-    )
-    values = np.array([row["estimate"] for row in rows])
-    axes.barh(range(len(rows)), values, 0.62, color=colours)
-    axes.hlines(range(len(rows)), *ends.T, color=INK, linewidth=1.2)
-    for place, (row, value) in enumerate(zip(rows, best(part), strict=False)):
-        tip = np.nan_to_num(np.fmax(ends[place, 1], row["estimate"]))
-        text = percent(value) if row["unit"] == "chance" else amount(value)
-        axes.annotate(text, (tip, place), (5, 0), textcoords="offset points", va="center", size=9)
-    axes.margins(x=0.14)
-    if rows[0]["unit"] == "chance":
-        axes.set_xticks(
-            [tick for tick in axes.get_xticks() if 0 <= tick <= min(1, axes.get_xlim()[1])]
-        )
-    label_rows(axes, labels)
+    x, firsts = layout.x, [records(part[:1])[0] for _, part in parts]
+    is_one_metric = len({first["metric"] for first in firsts}) == 1
+    peaks = [part["shown"].max() for _, part in parts]
+    alike = {first["unit"] for first in firsts} == {"chance"} and (is_one_metric or not x)
+    alike = alike or (is_one_metric and bool(max(peaks) < 3 * min(peaks)))
+    grid = picture.subplots(*shape, sharex=alike and not x, sharey=alike or not x, squeeze=False)
+    lines: dict[int, Line2D] = {}
+    for axes, (heading, part), first in zip(grid.flat, parts, firsts, strict=False):
+        axes.set_title("\n".join(wrapped(heading, 36 if is_narrow() else 80 // shape[1], 3)))
+        each = dict(groups(part, names, layout.series))
+        if layout.marks is Marks.BARS:
+            drawn = pd.concat(group[:1] for group in each.values())
+            marks.bars(axes, drawn, [series.index(name) for name in each])
+            label_rows(axes, series, 44 if shape[1] < 3 else 30, 4)
+            axes.tick_params(labelbottom=True)
+        elif layout.marks is Marks.POINTS:
+            marks.points(axes, each, x)
+        else:
+            lines |= marks.curves(axes, {series.index(n): g for n, g in each.items()}, x)
+        most = 1 if first["unit"] == "chance" else math.inf
+        is_labelled = not x or not is_one_metric or axes in grid[:, 0]
+        label = names.metric(first["metric"])
+        scale(axes.yaxis if x else axes.xaxis, label, first["unit"], most=most)
+        if x:
+            axes.yaxis.label.set_visible(is_labelled)
+            unit = names.inputs[x].unit if x in names.inputs else ""
+            label = x if names.is_carried(x) else captioned(x)
+            scale(axes.xaxis, label, unit, is_whole=part[x].dtype.kind == "i")
+    for unused in grid.flat[len(parts) :]:
+        unused.remove()
+    if len(lines) > 1:
+        add_legend(picture, {series[number]: lines[number] for number in sorted(lines)})
 
 
-def _point(table: pd.DataFrame, rows: pd.DataFrame, x: str | None, others: list[str]) -> str:
-    """The first metric's lowest and highest, and where they are. With lines, where they end."""
-    rows = rows[rows["metric"] == rows["metric"].iloc[0]].dropna(subset="estimate")
+def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[str]) -> str:
+    """One metric's lowest and highest, and where they are. With several lines, where they end."""
+    label, unit = names.metric(rows["metric"].iloc[0]), rows["unit"].iloc[0]
+    rows, others = rows.dropna(subset="shown"), [*panels, *layout.series]
     if rows.empty:
-        return "These scenarios have no mean: see the notes in the table"
-    label, unit = _label(table, rows), rows["unit"].iloc[0]
-    at = f"At {_named(rows, x, rows[x].max()).replace(':', '')}, " if x and others else ""
-    rows = rows[rows[x] == rows[x].max()] if at else rows
-    ends = rows.sort_values("estimate", kind="stable").iloc[[0, -1]]
-    least, most = (figure(value, unit) for value in best(ends))
-    start = f"{at}{mid_sentence(label)}" if at else label
+        return f"{label}: no value here. See the notes in the table"
+    x = layout.x if layout.marks is Marks.LINES else ""
+    if x and others:
+        rows = rows[rows[x] == rows[x].max()]
+        label += f" at {names.heading(x)} {names.cell(x, rows[x].tolist()[0])}"
+    ends = records(rows.sort_values("shown", kind="stable").iloc[[0, -1]])
+    least, most = (figure(row["shown"], unit) for row in ends)
     if least == most:
-        return f"{start} is {least}"
-    where = [
-        ", ".join(_named(rows, name, row[name]) for name in others or [str(x)])
-        for row in records(ends)
-    ]
-    return f"{start} runs from {least} ({where[0]}) to {most} ({where[1]})"
+        return f"{label}: {least}{' in every case' * (len(rows) > 1)}"
+    low, high = (names.scenario({name: row[name] for name in others or [x]}) for row in ends)
+    return f"{label}: from {least} ({low}) to {most} ({high})"
 
 
-def _how_to_read(rows: pd.DataFrame) -> str:
-    if (rows["ci_low"] == rows["ci_high"]).all():
-        return "The dice make no difference here."
-    spreads = rows["p05"].notna()
-    means = ["Whiskers on averages hold the middle 90% of trials."] * bool(spreads.any())
-    which = "Chances" if spreads.any() else "Estimates"
-    chances = [f"{which} have 95% intervals, often too small to see."] * (not spreads.all())
-    return " ".join([*means, *chances, f"{rows['trials'].min():,} trials for each scenario."])
+def _bulk(part: pd.DataFrame, unit: str) -> str:
+    """Where most of a distribution lies."""
+    if unit == "chance":
+        return percent(part["shown"][part["value"] == 1].sum())
+    if len(part) == 1:
+        return f"always {figure(part['value'].iloc[0], unit)}"
+    reached = part["shown"].cumsum() + 1e-12
+    middle, most = (part["value"].iloc[(reached >= share).argmax()] for share in (0.5, 0.95))
+    if middle == most:
+        return f"at least 95% are {figure(most, unit, 2)} or less"
+    return f"half are {figure(middle, unit, 2)} or less, and 95% are {amount(most, 5)} or less"
+
+
+def _without_tails(part: pd.DataFrame) -> pd.DataFrame:
+    total = part["shown"].cumsum()
+    return part[(total > _TAIL) & (total - part["shown"] < 1 - _TAIL)]
+
+
+def _how_to_read(rows: pd.DataFrame, *remarks: str) -> str:
+    exact, spreads = rows["exact"].notna(), rows["p05"].notna()
+    is_drawn = rows["shown"].notna()
+    kind = "exact" if exact[is_drawn].all() else "partly sampled" if exact.any() else "sampled"
+    trials = f"{rows['trials'].min():,}{' or more' * (rows['trials'].nunique() > 1)} trials"
+    if spreads.all():
+        whiskers = f"Whiskers hold the middle 90% of {trials}."
+    elif spreads.any():
+        whiskers = f"Whiskers hold the middle 90% of {trials}, or a chance's 95% interval."
+    else:
+        whiskers = f"Whiskers are 95% intervals from {trials}."
+    reading = f"Values are {kind}. {whiskers}"
+    if (rows["ci_low"] == rows["ci_high"]).all() and (rows["exact"] == rows["estimate"]).all():
+        reading = "The dice make no difference here."
+    gaps = ["Where nothing is drawn, the table's note says why."] * (not is_drawn.all())
+    return " ".join([reading, *(remarks or gaps), rules_used(rows["rules"].unique(), _MAX_CHANGES)])

@@ -1,20 +1,26 @@
 """The look of every figure."""
 
 import io
+import math
 import textwrap
+import unicodedata
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import matplotlib as mpl
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, YAxis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import offset_copy
 
+from analysis.display.fonts import find_letters
 from sims import InputError
 from sims.config.files import FilePath
 
@@ -30,7 +36,8 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
 INK, GREY, FAINT = "#1c2430", "#5b6573", "#e4e7eb"
 COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK)
 MARKERS = "os^DvPXp"
-WIDTH = 8.0
+WIDTH, _NARROW_WIDTH = 8.0, 4.0
+_is_narrow = ContextVar("is_narrow", default=False)
 
 _METADATA: dict[str, dict[str, str | None]] = {
     "svg": {"Date": None, "Creator": "helmsim"},
@@ -65,16 +72,24 @@ class Chart(Figure):
     """A figure with `alt` text, which shows itself in a notebook without pyplot."""
 
     alt = ""
+    _undrawable = ""
 
     def draw(self, renderer: RendererBase) -> None:
-        with mpl.rc_context(_STYLE):  # Ticks are made as they are drawn.
+        # An SVG holds text, which its viewer draws with fonts of its own.
+        if self._undrawable and self.canvas.get_default_filetype() != "svg":
+            letters, self._undrawable = self._undrawable[:20], ""
+            warnings.warn(
+                f"No font on this computer has the letters {letters}, so they are drawn as "
+                "boxes. Save the picture as .svg, or install a font that has them.",
+                stacklevel=1,
+            )
+        with _styled():  # Ticks are made as they are drawn.
             super().draw(renderer)
 
     def render(self, kind: str, dpi: int = 130) -> bytes:
         """The same bytes for the same figure, with no date or version in them."""
         image = io.BytesIO()
-        with mpl.rc_context(_STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
+        with _styled():
             self.savefig(image, format=kind, dpi=dpi, metadata=_METADATA[kind])
         return image.getvalue()
 
@@ -86,41 +101,116 @@ class Chart(Figure):
 
 
 @contextmanager
+def _styled() -> Iterator[None]:
+    """Our look, whatever the user's own matplotlib settings are."""
+    with mpl.rc_context(), warnings.catch_warnings():
+        mpl.rcdefaults()
+        mpl.rcParams.update(_STYLE)
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # A chart says so once, in words.
+        yield
+
+
+@contextmanager
+def narrow() -> Iterator[None]:
+    """Charts that are made inside this block fit a phone."""
+    token = _is_narrow.set(True)
+    try:
+        yield
+    finally:
+        _is_narrow.reset(token)
+
+
+def is_narrow() -> bool:
+    return _is_narrow.get()
+
+
+@contextmanager
 def chart(title: str, subtitle: str, height: float) -> Iterator[Chart]:
     """A figure under a title that states its point, and a line on how to read it."""
-    heading = textwrap.wrap(title, 72, max_lines=3)
-    if len(heading) == 2 and len(heading[1]) < 20:  # Or a word or two would stand alone.
-        heading = textwrap.wrap(title, 56)
-    reading = textwrap.wrap(subtitle, 108, max_lines=3)
-    top = 0.12 + 0.25 * len(heading)
-    margin = top + 0.18 * len(reading) + 0.05
-    height += margin
-    with mpl.rc_context(_STYLE):
-        figure = Chart(figsize=(WIDTH, height))
-        figure.set_layout_engine("constrained", rect=(0.005, 0, 0.985, 1 - margin / height))
+    width = _NARROW_WIDTH if is_narrow() else WIDTH
+    heading = wrapped(title, int(8.7 * width), 12)
+    if len(heading) == 2 and len(heading[1]) < 2.5 * width:  # Or a word or two would stand alone.
+        heading = wrapped(title, int(7 * width), 12)
+    reading = wrapped(subtitle, int(13.3 * width), 12)
+    top = 0.17 + 0.22 * len(heading)
+    margin = top + 0.16 * len(reading) + 0.07
+    with _styled():
+        figure = Chart(figsize=(width, height))
         figure.alt = f"{title}. {subtitle}"
-        figure.text(0.012, 1 - 0.1 / height, "\n".join(heading), size=13, weight="bold", va="top")
-        figure.text(0.012, 1 - top / height, "\n".join(reading), size=9.5, color=GREY, va="top")
+        figure.set_layout_engine("constrained")
+        for lines, down, look in [
+            (heading, 0.1, {"size": 13, "weight": "bold"}),
+            (reading, top, {"size": 9.5, "color": GREY}),
+        ]:
+            corner = offset_copy(figure.transFigure, figure, 0.1, -down)
+            figure.text(0, 1, "\n".join(lines), va="top", transform=corner).set(**look)
         yield figure
+        figure.set_figheight(height := figure.get_figheight() + margin)
+        figure.set_layout_engine("constrained", rect=(0.005, 0, 0.985, 1 - margin / height))
+        figure._undrawable = find_letters(figure)
 
 
-def scale(axis: Axis, label: str, unit: str) -> None:
-    """Label an axis with its unit, and show chances as percentages."""
+def wrapped(text: str, width: int, most: int) -> list[str]:
+    """Lines of about `width` Latin letters, of which a Chinese or Japanese one fills two."""
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    fitting = width * (len(text) + 1) // (len(text) + wide + 1)
+    return textwrap.wrap(text, fitting, max_lines=most, placeholder="...")
+
+
+class _Ticks(MaxNLocator):
+    def __init__(self, is_whole: bool, most: float) -> None:
+        super().__init__("auto", steps=[1, 2, 5, 10], integer=is_whole, min_n_ticks=2)
+        self.most = most
+
+    def nonsingular(self, v0: float, v1: float) -> tuple[float, float]:
+        """Where all is 0, the axis runs to 1, and not from one rounding error to another."""
+        is_nothing = not 1e-9 < max(abs(v0), abs(v1)) < math.inf
+        return (0, 1) if is_nothing else super().nonsingular(v0, v1)
+
+    def tick_values(self, vmin: float, vmax: float) -> list[float]:
+        return [tick for tick in super().tick_values(vmin, vmax) if tick <= self.most + 1e-9]
+
+
+def scale(
+    axis: Axis, label: str, unit: str, *, is_whole: bool = False, most: float = math.inf
+) -> None:
+    """Label an axis with its unit, and show chances as percentages. Ticks stop at `most`."""
     is_chance = unit == "chance"
-    text = label if is_chance or not unit else f"{label} ({unit})"
-    axis.set_label_text(textwrap.fill(text, 34 if isinstance(axis, YAxis) else 60))
+    is_said = is_chance or f" {unit} ".lower() in f" {label} ".lower() or not unit
+    width = 34 if isinstance(axis, YAxis) or is_narrow() else 60
+    axis.set_label_text("\n".join(wrapped(label if is_said else f"{label} ({unit})", width, 3)))
+    if axis.isDefault_majloc:
+        axis.set_major_locator(_Ticks(is_whole, most))
+        cast(Axes, axis.axes).autoscale_view()
     axis.set_major_formatter(
-        FuncFormatter(lambda v, _: f"{v * 100:.6g}%" if is_chance else f"{v:,.8g}")
+        FuncFormatter(lambda v, _: f"{v * 100:.6g}%" if is_chance else f"{v:,.10g}")
     )
 
 
 def label_rows(axes: Axes, labels: list[str], width: int = 44, lines: int = 2) -> None:
-    """Name the rows of a horizontal chart, first at the top."""
-    wrapped = ["\n".join(textwrap.wrap(label, width, max_lines=lines)) for label in labels]
-    axes.set_yticks(range(len(labels)), wrapped, fontsize=9)
+    """Name the rows of a horizontal chart, first at the top. The chart grows to hold the names."""
+    if is_narrow():
+        width, lines = min(width, 24), math.ceil(lines * width / 20)
+    names = [wrapped(label, width, lines) for label in labels]
+    axes.set_yticks(range(len(labels)), ["\n".join(name) for name in names], fontsize=9)
     axes.set_ylim(max(len(labels), 1) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="y", visible=False)
+    needed = 0.6 + len(names) * (0.06 + 0.15 * max(map(len, names), default=0))
+    figure, grid = cast(Chart, axes.figure), axes.get_gridspec()
+    figure.set_figheight(max(figure.get_figheight(), needed * (grid.nrows if grid else 1)))
+
+
+def add_legend(figure: Chart, marks: Mapping[str, Artist]) -> None:
+    """Name the marks under the chart, in as many columns as fit. The chart grows to hold them."""
+    letters = int(13 * figure.get_figwidth())
+    names = [wrapped(name, letters - 8, 3) for name in marks]
+    longest = max(len(line) for name in names for line in name)
+    columns = max(1, min(len(marks), letters // (longest + 8)))
+    labels = ["\n".join(name) for name in names]
+    figure.legend([*marks.values()], labels, loc="outside lower center", ncols=columns, fontsize=9)
+    lines = math.ceil(len(marks) / columns) * max(map(len, names))
+    figure.set_figheight(figure.get_figheight() + 0.1 + 0.2 * lines)
 
 
 def image_kind(path: FilePath) -> str:

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from html import escape
 from typing import Any
 
@@ -15,14 +16,17 @@ from analysis.catalogue.wording import (
     captioned,
     cell_text,
     figure,
-    listing,
+    in_words,
     percent,
     spaced,
     supported,
 )
-from analysis.running.results import input_columns
+from analysis.display.naming import Names, rules_used
+from analysis.inputs.frames import text_rows
+from analysis.running.results import COLUMNS, input_columns
 
 _RARE = 0.00005
+_MAX_TARGET_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -77,28 +81,26 @@ def in_notebook(html: str) -> str:
 def as_markdown(text: str) -> str:
     """Text that stays text in Markdown."""
     escaped = re.sub(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+    # At the start of a line, these would open a heading, a quotation, a list or a rule.
+    escaped = re.sub(r"^(\d*(?=[.)]( |$))|(?=[#>]|[-+=]+( |$)))", r"\1\\", escaped)
     return escaped.replace("&", "&amp;").replace("<", "&lt;")
 
 
 def show(table: pd.DataFrame) -> View:
-    """Any of helmsim's tables in readable form, for a notebook."""
-    if "estimate" in table:
-        return _results(table)
-    if "edit" in table:
-        values = table["results"].str.replace(r".*: ", "", regex=True).str.replace("\n", "; ")
-        shortlist = table.assign(on_each_target=values).head(SHORTLIST)
-        return _columns(shortlist, ["rank", "verdict", "edit", "on_each_target"])
-    if "verdict" in table:
-        return _columns(table, ["verdict", "target", "inputs", "wanted", "found"])
-    if "reading" in table:
-        view = _columns(table, ["rank", "key", "current", "reading", "sentence"])
-        return View(
-            ["Rank", "Ruling", "Read now as", "If read as", "The biggest change"], view.rows
-        )
-    if "sentence" in table:
-        rows = [[text] for text in table["sentence"]]
-        return View(["What moves, largest change first"], rows, notes=table.attrs.get("notes", ()))
-    return _columns(table, [name for name in table.columns if name not in ("default", "game")])
+    """Any table in readable form, for a notebook: helmsim's own, or one made or read from them."""
+    columns = set(pd.DataFrame(table).columns)
+    for needed, view in _VIEWS:
+        if columns >= set(needed):
+            return view(as_made(table))
+    header, *rows = text_rows(table)
+    return View(header, rows)
+
+
+def as_made(table: pd.DataFrame) -> pd.DataFrame:
+    """A table without the apostrophes that its CSV added, if that is where it was read from."""
+    if table.attrs:
+        return table
+    return table.replace(r"^'(?=\s*[-=+@])", "", regex=True)
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -114,53 +116,135 @@ def best(table: pd.DataFrame) -> "pd.Series[float]":
 
 
 def varying(table: pd.DataFrame) -> list[str]:
-    return [name for name in input_columns(table) if table[name].nunique(dropna=False) > 1]
+    """The columns in which the scenarios differ."""
+    inputs = [name for name in input_columns(table) if table[name].nunique(dropna=False) > 1]
+    # Tables that were joined may differ in nothing else.
+    for name in "study", "rules", "seed":
+        if table[name].nunique() > 1 and distinct(table, [*inputs, name]) > distinct(table, inputs):
+            inputs.append(name)
+    return inputs
 
 
-def _columns(table: pd.DataFrame, names: Iterable[str]) -> View:
-    rows = [[cell_text(row[name]) for name in names] for row in records(table)]
-    return View([captioned(name) for name in names], rows)
+def distinct(table: pd.DataFrame, columns: list[str]) -> int:
+    """How many combinations of these columns' cells there are."""
+    return int((~table.duplicated(columns)).sum()) if columns else 1
 
 
-def _results(table: pd.DataFrame) -> View:
-    rows, notes = records(table), list(dict.fromkeys(filter(None, table["note"])))
-    if not rows:
-        return View(["Metric"], [])
+def _texts(table: pd.DataFrame) -> list[dict[str, str]]:
+    return [{name: cell_text(cell) for name, cell in row.items()} for row in records(table)]
+
+
+def _columns(table: pd.DataFrame, headings: Mapping[str, str]) -> View:
+    rows = [[row[name] for name in headings] for row in _texts(table)]
+    return View(list(headings.values()), rows, _caption(table), table.attrs.get("notes", ()))
+
+
+def _caption(table: pd.DataFrame) -> str:
+    if "rules_after" in table and len(table):
+        return f"Before: {table['rules_before'].iloc[0]}. After: {table['rules_after'].iloc[0]}."
+    return rules_used(table.get("rules", ()))
+
+
+def _plain(*names: str) -> "partial[View]":
+    return partial(_columns, headings={name: captioned(name) for name in names})
+
+
+def _settings(table: pd.DataFrame) -> View:
+    return _plain(*(name for name in table.columns if name not in ("default", "game")))(table)
+
+
+def _rulings(table: pd.DataFrame) -> View:
+    rows = [
+        [r["rank"], captioned(r["key"]), spaced(r["current"]), spaced(r["reading"]), r["sentence"]]
+        for r in _texts(table)
+    ]
+    keys = [
+        f'In a variant, the first of these is written {row["key"]} = "{row["reading"]}".'
+        for row in _texts(table.head(1))
+    ]
+    header = ["Rank", "Ruling", "Read now as", "If read as", "The biggest change"]
+    return View(header, rows, _caption(table), [*keys, *table.attrs.get("notes", ())])
+
+
+def _shortlist(table: pd.DataFrame) -> View:
+    """The best rule sets that were tried, with a column for each target on which they differ."""
+    rows = _texts(table.head(SHORTLIST))
+    found = [dict(line.rpartition(": ")[::2] for line in r["results"].splitlines()) for r in rows]
+    targets = list(dict.fromkeys(name for each in found for name in each))
+    differing = [name for name in targets if len({each.get(name) for each in found}) > 1]
+    shown = (targets if len(targets) <= _MAX_TARGET_COLUMNS else differing)[:_MAX_TARGET_COLUMNS]
+    body = [
+        [row["rank"], row["verdict"], row["edit"], *(each.get(name, "") for name in shown)]
+        for row, each in zip(rows, found, strict=True)
+    ]
+    hidden = len(targets) - len(shown)
+    notes = [f"The CSV has the results of {figure(hidden, 'more targets')}."] * bool(hidden)
+    return View(["Rank", "Verdict", "Edit", *shown], body, _caption(table), notes)
+
+
+def _choices(table: pd.DataFrame) -> View:
+    names, columns = Names(table), list(table.columns)
+    inputs = [name for name in columns[: columns.index("choice")] if table[name].nunique() > 1]
+    rows = [
+        [
+            *(names.cell(name, row[name]) for name in inputs),
+            spaced(row["choice"]),
+            *(amount(row[name], 4) for name in ("best", "always", "never", "worth")),
+            "" if math.isnan(row["taken"]) else percent(row["taken"]),
+            cell_text(row["verdict"]),
+            cell_text(row["advice"]),
+        ]
+        for row in records(table)
+    ]
+    figures = ["Best play", "Always", "Never", "Worth", "Taken"]
+    header = [*map(names.heading, inputs), "Choice", *figures, "Verdict", "Advice"]
+    return View(header, rows, _caption(table), table.attrs.get("notes", ()))
+
+
+def results_view(table: pd.DataFrame, most: int | None = None) -> View:
+    """A study's results, or the first `most` rows of them."""
+    if table.empty:
+        return View(["metric"], [])
+    names = Names(table)
+    changing = sorted(varying(table), key=lambda name: not names.names_rows(name))
+    notes = list(filter(None, map(cell_text, table["note"].unique().tolist())))
     # A distribution's far tail, and mishaps that a leg never saw, are for the CSV.
-    shown = [row for row in rows if not _is_slight(row)] or rows
-    if hidden := len(rows) - len(shown):
+    is_detail = table["metric"].map(cache(names.is_numbered)) | ("value" in table)
+    is_slight = is_detail & (best(table) < _RARE)
+    shown = table if is_slight.all() else table[~is_slight]
+    if hidden := len(table) - len(shown):
         notes.append(f"The CSV also has {figure(hidden, 'rows')} with a chance under {_RARE:.3%}.")
     if carried := table.attrs.get("carried"):
         notes.append(f"Copied from the sheet, and not used as inputs: {', '.join(carried)}.")
-    changing = varying(table)
-    cells = [_figures(row) for row in shown]
-    names = [name for name in cells[0] if any(each[name] for each in cells)]
+    if most is not None and len(shown) > most:
+        notes.insert(0, f"... and {len(shown) - most:,} more rows. Use --csv to get them all.")
+    rows = records(shown[:most])
+    figures = [_figures(row) for row in rows]
+    used = [name for name in figures[0] if any(each[name] for each in figures)]
     body, last = [], None
-    for row, figures in zip(shown, cells, strict=True):
-        scenario = [cell_text(row[name]) or "-" for name in changing]
-        body.append([text * (scenario != last) for text in scenario] + [figures[n] for n in names])
+    for row, each in zip(rows, figures, strict=True):
+        scenario = [names.cell(name, row[name]) for name in changing]
+        body.append([text * (scenario != last) for text in scenario] + [each[n] for n in used])
         last = scenario
-    fixed = listing({name: rows[0][name] for name in input_columns(table) if name not in changing})
+    return View([*map(names.heading, changing), *used], body, _asked(table, names, changing), notes)
+
+
+def _asked(table: pd.DataFrame, names: Names, changing: list[str]) -> str:
+    """What all the rows have in common."""
+    first = _texts(table.head(1))[0]
+    fixed = {n: first[n] for n in input_columns(table) if n not in changing and first[n]}
     trials = " to ".join(f"{n:,}" for n in sorted({table["trials"].min(), table["trials"].max()}))
-    rules = "" if table["rules"].nunique() > 1 else f" Rules: {rows[0]['rules']}."
-    caption = f"{fixed}{'. ' * bool(fixed)}{trials} trials, seed {rows[0]['seed']}.{rules}"
-    return View(
-        [*(name if "." in name else spaced(name) for name in changing), *names],
-        body,
-        caption,
-        notes,
-    )
-
-
-def _is_slight(row: dict[str, Any]) -> bool:
-    return ("value" in row or "_on_leg_" in row["metric"]) and row["estimate"] < _RARE
+    seed = "" if "seed" in changing else f", seed {first['seed']}"
+    inputs = f"{names.scenario(fixed)}. " if fixed else ""
+    return f"{inputs}{trials} trials{seed}. {rules_used(table['rules'].unique())}"
 
 
 def _figures(row: dict[str, Any]) -> dict[str, str]:
-    unit, half = row["unit"], (row["ci_high"] - row["ci_low"]) / 2
-    name = spaced(row["metric"])
-    name += "" if unit == "chance" or unit.lower() in name.split() else f" ({unit})"
-    if "value" in row:
+    unit, half = cell_text(row["unit"]), (row["ci_high"] - row["ci_low"]) / 2
+    name = in_words(row["metric"])
+    if unit not in ("", "chance") and f" {unit.lower()} " not in f" {name.lower()} ":
+        name += f" ({unit})"
+    if not math.isnan(row.get("value", math.nan)):
         name += f" = {amount(row['value'], 5)}"
     low, high = (supported(row[end], half, unit) for end in ("ci_low", "ci_high"))
     exact = "" if math.isnan(row["exact"]) else amount(row["exact"], 5)
@@ -173,3 +257,17 @@ def _figures(row: dict[str, Any]) -> dict[str, str]:
             amount(row[p], 4) for p in ("p05", "p50", "p95") if row["p05"] < row["p95"]
         ),
     }
+
+
+# A table is known by its columns, which is all that is left of it in a CSV.
+_VIEWS: list[tuple[Sequence[str], Callable[[pd.DataFrame], View]]] = [
+    (COLUMNS, results_view),
+    (("choice", "best", "always", "never", "worth", "taken", "verdict", "advice"), _choices),
+    (("rank", "verdict", "edit", "results"), _shortlist),
+    (verdicts := ("verdict", "target", "inputs", "wanted", "found"), _plain(*verdicts)),
+    (("rank", "key", "current", "reading", "sentence"), _rulings),
+    (("sentence",), partial(_columns, headings={"sentence": "What moves, largest change first"})),
+    (("key", "value", "kind"), _settings),
+    (("name", "question", "metrics"), _settings),
+    (("section", "finding"), _settings),
+]

@@ -96,7 +96,7 @@ def _join_merged_columns(headings: list[str], rows: dict[int, list[str]]) -> Non
 def _leave_out_footers(rows: dict[int, list[str]], inputs: list[int]) -> None:
     """Drop a total and any notes under the table. Say what becomes of each row with no input."""
     blank = [n for n, row in rows.items() if not any(_cell(row, column) for column in inputs)]
-    notes = []
+    notes: list[int] = []
     while len(rows) > len(blank):
         last = next(reversed(rows))
         if blank and blank[-1] == last:

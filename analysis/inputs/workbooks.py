@@ -53,7 +53,7 @@ def worksheets(data: bytes) -> dict[str, Rows]:
 def _rows(values: Any, formulas: Any) -> Rows:
     for sheet in values, formulas:
         sheet.reset_dimensions()
-    rows, arrays = [], []
+    rows, arrays = Rows(), list[CellRange]()
     for computed, written in islice(zip(values, formulas, strict=True), _MAX_ROWS):
         rows.append(row := [])
         for cell, formula in zip(computed[:_MAX_COLUMNS], written, strict=False):

@@ -1,0 +1,89 @@
+"""What the columns, cells and metrics of a study's results are called on screen."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from analysis.catalogue.declaration import DiceInput
+from analysis.catalogue.register import studies
+from analysis.catalogue.wording import captioned, cell_text, in_words
+
+_NAME_COLUMN = re.compile(r"(?i)(\b|_)(name|scenario|label|title|who|character)\b")
+
+
+class Names:
+    """Our keys become words. What a designer wrote in a sheet stays as it was written.
+
+    A table that was read back from its CSV has lost its `attrs`, so the register stands in.
+    """
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        asked = table["study"].unique() if "study" in table else ()
+        known = [study for name, study in studies().items() if name in asked]
+        self._attrs = table.attrs
+        self.inputs = {each.name: each for study in known for each in study.inputs}
+        self._metrics = {each.name: each for study in known for each in study.metrics}
+
+    def is_carried(self, column: str) -> bool:
+        """Whether it is a sheet's own column."""
+        if column in self.inputs or column in ("study", "rules", "play", "goal", "seed", "trials"):
+            return False
+        if "carried" in self._attrs:
+            return any(each in self._attrs["carried"] for each in (column, column[len("sheet_") :]))
+        return bool(self.inputs) and not _is_key(column)
+
+    def names_rows(self, column: str) -> bool:
+        return self.is_carried(column) and bool(_NAME_COLUMN.search(column))
+
+    def heading(self, column: str) -> str:
+        return column if self.is_carried(column) else in_words(column)
+
+    def cell(self, column: str, cell: object) -> str:
+        text, declared = cell_text(cell), self.inputs.get(column)
+        if not text:
+            return declared.unset if declared and "," not in declared.unset else "-"
+        if isinstance(declared, DiceInput) and declared.usual and declared.usual[0] < 0:
+            return text if text.startswith("-") else f"+{text}"
+        is_name = declared.options if declared else _is_key(column) and not self.is_carried(column)
+        return text.replace("_", " ") if is_name else text
+
+    def scenario(self, cells: Mapping[str, object]) -> str:
+        """As in "bonus: +2, tries: 3". A name from a sheet or a file speaks for itself."""
+        parts = []
+        for column, cell in cells.items():
+            text = self.cell(column, cell)
+            is_name = column == "file" or self.names_rows(column)
+            parts.append(text if is_name else f"{self.heading(column)}: {text}")
+        return ", ".join(parts)
+
+    def metric(self, name: str) -> str:
+        """What a metric measures, to stand on an axis or open a title."""
+        declared = self._metrics.get(name)
+        label = declared.help if declared else captioned(name)
+        return str(self._attrs.get("labels", {}).get(name, label))
+
+    def unit(self, name: str) -> str:
+        declared = self._metrics.get(name)
+        return str(self._attrs.get("units", {}).get(name, declared.unit if declared else ""))
+
+    def is_numbered(self, metric: str) -> bool:
+        """Whether it is one of a series, such as a mishap on each leg."""
+        return bool(re.search(r"\d$", metric)) and re.sub(r"\d+$", "{}", metric) in self._metrics
+
+
+def rules_used(labels: Iterable[object], most: int | None = None) -> str:
+    """Name the variant, and up to `most` of the changes that all these rule sets share."""
+    each = [cell_text(label).split("; ") for label in dict.fromkeys(labels)]
+    if not each:
+        return ""
+    variants = list(dict.fromkeys(parts[0] for parts in each))
+    shared = [change for change in each[0][1:] if all(change in parts for parts in each)]
+    if most is not None and len(shared) > most:
+        shared[most - 1 :] = [f"and {len(shared) - most + 1} more changes"]
+    varied = ", but for what is varied" * (len(variants) < len(each))
+    return f"Rules: {'; '.join([' or '.join(variants), *shared])}{varied}."
+
+
+def _is_key(column: str) -> bool:
+    return bool(re.fullmatch(r"\w+(\.[^.]+)+", column))

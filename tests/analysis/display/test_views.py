@@ -1,0 +1,107 @@
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+import analysis
+from analysis.display.views import View, as_markdown, results_view
+
+QUICK = {"trials": 1_000, "workers": 1}
+PARTY = pd.DataFrame({"my_name": ["old_Tom", "=Ann"], "con save": [0, 2], "days": 9})
+
+
+def column(view, heading):
+    return [row[list(view.header).index(heading)] for row in view.rows if row[0]]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: analysis.fatigue(scenarios=PARTY, rest_every="never,3", **QUICK),
+        lambda: analysis.roll(dice="2d6,-1d4", **QUICK),
+        lambda: analysis.fold(folds=2, distribution="days", **QUICK),
+        lambda: analysis.voyage(analysis.example("honest-hauler"), **QUICK),
+        lambda: analysis.rules(),
+        lambda: analysis.compare(set={"lock.dc": 9}, study="lock", **QUICK),
+        lambda: analysis.rulings(study="lock", **QUICK),
+        lambda: analysis.sensitivity("lock", **QUICK),
+        lambda: analysis.check("targets.toml", **QUICK),
+        lambda: analysis.tune("targets.toml", vary={"lock.dc": "9..11"}, **QUICK),
+    ],
+)
+def test_a_table_read_back_from_its_csv_looks_the_same(write, make):
+    write(
+        "targets.toml", '[[targets]]\nname = "-Open"\nstudy = "lock"\nmetric = "opened"\nmin = 0.5'
+    )
+    table = make()
+    made, read = map(analysis.show, [table, pd.read_csv(analysis.to_csv(table, "out.csv"))])
+    assert (read.header, read.rows, read.caption) == (made.header, made.rows, made.caption)
+    assert all(made.header)
+    assert "nan" not in repr(read).split()
+
+
+def test_a_table_that_a_designer_reshaped_is_shown_as_it_is():
+    table = analysis.lock(bonus="0,5", tries="1,2", **QUICK)
+    pivot = analysis.show(table.pivot_table("exact", index="bonus", columns="tries"))
+    assert [pivot.header, *pivot.rows] == [
+        ["bonus", "1", "2"],
+        *pivot.rows[:1],
+        ["5", "0.4", "0.64"],
+    ]
+    assert analysis.show(table[["metric", "estimate"]]).header == ["metric", "estimate"]
+
+
+def test_our_keys_become_words_and_a_sheets_own_stay():
+    view = analysis.show(analysis.fatigue(scenarios=PARTY, **QUICK))
+    assert view.header[:2] == ["my_name", "con save"]
+    assert column(view, "my_name") == ["old_Tom", "=Ann"]
+    view = analysis.show(analysis.chase(vary={"chase.capture": "win_at_close,never"}, **QUICK))
+    assert column(view, "chase capture") == ["win at close", "never"]
+
+
+def test_the_caption_names_the_rules_that_all_rows_share():
+    table = analysis.lock(set={"chase.open_margin": 2}, vary={"lock.dc": "9,10"}, **QUICK)
+    caption = analysis.show(table).caption
+    assert caption.endswith("Rules: default; chase.open_margin=2, but for what is varied.")
+
+
+def test_joined_tables_are_told_apart_by_their_rules():
+    both = pd.concat(analysis.lock(set=edit, **QUICK) for edit in ({}, {"lock.dc": 9}))
+    assert column(analysis.show(both), "rules") == ["default", "default; lock.dc=9"]
+
+
+def test_a_metric_with_no_unit_is_a_plain_number():
+    total = analysis.show(analysis.roll(dice="2d6", **QUICK)).rows[0]
+    assert (total[0], total[3]) == ("total", "7")
+
+
+def test_a_long_table_is_cut_and_says_so():
+    view = results_view(analysis.lock(bonus="1..9", **QUICK), most=2)
+    assert len(view.rows) == 2
+    assert "7 more rows" in view.notes[0]
+
+
+def test_each_target_of_a_tuning_has_a_column(write):
+    target = '[[targets]]\nname = "{}"\nstudy = "lock"\ninputs.bonus = {}\n'
+    target += 'metric = "opened"\nmin = 0.5\n'
+    write("targets.toml", target.format("Novice: fair", 0) + target.format("Master", 5))
+    view = analysis.show(analysis.tune("targets.toml", vary={"lock.dc": "11"}, **QUICK))
+    assert (column(view, "Novice: fair"), column(view, "Master")) == (
+        ["50.0%", "15.0%"],
+        ["75.0%", "40.0%"],
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("# of escapes", "1. Fair chase", "12) Fair", "7.", "- a", "+ a", "* a", "> a", "---"),
+        *("===", "-2 to hit", "1.5 days", "a_b _c_", "<b>&amp;", "[a](b)", "```", "~~a~~", "a|b"),
+    ],
+)
+def test_text_stays_text_in_markdown(text):
+    parser = MarkdownIt().enable(["table", "strikethrough"])
+    opening, words, _ = parser.parse(as_markdown(text))
+    assert opening.type == "paragraph_open"
+    assert [(each.type, each.content) for each in words.children] == [("text", text)]
+    cells = [each for each in parser.parse(View(["Name"], [[text]]).markdown()) if each.children]
+    assert [each.content for each in cells[-1].children] == [text]
