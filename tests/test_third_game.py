@@ -1,0 +1,57 @@
+"""A game is two folders and one line. The one in third_game/ shows up wherever ours do."""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, read_csv
+
+GAME = ROOT / "tests" / "third_game"
+
+
+def helmsim(line, status=0):
+    command = [sys.executable, GAME / "launch.py", *shlex.split(line)]
+    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert ended.returncode == status, ended.stderr
+    return ended.stdout
+
+
+def table(line, status=0):
+    return read_csv(helmsim(f"{line} --csv -", status))
+
+
+def test_its_study_is_a_command():
+    assert "Ferry (d6)" in helmsim("--help")
+    odds = table("crossing --oars 0,1 --trials 100")
+    assert list(odds["exact"]) == pytest.approx([2 / 6, 3 / 6])
+
+
+def test_its_settings_are_among_the_rules():
+    settings = table("rules --set river.current=4").set_index("key")
+    assert list(settings.loc["river.current", ["value", "default", "game"]]) == ["4", "5", "ferry"]
+
+
+def test_its_kind_of_voyage_is_read_and_varied(write):
+    write("trip.toml", 'game = "ferry"\nrivers = 2\n[boat]')
+    odds = table("voyage trip.toml --vary boat.oars=0,1 --trials 100")
+    assert list(odds["exact"]) == pytest.approx([1 / 9, 1 / 4])
+
+
+def test_compare_asks_its_headlines():
+    (moved,) = table("compare --set river.current=4 --workers 1").itertuples()
+    assert "A ferry gets across" in moved.sentence
+    assert (moved.before, moved.after) == pytest.approx((2 / 6, 3 / 6))
+
+
+def test_check_holds_it_to_targets():
+    targets = shlex.quote(str(GAME / "games" / "ferry" / "targets.toml"))
+    assert list(table(f"check {targets} --workers 1", status=1)["verdict"]) == ["fail"]
+
+
+def test_the_report_covers_it_and_mends_it():
+    helmsim("report --out site --game ferry --trials 100 --workers 1")
+    assert "The ferry gets across at least half" in Path("site/index.html").read_text("utf-8")
+    assert "current = 4" in Path("site/mended.toml").read_text("utf-8")

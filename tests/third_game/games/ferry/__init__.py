@@ -1,0 +1,1 @@
+"""Ferry (d6): a tiny game that only the tests know."""

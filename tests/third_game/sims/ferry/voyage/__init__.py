@@ -1,0 +1,1 @@
+"""Several rivers in a row."""
