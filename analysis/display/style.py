@@ -88,9 +88,14 @@ class Chart(Figure):
 
     def render(self, kind: str, dpi: int = 130) -> bytes:
         """The same bytes for the same figure, with no date or version in them."""
-        image = io.BytesIO()
+        image, engine = io.BytesIO(), self.get_layout_engine()
         with _styled():
+            # Left to lay the figure out, savefig would draw it twice.
+            if engine:
+                engine.execute(self)
+            self.set_layout_engine(None)
             self.savefig(image, format=kind, dpi=dpi, metadata=_METADATA[kind])
+            self.set_layout_engine(engine)
         return image.getvalue()
 
     def _repr_png_(self) -> tuple[bytes, dict[str, str]]:

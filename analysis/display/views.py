@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from html import escape
@@ -86,6 +86,14 @@ def as_markdown(text: str) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;")
 
 
+def markdown_paragraph(text: str) -> str:
+    """A paragraph, with any further lines, such as a rule's, kept as they were typed."""
+    first, *rest = text.splitlines() or [""]
+    # A fence must be longer than any run of backticks inside it.
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return "\n".join([as_markdown(first), *(["", fence, *rest, fence] if rest else [])])
+
+
 def show(table: pd.DataFrame) -> View:
     """Any table in readable form, for a notebook: helmsim's own, or one made or read from them."""
     columns = set(pd.DataFrame(table).columns)
@@ -134,23 +142,26 @@ def _texts(table: pd.DataFrame) -> list[dict[str, str]]:
     return [{name: cell_text(cell) for name, cell in row.items()} for row in records(table)]
 
 
-def _columns(table: pd.DataFrame, headings: Mapping[str, str]) -> View:
-    rows = [[row[name] for name in headings] for row in _texts(table)]
-    return View(list(headings.values()), rows, _caption(table), table.attrs.get("notes", ()))
+def _columns(names: Sequence[str], table: pd.DataFrame) -> View:
+    rows = [[row[name] for name in names] for row in _texts(table)]
+    return View([*map(captioned, names)], rows, _caption(table), table.attrs.get("notes", ()))
 
 
 def _caption(table: pd.DataFrame) -> str:
-    if "rules_after" in table and len(table):
-        return f"Before: {table['rules_before'].iloc[0]}. After: {table['rules_after'].iloc[0]}."
+    facts = table.attrs if table.empty else records(table[:1])[0]
+    if "rules_after" in facts:
+        return f"Before: {facts['rules_before']}. After: {facts['rules_after']}."
     return rules_used(table.get("rules", ()))
 
 
-def _plain(*names: str) -> "partial[View]":
-    return partial(_columns, headings={name: captioned(name) for name in names})
+def _changes(table: pd.DataFrame) -> View:
+    sentences = [*table["sentence"]] or [table.attrs.get("stillness", "No change was found.")]
+    rows, notes = [[text] for text in sentences], table.attrs.get("notes", ())
+    return View(["What moves, largest change first"], rows, _caption(table), notes)
 
 
 def _settings(table: pd.DataFrame) -> View:
-    return _plain(*(name for name in table.columns if name not in ("default", "game")))(table)
+    return _columns([name for name in table.columns if name not in ("default", "game")], table)
 
 
 def _rulings(table: pd.DataFrame) -> View:
@@ -179,6 +190,7 @@ def _shortlist(table: pd.DataFrame) -> View:
     ]
     hidden = len(targets) - len(shown)
     notes = [f"The CSV has the results of {figure(hidden, 'more targets')}."] * bool(hidden)
+    notes += table.attrs.get("notes", ())
     return View(["Rank", "Verdict", "Edit", *shown], body, _caption(table), notes)
 
 
@@ -264,9 +276,9 @@ _VIEWS: list[tuple[Sequence[str], Callable[[pd.DataFrame], View]]] = [
     (COLUMNS, results_view),
     (("choice", "best", "always", "never", "worth", "taken", "verdict", "advice"), _choices),
     (("rank", "verdict", "edit", "results"), _shortlist),
-    (verdicts := ("verdict", "target", "inputs", "wanted", "found"), _plain(*verdicts)),
+    (verdicts := ("verdict", "target", "inputs", "wanted", "found"), partial(_columns, verdicts)),
     (("rank", "key", "current", "reading", "sentence"), _rulings),
-    (("sentence",), partial(_columns, headings={"sentence": "What moves, largest change first"})),
+    (("sentence",), _changes),
     (("key", "value", "kind"), _settings),
     (("name", "question", "metrics"), _settings),
     (("section", "finding"), _settings),

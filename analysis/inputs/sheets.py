@@ -8,7 +8,7 @@ from typing import Any
 
 from pandas import DataFrame
 
-from analysis.catalogue.declaration import Input, Study, flag, read
+from analysis.catalogue.declaration import GOAL, PLAY, Input, Study, flag, read
 from analysis.catalogue.limits import MAX_SCENARIOS
 from analysis.catalogue.wording import joined
 from analysis.inputs.grids import Grid, read_grids
@@ -183,7 +183,9 @@ def _check_spelling(
     name: str, cells: set[str], header: dict[int, str], known: dict[str, Input], rules: Rules
 ) -> None:
     """Refuse a header that is surely a mistyped input, and point out one that may be."""
-    missing = [key for key in known if key not in map(bare, header.values())]
+    # Player and Gold are no slips for the play and the goal, which few sheets set.
+    present = {*map(bare, header.values()), PLAY.name, GOAL.name}
+    missing = [key for key in known if key not in present]
     slip = nearest(name, missing, 0.75)
     partly = (key for key in missing if _is_akin(bare(name), known[key].name))
     if not (meant := slip or next(partly, None)):

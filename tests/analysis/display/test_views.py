@@ -3,7 +3,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import analysis
-from analysis.display.views import View, as_markdown, results_view
+from analysis.display.views import View, as_markdown, markdown_paragraph, results_view
 
 QUICK = {"trials": 1_000, "workers": 1}
 PARTY = pd.DataFrame({"my_name": ["old_Tom", "=Ann"], "con save": [0, 2], "days": 9})
@@ -105,3 +105,9 @@ def test_text_stays_text_in_markdown(text):
     assert [(each.type, each.content) for each in words.children] == [("text", text)]
     cells = [each for each in parser.parse(View(["Name"], [[text]]).markdown()) if each.children]
     assert [each.content for each in cells[-1].children] == [text]
+
+
+def test_a_rules_lines_are_kept_in_markdown():
+    rule = "if a:\n    b += 1  # ```\n```\n"
+    *_, block = MarkdownIt().parse(markdown_paragraph(f"# A new rule:\n{rule}"))
+    assert (block.type, block.content) == ("fence", rule)
