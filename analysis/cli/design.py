@@ -11,6 +11,15 @@ from analysis.cli.options import Command, shared, single
 from analysis.cli.output import Output, progress
 from sims.values import InputError
 
+_GAMES = click.option(
+    "--game",
+    "games",
+    metavar="NAME",
+    multiple=True,
+    callback=lambda context, option, given: given or None,
+    help="Ask only this game's headlines. Repeatable.",
+)
+
 
 def _playing(command: Command) -> Command:
     for declared, metavar in (GOAL, "SUM"), (PLAY, "HOW"):
@@ -31,6 +40,7 @@ def rules(**given: Any) -> None:
 @click.command()
 @click.argument("variants", nargs=-1, metavar="[BEFORE] AFTER")
 @shared("rules set study inputs voyage metric")
+@_GAMES
 @_playing
 @shared("trials precision seed workers csv markdown plot")
 def compare(variants: tuple[str, ...], **given: Any) -> None:
@@ -52,6 +62,7 @@ def compare(variants: tuple[str, ...], **given: Any) -> None:
 
 @click.command()
 @shared("rules set study inputs voyage metric")
+@_GAMES
 @_playing
 @shared("trials seed workers csv markdown plot")
 def rulings(**given: Any) -> None:
@@ -97,8 +108,8 @@ def check(**given: Any) -> int:
     output = Output.take(given)
     with progress():
         table = analysis.check(**given)
-    opening = f"{tally(table)}. Rules: {table['rules'][0]}"
-    output.deliver(table, [opening, analysis.show(table)], lambda: analysis.plot_check(table))
+    parts: list[Any] = [f"{tally(table)}.", analysis.show(table)]
+    output.deliver(table, parts, lambda: analysis.plot_check(table))
     return int((table["verdict"] != Verdict.PASS).any())
 
 

@@ -1,21 +1,39 @@
 """Pictures for the designer's loop: what moved, what matters, and what meets the targets."""
 
 import math
-import textwrap
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.transforms import blended_transform_factory
 
-from analysis.catalogue.wording import figure, mid_sentence, spaced
+from analysis.catalogue.wording import captioned, figure, mid_sentence, spaced
 from analysis.design.checking import Verdict, overall, tally
-from analysis.display.style import BLUE, GREY, INK, ORANGE, RED, Chart, chart, label_rows, scale
+from analysis.display.naming import rules_used
+from analysis.display.style import (
+    BLUE,
+    FAINT,
+    GREY,
+    INK,
+    ORANGE,
+    RED,
+    Chart,
+    add_legend,
+    chart,
+    is_narrow,
+    label_rows,
+    scale,
+    wrapped,
+)
 from analysis.display.views import records
 
 _MAX_ROWS = 12
-_MAX_TARGETS, _MAX_NAMED_CASES = 40, 24
+_MAX_TARGETS, _MAX_NAMED_CASES = 60, 24
+_FOUND = "value", "ci_low", "ci_high"
 _SCALE = "A chance moves in points; an average, as a share of the larger of its two values."
 _VERDICTS = {Verdict.PASS: (BLUE, "o"), Verdict.UNDECIDED: (ORANGE, "s"), Verdict.FAIL: (RED, "X")}
 
@@ -24,9 +42,9 @@ def plot_compare(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """The largest changes found by `compare`."""
     rows = records(table.head(_MAX_ROWS))
     if not rows:
-        return _blank(title or table.attrs.get("stillness", "Nothing moved").rstrip("."), table)
+        return blank(title or table.attrs.get("stillness", "Nothing moved").rstrip("."), table)
     point = rows[0]["sentence"].rstrip(".")
-    reading = _reading(table, _SCALE, _certainty(table), _left_out(len(table), "changes"))
+    reading = reading_of(table, _SCALE, _certainty(table), left_out(len(table), "changes"))
     lines = 3 if any(len(row["sentence"]) > 110 for row in rows) else 2
     with chart(title or point, reading, 0.8 + 0.21 * lines * len(rows)) as picture:
         axes = picture.subplots()
@@ -46,18 +64,16 @@ def plot_rulings(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """Each ruling from `rulings`, by its reading that moves an answer most."""
     rows = records(table.drop_duplicates("key"))
     if not rows or not rows[0]["effect"]:
-        return _blank(title or "No ruling moves these answers", table)
+        return blank(title or "No ruling moves these answers", table)
     point = f"Settle first: {mid_sentence(_name(table, rows[0]['key']))}"
-    reading = _reading(table, _SCALE, _certainty(table))
+    reading = reading_of(table, _SCALE, _certainty(table))
     with chart(title or point, reading, 0.6 + 0.4 * len(rows)) as picture:
         axes = picture.subplots()
         bars = axes.barh(range(len(rows)), [row["effect"] for row in rows], 0.62, color=BLUE)
         axes.bar_label(bars, [f"{row['effect']:.1%}" for row in rows], padding=4, size=9)
         axes.set_xlim(0, 1.12)
-        label_rows(
-            axes, [f"{_name(table, row['key'])}: {spaced(row['reading'])}" for row in rows], 56
-        )
-        scale(axes.xaxis, "Largest change in any one answer", "chance")
+        label_rows(axes, [_other_reading(table, row) for row in rows], 56)
+        scale(axes.xaxis, "Largest change in any one answer", "chance", most=1)
     return picture
 
 
@@ -68,10 +84,13 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     rows = records(finite[finite["key"].isin(keys)])
     if not rows:
         nothing = "No printed number moves this result" + " by a finite amount" * len(table[:1])
-        return _blank(title or nothing, table)
-    point = max(rows, key=lambda row: row["effect"])["sentence"].rstrip(".")
+        return blank(title or nothing, table)
+    most = max(rows, key=lambda row: row["effect"])
+    point = (
+        most["sentence"].rstrip(".").replace(most["key"], mid_sentence(_name(table, most["key"])))
+    )
     now = f"{table.attrs.get('result', 'The line is the result')} now."
-    reading = _reading(table, now, _certainty(table), _left_out(table["key"].nunique(), "numbers"))
+    reading = reading_of(table, now, _certainty(table), left_out(table["key"].nunique(), "numbers"))
     with chart(title or point, reading, 1.1 + 0.42 * len(keys)) as picture:
         axes = picture.subplots()
         for sign, colour, label in (-1, RED, "one step down"), (1, BLUE, "one step up"):
@@ -81,56 +100,64 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
             )
         axes.axvline(rows[0]["before"], color=INK, linewidth=1)
         axes.use_sticky_edges = False
-        axes.margins(x=0.12)
+        axes.margins(x=0.22 if is_narrow() else 0.12)
         values = {row["key"]: row["value"] for row in rows}
         label_rows(axes, [f"{_name(table, key)}: now {values[key]}" for key in keys], 52)
         scale(axes.xaxis, table.attrs.get("label", rows[0]["metric"]), rows[0]["unit"])
-        picture.legend(loc="outside lower center", ncols=2, fontsize=9)
+        add_legend(picture, _marks(axes))
     return picture
 
 
 def plot_check(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """Each case from `check`, against the range that its target allows."""
     targets = [records(cases) for _, cases in table.groupby("target", sort=False)]
-    worst = sorted(targets, key=lambda cases: -overall(row["verdict"] for row in cases).badness)
-    drawn = [cases for cases in targets if any(cases is each for each in worst[:_MAX_TARGETS])]
-    reading = _reading(
+    if len(targets) > _MAX_TARGETS:
+        targets.sort(key=lambda cases: -overall(row["verdict"] for row in cases).badness)
+    reading = reading_of(
         table,
-        "The shaded range is wanted.",
+        "The shaded range is wanted. Each target has a scale of its own.",
         "Whiskers mark the interval of a sampled value." * bool(table["trials"].any()),
-        _left_out(len(targets), "targets", _MAX_TARGETS, "worst"),
+        left_out(len(targets), "targets", _MAX_TARGETS, "worst"),
     )
-    lines = [len(cases) if len(cases) <= _MAX_NAMED_CASES else 1 for cases in drawn]
-    with chart(title or tally(table), reading, 0.55 * len(drawn) + 0.24 * sum(lines)) as picture:
-        panels = picture.subplots(len(drawn), squeeze=False, height_ratios=lines)
-        for axes, cases in zip(panels.flat, drawn, strict=True):
-            _draw_target(axes, cases)
+    drawn = [(cases, _case_labels(cases)) for cases in targets[:_MAX_TARGETS]]
+    labels = [label for _, own in drawn for label in ("", *own)]
+    with chart(title or tally(table), reading, 0.2 + 0.3 * len(labels)) as picture:
+        axes, top = picture.subplots(), 1
+        for cases, own in drawn:
+            _draw_target(axes, cases, top, len(own))
+            top += 1 + len(own)
+        label_rows(axes, labels, 40)
+        axes.set(xlim=(0, 1), xticks=[], frame_on=False)
+        axes.tick_params(axis="y", pad=10)
     return picture
 
 
-def _draw_target(axes: Axes, cases: Sequence[dict[str, Any]]) -> None:
-    """A line for each case, or all of them on one line if they are many."""
-    first, is_named = cases[0], len(cases) <= _MAX_NAMED_CASES
+def _draw_target(axes: Axes, cases: Sequence[dict[str, Any]], top: int, lines: int) -> None:
+    first = cases[0]
     known = [row[at] for row in cases for at in ("min", "max", "value") if math.isfinite(row[at])]
-    left = min(0, 1.3 * min(known))
-    right = 1 if first["unit"] == "chance" else max(1, 1.3 * max(known))
-    wanted = np.fmax(first["min"], left), np.fmin(first["max"], right)
-    axes.axvspan(*wanted, color=BLUE, alpha=0.18, lw=0)
+    ends = min(0, 1.3 * min(known)), 1 if first["unit"] == "chance" else max(1, 1.3 * max(known))
+    scaled = partial(np.interp, xp=ends, fp=(0, 1))
+    wanted = scaled([np.fmax(first["min"], ends[0]), np.fmin(first["max"], ends[1])])
+    edges = top - 0.45, top + lines - 0.55
+    axes.fill_betweenx(edges, 0, 1, color=FAINT, alpha=0.5, lw=0)
+    axes.fill_betweenx(edges, *wanted, color=BLUE, alpha=0.25)
+    name = " ".join(wrapped(first["target"], 72, 1))
+    heading = "\n".join(wrapped(f"{name}: {first['wanted']}", 52 if is_narrow() else 110, 2))
+    margin = blended_transform_factory(axes.figure.transSubfigure, axes.transData)
+    axes.text(0.012, top - 0.65, heading, size=9.5, color=GREY, transform=margin, in_layout=False)
     for verdict, (colour, marker) in _VERDICTS.items():
-        part = [(n * is_named, row) for n, row in enumerate(cases) if row["verdict"] == verdict]
+        part = [(top + n % lines, row) for n, row in enumerate(cases) if row["verdict"] == verdict]
         places = [place for place, _ in part]
-        values, low, high = ([row[at] for _, row in part] for at in ("value", "ci_low", "ci_high"))
+        value, low, high = (scaled([row[at] for _, row in part]) for at in _FOUND)
         axes.hlines(places, low, high, color=INK)
-        axes.plot(values, places, marker, color=colour, ms=9, clip_on=False)
-    axes.set_xlim(left, right)
-    passing = sum(row["verdict"] == Verdict.PASS for row in cases)
-    labels = (
-        [_case(row) for row in cases] if is_named else [f"{passing} of {len(cases)} cases pass"]
-    )
-    label_rows(axes, labels, 56, 1)
-    axes.tick_params(axis="y", pad=10)
-    axes.set_title(textwrap.shorten(first["target"], 64), size=9.5)
-    scale(axes.xaxis, "", "chance" if first["unit"] == "chance" else "")
+        axes.plot(value, places, marker, color=colour, ms=9, clip_on=False)
+
+
+def _case_labels(cases: Sequence[dict[str, Any]]) -> list[str]:
+    """A line for each case, or one for all of them if they are many."""
+    if len(cases) <= _MAX_NAMED_CASES:
+        return [_case(row) for row in cases]
+    return [f"{sum(row['verdict'] == Verdict.PASS for row in cases)} of {len(cases):,} cases pass"]
 
 
 def _case(row: dict[str, Any]) -> str:
@@ -142,7 +169,7 @@ def plot_tune(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """Every rule set that `tune` tried: how much it edits, and how far it misses."""
     best = records(table.head(1))[0]
     point = f"{'Proposal' if best['verdict'] == Verdict.PASS else 'Nearest miss'}: {best['edit']}"
-    reading = _reading(table, "Each rule set tried is a point. Low and to the left is best.")
+    reading = reading_of(table, "Each rule set tried is a point. Low and to the left is best.")
     with chart(title or point, reading, 3.4) as picture:
         axes = picture.subplots()
         for verdict, (colour, marker) in reversed(_VERDICTS.items()):
@@ -161,7 +188,7 @@ def plot_tune(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         )
         scale(axes.xaxis, "Size of the edit", "spans of the values searched")
         scale(axes.yaxis, "Total miss of the targets", "chance")
-        picture.legend(loc="outside lower center", ncols=4, fontsize=9)
+        add_legend(picture, _marks(axes))
     return picture
 
 
@@ -178,9 +205,19 @@ def _tornado_side(
         axes.annotate(f"{row['step']:+g}", (tip, place), (gap, 0), size=8.5, **look)
 
 
+def _marks(axes: Axes) -> dict[str, Artist]:
+    artists, labels = axes.get_legend_handles_labels()
+    return dict(zip(labels, artists, strict=True))
+
+
 def _certainty(table: pd.DataFrame) -> str:
     sampled = (table["method"] == "same dice").any()
     return "Sampled with the same dice on both sides." if sampled else "All values are exact."
+
+
+def _other_reading(table: pd.DataFrame, row: dict[str, Any]) -> str:
+    reading = {"true": "yes", "false": "no"}.get(row["reading"], spaced(row["reading"]))
+    return f"{captioned(row['key'].split('.')[0])}. {_name(table, row['key'])}: {reading}"
 
 
 def _falls(row: dict[str, Any]) -> bool:
@@ -188,21 +225,20 @@ def _falls(row: dict[str, Any]) -> bool:
 
 
 def _name(table: pd.DataFrame, key: str) -> str:
-    return str(table.attrs.get("names", {}).get(key, key))
+    return str(table.attrs.get("names", {}).get(key, captioned(key)))
 
 
-def _left_out(count: int, things: str, most: int = _MAX_ROWS, best: str = "largest") -> str:
+def left_out(count: int, things: str, most: int = _MAX_ROWS, best: str = "largest") -> str:
     return f"The {most} {best} of {count:,} {things} are shown." * (count > most)
 
 
-def _reading(table: pd.DataFrame, *sentences: str) -> str:
+def reading_of(table: pd.DataFrame, *sentences: str) -> str:
     """How to read a picture, and which rules it is about."""
     facts = table.attrs | (records(table.head(1)) or [{}])[0]
-    label = facts.get("rules_after", facts.get("rules"))
-    rules = f"Rules: {textwrap.shorten(label, 90, placeholder=' ...')}." if label else ""
-    return " ".join(filter(None, [*sentences, rules]))
+    labels = [facts[name] for name in ("rules_after", "rules") if name in facts]
+    return " ".join(filter(None, [*sentences, rules_used(labels, 4)]))
 
 
-def _blank(title: str, table: pd.DataFrame) -> Chart:
-    with chart(title, _reading(table), 0.2) as picture:
+def blank(title: str, table: pd.DataFrame) -> Chart:
+    with chart(title, reading_of(table), 0.2) as picture:
         return picture

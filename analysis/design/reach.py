@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from analysis.catalogue.register import parts
 from analysis.catalogue.wording import figure, joined
@@ -16,6 +17,7 @@ from sims.rules import changes
 
 _MAX_KEYS_TRIED = 30
 _MAX_OF_A_KIND = 6
+_TRIALS_FOR_A_LOOK = 2**16
 
 
 def further_questions(sides: Sequence[Rules], games: Collection[str] | None) -> list[Question]:
@@ -39,7 +41,9 @@ def moves_beyond(
 
     They hide an answer that moves unlike theirs, and a changed key that none of them feels.
     """
-    found, more = (moves(each, before, after, sampling, workers) for each in (headlines, further))
+    found = moves(headlines, before, after, sampling, workers)
+    sampling = replace(sampling, trials=min(sampling.trials, _TRIALS_FOR_A_LOOK))
+    more = moves(further, before, after, sampling, workers)
     alone = _each_change_alone(before, after)
     felt = moves_of_each(headlines, before, list(alone.values()), sampling, workers)
     unfelt = [key for key, each in zip(alone, felt, strict=True) if _is_still(each)]

@@ -1,12 +1,19 @@
 import math
+import re
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from pytest import approx
 
 import analysis
+from analysis.design.knobs import printed_numbers
 from analysis.design.paired import play_pairs
+from analysis.design.questions import headlines
+from analysis.design.reach import further_questions
+from sims import InputError, load_rules
 from sims.config.settings import declared
+from tests.analysis.design.samples import ROCKY
 from tests.support import SIGMAS, TIRED_NAVIGATOR, exact, process, rows
 
 SMUGGLER = analysis.example("smugglers-run")
@@ -106,3 +113,56 @@ def test_a_change_that_no_headline_feels_is_named(helmsim):
 def test_a_ship_that_only_the_variant_has_cannot_be_compared(write, refusal):
     write("new.toml", 'ships.cutter = { size = "small", speed = "fast" }')
     assert "the Before rules" in refusal("compare new.toml --study chase --input runner=cutter")
+
+
+def test_a_route_that_no_headline_takes_is_compared():
+    table = analysis.compare(set={"travel.neighbours": [["forge_arm", "outer_drift"]]})
+    assert {"route", "navigation", "fuel"} <= set(table["study"])
+    assert [9, 12] in table.query("study == 'route'")[["before", "after"]].to_numpy().tolist()
+
+
+def test_every_number_that_a_study_reads_is_felt_by_some_question():
+    rules = load_rules()
+    questions = [*headlines(), *further_questions([rules], None)]
+    questions = list({(each.study, each.inputs): each for each in questions}.values())
+    usual = [each.scenario(rules).process for each in questions]
+    unfelt = set()
+    for number in printed_numbers(rules):
+        for steps in 5, -1:
+            with suppress(InputError):
+                edited = load_rules(rules, {number.key: number.moved(steps)})
+                break
+        near = sorted(
+            zip(questions, usual, strict=True), key=lambda it: it[0].study not in number.key
+        )
+        if all(each.scenario(edited).process == process for each, process in near):
+            unfelt.add(number.key)
+    assert unfelt <= {"fatigue.spell_level", "tactical.turn_degrees", "fold.galaxy_folds"}
+
+
+def test_stillness_is_claimed_only_for_what_was_asked(helmsim):
+    told = helmsim("compare --set fold.galaxy_folds=30").out
+    assert re.match(r"Nothing moved in the \d+ questions asked", told)
+    assert "moves with fold.galaxy_folds alone, nor do" in told
+
+
+def test_a_default_that_follows_the_rules_is_said_to_have_moved():
+    notes = analysis.compare(set={"chase.bands": "point,close,near,far"}).attrs["notes"]
+    assert any("start of chase moved from near to close" in note for note in notes)
+    assert not any("start" in note for note in analysis.compare(set="lock.dc=9").attrs["notes"])
+
+
+def test_a_generator_of_inputs_serves_both_sides():
+    table = analysis.compare(set="lock.dc=17", study="lock", inputs={"bonus": iter([0, 5])})
+    assert table["after"].tolist() == approx([0.2, 0.45])
+
+
+def test_sensitivity_moves_a_voyages_own_numbers(write):
+    file = write("v.toml", ROCKY)
+    table = analysis.sensitivity(voyage=file, metric="arrived", set="ship.crystals=6")
+    moved = {(row.key, row.step): row.after for row in table.itertuples()}
+    assert moved["ship.crystals", -1] == 0
+    hardier = exact("voyage", {"ship.crystals": 6, "ship.hull": 11}, file=file)["arrived"]
+    assert moved["ship.hull", 1] == approx(hardier)
+    with pytest.raises(InputError, match=r"ship\.hull belongs to a voyage"):
+        analysis.compare(set="ship.hull=11")

@@ -6,6 +6,7 @@ from pytest import approx
 import analysis
 from sims import load_rules
 from sims.rules import changes
+from tests.analysis.design.samples import ROCKY
 from tests.support import EXAMPLES, read_csv
 
 FAIR = '[[targets]]\nname = "Fair"\nstudy = "chase"\nmetric = "escaped"\nmin = 0.48\nmax = "52%"\n'
@@ -148,3 +149,41 @@ def test_a_bad_target_is_refused_with_its_place(write, refusal, old, new, words)
     message = refusal("check t.toml")
     assert "t.toml: targets[1]" in message
     assert words in message
+
+
+def test_tune_says_when_it_takes_back_what_the_file_had_set(write, helmsim):
+    write("t.toml", '[[targets]]\nstudy = "lock"\nmetric = "opened"\nmax = 0.2')
+    write("ours.toml", "lock.dc = 9\n")
+    told = helmsim("tune t.toml --vary lock.dc=15..20 --out ours.toml").out
+    assert "Proposal: lock.dc back to 18" in told
+    assert "In ours.toml, this changed lock.dc from 9 to 18." in told
+    assert "no change" not in told
+
+
+def test_a_failed_tune_says_that_the_older_file_stands(write, helmsim):
+    write("t.toml", FAIR)
+    ours = write("ours.toml", "chase.open_margin = 2\n")
+    ended = helmsim("tune t.toml --vary chase.open_margin=3..8 --out ours.toml")
+    assert (ended.status, ours.read_text()) == (1, "chase.open_margin = 2\n")
+    assert "ours.toml was left as it was" in ended.err
+
+
+def test_tune_finds_the_fuel_and_hull_that_a_voyage_needs(write, refusal):
+    write("v.toml", ROCKY)
+    write("t.toml", '[[targets]]\nvoyage = "v.toml"\nmetric = "arrived"\nmin = 0.9')
+    table = analysis.tune("t.toml", vary={"ship.hull": "10..40:5", "ship.crystals": "2..8"})
+    grid = analysis.voyage(
+        "v.toml", vary={"ship.hull": "10..40:5"}, set="ship.crystals=6", trials=1
+    )
+    hull = grid.query("metric == 'arrived' and exact >= 0.9")["ship.hull"].min()
+    assert table["edit"][0] == f"ship.hull 10 -> {hull}, ship.crystals 2 -> 6"
+    assert "cannot hold ship.hull" in refusal("tune t.toml --vary ship.hull=40 --out new.toml")
+    write("t.toml", FAIR)
+    assert "no target is about one" in refusal("tune t.toml --vary ship.hull=40")
+
+
+def test_every_case_of_a_target_is_drawn(write):
+    many = '[[targets]]\nstudy = "lock"\ninputs = { bonus = "1..20" }\nmetric = "opened"\nmax = 1\n'
+    (axes,) = analysis.plot_check(analysis.check(write("t.toml", many + FAIR))).axes
+    labels = [label.get_text() for label in axes.get_yticklabels()]
+    assert labels[20:] == ["Pass: 100% (bonus=20)", "", "Fail: 28.5%"]

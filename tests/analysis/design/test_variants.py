@@ -1,0 +1,102 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analysis.design import variants
+from analysis.design.toml_text import put
+from analysis.design.variants import save_rule, variant_text, write_variant
+from sims import InputError, load_rules
+from sims.config.settings import flatten
+from sims.rules import changes
+
+LAYOUTS = [
+    "",
+    "# Only a comment",
+    "fuel.crystal_price = 6\nchase.open_margin = 2\n",
+    "fuel.burn.small = 1 # why\nlock.dc = 9\nfuel.crystal_price = 6",
+    "fuel = { crystal_price = 6 }\nchase = { open_margin = 2 }\n",
+    "[fuel.burn]\nsmall = 1\n\n# Locks\n[lock]\ndc = 9\n\n[fuel]\ncrystal_price = 6\n",
+    "[travel.across]\nslow = 9\n[lock]\ndc = 9\n[travel.neighbouring]\nslow = 8\n",
+    '[Fuel]\nBurn.Small = 1\n"crystal price" = 6\n[chase]\nbands = [\n "close",\n "near",\n]\n',
+    '[travel]\nneighbours = [\n["forge_arm", "dark_rim"],\n]\n# The end\n',
+]
+EDITS = {
+    "fuel.burn.large": 4,
+    "fuel.burn.small": "2/3",
+    "fuel.rounding": "pro_rata",
+    "chase.open_margin": 5,
+    "chase.stack_speed": False,
+    "chase.gun_bands": ["close"],
+    "travel.same_region.fast": 0.5,
+    "ship_rating.2.minor": 3,
+    "hazard.dc.Kraken's wake": 17,
+}
+DARING = """# Ours
+[house_rules.daring]   # heroic
+on = "chase"
+numbers = { daring_from = 20 }
+rule = '''
+if runner_die >= daring_from:   # a natural roll
+    shift += 1
+'''
+"""
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@settings(max_examples=12)
+@given(keys=st.sets(st.sampled_from(sorted(EDITS)), min_size=1))
+def test_any_edit_of_any_layout_reads_back_and_keeps_the_comments(write, layout, keys):
+    variant = write("ours.toml", layout)
+    wanted = load_rules(variant, {key: EDITS[key] for key in sorted(keys)})
+    write_variant(variant, wanted)
+    assert changes(load_rules(variant)) == changes(wanted)
+    assert variant.read_text().count("#") == layout.count("#")
+
+
+def test_a_new_key_goes_beside_its_fellows_and_not_under_the_next_comment():
+    text = put("[lock]\ndc = 9\n\n# Fuel\n[fuel]\ncrystal_price = 6\n", ("lock", "dice"), "2d10")
+    assert text == '[lock]\ndc = 9\ndice = "2d10"\n\n# Fuel\n[fuel]\ncrystal_price = 6\n'
+
+
+def test_a_text_that_would_load_to_other_rules_is_not_saved(write, monkeypatch):
+    variant = write("ours.toml", "lock.dc = 9\n")
+    monkeypatch.setattr(variants, "put", lambda text, place, value: text)
+    with pytest.raises(InputError, match=r"ours.toml: was not saved: lock.dc would not read back"):
+        write_variant(variant, load_rules(set={"lock.dc": 10}))
+    assert variant.read_text() == "lock.dc = 9\n"
+
+
+def test_a_written_rule_keeps_its_text_when_its_numbers_change(write):
+    variant = write("ours.toml", DARING)
+    tuned = load_rules(variant, {"daring.daring_from": 18})
+    assert variant_text(tuned, variant) == DARING.replace("= 20", "= 18")
+    off = variant_text(load_rules(variant, {"daring.enabled": False}), variant)
+    assert off == f"{DARING}enabled = false\n"
+
+
+def test_written_rules_are_saved_with_no_file_to_start_from(write):
+    tuned = load_rules(write("ours.toml", DARING), {"daring.daring_from": 18})
+    write_variant("new.toml", tuned)
+    assert changes(load_rules("new.toml")) == changes(tuned)
+    assert "'''\nif runner_die >= daring_from:   # a" in Path("new.toml").read_text()
+
+
+@pytest.mark.parametrize("layout", [*LAYOUTS, DARING, f"{DARING}[lock]\ndc = 9\n[house_rules]\n"])
+def test_saving_a_rule_keeps_all_else(write, layout):
+    variant, place = write("ours.toml", layout), ("house_rules", "brave")
+    first = {"on": "lock", "numbers": {"aid": 2}, "rule": "total += aid\n"}
+    second = {"on": ["lock", "hazard"], "rule": "# It's ''' odd\ntotal += 1\n"}
+    for table in first, second:
+        save_rule(variant, *place, table)
+        saved = dict(flatten(tomllib.loads(variant.read_text())))
+        kept = dict(flatten(tomllib.loads(layout)))
+        assert saved == kept | dict(flatten(table, place))
+
+
+def test_a_rule_that_does_not_load_is_not_saved():
+    with pytest.raises(InputError, match="line 1"):
+        save_rule("ours.toml", "house_rules", "brave", {"on": "lock", "rule": "total +="})
+    assert not Path("ours.toml").exists()
