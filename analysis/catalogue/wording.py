@@ -103,6 +103,11 @@ def cell_text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
+def one_line(text: str) -> str:
+    """Without the control characters that would steer a terminal, or break an SVG."""
+    return re.sub(r"[\0-\x1f\x7f-\x9f]", " ", text)
+
+
 def listing(cells: Mapping[str, object]) -> str:
     """Inputs and rules as `bonus=2, door.dc=15`, leaving out those that are unset."""
     shown = {name if "." in name else flag(name): cell_text(cell) for name, cell in cells.items()}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.catalogue.declaration import DiceInput
 from analysis.catalogue.register import studies
-from analysis.catalogue.wording import captioned, cell_text, in_words
+from analysis.catalogue.wording import captioned, cell_text, in_words, one_line
 
 _NAME_COLUMN = re.compile(r"(?i)(\b|_)(name|scenario|label|title|who|character)\b")
 
@@ -40,7 +40,7 @@ class Names:
         return column if self.is_carried(column) else in_words(column)
 
     def cell(self, column: str, cell: object) -> str:
-        text, declared = cell_text(cell), self.inputs.get(column)
+        text, declared = one_line(cell_text(cell)), self.inputs.get(column)
         if not text:
             return declared.unset if declared and "," not in declared.unset else "-"
         if isinstance(declared, DiceInput) and declared.usual and declared.usual[0] < 0:

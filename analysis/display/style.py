@@ -20,6 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import offset_copy
 
+from analysis.catalogue.wording import one_line
 from analysis.display.fonts import find_letters
 from sims import InputError
 from sims.config.files import FilePath
@@ -159,7 +160,7 @@ def wrapped(text: str, width: int, most: int) -> list[str]:
     """Lines of about `width` Latin letters, of which a Chinese or Japanese one fills two."""
     wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
     fitting = width * (len(text) + 1) // (len(text) + wide + 1)
-    return textwrap.wrap(text, fitting, max_lines=most, placeholder="...")
+    return textwrap.wrap(one_line(text), fitting, max_lines=most, placeholder="...")
 
 
 class _Ticks(MaxNLocator):

@@ -17,6 +17,7 @@ from sims.config.files import FilePath
 from sims.values import InputError, about, bare, nearest, quoted
 
 _ROWS_ABOVE_HEADER = 50
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _SUMMARIES = ("total", "totals", "grandtotal", "sum")
 
 
@@ -213,7 +214,8 @@ def _fits(declared: Input, cell: str, rules: Rules) -> bool:
 
 
 def _plain(cell: str, separator: str) -> str:
-    """A number without its local dress: a decimal comma, or spaces between thousands."""
+    """A number without its local dress: full-width digits, a decimal comma, or spaces in it."""
+    cell = cell.translate(_FULL_WIDTH)
     if re.fullmatch(rf"[+-]?[1-9]\d?\d?[,{'.' * (separator == ';')}]\d{{3}}", cell):
         raise InputError(
             f"{quoted(cell)} could be thousands or a decimal. Write it with no thousands "

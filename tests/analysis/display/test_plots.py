@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import matplotlib as mpl
 import pandas as pd
 import pytest
@@ -146,6 +148,11 @@ def test_another_font_lends_the_letters_that_ours_lacks(installed):
     picture = named("\N{CIRCLED LATIN CAPITAL LETTER A}")
     assert "STIXGeneral" in picture.axes[0].get_yticklabels()[0].get_fontfamily()
     picture.render("png")
+
+
+def test_any_name_is_text_in_an_svg():
+    drawing = ElementTree.fromstring(named("<b>$1\x07 & $2").render("svg"))
+    assert "<b>$1  & $2" in drawing.itertext()
 
 
 def test_on_a_phone_panels_are_stacked_and_no_words_fall_off():

@@ -48,6 +48,7 @@ def workbook(*sheets):
         f"sep=,\nOur party,,,\n,,,\n{CLEAN}\n,,,\n".encode(),
         CLEAN.replace("\nR", "\n\n,,,\nR").replace(",", " , ").encode(),
         CLEAN.replace(",3,yes", ",+3,TRUE").replace("-1", "−1").encode(),
+        CLEAN.replace("2.5", "\uff12\uff0e\uff15").encode(),
         CLEAN.replace("lane-days,nav-bonus", "Lane Days,NAV_BONUS").encode(),
         CLEAN.replace("\nR", f"\n{CLEAN.split()[0]}\nR").encode(),
     ],
