@@ -1,5 +1,6 @@
 """The commands that make the report, a workspace and the notebooks."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from analysis.catalogue.wording import figure
 from analysis.cli.options import shared, single
 from analysis.cli.output import Output, progress, say
 
-_MAX_MOVES_SHOWN = 25
+_MAX_MOVES_SHOWN, _MAX_FAILURES_SHOWN = 25, 5
 
 
 @click.command()
@@ -18,16 +19,23 @@ _MAX_MOVES_SHOWN = 25
 @click.option(
     "--check", is_flag=True, help="Write nothing; exit 1 if the folder's CSVs are out of date."
 )
-@single("--targets", "FILE", "Show the verdicts on these targets too.")
+@single("--targets", "FILE", "Your design goals. [default: each game's own]")
+@click.option(
+    "--voyage", "voyages", metavar="FILE", multiple=True, help="Cover this voyage too. Repeatable."
+)
+@click.option(
+    "--game", "games", metavar="NAME", multiple=True, help="Cover only this game. Repeatable."
+)
 @shared("rules set trials seed workers csv markdown")
 def report(**given: Any) -> int:
-    """Write the balance report: index.html, Markdown, figures and CSVs."""
+    """Write the balance report: what to change, with figures and CSVs."""
     output = Output.take(given)
     with progress():
         table = analysis.report(**given)
     folder = Path(given["out"])
     if not given["check"]:
-        output.deliver(table, [*table["finding"], "", f"Open {folder / 'index.html'}"])
+        ending = [] if output.markdown else [f"Open {folder / 'index.html'}"]
+        output.deliver(table, [*_top_findings(table), *ending], notes=table.attrs["notes"])
         return 0
     if table.empty:
         output.deliver(table, [f"The report in {folder} matches the rules."])
@@ -42,6 +50,20 @@ def report(**given: Any) -> int:
     advice = "Run the same command without --check to bring it up to date."
     output.deliver(table, [opening, *shown, *rest, advice])
     return 1
+
+
+def _top_findings(table: Any) -> Iterator[str]:
+    """The worst failures with their mends, and then the other findings in a line each."""
+    if table.attrs["verdict"]:
+        yield from (table.attrs["verdict"], "")
+    is_failure = table["section"] == "advice"
+    for row in table[is_failure].head(_MAX_FAILURES_SHOWN).itertuples():
+        yield row.finding
+        yield from (f"  Errata: {line}" for line in row.errata.splitlines())
+        yield from (f"  {row.detail}", "")
+    if (more := is_failure.sum() - _MAX_FAILURES_SHOWN) > 0:
+        yield from (f"The report has {figure(more, 'more failures')}.", "")
+    yield from (*table[~is_failure]["finding"], "")
 
 
 @click.command()

@@ -58,6 +58,8 @@ def _moves(path: Path, table: pd.DataFrame) -> list[Row]:
         header, stored = _read(decode(read_bytes(path)))
     except (InputError, csv.Error) as fault:
         return [{"sentence": f"{path.name}: {fault}"}]
+    if not len(table.columns):
+        return [{"sentence": f"{path.name}: these rules cannot answer its questions."}]
     if not set(header) & set(table.columns):
         return [{"sentence": f"{path.name}: is not the report's table of that name."}]
     return [

@@ -1,54 +1,136 @@
-"""The figures and tables that the report's sections are made of."""
+"""The figures and tables that the report's chapters are made of."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-import analysis
-from analysis.catalogue.wording import figure
+from analysis.catalogue.wording import captioned, cell_text
+from analysis.display.naming import Names
+from analysis.display.plots import plot
 from analysis.display.style import Chart
-from analysis.display.views import View, show
-from analysis.reporting.findings import Finding
-from analysis.reporting.lookup import value, where
+from analysis.display.views import View, records, varying
+from analysis.reporting.facts import Answer, Claim, answers_in
+from analysis.reporting.queries import Query
 
 
 @dataclass(frozen=True, eq=False)
 class Exhibit:
-    """A figure or a table, with the name of the CSV behind it. `caption` says what was asked."""
+    """A figure or a table, and the rows that it shows.
 
-    csv: str
+    `caption` says what was asked and states no result. A figure's `title` states one.
+    """
+
+    source: "Source"
     caption: str
+    title: Claim | None = None
     draw: Callable[[], Chart] | None = None
     view: View | None = None
 
+    @property
+    def queries(self) -> tuple[Query, ...]:
+        return (*(self.title.queries if self.title else ()), *self.source.queries)
+
 
 @dataclass(frozen=True)
+class Listing:
+    """Text that is shown as it was written, such as a rule or errata."""
+
+    caption: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Chapter:
+    anchor: str
+    title: str
+    contents: Sequence[Exhibit | Listing | Claim | None]
+
+
+@dataclass(frozen=True, eq=False)
 class Source:
-    """Rows of one of the report's CSVs, to make exhibits from."""
+    """Rows of one of the report's CSVs, to make exhibits from.
+
+    `refusals` say why any of its queries had no answer. `words` maps a column to a heading for it
+    and the words for its cells.
+    """
 
     csv: str
     rows: pd.DataFrame
+    queries: tuple[Query, ...]
+    refusals: tuple[str, ...] = ()
+    words: Mapping[str, tuple[str, Mapping[Any, str]]] = field(default_factory=dict)
 
-    def only(self, rules: dict[str, str] | None = None, **cells: object) -> "Source":
-        return Source(self.csv, where(self.rows, {**(rules or {}), **cells}))
+    @property
+    def notes(self) -> list[str]:
+        """What was not answered, and what helmsim did with the inputs."""
+        refused = (f"Not answered under these rules: {why}" for why in self.refusals)
+        own = self.rows["note"].dropna() if "note" in self.rows else ()
+        return list(
+            dict.fromkeys(filter(None, [*refused, *self.rows.attrs.get("notes", ()), *own]))
+        )
 
-    def says(self, metric: str, **cells: object) -> str:
-        rows = where(self.rows, {"metric": metric, **cells})
-        return figure(value(rows, metric), rows["unit"].iloc[0])
+    def only(self, rules: Mapping[str, object] | None = None, **cells: object) -> "Source":
+        """The rows with these cells. A list allows any of its values."""
+        rows = self.rows
+        for column, cell in {**(rules or {}), **cells}.items() if len(rows) else ():
+            rows = rows[rows[column].isin(cell if isinstance(cell, list) else [cell])]
+        return replace(self, rows=rows)
 
-    def curves(
-        self, caption: str, point: str | Finding | None, *metrics: str, **layout: Any
+    def worded(self, column: str, heading: str, words: Mapping[Any, str]) -> "Source":
+        return replace(self, words={**self.words, column: (heading, words)})
+
+    def answers(self, metric: str, **cells: object) -> list[Answer]:
+        return answers_in(self.only(metric=metric, **cells).rows)
+
+    def claim(self, text: str, detail: str = "") -> Claim:
+        """A sentence that was worded from these rows."""
+        return Claim(text, self.queries, detail)
+
+    def curves(self, caption: str, title: Claim | None, *metrics: str, **layout: Any) -> Exhibit:
+        drawn = self.only(metric=list(metrics))
+        return drawn.picture(caption, title, partial(plot, metric=metrics, **layout))
+
+    def picture(self, caption: str, title: Claim | None, draw: Callable[..., Chart]) -> Exhibit:
+        if self.rows.empty:
+            return Exhibit(self, caption)
+        text = title.text if title else caption.partition(". ")[0].rstrip(".")
+        return Exhibit(self, caption, title, partial(draw, self._in_words(), title=text))
+
+    def table(self, caption: str, *metrics: str) -> Exhibit:
+        """A study's results, with a row for each scenario, or for each metric if those are more."""
+        if self.rows.empty:
+            return Exhibit(self, caption)
+        names = Names(self.rows)
+        overall = [name for name in self.rows["metric"].unique() if not names.is_numbered(name)]
+        shown = self.only(metric=[name for name in overall if name in (metrics or overall)])
+        rows, found = shown._in_words(), dict[str, dict[str, str]]()
+        inputs = varying(rows)
+        for row in records(rows):
+            scenario = ", ".join(captioned(names.cell(name, row[name])) for name in inputs)
+            found.setdefault(scenario or "Answer", {})[row["metric"]] = str(Answer.of(row))
+        measured = list(rows["metric"].unique())
+        grid = [[captioned(", ".join(map(names.heading, inputs))), *map(names.metric, measured)]]
+        grid += [[key, *(cells.get(name, "") for name in measured)] for key, cells in found.items()]
+        if len(measured) > len(found) or not inputs:
+            grid = [list(column) for column in zip(*grid, strict=True)]
+            grid[0][0] = "Measure"
+        return shown.showing(caption, grid[0], grid[1:])
+
+    def as_it_is(self, caption: str) -> Exhibit:
+        body = [list(map(cell_text, row.values())) for row in records(self.rows)]
+        return self.showing(caption, list(self.rows.columns), body)
+
+    def showing(
+        self, caption: str, header: Sequence[str], body: Sequence[Sequence[str]]
     ) -> Exhibit:
-        title = point.headline if isinstance(point, Finding) else point
-        draw = partial(analysis.plot, self.rows, metrics, title=title, **layout)
-        return Exhibit(self.csv, caption, draw)
+        return Exhibit(self, caption, view=View(header, body) if body else None)
 
-    def picture(self, caption: str, draw: Callable[[pd.DataFrame], Chart]) -> Exhibit:
-        return Exhibit(self.csv, caption, partial(draw, self.rows))
-
-    def table(self, caption: str) -> Exhibit:
-        view = show(self.rows)
-        return Exhibit(self.csv, caption, view=View(view.header, view.rows, notes=view.notes))
+    def _in_words(self) -> pd.DataFrame:
+        rows = self.rows.copy()
+        for column, (heading, words) in self.words.items():
+            rows[column] = [words.get(cell, cell) for cell in rows[column]]
+            rows = rows.rename(columns={column: heading})
+        return rows

@@ -1,20 +1,24 @@
 """Making the balance report, or checking a stored one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from analysis.catalogue import limits
 from analysis.reporting import folder
+from analysis.reporting.brief import Brief
+from analysis.reporting.commands import Commands
 from analysis.reporting.drift import drift
-from analysis.reporting.findings import findings
+from analysis.reporting.facts import Claim
+from analysis.reporting.outline import Outline, outline_of
 from analysis.reporting.pages import files
-from analysis.reporting.runs import run_all
+from analysis.running.results import frame
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
-from sims import Rules, load_rules
+from sims import Rules
 from sims.config.files import FilePath
+from sims.rules import Pairs
 
 
 def report(
@@ -22,26 +26,52 @@ def report(
     *,
     check: bool = False,
     targets: FilePath | None = None,
+    voyages: FilePath | Iterable[FilePath] | None = None,
+    games: Collection[str] | str | None = None,
     rules: Rules | FilePath | None = None,
-    set: Mapping[str, object] | None = None,
+    set: Pairs = None,
     trials: float | str | None = None,
     seed: int = limits.SEED,
     workers: int | None = None,
 ) -> pd.DataFrame:
     """Write the balance report to the folder `out`, and return its findings.
 
+    The targets that fail come first, worst first, each with the `edit` that mends it. With no
+    `targets`, each game's default ones stand in. It covers the voyages that the targets name and
+    any other `voyages`, and all `games` unless some are named.
+
     With `check`, write nothing and return a row for each number in that folder's CSVs that no
     longer matches the rules. An empty table means that the report is up to date.
     """
-    variant, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
+    brief = Brief.of(rules, set, targets, voyages, games, Sampling.of(trials, None, seed))
     cores = Workers.of(workers, None)
     if not check:
         folder.prepare(Path(out))
-    options = {"trials": sampling.trials, "seed": sampling.seed, "workers": cores.count}
-    tables = run_all(variant, targets, options)
+    outline = outline_of(brief, cores)
     if check:
-        return drift(Path(out), tables)
-    found = findings(variant, tables)
-    folder.publish(Path(out), files(variant, tables, found, sampling, cores))
-    rows = [(each.section, f"{each.headline}.", each.detail) for each in found]
-    return pd.DataFrame(rows, columns=["section", "finding", "detail"])
+        return drift(Path(out), outline.tables)
+    commands = Commands(outline.brief)
+    folder.publish(Path(out), files(outline, commands, cores))
+    return _findings(outline, commands)
+
+
+def _findings(outline: Outline, commands: Commands) -> pd.DataFrame:
+    def lines(*claims: Claim) -> str:
+        return "\n".join(commands.lines(query for each in claims for query in each.queries))
+
+    rows = [
+        {"section": "advice", "finding": f"“{each.target}” fails. {each.evidence.text}."}
+        | {"detail": f"{each.remedy.text}.", "edit": each.edit, "errata": "\n".join(each.errata)}
+        | {"query": lines(each.evidence, each.remedy)}
+        for each in outline.advice
+    ]
+    rows += [
+        {"section": anchor, "finding": f"{each.text}.", "detail": each.detail}
+        | {"edit": "", "errata": "", "query": lines(each)}
+        for anchor, each in outline.findings
+    ]
+    table = frame(rows, ["section", "finding", "detail", "edit", "errata", "query"])
+    whose = " They are our assumptions, as none were given." * outline.brief.has_default_targets
+    table.attrs["verdict"] = f"{outline.verdict.text}.{whose}" if outline.verdict else ""
+    table.attrs["notes"] = outline.mending.notes
+    return table

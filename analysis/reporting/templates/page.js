@@ -1,19 +1,24 @@
-// Looks up precomputed answers and saves CSVs. No rule of either game belongs here.
-function save(name, blob) {
+// Looks up precomputed answers and saves files. No rule of any game belongs here.
+function save(path, contents) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([blob], { type: "text/csv" }));
-  link.download = `${name}.csv`;
+  const type = path.endsWith(".csv") ? "text/csv" : "application/toml";
+  link.href = URL.createObjectURL(new Blob([contents], { type }));
+  link.download = path.split("/").pop();
   link.click();
 }
 
-for (const button of document.querySelectorAll("[data-csv]")) {
+// A figure's button holds just the rows that it shows. Any other gives a whole file.
+for (const button of document.querySelectorAll("[data-file]")) {
   button.onclick = async () => {
-    const packed = atob(document.getElementById(`csv-${button.dataset.csv}`).textContent);
+    const { file, rows } = button.dataset;
+    const packed = atob(rows ?? document.getElementById(`file-${file}`).textContent);
     const bytes = new Blob([Uint8Array.from(packed, (letter) => letter.charCodeAt(0))]);
     const unpacked = bytes.stream().pipeThrough(new DecompressionStream("deflate"));
-    save(button.dataset.csv, await new Response(unpacked).blob());
+    save(file, await new Response(unpacked).blob());
   };
 }
+
+addEventListener("beforeprint", () => document.querySelector(".more")?.setAttribute("open", ""));
 
 function csvCell(value) {
   const text = String(value ?? "");
@@ -21,10 +26,10 @@ function csvCell(value) {
   return `"${isFormula ? "'" : ""}${text.replaceAll('"', '""')}"`;
 }
 
-for (const { study, controls, metrics, answers } of JSON.parse(document.getElementById("explorers").textContent)) {
+for (const { study, controls, metrics, places, answers } of JSON.parse(document.getElementById("calculators").textContent)) {
   const form = document.getElementById(`try-${study}`);
   const picked = () => controls.map((control) => form.elements[control.name].selectedIndex);
-  const lookUp = (picks) => answers[controls.reduce((at, c, n) => at * c.size + c.options[picks[n]][1], 0)];
+  const lookUp = (picks) => answers[places[controls.reduce((at, c, n) => at * c.size + c.options[picks[n]][1], 0)]];
   const alongFirst = () => controls[0].options.map((_, first) => [first, ...picked().slice(1)]);
 
   form.onchange = () => {
@@ -48,7 +53,9 @@ for (const { study, controls, metrics, answers } of JSON.parse(document.getEleme
       ...picks.map((pick, n) => controls[n].options[pick][0]),
       ...lookUp(picks).map(([value]) => value),
     ]);
-    save(study, "\ufeff" + [header, ...rows].map((row) => row.map(csvCell).join(",") + "\n").join(""));
+    save(`${study}.csv`, "\ufeff" + [header, ...rows].map((row) => row.map(csvCell).join(",") + "\n").join(""));
   };
   form.onchange();
+  // After Back, the browser puts the controls as they were and sends no change event.
+  addEventListener("pageshow", () => setTimeout(form.onchange));
 }

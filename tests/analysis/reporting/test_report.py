@@ -3,10 +3,10 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
-
-import analysis
 from analysis.reporting.findings import odd_checks
 from analysis.reporting.runs import farthest
+
+import analysis
 from sims import load_rules
 
 

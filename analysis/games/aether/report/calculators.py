@@ -1,0 +1,91 @@
+"""The controls with which a reader tries Aether's ships, bonuses and rulings."""
+
+from collections.abc import Iterator
+
+from analysis.games.aether.report.cases import CON_SAVE, LANE_DAYS, NAV_BONUS, TRIPS, start_band
+from analysis.reporting.calculators import Calculator, Control, Inputs
+from sims import Rules
+from sims.aether.chase import speed_modifier
+from sims.aether.terms import SPEEDS
+from sims.values import bare, titled
+
+_CAPTURES = {"win_at_close": "Win in the nearest band", "reach_close": "Reach the nearest band"}
+_NIGHTS = {"none": "Gives no rest", "heals": "Heals", "resets": "Resets the count"}
+_ROUNDINGS = {"trip": "Is spent", "pro_rata": "Carries over"}
+
+
+def calculators(rules: Rules) -> Iterator[Calculator]:
+    yield _chase(rules)
+    yield _fatigue(rules)
+    yield _fuel(rules)
+
+
+def _chase(rules: Rules) -> Calculator:
+    """A house rule may tell the pilots' bonuses apart, and then each pair needs its own answer."""
+    is_plain = not any(m.name == "chase" for rule in rules.house_rules for m in rule.moments)
+    bonuses = range(-2, 11) if is_plain else range(0, 9, 2)
+    ships = {f"{titled(speed)} speed": speed for speed in SPEEDS}
+    ships |= {f"{titled(name)} ({ship.speed})": ship.speed for name, ship in rules.ships.items()}
+    bands = {titled(band): band for band in rules.chase.bands}
+    controls = [
+        Control.of_numbers("runner_bonus", "Running pilot's bonus", bonuses, 0, "+"),
+        Control.of_numbers("chaser_bonus", "Chasing pilot's bonus", bonuses, 0, "+"),
+        Control("runner", "Runner", ships, "normal"),
+        Control("chaser", "Chaser", ships, "normal"),
+        Control("start", "Starting band", bands, start_band(rules)),
+        Control.of_ruling(rules, "chase.capture", "To capture", _CAPTURES | {"never": "No way"}),
+        Control.of_ruling(
+            rules, "chase.stack_speed", "Speed modifiers stack", {"true": "Yes", "false": "No"}
+        ),
+    ]
+    same_as = _by_edge if is_plain else _by_bonuses
+    return Calculator("chase", "Escape odds", controls, ["escaped", "rounds"], same_as)
+
+
+def _by_bonuses(rules: Rules, inputs: Inputs) -> Inputs:
+    """Speed counts only as a modifier to the pilot's roll."""
+    runner, chaser = inputs["runner"], inputs["chaser"]
+    return {
+        "runner_bonus": inputs["runner_bonus"] + speed_modifier(rules.chase, runner, chaser),
+        "chaser_bonus": inputs["chaser_bonus"] + speed_modifier(rules.chase, chaser, runner),
+        "start": inputs["start"],
+    }
+
+
+def _by_edge(rules: Rules, inputs: Inputs) -> Inputs:
+    """And by the book, only the difference between the two totals counts."""
+    whole = _by_bonuses(rules, inputs)
+    return whole | {
+        "runner_bonus": whole["runner_bonus"] - whole["chaser_bonus"],
+        "chaser_bonus": 0,
+    }
+
+
+def _fatigue(rules: Rules) -> Calculator:
+    rests = {"Never": "never", **{f"After every {days}": days for days in (3, 4, 6)}}
+    editions = {year: year for year in ("2024", "2014")}
+    controls = [
+        Control.of_numbers("days", "Helm days", range(3, 13), 9),
+        Control.of_numbers("con_save", "Constitution save", range(0, 9, 2), CON_SAVE, "+"),
+        Control("rest_every", "Rest day", rests, "never"),
+        Control.of_ruling(rules, "fatigue.nightly_rest", "A night between helm days", _NIGHTS),
+        Control.of_ruling(rules, "exhaustion.edition", "Edition of Exhaustion", editions),
+    ]
+    return Calculator("fatigue", "Exhaustion", controls, ["exhaustion", "dead"])
+
+
+def _fuel(rules: Rules) -> Calculator:
+    """Ships of one size burn alike, so the first of each answers for them all."""
+    first: dict[str, str] = {}
+    hulls = {
+        titled(name): first.setdefault(bare(it.size), name) for name, it in rules.ships.items()
+    }
+    controls = [
+        Control.of_numbers("lane_days", "Lane days", TRIPS, LANE_DAYS),
+        Control("ship", "Ship", hulls, hulls["Raider"]),
+        Control("off_lane", "Route", {"On the lanes": False, "Off the lanes": True}, True),
+        Control.of_numbers("nav_bonus", "Navigator's bonus", (0, 2, NAV_BONUS, 8), NAV_BONUS, "+"),
+        Control("charts", "Charts", {"None": "none", "Fresh": "fresh"}, "none"),
+        Control.of_ruling(rules, "fuel.rounding", "A part-used crystal", _ROUNDINGS),
+    ]
+    return Calculator("fuel", "Fuel cost", controls, ["crowns", "crystals_to_carry"])

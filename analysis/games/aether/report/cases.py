@@ -1,0 +1,64 @@
+"""The people, trips and words that the report takes as typical."""
+
+import math
+from fractions import Fraction
+from itertools import combinations, pairwise
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from sims import Rules
+from sims.aether.route import lane_days
+from sims.config.settings import declared
+from sims.values import bare
+
+CON_SAVE, NAV_BONUS, LANE_DAYS = 2, 5, 6
+NAV_BONUSES = range(10)
+TRIPS = (1, 2, 3, 4, 6, 8, 9, 12)
+
+CAPTURES = {
+    "win_at_close": "a win in the nearest band is a capture",
+    "reach_close": "reaching the nearest band is a capture",
+    "never": "there is no capture",
+}
+NIGHTS = {
+    "none": "nights give no rest",
+    "heals": "each night heals",
+    "resets": "each night resets the count",
+}
+
+
+def readings(key: str) -> dict[str, list[str]]:
+    """A ruling, as a rule to vary."""
+    return {key: list(declared()[tuple(key.split("."))].readings)}
+
+
+def start_band(rules: Rules) -> str:
+    return str(rules.chase.bands[rules.chase.middle_band])
+
+
+def far_apart(rules: Rules) -> tuple[str, str] | None:
+    """Two regions across the galaxy from each other: outer ones that do not touch."""
+    outer = [name for name, kind in rules.regions.items() if kind != "core"]
+    touching = [set(map(bare, pair)) for pair in rules.travel.neighbours]
+    return next(
+        ((a, b) for a, b in combinations(outer, 2) if {bare(a), bare(b)} not in touching), None
+    )
+
+
+def slow_crossing(rules: Rules) -> int:
+    """Helm days for a slow ship that goes straight across."""
+    return math.ceil(Fraction(rules.travel.across["slow"]))
+
+
+def quickest_way(rules: Rules, ends: tuple[str, str], speed: str) -> list[tuple[str, str]]:
+    """The legs of the shortest trip on the lanes. Of equally short ones, the straight one."""
+    regions = list(rules.regions)
+    days = np.array([[float(lane_days(rules, a, b, speed)) for b in regions] for a in regions])
+    start, end = map(regions.index, ends)
+    lanes = csgraph.csgraph_from_dense(days, null_value=np.inf)
+    _, came_from = csgraph.dijkstra(lanes, indices=start, return_predecessors=True)
+    stops = [end]
+    while stops[0] != start:
+        stops.insert(0, int(came_from[stops[0]]))
+    return list(pairwise(regions[stop] for stop in stops))

@@ -1,0 +1,140 @@
+"""Which figures and tables Aether's chapters show."""
+
+from collections.abc import Iterator
+
+from analysis.catalogue.wording import captioned, figure
+from analysis.design.plots import plot_sensitivity
+from analysis.display.plots import plot_distribution
+from analysis.display.views import records
+from analysis.games.aether.report import findings, titles
+from analysis.games.aether.report.cases import (
+    CAPTURES,
+    CON_SAVE,
+    LANE_DAYS,
+    NAV_BONUS,
+    NIGHTS,
+    slow_crossing,
+    start_band,
+)
+from analysis.games.aether.report.runs import TIRING, VOYAGES
+from analysis.reporting.desk import Desk
+from analysis.reporting.exhibits import Chapter, Exhibit
+from analysis.reporting.voyages import voyage_exhibits
+from sims.values import titled
+
+
+def chapters(desk: Desk) -> Iterator[Chapter]:
+    yield Chapter("chases", "Chases", list(_chases(desk)))
+    yield Chapter("fatigue", "Helm fatigue", list(_fatigue(desk)))
+    yield Chapter("navigation", "Routes and navigation", list(_navigation(desk)))
+    yield Chapter("fuel", "Fuel", list(_fuel(desk)))
+    yield Chapter("hazards", "Hazards, locks and patrols", list(_hazards(desk)))
+    examples = voyage_exhibits(desk, "voyages", list(VOYAGES.values()))
+    yield Chapter("voyages", "Example voyages", examples)
+
+
+def _chases(desk: Desk) -> Iterator[Exhibit]:
+    odds, start = desk["escape_odds"], start_band(desk.rules)
+    yield odds.only(runner="normal", chaser="normal").curves(
+        "Equal ships, by starting band. The chasing pilot has no bonus.",
+        desk.claim(findings.escape),
+        "escaped",
+    )
+    yield odds.only(start=start).curves(
+        f"Every match-up of speeds, from {titled(start)}.",
+        desk.claim(titles.speeds),
+        "escaped",
+        panels="chaser",
+    )
+    yield desk["chase_length"].picture(
+        "Equal ships and pilots.", desk.claim(titles.length), plot_distribution
+    )
+    captures = {name: captioned(words) for name, words in CAPTURES.items()}
+    yield (
+        desk["chase_readings"]
+        .worded("chase.capture", "reading", captures)
+        .table("Equal ships under each reading of capture.", "escaped", "caught", "rounds")
+    )
+    moved, title = desk["escape_sensitivity"], None
+    for row in records(moved.rows.head(1)):
+        number = moved.rows.attrs["names"][row["key"]]
+        title = moved.claim(f"One step in “{number}” moves a skiff's escape from a warship most")
+    yield moved.picture(
+        "The numbers that a skiff's escape from a warship hangs on.", title, plot_sensitivity
+    )
+
+
+def _fatigue(desk: Desk) -> Iterator[Exhibit]:
+    night, days = "fatigue.nightly_rest", figure(slow_crossing(desk.rules), "days")
+    yield (
+        desk["fatigue"]
+        .only({night: desk.rules.fatigue.nightly_rest})
+        .curves(
+            "A lone mage with no rest days, by Constitution save.",
+            desk.claim(findings.crossing),
+            *TIRING,
+            x="days",
+        )
+    )
+    mage = desk["fatigue"].only(con_save=CON_SAVE).worded(night, "reading", NIGHTS)
+    yield mage.curves(
+        f"A {CON_SAVE:+} mage under each reading of nightly rest.",
+        desk.claim(titles.nights),
+        *TIRING,
+    )
+    yield (
+        desk["fatigue_editions"]
+        .worded("exhaustion.edition", "edition", {})
+        .curves(
+            f"A {CON_SAVE:+} mage under each edition's Exhaustion.",
+            desk.claim(titles.editions),
+            *TIRING,
+        )
+    )
+    yield desk["rest"].curves(
+        f"A slow crossing of {days} at {CON_SAVE:+}, with rest days or a relief mage.",
+        desk.claim(titles.rest),
+        *TIRING,
+    )
+
+
+def _navigation(desk: Desk) -> Iterator[Exhibit]:
+    yield desk["navigation"].curves(
+        f"A trip of {LANE_DAYS} lane days, sailed off the lanes.",
+        desk.claim(findings.off_lane),
+        "days",
+        panels="dark_rim",
+    )
+    places = {name: titled(name) for name in desk.rules.regions}
+    yield (
+        desk["routes"]
+        .only(origin="forge_arm")
+        .worded("destination", "to", places)
+        .curves(
+            "Lane days from the Forge Arm.", desk.claim(findings.via_core), "days", panels="ship"
+        )
+    )
+
+
+def _fuel(desk: Desk) -> Iterator[Exhibit]:
+    yield (
+        desk["fuel"]
+        .only(ship=["skiff", "hauler", "warship"])
+        .curves(
+            f"Fuel on and off the lanes. The navigator is {NAV_BONUS:+}, with no charts.",
+            desk.claim(findings.fuel),
+            "crowns",
+            panels="ship",
+        )
+    )
+    trip = desk["fuel_crossing"]
+    start, end = (titled(trip.queries[0].options[name]) for name in ("origin", "destination"))
+    yield trip.table(f"Straight from {start} to {end} on the lanes.", "crowns", "break_even_wage")
+
+
+def _hazards(desk: Desk) -> Iterator[Exhibit]:
+    yield desk["hazards"].curves(
+        "Three of the book's hazards.", desk.claim(titles.hazard), "failed", "damage"
+    )
+    yield desk["locks"].curves("Picking a helm lock.", desk.claim(titles.lock), "opened")
+    yield desk["patrols"].curves("A fake licence.", desk.claim(titles.patrol), "fined", "crowns")

@@ -1,0 +1,77 @@
+"""The runs behind Aether's chapters. Each is one CSV."""
+
+from itertools import combinations
+
+import analysis
+from analysis.games.aether.report.cases import (
+    CON_SAVE,
+    LANE_DAYS,
+    NAV_BONUS,
+    NAV_BONUSES,
+    TRIPS,
+    readings,
+    slow_crossing,
+    start_band,
+)
+from analysis.reporting.desk import Runs
+from analysis.reporting.queries import Query, ask
+from sims import Rules
+from sims.aether.route import lane_days
+from sims.aether.terms import CHARTS, SPEEDS
+from sims.config.voyages import read_voyage
+
+VOYAGES = {
+    "honest-hauler": "A licensed hauler with a rune helm keeps to the lanes.",
+    "smugglers-run": "A raider with a fake licence runs from patrols. Its one mage also navigates.",
+    "dark-rim-expedition": "A lantern ship searches the Dark Rim on old charts and one tank.",
+}
+TIRING = "exhaustion", "dead"
+MAX_REGIONS, MAX_SHIPS = 8, 30
+
+
+def runs(rules: Rules) -> Runs:
+    crossing, bands, both = slow_crossing(rules), rules.chase.bands, [False, True]
+    starts = list(dict.fromkeys([bands[0], start_band(rules), bands[-1]]))
+    rests = [None, *sorted({4, 6, max(1, rules.fatigue.free_days)})]
+    ships, regions = list(rules.ships)[:MAX_SHIPS], list(rules.regions)[:MAX_REGIONS]
+    days, bonuses = sorted({*range(3, 13), crossing}), range(0, 11, 2)
+    start, end = max(combinations(regions, 2), key=lambda ends: lane_days(rules, *ends, "slow"))
+    return {
+        "escape_odds": ask(
+            "chase",
+            ["escaped"],
+            runner=SPEEDS,
+            chaser=SPEEDS,
+            runner_bonus=range(-4, 5),
+            start=starts,
+        ),
+        "chaser_edge": ask("chase", ["escaped"], runner_bonus=range(-10, 11)),
+        "chase_length": ask("chase", distribution="rounds"),
+        "chase_readings": ask("chase", vary=readings("chase.capture")),
+        "escape_sensitivity": Query(
+            "sensitivity", ("chase",), {"inputs": {"runner": "skiff", "chaser": "warship"}}
+        ),
+        "fatigue": ask(
+            "fatigue",
+            TIRING,
+            days=days,
+            con_save=[0, CON_SAVE, 5, 8],
+            vary=readings("fatigue.nightly_rest"),
+        ),
+        "fatigue_editions": ask(
+            "fatigue", TIRING, days=days, con_save=CON_SAVE, vary=readings("exhaustion.edition")
+        ),
+        "rest": ask("fatigue", days=crossing, con_save=CON_SAVE, rest_every=rests, mages=[1, 2]),
+        "navigation": ask(
+            "navigation", lane_days=LANE_DAYS, nav_bonus=NAV_BONUSES, charts=CHARTS, dark_rim=both
+        ),
+        "fuel": ask("fuel", ship=ships, off_lane=both, lane_days=TRIPS, nav_bonus=NAV_BONUS),
+        "fuel_crossing": ask("fuel", ship=ships, origin=start, destination=end),
+        "routes": ask("route", origin=regions, destination=regions, ship=SPEEDS, trials=1),
+        "hazards": ask(
+            "hazard", hazard=["hurried_dock", "rock_field", "narrow_gap"], pilot_bonus=bonuses
+        ),
+        "locks": ask("lock", bonus=bonuses, tries=[1, 3, 5]),
+        "patrols": ask("patrol", deception_bonus=bonuses, stops=[1, 3, 5]),
+        "voyages": [ask("voyage", file=read_voyage(analysis.example(name))) for name in VOYAGES],
+    }

@@ -1,0 +1,67 @@
+"""The point of each of Aether's figures that no finding makes."""
+
+from analysis.catalogue.wording import figure
+from analysis.games.aether.report.cases import CON_SAVE, readings, slow_crossing
+from analysis.reporting.facts import Facts
+
+
+def speeds(facts: Facts) -> str:
+    fast = facts.answer("chase", "escaped", runner="fast", chaser="slow")
+    slow = facts.answer("chase", "escaped", runner="slow", chaser="fast")
+    return f"A fast ship escapes a slow one {fast} of the time; the other way round, {slow}"
+
+
+def length(facts: Facts) -> str:
+    return f"A chase between equal ships lasts {facts.answer('chase', 'rounds')} on average"
+
+
+def nights(facts: Facts) -> str:
+    days = slow_crossing(facts.rules)
+    each = facts.answers(
+        "fatigue", "exhaustion", days=days, con_save=CON_SAVE, vary=readings("fatigue.nightly_rest")
+    )
+    *others, last = dict.fromkeys(map(str, each))
+    if not others:
+        return f"On every reading, the cost of {figure(days, 'days')} is {last}"
+    some = ", ".join(others)
+    return f"Depending on the reading, the cost of {figure(days, 'days')} is {some} or {last}"
+
+
+def editions(facts: Facts) -> str:
+    days = slow_crossing(facts.rules)
+    new, old = (
+        str(
+            facts.answer(
+                "fatigue", "dead", days=days, con_save=CON_SAVE, set={"exhaustion.edition": y}
+            )
+        )
+        for y in ("2024", "2014")
+    )
+    rules = "either edition" if new == old else f"the 2024 rules and {old} under 2014's"
+    return f"In {figure(days, 'days')}, {new} of mages die under {rules}"
+
+
+def rest(facts: Facts) -> str:
+    days = slow_crossing(facts.rules)
+    never, rested = map(
+        str, facts.answers("fatigue", "dead", days=days, con_save=CON_SAVE, rest_every=[None, 6])
+    )
+    if never == rested:
+        return f"With or without a rest day after every 6, {never} of lone mages die"
+    return f"A rest day after every 6 takes a lone mage's deaths from {never} to {rested}"
+
+
+def hazard(facts: Facts) -> str:
+    damage = facts.answer("hazard", "damage", hazard="rock_field", pilot_bonus=4)
+    return f"A rock field costs a +4 pilot {damage} on average"
+
+
+def lock(facts: Facts) -> str:
+    one, five = map(str, facts.answers("lock", "opened", bonus=4, tries=[1, 5]))
+    tries = "in one try or five" if one == five else f"at one try, and {five} in five"
+    return f"A +4 thief opens a lock {one} of the time {tries}"
+
+
+def patrol(facts: Facts) -> str:
+    fined = facts.answer("patrol", "fined", deception_bonus=4, stops=3)
+    return f"Over three stops, a +4 talker is fined {fined} of the time"

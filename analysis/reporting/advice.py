@@ -1,0 +1,137 @@
+"""What to change: each failing target with its evidence, its mend and what else that moves."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from analysis.catalogue.wording import figure, joined, mid_sentence
+from analysis.design.checking import Judgement
+from analysis.design.mending import Mend, Mending
+from analysis.design.questions import headlines
+from analysis.design.shifts import Shift
+from analysis.design.variants import variant_text
+from analysis.reporting.brief import Brief
+from analysis.reporting.facts import Claim
+from analysis.reporting.queries import Query, ask
+from analysis.reporting.words import inputs_in_words
+from analysis.running.results import frame
+from sims.rules import changes
+
+
+@dataclass(frozen=True)
+class Advice:
+    """About one failing target. With no `errata`, nothing that was tried mends it."""
+
+    target: str
+    evidence: Claim
+    caution: Claim | None
+    remedy: Claim
+    effects: list[Claim]
+    edit: str
+    errata: list[str]
+
+    @property
+    def claims(self) -> list[Claim]:
+        return list(filter(None, [self.evidence, self.caution, self.remedy, *self.effects]))
+
+
+def advice_on(mend: Mend, brief: Brief, caution: Claim | None) -> Advice:
+    before = mend.before
+    evidence = Claim(f"{_told(before)}, where the target is {before.wanted}", (_query(before, {}),))
+    check = Query("check", (brief.targets,), {"set": mend.edits} if mend.edits else {})
+    if mend.after is None:
+        remedy, effects = Claim(f"Nothing that was tried mends it: {mend.tried}", (check,)), []
+    else:
+        told = mid_sentence(_told(mend.after))
+        remedy = Claim(f"With that edit, {told}", (_query(mend.after, mend.edits),))
+        effects = [_effect(shift, mend.edits) for shift in mend.side_effects]
+        if not effects:
+            compare = Query("compare", (), {"set": mend.edits, **brief.only_games})
+            effects = [Claim("No other headline answer moves", (compare,))]
+        if mend.breaks:
+            effects.insert(0, Claim(f"It breaks {_named(mend.breaks)}", (check,)))
+    return Advice(
+        mend.target.name,
+        evidence,
+        caution,
+        remedy,
+        effects,
+        mend.edit,
+        list(mend.errata),
+    )
+
+
+def all_together(mending: Mending, brief: Brief) -> Claim | None:
+    """What the variant with all the mends achieves."""
+    if not mending.edits:
+        return None
+    passing, failing = mending.passing, mending.failing
+    count = figure(len(passing) + len(failing), "targets")
+    outcome = f"pass {len(passing)} of {count}, but not {_named(failing)}" if failing else ""
+    return Claim(
+        f"With all the mends together, the rules {outcome or 'pass every target'}",
+        (Query("check", (brief.targets,), {"set": mending.edits}),),
+    )
+
+
+def mended_text(mending: Mending, brief: Brief) -> str:
+    """The variant with all the mends, under a comment that says what it passes."""
+    rules = brief.rules
+    stem = rules.name.removesuffix(", mended")[:60]
+    name = f"{stem}, mended" if brief.source or changes(rules) else "Mended"
+    verdicts = [f"passes: {target}" for target in mending.passing]
+    verdicts += [f"does not pass: {target}" for target in mending.failing]
+    opening = "with all of its mends" if mending.edits else "unchanged, as it found no mend to make"
+    comments = [f"The report's rules, {opening}. Copy this file before you edit it.", *verdicts]
+    heading = "".join(f"#: {' '.join(line.split())}\n" for line in comments)
+    text = variant_text(mending.rules, brief.source, name if mending.edits else rules.name)
+    lines = text.splitlines(keepends=True)
+    # The source may be an earlier mended.toml, whose verdicts no longer hold.
+    start = next((n for n, line in enumerate(lines) if not line.startswith("#: ")), len(lines))
+    return heading + "".join(lines[start:])
+
+
+def mends_table(mends: Sequence[Mend]) -> pd.DataFrame:
+    rows = [
+        {"target": mend.target.name, "inputs": mend.before.inputs, "study": mend.target.study}
+        | {"metric": mend.before.metric.name, "unit": mend.before.metric.unit}
+        | {"wanted": mend.before.wanted, "before": mend.before.found.estimate}
+        | {"edit": mend.edit, "after": mend.after and mend.after.found.estimate}
+        | {"trials": mend.before.found.trials, "errata": "\n".join(mend.errata)}
+        for mend in mends
+    ]
+    named = ["target", "study", "inputs", "metric", "unit", "wanted", "before"]
+    return frame(rows, [*named, "edit", "after", "trials", "errata"])
+
+
+def _told(case: Judgement) -> str:
+    """In the words of the headline that asks the same, if there is one."""
+    target, asked = case.target, dict(case.asked)
+    for question in headlines():
+        is_alike = (question.study, question.metric) == (target.study, case.metric.name)
+        if is_alike and dict(question.inputs) == asked:
+            return question.answer(case.shown)
+    where = inputs_in_words(target.study, asked)
+    return f"{case.metric.help} ({where}) is {case.shown}"
+
+
+def _query(case: Judgement, edits: Mapping[str, object]) -> Query:
+    return ask(case.target.study, [case.metric.name], **case.asked, **_setting(edits))
+
+
+def _effect(shift: Shift, edits: Mapping[str, object]) -> Claim:
+    question = shift.question
+    queries = (
+        ask(question.study, [question.metric], **dict(question.inputs), **_setting(side))
+        for side in (edits, {})
+    )
+    return Claim(shift.sentence.removesuffix("."), tuple(queries))
+
+
+def _setting(edits: Mapping[str, object]) -> dict[str, object]:
+    return {"set": edits} if edits else {}
+
+
+def _named(targets: Sequence[str]) -> str:
+    return joined([f"“{name}”" for name in targets])

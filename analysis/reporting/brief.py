@@ -1,0 +1,83 @@
+"""What a report is asked to cover."""
+
+import os
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from analysis.catalogue.register import GAMES, STUDIES
+from analysis.catalogue.wording import figure
+from analysis.design.questions import check_voyage_keys, games_named
+from analysis.design.targets import Target, default_targets, read_targets
+from analysis.inputs.scenarios import scenarios_of
+from analysis.running.sampling import Sampling
+from sims import Rules, load_rules
+from sims.config.files import FilePath
+from sims.config.voyages import VoyageFile, read_voyage
+from sims.rules import Pairs, changes
+from sims.values import about
+
+
+@dataclass(frozen=True)
+class Brief:
+    """`source` is the variant's file, if it has one. `voyages` are the team's own."""
+
+    title: str
+    rules: Rules
+    source: FilePath | None
+    games: list[str]
+    targets: list[Target]
+    has_default_targets: bool
+    voyages: list[VoyageFile]
+    sampling: Sampling
+
+    @staticmethod
+    def of(
+        rules: Rules | FilePath | None,
+        set: Pairs,
+        targets: FilePath | None,
+        voyages: FilePath | Iterable[FilePath] | None,
+        games: Collection[str] | str | None,
+        sampling: Sampling,
+    ) -> "Brief":
+        """Everything is read and checked here, before any work."""
+        named = load_rules(rules)
+        variant, covered = load_rules(named, set), list(dict.fromkeys(games_named(games or None)))
+        check_voyage_keys([variant], "For the report, change it in that voyage's file.")
+        goals = default_targets(covered) if targets is None else read_targets(targets)
+        for goal in goals if targets is not None else ():
+            goal.cases(variant)
+        paths = [voyages] if isinstance(voyages, str | os.PathLike) else voyages or ()
+        files = [*map(_voyage, paths), *(file for goal in goals for file in goal.voyages)]
+        distinct = {os.path.realpath(file.path): file for file in files}
+        for file in distinct.values():
+            scenarios_of(STUDIES["voyage"], {"file": file}, variant)
+        return Brief(
+            _title(named, variant),
+            variant,
+            None if isinstance(rules, Rules) else rules,
+            covered,
+            goals,
+            targets is None,
+            list(distinct.values()),
+            sampling,
+        )
+
+    @property
+    def only_games(self) -> dict[str, list[str]]:
+        """The option that leaves the other games out of a query, if there are others."""
+        return {"games": self.games} if len(self.games) < len(GAMES) else {}
+
+
+def _voyage(path: FilePath) -> VoyageFile:
+    with about(path):
+        return read_voyage(path)
+
+
+def _title(named: Rules, variant: Rules) -> str:
+    """A variant goes by its name, and says so if it was changed after it was named."""
+    usual = load_rules()
+    if named.name == usual.name:
+        count = len(changes(variant))
+        return f"rules with {figure(count, 'changes')}" if count else f"{usual.name} rules"
+    count = len(changes(variant, named))
+    return f"{named.name}, with {figure(count, 'more changes')}" if count else named.name

@@ -1,0 +1,159 @@
+"""Precomputed exact answers, for the page's controls to pick from. The page knows no rule."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from analysis.catalogue.register import study_named
+from analysis.catalogue.wording import figure
+from analysis.inputs.scenarios import combinations, scenarios_of
+from analysis.running.exact import exact_in, solved
+from analysis.running.workers import Workers
+from sims import InputError, Rules, load_rules
+from sims.rules import as_text, key_of, settings_of, values_of
+
+Inputs = dict[str, Any]
+# The rules to set and the inputs, each as pairs.
+_Question = tuple[tuple[tuple[str, Any], ...], tuple[tuple[str, Any], ...]]
+_MAX_QUESTIONS = 2_000
+_MAX_COMBINATIONS = 200_000
+
+
+@dataclass(frozen=True)
+class Control:
+    """An input, or a ruling if its name has a dot. `options` maps each label to a value.
+
+    Labels that behave alike share a value, and so its answers.
+    """
+
+    name: str
+    label: str
+    options: Mapping[str, object]
+    start: object
+    hint: str = ""
+
+    @staticmethod
+    def of_numbers(
+        name: str, label: str, values: Iterable[int], start: int, form: str = ""
+    ) -> "Control":
+        return Control(name, label, {format(value, form): value for value in values}, start)
+
+    @staticmethod
+    def of_ruling(rules: Rules, key: str, label: str, words: Mapping[str, str]) -> "Control":
+        """`words` has a few for each reading."""
+        path = key_of(rules, key)
+        meanings = settings_of(rules)[path].readings
+        hint = " ".join(f"“{words[name]}”: {meaning}" for name, meaning in meanings.items())
+        options = {words[name]: name for name in meanings}
+        return Control(key, label, options, as_text(values_of(rules)[path]), hint)
+
+    @property
+    def values(self) -> list[object]:
+        return list(dict.fromkeys(self.options.values()))
+
+    def pinned(self) -> "Control":
+        options = {text: value for text, value in self.options.items() if value == self.start}
+        return replace(self, options=options)
+
+
+@dataclass(frozen=True)
+class Calculator:
+    """The first control is the one that the table of bars runs over.
+
+    `same_as` turns inputs into others with the same answers, so that fewer need to be solved. If
+    there are still too many, the last controls are held at their start.
+    """
+
+    study: str
+    title: str
+    controls: Sequence[Control]
+    metrics: Sequence[str]
+    same_as: Callable[[Rules, Inputs], Inputs] = lambda rules, inputs: inputs
+
+
+def worked_out(
+    calculators: Sequence[Calculator], rules: Rules, workers: Workers
+) -> list[dict[str, Any]]:
+    """What the page needs for each: its controls, its answers, and which answer each pick has."""
+    return [_worked_out(calculator, rules, workers) for calculator in calculators]
+
+
+def _worked_out(calculator: Calculator, rules: Rules, workers: Workers) -> dict[str, Any]:
+    controls, questions = _within_limits(calculator, rules)
+    places = {question: place for place, question in enumerate(dict.fromkeys(questions))}
+    by_rules: dict[object, list[_Question]] = {}
+    for question in places:
+        by_rules.setdefault(question[0], []).append(question)
+    work = partial(_answers, calculator.study, calculator.metrics, rules)
+    answers = {
+        k: v for found in workers.map(work, list(by_rules.values())) for k, v in found.items()
+    }
+    declared = {metric.name: metric for metric in study_named(calculator.study, rules).metrics}
+    return {
+        "study": calculator.study,
+        "title": calculator.title,
+        "metrics": [vars(declared[name]) for name in calculator.metrics],
+        "controls": [
+            {
+                "name": each.name,
+                "label": each.label,
+                "hint": each.hint,
+                "size": len(each.values),
+                "options": [(text, each.values.index(v)) for text, v in each.options.items()],
+                "start": list(each.options.values()).index(each.start),
+            }
+            for each in controls
+        ],
+        "held": [a.label for a, b in zip(calculator.controls, controls, strict=True) if a != b],
+        "places": [places[question] for question in questions],
+        "answers": [answers[question] for question in places],
+    }
+
+
+def _within_limits(calculator: Calculator, rules: Rules) -> tuple[list[Control], list[_Question]]:
+    controls = list(calculator.controls)
+    for last in reversed(range(len(controls))):
+        if math.prod(len(each.values) for each in controls) <= _MAX_COMBINATIONS:
+            questions = _questions(calculator, controls, rules)
+            if len(set(questions)) <= _MAX_QUESTIONS:
+                return controls, questions
+        controls[last] = controls[last].pinned()
+    return controls, _questions(calculator, controls, rules)
+
+
+def _questions(calculator: Calculator, controls: list[Control], rules: Rules) -> list[_Question]:
+    """One for each combination of the controls, in order."""
+    variants: dict[object, Rules] = {}
+    questions = []
+    for picked in combinations({each.name: each.values for each in controls}):
+        edits = tuple((name, picked.pop(name)) for name in list(picked) if "." in name)
+        if edits not in variants:
+            variants[edits] = load_rules(rules, dict(edits))
+        questions.append((edits, tuple(calculator.same_as(variants[edits], picked).items())))
+    return questions
+
+
+def _answers(
+    study: str, metrics: Sequence[str], rules: Rules, questions: list[_Question]
+) -> dict[_Question, list[tuple[float | None, str]]]:
+    """Each metric's value and its wording, for questions that set the same rules."""
+    variant = load_rules(rules, dict(questions[0][0]))
+    declared, answers = study_named(study, variant), {}
+    for question in questions:
+        try:
+            (scenario,) = scenarios_of(declared, dict(question[1]), variant)
+            solution = solved(scenario.process)
+        except InputError:
+            answers[question] = [_worded(None, "")] * len(metrics)
+        else:
+            measured = map(scenario.metric, metrics)
+            answers[question] = [_worded(exact_in(solution, m), m.unit) for m in measured]
+    return answers
+
+
+def _worded(exact: float | None, unit: str) -> tuple[float | None, str]:
+    if exact is None:
+        return None, "not solved"
+    return float(f"{exact:.6g}") if math.isfinite(exact) else None, figure(exact, unit)

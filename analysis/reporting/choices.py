@@ -1,0 +1,35 @@
+"""How the report says whether a decision is a real one."""
+
+from collections.abc import Iterator
+
+from analysis.catalogue.wording import amount, captioned, percent, spaced
+from analysis.display.views import records
+from analysis.reporting.exhibits import Exhibit, Source
+from analysis.reporting.facts import Claim
+from analysis.reporting.words import inputs_in_words
+
+_VERDICTS = {
+    "depends": "is a real choice",
+    "always": "is no real choice: always taking it is best",
+    "never": "is no real choice: never taking it is best",
+    "no difference": "is no real choice: it makes no difference",
+}
+
+
+def exhibits(source: Source) -> Iterator[Claim | Exhibit]:
+    """From the table of one `choices` query."""
+    (query,), rows = source.queries, records(source.rows)
+    where = inputs_in_words(str(query.arguments[0]), query.options)
+    for row in rows:
+        verdict = _VERDICTS[row["verdict"]]
+        yield source.claim(f"“{captioned(row['choice'])}” {verdict} ({where})", row["advice"])
+    header = ["Choice", "Best play", "Always", "Never", "Thinking is worth", "Taken when offered"]
+    body = [
+        [
+            spaced(row["choice"]),
+            *(amount(row[name], 4) for name in ("best", "always", "never", "worth")),
+            percent(row["taken"]) if row["taken"] >= 0 else "never offered",
+        ]
+        for row in rows
+    ]
+    yield source.showing(f"The goal under each way of playing ({where}).", header, body)

@@ -1,0 +1,120 @@
+"""The chapters on what the team wrote: voyages, mechanics and house rules, and their choices."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+
+from analysis.catalogue.declaration import Study
+from analysis.catalogue.register import study_named
+from analysis.catalogue.wording import captioned, joined
+from analysis.design.questions import headlines
+from analysis.inputs.scenarios import scenarios_of
+from analysis.reporting import choices
+from analysis.reporting.brief import Brief
+from analysis.reporting.commands import unused_name
+from analysis.reporting.desk import Desk
+from analysis.reporting.exhibits import Chapter, Exhibit, Listing
+from analysis.reporting.facts import Claim
+from analysis.reporting.overview import movements
+from analysis.reporting.queries import Query, ask
+from analysis.reporting.voyages import voyage_exhibits
+from sims import InputError, Rules, load_rules
+from sims.config.written import HOUSE_RULES, MECHANICS
+from sims.rules import homes_of, tables_of
+
+_POINTS_EACH_WAY = 4
+
+
+def runs(brief: Brief) -> dict[str, Query | list[Query]]:
+    rules, asked = brief.rules, dict[str, Query | list[Query]]()
+    if brief.voyages:
+        asked["our_voyages"] = [ask("voyage", file=file) for file in brief.voyages]
+    for name, csv in _csvs(rules, MECHANICS).items():
+        asked[csv] = ask(name)
+        if sweep := _sweep(study_named(name, rules)):
+            asked[f"swept_{csv}"] = ask(name, **sweep)
+    for name, csv in _csvs(rules, HOUSE_RULES).items():
+        switch = f"{name}.enabled"
+        sides = tuple(load_rules(rules, {switch: is_on}) for is_on in (False, True))
+        asked[csv] = Query("compare", sides, brief.only_games)
+        if brief.voyages:
+            both = {switch: [False, True]}
+            asked[f"voyages_{csv}"] = [ask("voyage", file=f, vary=both) for f in brief.voyages]
+    if decisions := _decisions(brief):
+        asked["choices"] = decisions
+    return asked
+
+
+def chapters(desk: Desk) -> Iterator[Chapter]:
+    rules = desk.rules
+    if desk.brief.voyages:
+        captions = [f"How {file} ends." for file in desk.brief.voyages]
+        yield Chapter("our-voyages", "Our voyages", voyage_exhibits(desk, "our_voyages", captions))
+    for name, csv in _csvs(rules, MECHANICS).items():
+        yield Chapter(csv, f"Our mechanic: {captioned(name)}", list(_mechanic(desk, name, csv)))
+    for name, csv in _csvs(rules, HOUSE_RULES).items():
+        yield Chapter(csv, f"House rule: {captioned(name)}", list(_house_rule(desk, name, csv)))
+    if "choices" in desk.pieces:
+        told = [each for piece in desk.pieces["choices"] for each in choices.exhibits(piece)]
+        yield Chapter("choices", "Which of our choices are real", told)
+
+
+def _csvs(rules: Rules, heading: str) -> dict[str, str]:
+    """The name of each written rule's CSV."""
+    csvs: dict[str, str] = {}
+    for name in (name for kind, name in homes_of(rules) if kind == heading):
+        csvs[name] = unused_name(f"{heading.removesuffix('s')} {name}", csvs.values())
+    return csvs
+
+
+def _sweep(study: Study) -> dict[str, range]:
+    """The first input that is a number, a few steps each way."""
+    for each in study.inputs:
+        if type(each.default) is int and each.usual:
+            step = max(1, abs(each.default) // (2 * _POINTS_EACH_WAY))
+            low, high = (each.default + side * step * _POINTS_EACH_WAY for side in (-1, 1))
+            low += step * (each.default > 0) * max(0, math.ceil((1 - low) / step))
+            return {each.name: range(low, high + 1, step)}
+    return {}
+
+
+def _decisions(brief: Brief) -> list[Query]:
+    """A question for each place where a choice comes up: once a study, and once a voyage."""
+    asked = {q.study: dict(q.inputs) for q in reversed(headlines(brief.games))}
+    places = [(name, {}) for name in brief.rules.mechanics]
+    places += [*reversed(asked.items()), *(("voyage", {"file": f}) for f in brief.voyages)]
+    queries = []
+    for study, inputs in places:
+        with suppress(InputError):  # Its own chapter says why.
+            if scenarios_of(study_named(study, brief.rules), inputs, brief.rules)[0].choices:
+                queries.append(Query("choices", (study,), inputs))
+    return queries
+
+
+def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | Claim]:
+    study, answered = study_named(name, desk.rules), desk[csv]
+    mechanic = desk.rules.mechanics[name]
+    given = [f"{key} is {value}" for key, value in (*mechanic.inputs, *mechanic.numbers)]
+    setting = f" Here {joined(given)}." if given else ""
+    yield Listing(f"{study.question}{setting}", mechanic.text.strip("\n"))
+    yield answered.table("How it turns out.")
+    if sweep := _sweep(study):
+        (swept,), metric = sweep, study.metrics[0]
+        source, title = desk[f"swept_{csv}"], None
+        if answers := source.answers(metric.name):
+            first, last = (f"{a} at {swept} {a.cells[swept]}" for a in (answers[0], answers[-1]))
+            title = source.claim(f"{metric.help} is {first}, and {last}")
+        yield source.curves(f"{metric.help}, by {swept}.", title, metric.name, x=swept)
+
+
+def _house_rule(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | Claim]:
+    table, compared = tables_of(desk.rules)[HOUSE_RULES, name], desk[csv]
+    is_on = table.get("enabled", True)
+    numbers = [f"{key} is {value}" for key, value in table.get("numbers", {}).items()]
+    caption = f"{'In force' if is_on else 'Switched off'}. It acts on each {joined(table['on'])}."
+    yield Listing(f"{caption}{f' Here {joined(numbers)}.' * bool(numbers)}", table["rule"].strip())
+    yield from movements(compared, "with it, against without it")
+    for piece in desk.pieces.get(f"voyages_{csv}", ()):
+        sides = {"false": "Without", "true": "With"}
+        sailed = piece.worded(f"{name}.enabled", "house rule", sides)
+        yield sailed.table(f"{piece.queries[0].options['file']}, without it and with it.")

@@ -1,0 +1,103 @@
+"""The whole report, before it is drawn and written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from analysis.catalogue.register import parts
+from analysis.design.mending import Mending, mend
+from analysis.reporting import homemade, overview
+from analysis.reporting.advice import Advice, advice_on, all_together, mends_table
+from analysis.reporting.brief import Brief
+from analysis.reporting.calculators import Calculator
+from analysis.reporting.desk import Desk, Part
+from analysis.reporting.exhibits import Chapter, Exhibit
+from analysis.reporting.facts import Claim
+from analysis.reporting.plain import plain_part
+from analysis.running.progress import stage
+from analysis.running.workers import Workers
+
+
+@dataclass(frozen=True)
+class Outline:
+    """`advice` is worst first. Each of `findings` comes with the chapter that bears it out."""
+
+    brief: Brief
+    mending: Mending
+    verdict: Claim | None
+    advice: list[Advice]
+    together: Claim | None
+    findings: list[tuple[str, Claim]]
+    calculators: list[Calculator]
+    chapters: list[Chapter]
+    settings: Exhibit
+    tables: dict[str, pd.DataFrame]
+
+    def claims(self) -> Iterator[tuple[str, Claim]]:
+        """Every sentence that states a result, with its section."""
+        opening = [self.verdict, *(c for each in self.advice for c in each.claims), self.together]
+        yield from (("advice", claim) for claim in opening if claim)
+        yield from (("findings", claim) for _, claim in self.findings)
+        for chapter in self.chapters:
+            for each in chapter.contents:
+                if isinstance(claim := each.title if isinstance(each, Exhibit) else each, Claim):
+                    yield chapter.anchor, claim
+
+
+def outline_of(brief: Brief, workers: Workers) -> Outline:
+    with stage("Finding mends"):
+        mending = mend(brief.targets, brief.rules, brief.sampling, workers, brief.games)
+    judged = {*mending.passing, *mending.failing}
+    brief = replace(brief, targets=[target for target in brief.targets if target.name in judged])
+    own = parts("report")
+    games: list[Part] = [own[g].REPORT if g in own else plain_part(g) for g in brief.games]
+    runs = {**overview.runs(brief), **homemade.runs(brief)}
+    runs |= {csv: asked for game in games for csv, asked in game.runs(brief.rules).items()}
+    with stage("Rolling"):
+        desk = Desk(brief, workers, runs)
+    rulebook = [exhibit for game in games for exhibit in game.rulebook(desk)]
+    chapters = [
+        *overview.opening_chapters(desk),
+        *homemade.chapters(desk),
+        *(chapter for game in games for chapter in game.chapters(desk)),
+        overview.rulings(desk),
+        Chapter("tables", "Tables for the rulebook", rulebook),
+    ]
+    tables = {csv: desk[csv].rows for csv in runs} | {"rules": overview.settings(desk).rows}
+    tables |= {exhibit.source.csv: exhibit.source.rows for exhibit in rulebook}
+    tables["mends"] = mends_table(mending.mends)
+    return Outline(
+        brief,
+        mending,
+        overview.verdict(desk),
+        _advice(desk, games, mending),
+        all_together(mending, brief),
+        _findings(desk, games, mending),
+        [calculator for game in games for calculator in game.calculators(brief.rules)],
+        [chapter for chapter in chapters if any(chapter.contents)],
+        overview.settings_in_play(desk),
+        tables,
+    )
+
+
+def _advice(desk: Desk, games: list[Part], mending: Mending) -> list[Advice]:
+    """A study's caution is given once, with its worst failure."""
+    cautions = {study: sentence for game in games for study, sentence in game.cautions.items()}
+    return [
+        advice_on(each, desk.brief, caution and desk.claim(caution))
+        for each in mending.mends
+        for caution in [cautions.pop(each.target.study, None)]
+    ]
+
+
+def _findings(desk: Desk, games: list[Part], mending: Mending) -> list[tuple[str, Claim]]:
+    """Those about a study with a failing target come first, the worst failure's before all."""
+    failing = [each.target.study for each in mending.mends]
+
+    def rank(finding: tuple[str, Claim]) -> int:
+        study = finding[1].queries[0].study
+        return failing.index(study) if study in failing else len(failing)
+
+    found = [(anchor, desk.claim(sentence)) for g in games for anchor, sentence in g.findings]
+    return sorted(((anchor, claim) for anchor, claim in found if claim), key=rank)

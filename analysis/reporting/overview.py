@@ -1,0 +1,134 @@
+"""The chapters that every report has: targets, changes, rulings and the rules themselves."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from analysis.catalogue.wording import captioned
+from analysis.design.checking import tally
+from analysis.design.errata import errata
+from analysis.design.plots import plot_compare, plot_rulings
+from analysis.display.views import records
+from analysis.reporting.brief import Brief
+from analysis.reporting.desk import Desk, Runs
+from analysis.reporting.exhibits import Chapter, Exhibit, Listing, Source
+from analysis.reporting.facts import Claim
+from analysis.reporting.queries import Query
+from analysis.reporting.words import settings_in_words
+from sims import load_rules
+from sims.config.settings import Kind
+from sims.rules import changes, key_of, settings_of
+
+_CHANGES_DRAWN = 12
+_SOURCES = {
+    Kind.PRINTED: "printed",
+    Kind.RULING: "our reading",
+    Kind.ASSUMPTION: "our assumption",
+    Kind.HOUSE_RULE: "house rule",
+}
+
+
+def runs(brief: Brief) -> Runs:
+    asked = {"rules": Query("rules"), "rulings": Query("rulings", (), brief.only_games)}
+    if brief.targets:
+        asked[_targets_csv(brief)] = Query("check", (brief.targets,))
+    if changes(brief.rules):
+        asked["changes"] = Query("compare", (brief.rules,), brief.only_games)
+    return asked
+
+
+def verdict(desk: Desk) -> Claim | None:
+    """How many targets pass."""
+    if not desk.brief.targets or (checked := desk[_targets_csv(desk.brief)]).refusals:
+        return None
+    return checked.claim(tally(checked.rows))
+
+
+def opening_chapters(desk: Desk) -> Iterator[Chapter]:
+    if desk.brief.targets:
+        checked = desk[_targets_csv(desk.brief)]
+        names = ["verdict", "target", "inputs", "wanted", "found"]
+        body = [[row[name] for name in names] for row in records(checked.rows)]
+        table = checked.showing("Each case of each target.", list(map(captioned, names)), body)
+        yield Chapter("targets", "Targets", [table])
+    if changes(desk.rules):
+        edits = Listing("Against the default rules.", "\n".join(errata(load_rules(), desk.rules)))
+        moved = movements(desk["changes"], "against the default rules")
+        yield Chapter("changes", "What these rules change", [edits, *moved])
+
+
+def movements(compared: Source, sides: str) -> Iterator[Exhibit | Claim]:
+    """The table of a `compare`: a figure of the largest changes, and all of them in words."""
+    rows = compared.rows
+    if compared.refusals:
+        yield Exhibit(compared, f"What moves {sides}.")
+    elif rows.empty:
+        yield compared.claim(rows.attrs["stillness"].removesuffix("."), " ".join(compared.notes))
+    else:
+        largest = replace(compared, rows=rows.head(_CHANGES_DRAWN).copy())
+        title = compared.claim(rows["sentence"].iloc[0].removesuffix("."))
+        if len(rows) <= _CHANGES_DRAWN:
+            yield largest.picture(f"What moves {sides}.", title, plot_compare)
+            return
+        largest.rows.attrs["notes"] = []
+        caption = f"The {_CHANGES_DRAWN} largest of {len(rows):,} changes {sides}."
+        yield largest.picture(caption, title, plot_compare)
+        body = [[sentence] for sentence in rows["sentence"]]
+        yield compared.showing(f"All {len(rows):,} of them.", ["Largest change first"], body)
+
+
+def rulings(desk: Desk) -> Chapter:
+    ranked, names = desk["rulings"], settings_in_words(desk.rules)
+    rows, settings = records(ranked.rows), settings_of(desk.rules)
+    title = None
+    if rows and rows[0]["effect"]:
+        title = ranked.claim(f"The ruling that moves an answer most is “{names[rows[0]['key']]}”")
+    body = [
+        [
+            str(row["rank"]),
+            names[row["key"]],
+            settings[key_of(desk.rules, row["key"])].readings[row["current"]],
+            row["meaning"],
+            row["sentence"],
+        ]
+        for row in rows
+    ]
+    header = ["Rank", "Ruling", "Read now as", "If read as", "The biggest change"]
+    return Chapter(
+        "rulings",
+        "The rulings, ranked",
+        [
+            ranked.picture("Where the books can be read in several ways.", title, plot_rulings),
+            ranked.showing("Each other reading, and the answer that it moves most.", header, body),
+        ],
+    )
+
+
+def settings(desk: Desk) -> Source:
+    """Those of the games covered. One that the variant changed is no longer as printed."""
+    rows = desk["rules"].rows
+    rows = rows[rows["game"].isin(["", *desk.brief.games])].reset_index(drop=True)
+    is_changed = (rows["value"] != rows["default"]) & (rows["kind"] != Kind.HOUSE_RULE)
+    rows.loc[is_changed & (rows["default"] == ""), "kind"] = "added"
+    rows.loc[is_changed & (rows["default"] != ""), "kind"] = "changed"
+    return replace(desk["rules"], rows=rows)
+
+
+def settings_in_play(desk: Desk) -> Exhibit:
+    """The readings taken, and whatever is not as in the default rules."""
+    source, names, declared = settings(desk), settings_in_words(desk.rules), settings_of(desk.rules)
+    rows = source.rows[~source.rows["kind"].isin([Kind.PRINTED, Kind.ASSUMPTION])]
+    body = []
+    for row in records(rows):
+        setting = declared[key_of(desk.rules, row["key"])]
+        origin = row["kind"] if row["kind"] == "added" else _SOURCES[setting.kind]
+        if row["kind"] == "changed":
+            was = setting.readings.get(row["default"], row["default"])
+            origin = f"changed from: {was}"
+        value = setting.readings.get(row["value"], row["value"])
+        body.append([names[row["key"]], value, origin, row["key"]])
+    caption = "The readings taken, and every setting that is not as in the default rules."
+    return replace(source, rows=rows).showing(caption, ["Rule", "In force", "Source", "Key"], body)
+
+
+def _targets_csv(brief: Brief) -> str:
+    return "default_targets" if brief.has_default_targets else "targets"

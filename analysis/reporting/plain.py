@@ -1,0 +1,31 @@
+"""The report's part for a game that brings none: its headlines, and each study as it stands."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from analysis.catalogue.register import GAMES, studies_of
+from analysis.design.questions import Question, headlines
+from analysis.reporting.desk import Desk, Part
+from analysis.reporting.exhibits import Chapter
+from analysis.reporting.facts import Facts
+from analysis.reporting.queries import ask
+
+
+def plain_part(game: str) -> Part:
+    studies = {f"{game}_{study.name}": study for study in studies_of(game)}
+
+    def chapters(desk: Desk) -> Iterator[Chapter]:
+        yield Chapter(
+            game, GAMES[game], [desk[csv].table(s.question) for csv, s in studies.items()]
+        )
+
+    return Part(
+        runs=lambda rules: {csv: ask(study.name) for csv, study in studies.items()},
+        chapters=chapters,
+        findings=[(game, partial(_answered, question)) for question in headlines([game])],
+    )
+
+
+def _answered(question: Question, facts: Facts) -> str:
+    answer = facts.answer(question.study, question.metric, **dict(question.inputs))
+    return question.answer(str(answer))
