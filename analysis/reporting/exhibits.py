@@ -82,8 +82,8 @@ class Source:
     def worded(self, column: str, heading: str, words: Mapping[Any, str]) -> "Source":
         return replace(self, words={**self.words, column: (heading, words)})
 
-    def answers(self, metric: str, **cells: object) -> list[Answer]:
-        return answers_in(self.only(metric=metric, **cells).rows)
+    def answers(self, metric: str) -> list[Answer]:
+        return answers_in(self.only(metric=metric).rows)
 
     def claim(self, text: str, detail: str = "") -> Claim:
         """A sentence that was worded from these rows."""

@@ -81,7 +81,7 @@ def _sweep(study: Study) -> dict[str, range]:
 def _decisions(brief: Brief) -> list[Query]:
     """A question for each place where a choice comes up: once a study, and once a voyage."""
     asked = {q.study: dict(q.inputs) for q in reversed(headlines(brief.games))}
-    places = [(name, {}) for name in brief.rules.mechanics]
+    places: list[tuple[str, dict[str, object]]] = [(name, {}) for name in brief.rules.mechanics]
     places += [*reversed(asked.items()), *(("voyage", {"file": f}) for f in brief.voyages)]
     queries = []
     for study, inputs in places:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from analysis.catalogue.wording import captioned
 from analysis.design.checking import tally
 from analysis.design.errata import errata
 from analysis.design.plots import plot_compare, plot_rulings
@@ -13,7 +12,7 @@ from analysis.reporting.desk import Desk, Runs
 from analysis.reporting.exhibits import Chapter, Exhibit, Listing, Source
 from analysis.reporting.facts import Claim
 from analysis.reporting.queries import Query
-from analysis.reporting.words import settings_in_words
+from analysis.reporting.words import listing_in_words, settings_in_words
 from sims import load_rules
 from sims.config.settings import Kind
 from sims.rules import changes, key_of, settings_of
@@ -46,9 +45,18 @@ def verdict(desk: Desk) -> Claim | None:
 def opening_chapters(desk: Desk) -> Iterator[Chapter]:
     if desk.brief.targets:
         checked = desk[_targets_csv(desk.brief)]
-        names = ["verdict", "target", "inputs", "wanted", "found"]
-        body = [[row[name] for name in names] for row in records(checked.rows)]
-        table = checked.showing("Each case of each target.", list(map(captioned, names)), body)
+        body = [
+            [
+                row["verdict"],
+                row["target"],
+                listing_in_words(row["inputs"]),
+                row["wanted"],
+                row["found"],
+            ]
+            for row in records(checked.rows)
+        ]
+        header = ["Verdict", "Target", "Case", "Wanted", "Found"]
+        table = checked.showing("Each case of each target.", header, body)
         yield Chapter("targets", "Targets", [table])
     if changes(desk.rules):
         edits = Listing("Against the default rules.", "\n".join(errata(load_rules(), desk.rules)))
@@ -81,7 +89,7 @@ def rulings(desk: Desk) -> Chapter:
     rows, settings = records(ranked.rows), settings_of(desk.rules)
     title = None
     if rows and rows[0]["effect"]:
-        title = ranked.claim(f"The ruling that moves an answer most is “{names[rows[0]['key']]}”")
+        title = ranked.claim(f"No ruling moves an answer more than “{names[rows[0]['key']]}”")
     body = [
         [
             str(row["rank"]),

@@ -43,7 +43,7 @@ class Query:
         options = (run if self.takes_trials else {}) | dict(self.options)
         options |= {"rules": rules} if self.takes_rules else {}
         is_study = self.command in STUDIES
-        function = (
+        function: Any = (
             as_function(STUDIES[self.command]) if is_study else getattr(analysis, self.command)
         )
         table: pd.DataFrame = function(*self.arguments, **options)

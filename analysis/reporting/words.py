@@ -1,5 +1,6 @@
 """Keys and inputs as a reader who has only the book would say them."""
 
+import re
 from collections.abc import Mapping
 
 from analysis.catalogue.wording import captioned, cell_text, joined, mid_sentence, spaced
@@ -21,6 +22,12 @@ def inputs_in_words(study: str, inputs: Mapping[str, object]) -> str:
     title = str(given.pop("file", spaced(study)))
     told = [f"{spaced(name)} {_value(value)}" for name, value in given.items() if value is not None]
     return f"{title}, with {joined(told)}" if told else title
+
+
+def listing_in_words(listing: str) -> str:
+    """The inputs as a table of results lists them, without the spelling of the command line."""
+    unnamed = re.sub(r"(^|(?<=, ))file=", "", listing)
+    return re.sub(r"(^|(?<=, ))([\w-]+)=", lambda name: f"{name[2].replace('-', ' ')} ", unnamed)
 
 
 def _value(value: object) -> str:

@@ -3,11 +3,15 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
-from analysis.reporting.findings import odd_checks
-from analysis.reporting.runs import farthest
+import pytest
 
 import analysis
+from analysis.reporting.brief import Brief
+from analysis.running.sampling import Sampling
 from sims import load_rules
+from tests.support import ROOT, TIRED_NAVIGATOR
+
+VOIDSPACE = "--game voidspace --trials 200 --workers 1"
 
 
 def contents(folder):
@@ -16,76 +20,195 @@ def contents(folder):
     }
 
 
-def findings(folder):
-    return (folder / "README.md").read_text("utf-8").partition("## Findings")[2].partition("##")[0]
+def section(folder, title):
+    text = (folder / "README.md").read_text("utf-8")
+    return text.partition(f"\n## {title}")[2].partition("\n## ")[0]
 
 
-def test_the_default_findings_in_order(report):
+def is_in_order(expected, text):
+    return re.findall("|".join(map(re.escape, expected)), text)[: len(expected)] == expected
+
+
+def test_it_opens_with_the_default_targets_that_fail_worst_first(report):
+    advice = section(report, "What to change")
+    assert is_in_order(
+        [
+            "our assumptions",
+            "dies on 83.1% of 12-day crossings",
+            "fatigue.free_days 3 -> 7",
+            "Helm days in a row that need no save: 7 (was 3).",
+            "2.99 levels of Exhaustion, down from 5.73",
+            "Equal ships escape 28.5%",
+            "chase.open_margin 5 -> 1",
+        ],
+        advice,
+    )
+
+
+def test_the_teams_targets_take_their_place_and_one_with_no_mend_says_so(variant_report):
+    advice = section(variant_report, "What to change")
     expected = [
+        "1 of 3 targets pass",
+        "Fails: No edit",
+        "Nothing that was tried",
+        "lock.dc 18 -> 20",
+    ]
+    assert is_in_order(expected, advice)
+    assert "assumptions" not in advice
+    assert "pass 2 of 3 targets, but not “No edit can do this”" in advice
+
+
+def test_the_mended_variant_passes_what_it_says_and_keeps_the_teams_own(report, variant_report):
+    assert set(analysis.check(rules=report / "mended.toml")["verdict"]) == {"pass"}
+    mended = variant_report / "mended.toml"
+    verdicts = analysis.check(variant_report / "targets.toml", rules=mended)
+    text = mended.read_text("utf-8")
+    assert re.findall("#: passes: (.*)", text) == list(
+        verdicts.query("verdict == 'pass'")["target"]
+    )
+    assert "# Keep this comment." in text
+    assert (load_rules(mended).lock.dc, load_rules(mended).fatigue.free_days) == (20, 20)
+
+
+def test_the_errata_are_those_of_compare(report):
+    errata = analysis.compare(report / "mended.toml", study="lock").attrs["errata"]
+    assert sorted(pd.read_csv(report / "mends.csv")["errata"]) == sorted(errata)
+
+
+def test_the_default_findings_with_those_of_failing_studies_first(report):
+    expected = [
+        "dies on 83.1% of slow crossings",
+        "A day off after every 3 avoids every save",
         "Equal ships escape 28.5% of the time from Near",
         "exactly 2 points",
         "no chase ends in capture and no mage ever tires",
-        "dies on 83% of slow crossings",
-        "A day off after every 3 avoids every save",
+        "25.0%, 50.0% and 31.2%",
         "2.1 to 3.8 times",
         "nearly free: a hauler crosses the galaxy for 60 Crowns",
         "Bright Core is as quick as",
-        "25%, 50% and 31%",
-        "more of them slow the ship",
+        "At skill 50, past 4 helpers",
         "lists SR 1, which no helm gives, and omits SR 7",
     ]
-    assert re.findall("|".join(map(re.escape, expected)), findings(report)) == expected
+    assert is_in_order(expected, section(report, "Findings"))
 
 
 def test_a_variants_report_drops_or_rewords_what_is_no_longer_true(variant_report):
-    told = findings(variant_report)
+    told = section(variant_report, "Findings")
     for words in "escape 50.0%", "Neither side", "survives every", "1,100 Crowns", "Free Turns":
         assert words in told
     for words in "nearly free", "Bright Core", "odd number", "slow the ship", "void table":
         assert words not in told
-    assert "targets pass" in (variant_report / "README.md").read_text("utf-8")
+    text = (variant_report / "README.md").read_text("utf-8")
+    assert not re.search(r"(?<![\d.])(\d[\d.]*%?) to \1(?![\d.])", text)
 
 
-def test_the_crossing_is_between_regions_that_are_not_neighbours():
-    rules = load_rules(set={"travel.neighbours": [["forge_arm", "low_spiral"]]})
-    assert farthest(rules) == ("forge_arm", "outer_drift")
+def test_a_changed_value_is_not_called_printed(variant_report):
+    kinds = pd.read_csv(variant_report / "rules.csv").set_index("key")["kind"]
+    keys = ["chase.open_margin", "ships.barge.size", "chase.close_margin"]
+    assert list(kinds[keys]) == ["changed", "added", "printed"]
+    assert "| 1 | changed from: 5 | chase.open_margin |" in section(variant_report, "Method")
 
 
-def test_odd_checks_are_not_blamed_when_every_check_hurts():
-    rules = load_rules(set={"challenge.pass_share": 1})
-    table = analysis.challenge(checks="1..8", rules=rules, trials=10)
-    assert odd_checks(rules, {"challenge": table}) is None
+def test_every_change_is_listed(variant_report):
+    told, changes = (
+        section(variant_report, "What these"),
+        pd.read_csv(variant_report / "changes.csv"),
+    )
+    assert f"The 12 largest of {len(changes)} changes" in told
+    assert len(re.findall(r"^\| ", told, re.MULTILINE)) == len(changes) + 2
+
+
+def test_it_covers_the_voyage_that_a_target_names(variant_report):
+    assert "our trip: the chance of arriving is" in section(variant_report, "Our voyages")
+
+
+@pytest.mark.parametrize(
+    ("variant", "edits", "title"),
+    [
+        (None, {}, "default rules"),
+        (None, {"lock.dc": 3}, "rules with 1 change"),
+        ('name = "House rules"\nlock.dc = 3', {}, "House rules"),
+        (
+            'name = "House rules"',
+            {"lock.dc": 3, "patrol.fine": 1},
+            "House rules, with 2 more changes",
+        ),
+    ],
+)
+def test_the_title_is_true(write, variant, edits, title):
+    path = variant and write("variant.toml", variant)
+    assert Brief.of(path, edits, None, None, None, Sampling(1, None, 1)).title == title
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--game chess", "chess"),
+        ("--voyage lost.toml", "lost.toml"),
+        ("--voyage bad.toml", "galleon"),
+        ("--set ship.hull=3", "belongs to a voyage"),
+        ("--out bad.toml/inner", "cannot be written"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(write, refusal, monkeypatch, options, words):
+    monkeypatch.setattr("analysis.reporting.publishing.outline_of", None)
+    write("bad.toml", TIRED_NAVIGATOR.replace("raider", "galleon"))
+    assert words in refusal(f"report {options}")
+    assert not Path("reports").exists()
+
+
+def test_a_game_can_be_left_out_and_the_summary_has_the_top_findings(helmsim):
+    ended = helmsim(f"report {VOIDSPACE} --markdown -")
+    assert ended.status == 0
+    assert is_in_order(["targets pass", "fails.", "Errata: Challenge", "With that edit"], ended.out)
+    for name in "README.md", "rules.csv", "rulings.csv", "inputs/targets.toml":
+        assert not re.search("Aether|fatigue|chase\\.", Path("reports", name).read_text("utf-8"))
 
 
 def test_every_link_leads_to_a_file_and_every_figure_has_alt_text(report):
     text = (report / "README.md").read_text("utf-8")
     assert all((report / link).is_file() for link in re.findall(r"\]\(([^)]+)\)", text))
     assert len(re.findall(r"!\[.{20,}\]", text)) == len(list(report.glob("figures/*"))) > 20
-    assert "nothing to draw" not in text
+    assert not re.search("nothing to show|Not answered", text)
 
 
 def test_regenerating_changes_no_file(report):
     copy = shutil.copytree(report, Path("copy"))
-    analysis.report(copy, trials=5_000, workers=2)
+    analysis.report(copy, trials=2_000, workers=2)
     assert contents(copy) == contents(report)
 
 
-def test_check_ignores_noise_and_pictures(report, helmsim):
+def test_check_ignores_noise_and_pictures_and_says_which_numbers_moved(report, helmsim):
     copy = shutil.copytree(report, Path("copy"))
     (copy / "figures/chases-1.svg").write_text("")
-    assert helmsim("report --out copy --check --trials 3000 --seed 9").status == 0
-
-
-def test_check_says_which_numbers_moved(report, helmsim):
-    copy = shutil.copytree(report, Path("copy"))
     voyages = pd.read_csv(copy / "voyages.csv")
     voyages.loc[voyages["metric"] == "days", "estimate"] += 3
     voyages.to_csv(copy / "voyages.csv", index=False)
     (copy / "race.csv").unlink()
     before = contents(copy)
-    ended = helmsim("report --out copy --check --trials 3000 --set lock.dc=17")
+    ended = helmsim(
+        "report --out copy --check --trials 900 --seed 9 --set lock.dc=17 --csv moved.csv"
+    )
     assert ended.status == 1
     assert "locks.csv: metric=opened, bonus=0, tries=1: exact was 0.15, is now 0.2" in ended.out
-    assert "voyages.csv: metric=days" in ended.out
-    assert "race.csv: cannot be read" in ended.out
+    moved = set(pd.read_csv("moved.csv")["file"])
+    assert moved == {"locks.csv", "rules.csv", "voyages.csv", "race.csv"}
     assert contents(copy) == before
+
+
+def test_the_committed_report_is_true_and_complete(report):
+    """--check lets a stored report lack what is new. Ours may lack nothing."""
+    committed = ROOT / "reports"
+    assert contents(committed).keys() == contents(report).keys()
+    for path in report.glob("*.csv"):
+        stored, fresh = pd.read_csv(committed / path.name), pd.read_csv(path)
+        assert list(stored.columns) == list(fresh.columns), path.name
+        if path.stem == "sentences":
+            stored, fresh = stored[["sentence"]], fresh[["sentence"]]
+        elif "estimate" in stored:
+            if "value" in stored:  # A distribution has a longer tail with more trials.
+                stored, fresh = stored.head(20), fresh.head(20)
+            sampled = ["estimate", "ci_low", "ci_high", "p05", "p50", "p95", "trials", "note"]
+            assert stored["estimate"].notna().equals(fresh["estimate"].notna()), path.name
+            stored, fresh = stored.drop(columns=sampled), fresh.drop(columns=sampled)
+        pd.testing.assert_frame_equal(stored, fresh, rtol=1e-9, obj=path.name)

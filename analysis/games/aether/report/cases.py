@@ -57,7 +57,7 @@ def quickest_way(rules: Rules, ends: tuple[str, str], speed: str) -> list[tuple[
     days = np.array([[float(lane_days(rules, a, b, speed)) for b in regions] for a in regions])
     start, end = map(regions.index, ends)
     lanes = csgraph.csgraph_from_dense(days, null_value=np.inf)
-    _, came_from = csgraph.dijkstra(lanes, indices=start, return_predecessors=True)
+    _, (came_from,) = csgraph.dijkstra(lanes, indices=[start], return_predecessors=True)
     stops = [end]
     while stops[0] != start:
         stops.insert(0, int(came_from[stops[0]]))

@@ -58,7 +58,7 @@ def _chases(desk: Desk) -> Iterator[Exhibit]:
     moved, title = desk["escape_sensitivity"], None
     for row in records(moved.rows.head(1)):
         number = moved.rows.attrs["names"][row["key"]]
-        title = moved.claim(f"One step in “{number}” moves a skiff's escape from a warship most")
+        title = moved.claim(f"No number weighs more on a skiff's escape than “{number}”")
     yield moved.picture(
         "The numbers that a skiff's escape from a warship hangs on.", title, plot_sensitivity
     )

@@ -35,7 +35,9 @@ def runs(rules: Rules) -> Runs:
     rests = [None, *sorted({4, 6, max(1, rules.fatigue.free_days)})]
     ships, regions = list(rules.ships)[:MAX_SHIPS], list(rules.regions)[:MAX_REGIONS]
     days, bonuses = sorted({*range(3, 13), crossing}), range(0, 11, 2)
-    start, end = max(combinations(regions, 2), key=lambda ends: lane_days(rules, *ends, "slow"))
+    start, end = max(
+        combinations(regions, 2), key=lambda it: lane_days(rules, it[0], it[1], "slow")
+    )
     return {
         "escape_odds": ask(
             "chase",
