@@ -14,7 +14,8 @@ import click
 
 from analysis.cli.screen import drawn
 from analysis.cli.waiting import progress as progress
-from analysis.display.export import check_writable, csv_text, table_bytes, write, writing
+from analysis.display.export import csv_text, table_bytes
+from analysis.display.saving import check_writable, write, writing
 from sims.values import InputError, about
 
 if TYPE_CHECKING:
@@ -106,9 +107,9 @@ def _read_by(given: dict[str, Any]) -> Iterator[str]:
 
 
 def _markdown(parts: list[View | str]) -> bytes:
-    from analysis.display.views import as_markdown
+    from analysis.display.views import markdown_paragraph
 
-    blocks = (as_markdown(p) if isinstance(p, str) else p.markdown() for p in parts if p)
+    blocks = (markdown_paragraph(p) if isinstance(p, str) else p.markdown() for p in parts if p)
     return "".join(f"{block}\n\n" for block in blocks).encode()
 
 

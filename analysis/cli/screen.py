@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from analysis.display.views import View
 
-_MAX_ROWS = 1_000
+MAX_ROWS = 1_000
 _WIDTH_IN_A_PIPE = 200
 _GAP = "  "
 
 
 def drawn(view: View) -> str:
-    shown = replace(view, rows=view.rows[:_MAX_ROWS])
+    shown = replace(view, rows=view.rows[:MAX_ROWS])
     rows = [shown.header, *shown.rows]
     numeric = [shown.is_numeric(column) for column in range(len(view.header))]
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_IN_A_PIPE
     lines = [line.rstrip() for line in _padded(rows, numeric, room) or _folded(rows, numeric, room)]
-    if (hidden := len(view.rows) - _MAX_ROWS) > 0:
+    if (hidden := len(view.rows) - MAX_ROWS) > 0:
         lines.append(f"... and {hidden:,} more rows. Use --csv to get them all.")
     return "\n".join([*lines, *filter(None, [view.caption, *view.notes])])
 

@@ -22,6 +22,7 @@ from analysis.catalogue.declaration import (
 )
 from analysis.cli.options import shared, single
 from analysis.cli.output import Output, say
+from analysis.cli.screen import MAX_ROWS
 from analysis.cli.waiting import progress
 from analysis.running.functions import as_function
 from sims.values import InputError
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from analysis.display.style import Chart
 
 _MAX_NOTES = 10
-_MAX_ROWS = 1_000
 _SWEEPS = "Every input takes a list (1,3,5) or a range (-2..8, 10..90:10)."
 
 
@@ -93,15 +93,14 @@ def _answer(study: Study, /, plot_metric: str | None, plot_x: str | None, **give
     if (plot_metric or plot_x) and not output.plot:
         raise InputError("--plot-metric and --plot-x are for a picture, so add --plot FILE.")
     with progress():
-        table = as_function(study)(**given)
         from analysis.display.views import results_view
 
-        view = results_view(table, _MAX_ROWS)
-    notes = list(dict.fromkeys(filter(None, table["note"].unique())))
+        table = as_function(study)(**given)
+        view = results_view(table, MAX_ROWS)
+    notes = list(filter(None, table["note"].unique()))
     view = replace(view, notes=[note for note in view.notes if note not in notes])
     if more := len(notes[_MAX_NOTES:]):
         notes[_MAX_NOTES:] = [f"The `note` column of --csv has these and {more:,} more."]
-
     picture = partial(_picture, table, plot_metric.split(",") if plot_metric else None, plot_x)
     output.deliver(table, [study.question, view], picture, notes)
 
