@@ -1,4 +1,4 @@
-"""Array types, and the two table operations that the engine is built from."""
+"""Array types, and the table operations that the engine is built from."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,37 @@ Bools = NDArray[np.bool_]
 
 def merge_rows(columns: Sequence[Ints], weights: Floats) -> tuple[Ints, Floats]:
     """One index for each distinct row, in sorted order, and the total weight of its copies."""
-    key, size = np.zeros(len(weights), np.int64), 1
+    order, is_first = _sorted_rows(columns, len(weights))
+    starts = is_first.nonzero()[0]
+    return order[starts], np.add.reduceat(weights[order], starts)
+
+
+def distinct_rows(columns: Sequence[Ints], rows: int) -> tuple[Ints, Ints]:
+    """One index for each distinct row, in sorted order, and which of them each row equals."""
+    order, is_first = _sorted_rows(columns, rows)
+    which = np.empty(rows, np.int64)
+    which[order] = is_first.cumsum() - 1
+    return order[is_first], which
+
+
+def _sorted_rows(columns: Sequence[Ints], rows: int) -> tuple[Ints, Bools]:
+    is_first = np.ones(rows, bool)
+    if rows < 500 and len(columns):  # Too few to repay the packing.
+        block = np.array(columns)
+        order = np.lexsort(block[::-1])
+        block = block.take(order, axis=1)
+        is_first[1:] = (block[:, 1:] != block[:, :-1]).any(axis=0)
+        return order, is_first
+    key = _packed(columns, rows)
+    order = key.argsort(kind="stable")
+    key = key[order]
+    is_first[1:] = key[1:] != key[:-1]
+    return order, is_first
+
+
+def _packed(columns: Sequence[Ints], rows: int) -> Ints:
+    """One number for each row, which sorts as the rows do."""
+    key, size = np.zeros(rows, np.int64), 1
     for column in columns:
         low, high = int(column.min()), int(column.max())
         if low == high:
@@ -21,13 +51,20 @@ def merge_rows(columns: Sequence[Ints], weights: Floats) -> tuple[Ints, Floats]:
             key, column = (np.unique(each, return_inverse=True)[1] for each in (key, column))
             size, low, high = int(key.max()) + 1, 0, int(column.max())
         key, size = key * (high - low + 1) + (column - low), size * (high - low + 1)
-    order = key.argsort(kind="stable")
-    key = key[order]
-    starts = np.flatnonzero(np.concatenate([[True], key[1:] != key[:-1]]))
-    return order[starts], np.add.reduceat(weights[order], starts)
+    return key
 
 
 def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Every index of the ranges `starts[i] : starts[i] + counts[i]`, and the `i` it came from."""
-    owner = np.repeat(np.arange(len(counts)), counts)
+    owner = np.arange(len(counts)).repeat(counts)
     return np.arange(len(owner)) + (starts - (counts.cumsum() - counts))[owner], owner
+
+
+def rows_by(columns: list[Ints], rows: int) -> list[tuple[list[int], Ints]]:
+    """Each distinct set of values of these columns, with the rows that have it."""
+    firsts, which = distinct_rows(columns, rows)
+    groups = np.split(which.argsort(kind="stable"), np.bincount(which).cumsum()[:-1])
+    return [
+        ([int(column[first]) for column in columns], group)
+        for first, group in zip(firsts, groups, strict=True)
+    ]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sims.arrays import Floats, Ints
-from sims.engine.table import Moves
+from sims.engine.moves import Moves
 
 CHUNK = 65_536  # Trials at a time: few enough for their arrays to stay in the processor's cache.
 _BITS = 44

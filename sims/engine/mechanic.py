@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike
 
 from sims.arrays import Bools, Ints
 from sims.dice.die import Die
-from sims.engine.crowd import Crowd
-from sims.engine.state import Changes, State, as_column
-
-MAX_PLAYED_STEPS = 10_000
+from sims.engine.crowd import Crowd, record
+from sims.engine.script import Script
+from sims.engine.state import FATE, Changes, State, as_column
 
 
 class Process(ABC):
@@ -24,7 +23,7 @@ class Process(ABC):
 
     @property
     def tallies(self) -> tuple[str, ...]:
-        """Totals that steps add to but never read. Each is a metric."""
+        """Totals that steps add to but never read. Each that has a plain name is a metric."""
         return ()
 
     @property
@@ -39,7 +38,22 @@ class Process(ABC):
 
     @property
     def has_dice(self) -> bool:
-        return True
+        return script_of(self).has_dice
+
+    @property
+    def results_are_linear(self) -> bool:
+        """Whether results are linear in the tallies, so that their means follow from the means."""
+        return False
+
+    @property
+    def extra_units(self) -> Mapping[str, str]:
+        """The units of metrics that a designer's rules add to those of the study."""
+        return {}
+
+    @property
+    def stated_goals(self) -> tuple[tuple[str, str], ...]:
+        """Who states a goal for the player, and its text."""
+        return ()
 
     @property
     def note(self) -> str:
@@ -50,9 +64,9 @@ class Process(ABC):
     def run(self, crowd: Crowd) -> None:
         """Take the crowd from the start to the end."""
 
-    @abstractmethod
     def is_over(self, state: State) -> Bools:
         """Which trials have reached an ending."""
+        return np.ones(np.shape(state[FATE]), bool)
 
     def results(self, end: State) -> Mapping[str, ArrayLike]:
         """Metrics read from the last state. NaN leaves a trial out of that metric."""
@@ -75,6 +89,10 @@ class Mechanic(Process):
     def step(self, state: State, roll: State) -> Changes:
         """New values for the state, and amounts to add to the tallies."""
 
+    @abstractmethod
+    def is_over(self, state: State) -> Bools:
+        """Which trials have reached an ending."""
+
     def is_remote(self, state: State) -> Bools:
         """Where to stop following a state that can grow without end. Such trials are unresolved."""
         return np.zeros_like(self.is_over(state))
@@ -90,13 +108,19 @@ class Mechanic(Process):
         return bool(self.dice)
 
     def run(self, crowd: Crowd) -> None:
+        crowd.is_opaque = True
         crowd.repeat(
             lambda state: ~(self.is_over(state) | self.is_remote(state)),
             lambda going: going.apply(self.step, self.dice, self.tell),
-            MAX_PLAYED_STEPS if self.limit is None else self.limit,
+            self.limit,
         )
+        crowd.give_up(lambda state: self.is_remote(state) & ~self.is_over(state))
 
 
-def starting_columns(process: Process, rows: int) -> dict[str, Ints]:
-    start = {**process.start, **dict.fromkeys(process.tallies, 0)}
+def script_of(process: Process) -> Script:
+    return record(process.run, process.start, process.tallies)
+
+
+def starting_columns(source: Process | Script, rows: int) -> dict[str, Ints]:
+    start = {**source.start, **dict.fromkeys([*source.tallies, FATE], 0)}
     return {name: as_column(name, value, rows) for name, value in start.items()}

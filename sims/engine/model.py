@@ -1,58 +1,75 @@
 """Sampled and exact answers for one process, each by the best way open to it."""
 
+import uuid
 from contextlib import suppress
 from functools import partial, reduce
 from operator import add
 
 from sims.engine import play, sample
-from sims.engine.branch import branch
-from sims.engine.mechanic import Mechanic, Process
+from sims.engine.budget import TooLarge
+from sims.engine.course import Course, chart, flow_of
+from sims.engine.mechanic import Process
 from sims.engine.outcomes import Histogram, Sample
+from sims.engine.policy import policy_of
 from sims.engine.sample import Sampler
-from sims.engine.solve import Solution, follow, solve, tallies_read
-from sims.engine.table import Table, TooLarge, tabulate
+from sims.engine.solve import Solution, distribution, solve
+
+# Past this, looking a move up is slower than rolling its dice.
+_MAX_SAMPLED_STATES = 250_000
+# The last one made in this process. A worker is sent the same model again and again.
+_samplers: dict[uuid.UUID, Sampler] = {}
 
 
 class Model:
-    """A process with its transition table, if it is a mechanic small enough to have one."""
+    """A process with its tables, if it is small enough to have them.
+
+    Under best play the trials are played with real dice, so that they check the solver.
+    """
 
     def __init__(self, process: Process) -> None:
         self.process = process
-        self._tabulated: tuple[Mechanic, Table] | None = None
-        self._sampler: Sampler | None = None
-        if isinstance(process, Mechanic):
-            with suppress(TooLarge):
-                self._tabulated = process, tabulate(process)
+        self._course: Course | None = None
+        self._why_not, self._is_sampled, self._key = "", False, uuid.UUID(int=0)
+        flow = flow_of(process)
+        if flow.script.choices:
+            self._course = policy_of(process).course
+            return
+        try:
+            self._course = chart(process, flow)
+        except TooLarge as refusal:
+            self._why_not = str(refusal)
+        else:
+            largest = max(stage.table.size for stage in self._course.stages)
+            self._is_sampled, self._key = largest <= _MAX_SAMPLED_STATES, uuid.uuid4()
 
     def __getstate__(self) -> dict[str, object]:
-        return self.__dict__ | {"_sampler": None}  # Quicker to build again than to send.
+        """A copy is for sampling, so it leaves behind the tables that it would not draw from."""
+        return self.__dict__ | ({} if self._is_sampled else {"_course": None})
 
     @property
     def block(self) -> int:
         """Trials may be shared out among workers in any multiples of this."""
-        return sample.BLOCK if self._tabulated else play.BLOCK
+        return sample.BLOCK if self._is_sampled else play.BLOCK
 
     def sample(self, seed: int, trials: range) -> Sample:
-        if self._tabulated:
-            self._sampler = self._sampler or Sampler(*self._tabulated)
-        run = self._sampler.sample if self._sampler else partial(play.play, self.process)
+        run = partial(play.play, self.process)
+        if self._course and self._is_sampled:
+            if (sampler := _samplers.get(self._key)) is None:
+                _samplers.clear()
+                sampler = _samplers[self._key] = Sampler(self.process, self._course)
+            run = partial(sampler.sample)
         return reduce(add, (run(seed, block) for block in pieces(trials, self.block)))
 
     def solve(self) -> Solution:
-        """The exact answers; none at all where the chain is too large."""
-        with suppress(TooLarge):
-            if self._tabulated:
-                return solve(*self._tabulated)
-            if not isinstance(self.process, Mechanic):
-                return branch(self.process)
-        return Solution()
+        if self._course is None:
+            return Solution(why_not=self._why_not)
+        return solve(self.process, self._course)
 
     def tally_distribution(self, name: str) -> Histogram | None:
-        """The exact distribution of a tally, which costs more than its mean."""
+        """The exact distribution of a metric that depends on tallies."""
         with suppress(TooLarge):
-            if self._tabulated and name in self.process.tallies:
-                mechanic, table = self._tabulated
-                return follow(mechanic, table, [name, *tallies_read(mechanic, table)])[name]
+            if self._course:
+                return distribution(self.process, self._course, name)
         return None
 
 

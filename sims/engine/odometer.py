@@ -1,47 +1,43 @@
-"""A trial's state and tallies as the digits of one number."""
+"""A trial's position and tallies as the digits of one number."""
 
 import numpy as np
 
 from sims.arrays import Ints
-from sims.engine.table import Moves, Table
 
 
 class Odometer:
-    """Packs a trial's state and tallies into the digits of as few integers as will hold them.
+    """Packs a trial's position and tallies into the digits of as few integers as will hold them.
 
-    A move then updates them all with one addition.
-    Each digit has room for the most that its tally could gain, so none can overflow.
+    A move then updates them all with one addition. `gains` lists sets of moves, each with the most
+    times that a trial draws from it, so that no digit can overflow. The position is the low bits.
     """
 
-    def __init__(self, table: Table, steps: int) -> None:
-        gains = table.moves.gains
-        self._units = [1, *(max(1, int(np.gcd.reduce(row))) for row in gains)]
-        ranges = [(0, len(table.over) - 1)] + [
-            (steps * int(row.min()) // unit, steps * int(row.max()) // unit)
-            for row, unit in zip(gains, self._units[1:], strict=True)
-        ]
-        self._digits: list[tuple[int, int, int, int]] = []
-        word, scale = 0, 1
-        for low, high in ranges:
+    def __init__(self, positions: int, gains: list[tuple[Ints, int]]) -> None:
+        self.mask = (1 << positions.bit_length()) - 1
+        self._digits: list[tuple[int, int, int, int, int]] = []
+        word, scale = 0, self.mask + 1
+        for tally in range(len(gains[0][0])):
+            unit = max(1, int(np.gcd.reduce([np.gcd.reduce(each[tally]) for each, _ in gains])))
+            low = sum(int(each[tally].min(initial=0)) // unit * times for each, times in gains)
+            high = sum(int(each[tally].max(initial=0)) // unit * times for each, times in gains)
             if scale * (high - low + 1) >= 2**63:
                 word, scale = word + 1, 1
-            self._digits.append((word, scale, low, high - low + 1))
+            self._digits.append((word, scale, low, high - low + 1, unit))
             scale *= high - low + 1
         self.zero = np.zeros((word + 1, 1), np.int64)
-        for word, scale, low, _ in self._digits:
+        for word, scale, low, _, _ in self._digits:
             self.zero[word] -= low * scale
 
-    def pack(self, moves: Moves) -> Ints:
-        """What each move adds to each word."""
-        words = np.zeros((len(self.zero), len(moves.source)), np.int64)
-        gains = [moves.target - moves.source, *moves.gains]
-        for (word, scale, _, _), unit, gain in zip(self._digits, self._units, gains, strict=True):
+    def pack(self, shift: Ints, gains: Ints) -> Ints:
+        """What each change of position, with its gains, adds to each word."""
+        words = np.zeros((len(self.zero), len(shift)), np.int64)
+        words[0] = shift
+        for (word, scale, _, _, unit), gain in zip(self._digits, gains, strict=True):
             words[word] += gain // unit * scale
         return words
 
-    def unpack(self, words: Ints) -> list[Ints]:
-        """The state, then each tally."""
+    def tallies(self, words: Ints) -> list[Ints]:
         return [
             (words[word] // scale % size + low) * unit
-            for (word, scale, low, size), unit in zip(self._digits, self._units, strict=True)
+            for word, scale, low, size, unit in self._digits
         ]

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sims.arrays import Floats, Ints
 from sims.engine.mechanic import Process, starting_columns
-from sims.engine.state import State
+from sims.engine.state import FATE, Fate, State, Watched
 
 Values = NDArray[Any]
 
@@ -87,20 +87,45 @@ class Sample:
         )
 
 
-def measure(process: Process, end: Mapping[str, Ints]) -> dict[str, Values]:
-    """Each metric's value for each row. Tallies that `end` lacks are left out."""
-    state = State(end)
-    over = process.is_over(state)
-    metrics = {
+def metrics_at(process: Process, end: State) -> dict[str, ArrayLike]:
+    divisors = process.divisors
+    return {
         **{
-            name: end[name] / process.divisors[name] if name in process.divisors else end[name]
+            name: end[name] / divisors[name] if name in divisors else end[name]
             for name in process.tallies
-            if name in end
+            if not name.startswith("#") and "." not in name
         },
-        "unresolved": ~over,
-        **process.results(state),
+        "unresolved": ~process.is_over(end) | (end[FATE] != Fate.FINISHED),
+        **process.results(end),
     }
-    return {name: np.broadcast_to(value, over.shape) for name, value in metrics.items()}
+
+
+def measure(process: Process, end: Mapping[str, Ints]) -> dict[str, Values]:
+    """Each metric's value for each row."""
+    rows = end[FATE].shape
+    found = {name: np.asarray(value) for name, value in metrics_at(process, State(end)).items()}
+    return {
+        name: values if values.shape == rows else np.broadcast_to(values, rows)
+        for name, values in found.items()
+    }
+
+
+def tallies_read(process: Process) -> list[str]:
+    """The tallies that the results depend on, found by watching them be read."""
+    if not process.tallies:
+        return []
+    end = Watched(starting_columns(process, 1) | dict.fromkeys(process.tallies, np.ones(1, int)))
+    process.results(end)
+    return [name for name in process.tallies if name in end.read]
+
+
+def sample_of(process: Process, end: Mapping[str, Ints], counts: Ints | None = None) -> Sample:
+    """Finished trials, a row for each or for so many alike."""
+    weights = None if counts is None else counts.astype(float)
+    fates = np.bincount(end[FATE], weights, len(Fate)).astype(int).tolist()
+    return Sample(
+        histograms(process, end, weights), sum(fates), fates[Fate.ENDLESS], fates[Fate.CUT]
+    )
 
 
 def histograms(

@@ -1,19 +1,34 @@
 """Playing trials with real dice."""
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from sims.arrays import Floats, Ints
+from sims.arrays import Bools, Floats, Ints, rows_by
 from sims.dice.die import Die, roll
-from sims.engine.crowd import Body
-from sims.engine.mechanic import Process, starting_columns
-from sims.engine.outcomes import Sample, Values, histograms, measure
-from sims.engine.state import Condition, State, Step, Tell, changed
+from sims.engine.mechanic import Process, script_of, starting_columns
+from sims.engine.outcomes import Sample, Values, measure, sample_of
+from sims.engine.policy import policy_of
+from sims.engine.script import (
+    Apply,
+    Block,
+    Halt,
+    May,
+    Pause,
+    Repeat,
+    Scope,
+    Stop,
+    When,
+)
+from sims.engine.state import FATE, Fate, State, as_column, undeclared
 from sims.engine.streams import spaced_out, uniform
+from sims.values import InputError
 
 BLOCK = 131_072
+# Of steps and real dice in one stage. Nested loops would multiply their own limits.
+_MAX_WORK = 600_000
+_POSITION, _STOPPED = "!position", "!stopped"
 
 
 class _Columns(dict[str, Ints]):
@@ -29,6 +44,10 @@ class _Columns(dict[str, Ints]):
         self[name] = self.whole[name].take(self.rows)
         return self[name]
 
+    def write(self, name: str, column: Ints) -> None:
+        self[name] = column
+        self.written.add(name)
+
     def write_back(self, whole: "_Columns") -> None:
         for name in self.written:
             whole[name][self.rows] = self[name]
@@ -36,70 +55,149 @@ class _Columns(dict[str, Ints]):
 
 
 class Players:
-    """A crowd that rolls dice.
+    """Takes trials through a script, rolling dice for each.
 
-    A die depends only on the seed, the trial, the place in the process and the die's name. So two
-    rule sets can be played with the same dice, and any one trial can be played again alone.
+    A die depends only on the seed, the trial, its address and the turns of the loops around it. So
+    two rule sets can be played with the same dice, and any one trial can be played again alone.
     """
 
     def __init__(self, process: Process, seed: int, trials: range) -> None:
+        self._script = script = script_of(process)
+        self._policy = policy_of(process) if script.choices else None
         self.columns = _Columns(None, np.arange(len(trials)))
-        self.columns.update(starting_columns(process, len(trials)))
-        self.columns["#"] = spaced_out(trials)
-        self._tallies = process.tallies
-        self._place = f"{seed}"
+        self.columns.update(starting_columns(script, len(trials)))
+        self.columns.update({_POSITION: spaced_out(trials), _STOPPED: np.zeros(len(trials), int)})
+        self._turns = f"{seed}"
+        self._stops = self._work = 0
 
-    def apply(self, step: Step, dice: Mapping[str, Die], tell: Tell | None = None) -> None:
-        self._change(step, {name: roll(die, self._stream(name)) for name, die in dice.items()})
+    def play(self) -> Mapping[str, Ints]:
+        self._run(self._script.body)
+        return self.columns
 
-    def when(self, condition: Condition, body: Body, label: str = "") -> None:
-        self._narrow(condition, body, [label])
-
-    def repeat(self, going: Condition, body: Body, most: int) -> None:
-        self._narrow(going, body, range(most))
-
-    def _narrow(self, condition: Condition, body: Body, turns: Iterable[object]) -> None:
-        whole, place = self.columns, self._place
-        for turn in turns:
-            part = self.columns
-            chosen = condition(State(part))
-            if (count := np.count_nonzero(chosen)) == 0:
+    def _run(self, block: Block) -> None:
+        whole, stops = self.columns, self._stops
+        for node in block:
+            if stops != (stops := self._stops) and not self._keep(whole, self._unstopped()):
                 break
-            if count < len(part.rows):
-                rows = np.flatnonzero(chosen)
-                if part is not whole:
-                    part.write_back(whole)
-                    rows = part.rows.take(rows)
-                self.columns = _Columns(whole, rows)
-            self._place = f"{place}/{turn}"
-            body(self)
+            self._work += 1
+            match node:
+                case Apply():
+                    self._apply(node)
+                case When():
+                    self._branch(node.condition(State(self.columns)), node.body, node.otherwise)
+                case Repeat():
+                    self._repeat(node)
+                case May():
+                    self._branch(self._choose(node), node.body, node.otherwise)
+                case Scope():
+                    self._scope(node)
+                case Stop():
+                    self._stop(Fate.FINISHED)
+                case Halt(fault=""):
+                    self._stop(Fate.CUT)
+                case Halt():
+                    raise InputError(node.fault)
+                case Pause():
+                    self._work = 0
+        self._widen(whole)
+
+    def _apply(self, node: Apply) -> None:
+        self._change(node, {name: self._roll(node, name) for name in node.dice})
+
+    def _choose(self, node: May) -> Bools:
+        assert self._policy
+        return self._policy.takes(node.number, self.columns, len(self.columns.rows))
+
+    def _branch(self, chosen: Bools, body: Block, otherwise: Block) -> None:
+        whole = self.columns
+        for block in body, otherwise:
+            if block and self._keep(whole, chosen):
+                self._run(block)
+                self._widen(whole)
+            if otherwise:
+                chosen = np.logical_not(chosen)
+
+    def _repeat(self, node: Repeat) -> None:
+        whole, turns, stops = self.columns, self._turns, self._stops
+        for turn in itertools.count() if node.most is None else range(node.most):
+            if stops != (stops := self._stops) and not self._keep(whole, self._unstopped()):
+                break
+            if not self._keep(whole, node.going(State(self.columns))):
+                break
+            if node.most is None and (turn == node.patience or self._work > _MAX_WORK):
+                self._stop(Fate.CUT)
+                break
+            self._turns = f"{turns}/{turn}"
+            self._run(node.body)
+        self._widen(whole)
+        self._turns = turns
+
+    def _scope(self, node: Scope) -> None:
+        stops = self._stops
+        self._run(node.body)
+        if self._stops != stops:
+            self.columns.write(_STOPPED, self.columns[FATE].copy())
+
+    def _stop(self, fate: Fate) -> None:
+        rows = len(self.columns.rows)
+        self.columns.write(_STOPPED, np.ones(rows, int))
+        self.columns.write(FATE, np.full(rows, int(fate)))
+        self._stops += 1
+
+    def _unstopped(self) -> Bools:
+        return np.equal(self.columns[_STOPPED], 0)
+
+    def _keep(self, whole: _Columns, chosen: Bools) -> bool:
+        """Narrow the columns to the chosen rows, if there are any."""
+        part, count = self.columns, np.count_nonzero(chosen)
+        if 0 < count < np.size(chosen):
+            rows = np.flatnonzero(chosen)
+            if part is not whole:
+                part.write_back(whole)
+                rows = part.rows.take(rows)
+            self.columns = _Columns(whole, rows)
+        return bool(count)
+
+    def _widen(self, whole: _Columns) -> None:
         if self.columns is not whole:
             self.columns.write_back(whole)
-        self.columns, self._place = whole, place
+            self.columns = whole
 
-    def _change(self, step: Step, rolls: Mapping[str, Ints]) -> None:
-        columns = self.columns
-        after = changed(
-            columns, step(State(columns), State(rolls)), self._tallies, len(columns.rows)
-        )
-        columns.update(after)
-        columns.written.update(after)
+    def _change(self, node: Apply, rolls: Mapping[str, Ints]) -> None:
+        """A step gives new values for the state, and amounts for the tallies."""
+        columns, script = self.columns, self._script
+        for name, value in node.step(State(columns), State(rolls)).items():
+            column = as_column(name, value, len(columns.rows))
+            if name in script.tallies:
+                column += columns[name]
+            elif name not in script.start:
+                raise undeclared(name)
+            columns.write(name, column)
 
-    def _stream(self, purpose: str) -> Callable[[], Floats]:
+    def _roll(self, node: Apply, name: str, shown: list[int] | None = None) -> Ints:
+        die, positions = node.dice[name], self.columns[_POSITION]
+        if isinstance(die, Die):
+            return roll(die, self._stream(node.addresses[name], positions), shown)
+        faces = np.empty(len(positions), np.int64)
+        for values, rows in rows_by([self.columns[each] for each in die.columns], len(faces)):
+            stream = self._stream(node.addresses[name], positions[rows])
+            faces[rows] = roll(die.die_for(*values), stream, shown)
+        return faces
+
+    def _stream(self, address: str, positions: Ints) -> Callable[[], Floats]:
         calls = itertools.count()
-        return lambda: uniform(f"{self._place}/{purpose}/{next(calls)}", self.columns["#"])
+
+        def draw() -> Floats:
+            self._work += 1
+            return uniform(f"{self._turns}/{address}/{next(calls)}", positions)
+
+        return draw
 
 
 def play(process: Process, seed: int, trials: range) -> Sample:
-    crowd = Players(process, seed, trials)
-    process.run(crowd)
-    unresolved = int((~process.is_over(State(crowd.columns))).sum())
-    cut = unresolved if process.limit is None else 0
-    return Sample(histograms(process, crowd.columns), len(trials), cut=cut)
+    return sample_of(process, Players(process, seed, trials).play())
 
 
 def play_each(process: Process, seed: int, trials: range) -> dict[str, Values]:
     """Every metric of every trial, in the trials' order."""
-    crowd = Players(process, seed, trials)
-    process.run(crowd)
-    return measure(process, crowd.columns)
+    return measure(process, Players(process, seed, trials).play())

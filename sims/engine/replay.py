@@ -1,30 +1,53 @@
 """One trial, told roll by roll."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from sims.dice.die import Die, roll
+from sims.arrays import Bools
+from sims.engine.crowd import chosen
 from sims.engine.mechanic import Process
 from sims.engine.outcomes import measure
 from sims.engine.play import Players
-from sims.engine.state import State, Step, Tell
+from sims.engine.script import Apply, May
+from sims.engine.state import GOES_ON, State
 
 
 class _Narrator(Players):
     def __init__(self, process: Process, seed: int, trial: int) -> None:
         super().__init__(process, seed, range(trial, trial + 1))
         self.lines: list[str] = []
+        self._depth = -1
 
-    def apply(self, step: Step, dice: Mapping[str, Die], tell: Tell | None = None) -> None:
-        shown: dict[str, list[int]] = {name: [] for name in dice}
-        rolls = {name: roll(die, self._stream(name), shown[name]) for name, die in dice.items()}
+    def _apply(self, node: Apply) -> None:
+        shown: dict[str, list[int]] = {name: [] for name in node.dice}
+        rolls = {name: self._roll(node, name, shown[name]) for name in node.dice}
         before = self._only_row()
-        self._change(step, rolls)
+        self._change(node, rolls)
         told = {name: column[0] for name, column in rolls.items()}
         told |= {f"{name}:dice": np.array(faces) for name, faces in shown.items()}
-        if tell and (line := tell(before, State(told), self._only_row())):
-            self.lines.extend(line.splitlines())
+        if node.tell and (words := node.tell(before, State(told), self._only_row())):
+            self._say(words, node.depth)
+
+    def _choose(self, node: May) -> Bools:
+        assert self._policy
+        takes = super()._choose(node)
+        declined, taken = self._policy.worth(node.number, self.columns)
+        digits = next((n for n in range(4, 11) if f"{taken:.{n}g}" != f"{declined:.{n}g}"), 4)
+        self._say(
+            f"{chosen(node.name, bool(takes[0]))}. The goal is worth {taken:.{digits}g} on "
+            f"average if it is taken, and {declined:.{digits}g} if not.",
+            node.depth,
+        )
+        return takes
+
+    def _say(self, words: str, depth: int) -> None:
+        if words.startswith(GOES_ON) and depth == self._depth:
+            self.lines[-1] += words.removeprefix(GOES_ON)
+            return
+        if words.startswith(GOES_ON):  # Something came between.
+            words = words.lstrip(f"{GOES_ON}:;,. ")
+            words = words[:1].upper() + words[1:]
+        self.lines += ["  " * depth + line for line in words.splitlines()]
+        self._depth = depth
 
     def _only_row(self) -> State:
         return State({name: column[0] for name, column in self.columns.items()})
@@ -33,6 +56,5 @@ class _Narrator(Players):
 def retell(process: Process, seed: int, trial: int) -> tuple[list[str], dict[str, float]]:
     """The story of the trial that `play` plays under this number, and its metrics."""
     narrator = _Narrator(process, seed, trial)
-    process.run(narrator)
-    metrics = measure(process, narrator.columns)
+    metrics = measure(process, narrator.play())
     return narrator.lines, {name: float(values[0]) for name, values in metrics.items()}

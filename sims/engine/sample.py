@@ -1,113 +1,107 @@
-"""The fast path: sampling trials from a transition table, up to eight steps to a draw."""
+"""The fast path: sampling trials from the tables of a course, up to eight steps to a draw."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from sims.arrays import Bools, Ints, merge_rows
-from sims.engine.guide import CHUNK, Guide
-from sims.engine.mechanic import Mechanic
+from sims.arrays import Ints, distinct_rows
+from sims.engine.course import Course, Stage
+from sims.engine.guide import CHUNK
+from sims.engine.mechanic import Process
 from sims.engine.odometer import Odometer
-from sims.engine.outcomes import Sample, histograms
-from sims.engine.state import take
-from sims.engine.table import Moves, Table
+from sims.engine.outcomes import Sample, sample_of
+from sims.engine.state import FATE, Fate, take
+from sims.engine.track import Track
 
 BLOCK = 524_288
-MAX_SAMPLED_STEPS = 50_000
-MAX_STEPS_PER_DRAW = 8
-_MAX_FOLDED_MOVES = 500_000
-_WORTH_SHARING = 3_000
 
 
-class _Stride:
-    """A table whose moves each cover `steps` steps."""
+class _Handover:
+    """From each final position of a track: what to add to a word, and the next track's state.
 
-    def __init__(self, moves: Moves, steps: int, odometer: Odometer, stopped: Bools) -> None:
-        self.moves, self.steps = moves, steps
-        self.guide = Guide(moves)
-        self.gains = odometer.pack(moves)
-        self.goes_on = ~stopped[moves.target]
+    The last entry is for any other position, where a trial ran out of steps. A trial that has
+    ended has the state -1, and its position becomes the number of its ending.
+    """
+
+    def __init__(self, words: Ints, states: Ints, mask: int) -> None:
+        self._words, self._states, self._mask = words, states, mask
+
+    def __call__(self, words: Ints) -> Ints:
+        position = words[0] & self._mask
+        words[0] -= position
+        words += self._words.take(position, axis=1, mode="clip")
+        return self._states.take(position, mode="clip")
 
 
 class Sampler:
-    def __init__(self, mechanic: Mechanic, table: Table) -> None:
-        self._mechanic, self._table = mechanic, table
-        self._steps = MAX_SAMPLED_STEPS if mechanic.limit is None else mechanic.limit
-        self._odometer = Odometer(table, self._steps)
-        moves, steps = table.moves, 1
-        while steps < MAX_STEPS_PER_DRAW and moves.counts[moves.target].sum() < _MAX_FOLDED_MOVES:
-            moves, steps = moves.twice(), steps * 2
-        self._strides = [_Stride(moves, steps, self._odometer, table.stopped)]
-        if self._steps % steps:
-            self._strides.append(_Stride(table.moves, 1, self._odometer, table.stopped))
+    def __init__(self, process: Process, course: Course) -> None:
+        self._process, self._tallies, stages = process, course.tallies, course.stages
+        self._tracks = [Track(stage, course.horizon, len(stages) > 1) for stage in stages]
+        pairs = list(zip(stages, self._tracks, strict=True))
+        ends = [_ends_of(stage, track, course) for stage, track in pairs]
+        columns = {name: np.concatenate([end[name] for end in ends]) for name in ends[0]}
+        firsts, which = distinct_rows(list(columns.values()), len(columns[FATE]))
+        self._ends = take(columns, firsts)
+        self._odometer = odometer = Odometer(
+            max(len(firsts), *(track.size for track in self._tracks)),
+            [gains for track in self._tracks for gains in track.gains],
+        )
+        entries = [odometer.pack(each.first_positions, each.first_gains) for each in self._tracks]
+        self._start = odometer.zero + entries[0]
+        self._handovers = []
+        for number, (stage, track) in enumerate(pairs):
+            track.fit(odometer)
+            ending, which = np.split(which, [len(ends[number][FATE])])
+            words = odometer.pack(ending, np.zeros((len(course.tallies), len(ending)), np.int64))
+            states = np.full(len(ending), -1)
+            if stage.following is not None:
+                exits = stage.table.exits[track.finals].repeat(stage.groups).nonzero()[0]
+                words[:, exits] = entries[number + 1][:, stage.following.ravel()]
+                states[exits] = self._tracks[number + 1].first_states[stage.following.ravel()]
+            self._handovers.append(_Handover(words, states, odometer.mask))
 
     def sample(self, seed: int, block: range) -> Sample:
-        parts = list(self._endings(seed, block))
-        words, counts = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
-        state, *tallies = self._odometer.unpack(words)
-        table, mechanic = self._table, self._mechanic
-        end = take(table.states, state) | dict(zip(mechanic.tallies, tallies, strict=True))
-        cut = table.remote | (~table.stopped & (mechanic.limit is None))
-        return Sample(
-            histograms(mechanic, end, counts.astype(float)),
-            len(block),
-            endless=int(counts[table.endless[state]].sum()),
-            cut=int(counts[cut[state]].sum()),
-        )
-
-    def _endings(self, seed: int, block: range) -> Iterator[tuple[Ints, Ints]]:
-        """The packed endings of a block's trials, and how many trials have each.
-
-        Every trial draws for itself. While many trials are in the same position they share one
-        row, and only their draws are counted; once they have scattered, each gets its own.
-        """
         generator = np.random.SFC64([seed, block.start // BLOCK])
-        states, words, counts = np.zeros(1, int), self._odometer.zero, np.array([len(block)])
-        steps_left = self._steps
-        while steps_left and counts.sum() > _WORTH_SHARING * len(states):
-            stride = self._stride_within(steps_left)
-            steps_left -= stride.steps
-            move, row = stride.moves.out_of(states)
-            drawn = [
-                stride.guide.count(*group, generator) for group in zip(states, counts, strict=True)
-            ]
-            words = words[:, row] + stride.gains[:, move]
-            distinct, totals = merge_rows(list(words), np.concatenate(drawn))
-            words, move, counts = words[:, distinct], move[distinct], totals.astype(int)
-            goes_on = stride.goes_on[move] & (counts > 0)
-            yield words[:, ~goes_on], counts[~goes_on]
-            states, words, counts = (
-                stride.moves.target[move[goes_on]],
-                words[:, goes_on],
-                counts[goes_on],
-            )
-        rows = np.arange(len(states)).repeat(counts)
-        for first in range(0, len(rows), CHUNK):
-            chunk = rows[first : first + CHUNK]
-            yield _counted(
-                self._one_by_one(states[chunk], words.take(chunk, 1), steps_left, generator)
-            )
+        first = self._tracks[0].together(self._start, len(block), generator, CHUNK)
+        if len(self._tracks) == 1:
+            parts = [_counted(words) if n is None else (words, n) for words, n in first]
+            words, counts = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+            self._handovers[0](words)
+        else:
+            ended = [each for part in first for each in self._onward(*part, generator)]
+            words, counts = _counted(np.concatenate(ended, axis=1))
+        end = take(self._ends, words[0] & self._odometer.mask)
+        end |= zip(self._tallies, self._odometer.tallies(words), strict=True)
+        return sample_of(self._process, end, counts)
 
-    def _one_by_one(
-        self, states: Ints, words: Ints, steps_left: int, generator: np.random.SFC64
-    ) -> Ints:
-        finished = []
-        while steps_left and len(states):
-            stride = self._stride_within(steps_left)
-            steps_left -= stride.steps
-            move = stride.guide.draw(states, generator)
-            words += stride.gains.take(move, axis=1)
-            goes_on = stride.goes_on.take(move)
-            # Stopped trials gain nothing more, so they ride along until removing them pays.
-            if np.count_nonzero(goes_on) < 0.7 * len(move):
-                finished.append(words.take(np.flatnonzero(~goes_on), axis=1))
-                kept = np.flatnonzero(goes_on)
-                words, move = words.take(kept, axis=1), move.take(kept)
-            states = stride.moves.target.take(move)
-        return np.concatenate([*finished, words], axis=1)
+    def _onward(
+        self, words: Ints, counts: Ints | None, generator: np.random.SFC64
+    ) -> Iterator[Ints]:
+        """The endings of trials that have been through the first stage."""
+        words = words if counts is None else words.repeat(counts, axis=1)
+        for first in range(0, words.shape[1], CHUNK):
+            some = words[:, first : first + CHUNK]
+            for handover, track in zip(self._handovers, self._tracks[1:], strict=False):
+                states = handover(some)
+                if len(ended := (states < 0).nonzero()[0]):
+                    yield some.take(ended, axis=1)
+                    going = (states >= 0).nonzero()[0]
+                    some, states = some.take(going, axis=1), states.take(going)
+                some = track.one_by_one(states, some, generator, track.steps)
+            self._handovers[-1](some)
+            yield some
 
-    def _stride_within(self, steps: int) -> _Stride:
-        return next(stride for stride in self._strides if stride.steps <= steps)
+
+def _ends_of(stage: Stage, track: Track, course: Course) -> dict[str, Ints]:
+    """What a trial is left with at each final position, and last, if it is cut short."""
+    states, groups = np.divmod(np.arange(len(track.finals) * stage.groups), stage.groups)
+    states = track.finals[states]
+    cut = {**course.read, FATE: int(Fate.CUT)}
+    goes_on = stage.table.exits[states]
+    return {
+        name: np.append(np.where(goes_on, cut[name], column), cut[name])
+        for name, column in stage.ends_at(states, groups, course.read).items()
+    }
 
 
 def _counted(words: Ints) -> tuple[Ints, Ints]:

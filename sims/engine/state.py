@@ -2,12 +2,24 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Mapping
+from enum import IntEnum
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sims.arrays import Bools, Ints
 from sims.values import InputError
+
+FATE = "!"
+
+
+class Fate(IntEnum):
+    """What became of a trial, as kept in the column FATE."""
+
+    FINISHED = 0
+    OUT_OF_TURNS = 1
+    ENDLESS = 2
+    CUT = 3
 
 
 class State:
@@ -34,6 +46,26 @@ class State:
         return State(ChainMap(changes, self._columns))  # type: ignore[arg-type]
 
 
+class Watched(State):
+    """Notes the names that are read."""
+
+    def __init__(self, columns: Mapping[str, Ints]) -> None:
+        self.read: set[str] = set()
+        super().__init__(_Noting(columns, self.read))
+
+
+class _Noting(dict[str, Ints]):
+    def __init__(self, columns: Mapping[str, Ints], read: set[str]) -> None:
+        self._columns, self._read = columns, read
+
+    def __missing__(self, name: str) -> Ints:
+        column = self._columns[name]
+        self._read.add(name)
+        return column
+
+
+GOES_ON = "\b"  # Words of a replay that start with this carry on the line before.
+
 Changes = Mapping[str, ArrayLike]
 Step = Callable[[State, State], Changes]
 Condition = Callable[[State], Bools]
@@ -48,17 +80,9 @@ def as_column(name: str, value: ArrayLike, rows: int) -> Ints:
     return np.full(rows, column, np.int64) if column.ndim == 0 else column.astype(np.int64)
 
 
-def changed(
-    columns: Mapping[str, Ints], changes: Changes, tallies: tuple[str, ...], rows: int
-) -> dict[str, Ints]:
-    """The columns that a step changes. It gives new values for the state, amounts for tallies."""
-    after = {}
-    for name, value in changes.items():
-        after[name] = as_column(name, value, rows)
-        if name in tallies:
-            after[name] += columns[name]
-    return after
-
-
 def take(columns: Mapping[str, Ints], rows: Ints) -> dict[str, Ints]:
     return {name: column.take(rows) for name, column in columns.items()}
+
+
+def undeclared(name: str) -> InputError:
+    return InputError(f"a step changes {name!r}, which is not in `start` or `tallies`.")

@@ -21,6 +21,7 @@ CASES = [
     ("navigation", {"lane_days": 2, "nav_bonus": 9}, {"navigation.days_lost": 1.5}),
     ("fuel", {"ship": "skiff", "off_lane": True, "crystals": 6}, {}),
     ("fuel", {"ship": "warship", "off_lane": True}, {"fuel.rounding": "pro_rata"}),
+    ("roll", {"dice": "2d20kh1+1d4", "dc": "3d6"}, {}),
     ("route", {"dock_hops": 2}, {}),
     ("hazard", {"pilot_bonus": 3}, {}),
     ("hazard", {"hazard": "calm_dock"}, {}),

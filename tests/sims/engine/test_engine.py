@@ -11,12 +11,12 @@ from sims import Die, InputError, Mechanic
 from sims.arrays import merge_rows
 from sims.engine.guide import Guide
 from sims.engine.model import Model
+from sims.engine.moves import Moves
 from sims.engine.outcomes import Histogram
 from sims.engine.play import play_each
 from sims.engine.replay import retell
 from sims.engine.sample import BLOCK
 from sims.engine.streams import spaced_out, uniform
-from sims.engine.table import Moves
 from tests.support import RARE, assert_conforms, assert_drawn_from
 
 
@@ -89,9 +89,20 @@ def test_a_rare_ending_keeps_its_digits():
     )
 
 
+def test_a_state_without_bound_is_cut_where_no_chance_remains():
+    assert Model(Walk(0.3, 10**9)).solve().means["bets"] == approx(1 / (0.7 - 0.3), rel=1e-12)
+
+
 def test_a_chain_too_large_to_solve_is_still_sampled():
-    model = Model(Walk(0.3, 10**9))
+    @dataclass(frozen=True)
+    class Cluttered(Walk):
+        @property
+        def dice(self):
+            return super().dice | {name: Die.parse("1d200") for name in "abc"}
+
+    model = Model(Cluttered(0.3, 10**9))
     assert not model.solve().means
+    assert "ways" in model.solve().why_not
     bets = model.sample(1, range(20_000)).histograms["bets"]
     assert bets.weights[0] / bets.total == approx(0.7, abs=4.5 * (0.21 / 20_000) ** 0.5)
 
@@ -114,7 +125,7 @@ def test_a_played_trial_is_the_same_alone_as_in_a_crowd():
 
 def test_moves_far_rarer_than_a_cell_of_the_guide_are_drawn_without_bias():
     chances = np.array([3e-6, 0.3, 1e-5, 0.7 - 1.3e-5])
-    guide = Guide(Moves(np.zeros(4, int), np.zeros(4, int), np.zeros((0, 4), int), chances))
+    guide = Guide(Moves(np.array([4]), np.zeros(4, int), np.zeros((0, 4), int), chances))
     truth, generator = Histogram(np.arange(4.0), chances), np.random.SFC64(1)
     assert_drawn_from(Histogram.of(guide.draw(np.zeros(10**7, int), generator), None), truth)
     assert_drawn_from(Histogram(np.arange(4.0), guide.count(0, 10**7, generator)), truth)

@@ -1,0 +1,205 @@
+"""A process as a row of tables, one for each stage, and where its trials end."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from sims.arrays import Floats, Ints, distinct_rows
+from sims.engine.budget import NEGLIGIBLE, Budget, TooLarge
+from sims.engine.chain import Chain, send
+from sims.engine.flow import END, Flow, Part
+from sims.engine.mechanic import Process, script_of
+from sims.engine.outcomes import metrics_at
+from sims.engine.state import FATE, Fate, take
+from sims.engine.table import Table
+from sims.engine.tabulate import tabulate
+from sims.values import InputError
+
+_MAX_CELLS = 40_000_000
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Where trials are: rows of columns, each with its chance.
+
+    `totals` has a line for each tally: its mean in that row, times the row's chance.
+    """
+
+    columns: dict[str, Ints]
+    chance: Floats
+    totals: Floats
+
+    def merged(self) -> tuple["Spread", Ints]:
+        """With equal rows as one, and which of those each row became."""
+        firsts, which = distinct_rows(list(self.columns.values()), len(self.chance))
+        totals = np.array([np.bincount(which, line) for line in self.totals])
+        chance = np.bincount(which, self.chance).astype(float)
+        return Spread(take(self.columns, firsts), chance, totals.reshape(-1, len(firsts))), which
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A table, and the columns that it does not touch: `bystanders`, a row for each group.
+
+    Each row that arrives has an `entry` to the table and a `group`. `following` gives the row of
+    the next stage's arrivals for each exit and group.
+    """
+
+    table: Table
+    entry: Ints
+    group: Ints
+    groups: int
+    bystanders: dict[str, Ints]
+    following: Ints | None = None
+
+    def columns_of(self, states: Ints, groups: Ints, start: Mapping[str, int]) -> dict[str, Ints]:
+        """The columns named in `start`, which has values for those that a state does not keep."""
+        carried = {name: each[groups] for name, each in self.bystanders.items() if name in start}
+        own = {name: value for name, value in start.items() if name not in carried}
+        return self.table.columns_of(states, own) | carried
+
+    def ends_at(self, states: Ints, groups: Ints, start: Mapping[str, int]) -> dict[str, Ints]:
+        return self.columns_of(states, groups, start) | {FATE: self.table.fate[states]}
+
+
+@dataclass(frozen=True)
+class Course:
+    """`read` names the columns that results read, with their starting values.
+
+    Where the last stage could be tabulated but not solved there are no `ends`, and `why_not`.
+    """
+
+    stages: list[Stage]
+    tallies: tuple[str, ...]
+    horizon: int | None
+    read: dict[str, int]
+    ends: Spread | None = None
+    why_not: str = ""
+
+
+def flow_of(process: Process, kept: tuple[str, ...] = ()) -> Flow:
+    return Flow(script_of(process), partial(metrics_at, process), kept)
+
+
+def chart(process: Process, flow: Flow) -> Course:
+    """Each stage starts from where the last can leave a trial, so it is solved before the next."""
+    course, arrivals, ended, budget = blank_course(flow), departure(flow), [], Budget()
+    for part in flow.parts():
+        stage = stage_of(flow, part, arrivals, budget)
+        try:
+            states, groups, stopped = cross(process, course, stage, arrivals)
+        except TooLarge as refusal:
+            if part.exit is not None or any(place.fault for place in stage.table.places):
+                raise
+            return replace(course, stages=[*course.stages, stage], why_not=str(refusal))
+        goes_on = stage.table.exits[states]
+        columns = stage.ends_at(states[~goes_on], groups[~goes_on], course.read)
+        ended.append(Spread(columns, stopped.chance[~goes_on], stopped.totals[:, ~goes_on]))
+        if part.exit is None or not goes_on.any():
+            course.stages.append(stage)
+            break
+        states, groups = states[goes_on], groups[goes_on]
+        columns = stage.columns_of(states, groups, _starts(flow, part.exit))
+        arrivals, rows = Spread(
+            columns, stopped.chance[goes_on], stopped.totals[:, goes_on]
+        ).merged()
+        exits = stage.table.exits.nonzero()[0]
+        following = np.zeros((len(exits), stage.groups), np.int64)
+        following[exits.searchsorted(states), groups] = rows
+        course.stages.append(replace(stage, following=following))
+    return replace(course, ends=_joined(ended))
+
+
+def blank_course(flow: Flow) -> Course:
+    return Course([], flow.tallies, flow.script.horizon, _starts(flow, END))
+
+
+def departure(flow: Flow) -> Spread:
+    columns = {name: np.array([int(value)]) for name, value in _starts(flow, flow.entry).items()}
+    return Spread(columns, np.ones(1), np.zeros((len(flow.tallies), 1)))
+
+
+def stage_of(flow: Flow, part: Part, arrivals: Spread, budget: Budget) -> Stage:
+    rows = len(arrivals.chance)
+    own = {name: each for name, each in arrivals.columns.items() if name in part.touched}
+    others = {name: each for name, each in arrivals.columns.items() if name not in own}
+    if rows == 1:
+        entries = entry = leaders = group = np.zeros(1, np.int64)
+    else:
+        entries, entry = distinct_rows(list(own.values()), rows)
+        leaders, group = distinct_rows(list(others.values()), rows)
+    table = tabulate(flow, part, take(own, entries), len(entries), budget)
+    if (cells := table.size * len(leaders) * (1 + len(flow.tallies))) > _MAX_CELLS:
+        raise TooLarge("there are too many states")
+    budget.spend(cells * (len(leaders) > 1) * 5)
+    return Stage(table, entry, group, len(leaders), take(others, leaders))
+
+
+def cross(
+    process: Process, course: Course, stage: Stage, arrivals: Spread
+) -> tuple[Ints, Ints, Spread]:
+    """The state and group of each way to stop in a stage, with its chance and totals."""
+    table, moves = stage.table, stage.table.moves
+    first = table.starts.target[stage.entry]
+    brought = arrivals.totals + table.starts.gains[:, stage.entry] * arrivals.chance
+    start = np.zeros((table.size, stage.groups))
+    np.add.at(start, (first, stage.group), arrivals.chance)
+    if course.horizon is None:
+        chain = Chain(moves, table.stopped)
+        visits = chain.visits(start)
+        last = visits * table.stopped[:, np.newaxis]
+    else:
+        visits, last = _advance(table, start, course.horizon)
+    for place in table.places:
+        if place.fault and last[place.states].sum() > NEGLIGIBLE:
+            raise InputError(place.fault)
+    states, groups = last.nonzero()
+    chance = last[states, groups]
+    if course.horizon is None and course.tallies and process.results_are_linear:
+        gained = np.zeros((len(course.tallies), *start.shape))
+        for line, carried, gains in zip(gained, brought, moves.gains, strict=True):
+            np.add.at(line, (first, stage.group), carried)
+            some = gains.nonzero()[0]
+            weight = moves.chance[some] * gains[some]
+            send(line, moves.target[some], weight, visits, moves.source[some])
+        totals = np.array([chain.visits(line)[states, groups] for line in gained])
+    else:  # No result asks how a tally goes with the ending, so any sharing of its mean will do.
+        traffic = visits.sum(axis=1).repeat(moves.counts) * moves.chance if course.tallies else 0
+        means = brought.sum(axis=1) + (moves.gains * traffic).sum(axis=1)
+        totals = np.outer(means, chance / chance.sum())
+    return states, groups, Spread({}, chance, totals)
+
+
+def _advance(table: Table, start: Floats, steps: int) -> tuple[Floats, Floats]:
+    """The visits and the last state of trials that stop after so many steps."""
+    from scipy.sparse import csc_array
+
+    moves, is_going = table.moves, ~table.stopped
+    ends = np.append(moves.firsts, len(moves.target))
+    forward = csc_array((moves.chance, moves.target, ends), shape=(table.size, table.size))
+    visits, now = np.zeros_like(start), start
+    for step in range(steps):
+        if step % 64 == 0 and not now[is_going].any():
+            break
+        visits += now
+        now = forward @ now
+    return visits, now
+
+
+def _starts(flow: Flow, point: int) -> dict[str, int]:
+    live = flow.points[point].live
+    return {name: value for name, value in flow.start.items() if name in live}
+
+
+def _joined(parts: list[Spread]) -> Spread:
+    if len(parts) == 1:
+        return parts[0]
+    columns = {name: np.concatenate([p.columns[name] for p in parts]) for name in parts[0].columns}
+    totals = np.concatenate([part.totals for part in parts], axis=1)
+    return Spread(columns, np.concatenate([part.chance for part in parts]), totals).merged()[0]
+
+
+def is_cut(ends: Spread) -> bool:
+    return bool(ends.chance[ends.columns[FATE] == Fate.CUT].sum() > NEGLIGIBLE)

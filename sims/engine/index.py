@@ -1,0 +1,89 @@
+"""Numbering the distinct rows of a growing table."""
+
+import numpy as np
+
+from sims.arrays import Ints
+
+_FEW = 300
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Index:
+    """A hash table that takes many rows at once. A block has a line for each column.
+
+    While it is small, a dictionary is quicker.
+    """
+
+    def __init__(self, width: int) -> None:
+        self.count = 0
+        self._store = np.empty((width, _FEW), np.int64)
+        self._few: dict[tuple[int, ...], int] | None = {}
+        self._slots = np.empty(0, np.int32)
+
+    @property
+    def block(self) -> Ints:
+        return self._store[:, : self.count]
+
+    def add(self, block: Ints) -> Ints:
+        """The number of each row. New rows take the next numbers."""
+        most = self.count + block.shape[1]
+        if self._few is not None and most <= _FEW:
+            few = self._few
+            numbers = np.array([few.setdefault(tuple(row), len(few)) for row in block.T.tolist()])
+            self._store[:, numbers] = block
+            self.count = len(few)
+            return numbers
+        self._make_room(most)
+        return self._probe(block, adds=True)
+
+    def find(self, block: Ints) -> Ints:
+        """The number of each row, or -1."""
+        self._make_room(self.count)
+        return self._probe(block, adds=False)
+
+    def _make_room(self, most: int) -> None:
+        if most > self._store.shape[1]:
+            store, self._store = self.block, np.empty((len(self._store), 2 * most), np.int64)
+            self._store[:, : self.count] = store
+        if 2 * most >= len(self._slots):
+            self._few, self._slots = None, np.full(4 << most.bit_length(), -1, np.int32)
+            numbers, slot = np.arange(self.count), self._home(self.block)
+            while len(numbers):
+                is_free = self._slots[slot] < 0
+                self._slots[slot[is_free]] = numbers[is_free]
+                unplaced = self._slots[slot] != numbers
+                numbers, slot = numbers[unplaced], self._next(slot[unplaced])
+
+    def _probe(self, block: Ints, adds: bool) -> Ints:
+        numbers = np.empty(block.shape[1], np.int64)
+        rows, slot = np.arange(len(numbers)), self._home(block)
+        while len(rows):
+            found = self._slots.take(slot).astype(np.int64)
+            if adds and len(free := (found < 0).nonzero()[0]):
+                found[free] = self._claim(slot[free], block, free)
+            numbers[rows] = found
+            is_other = (self._store.take(found, axis=1) != block).any(axis=0) & (found >= 0)
+            other = is_other.nonzero()[0]
+            rows, slot, block = rows[other], self._next(slot[other]), block[:, other]
+        return numbers
+
+    def _claim(self, slot: Ints, block: Ints, rows: Ints) -> Ints:
+        """Of the rows that want one slot, the last to write gets it."""
+        self._slots[slot] = rows
+        won = self._slots[slot] == rows
+        first, self.count = self.count, self.count + int(np.count_nonzero(won))
+        self._store[:, first : self.count] = block[:, rows[won]]
+        self._slots[slot[won]] = np.arange(first, self.count)
+        return self._slots[slot].astype(np.int64)
+
+    def _home(self, block: Ints) -> Ints:
+        bits = np.zeros(block.shape[1], np.uint64)
+        for column in block:
+            bits += column.view(np.uint64)
+            bits *= _MIX
+            bits ^= bits >> np.uint64(29)
+        bits *= _MIX
+        return (bits >> np.uint64(65 - len(self._slots).bit_length())).view(np.int64)
+
+    def _next(self, slot: Ints) -> Ints:
+        return (slot + 1) & (len(self._slots) - 1)

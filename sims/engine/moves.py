@@ -1,0 +1,81 @@
+"""The moves between numbered states."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sims.arrays import Bools, Floats, Ints, merge_rows, spread
+
+_FEW_MOVES = 1_000
+
+
+@dataclass(frozen=True)
+class Moves:
+    """The ways out of each state in turn, `counts` of each. `gains` has a row for each tally."""
+
+    counts: Ints
+    target: Ints
+    gains: Ints
+    chance: Floats
+
+    @cached_property
+    def firsts(self) -> Ints:
+        return self.counts.cumsum() - self.counts
+
+    @property
+    def source(self) -> Ints:
+        return np.arange(len(self.counts)).repeat(self.counts)
+
+    def out_of(self, states: Ints) -> tuple[Ints, Ints]:
+        """Every move out of these states, and the position in `states` that it belongs to."""
+        return spread(self.firsts[states], self.counts[states])
+
+    def leads_to(self, goals: Bools) -> Bools:
+        """Which states can reach a goal."""
+        if len(self.target) < _FEW_MOVES:  # Quicker than importing SciPy, or calling it.
+            reaches = goals.tolist()
+            steps = list(zip(self.source.tolist(), self.target.tolist(), strict=True))
+            steps = [
+                step for step, chance in zip(steps, self.chance.tolist(), strict=True) if chance
+            ]
+            before = -1
+            while before < (before := sum(reaches)) < len(reaches):
+                for source, target in reversed(steps):
+                    reaches[source] = reaches[source] or reaches[target]
+            return np.array(reaches)
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import breadth_first_order
+
+        found = np.zeros(len(goals), bool)
+        if goals.any():
+            # With every goal led to the first, one search backward from it finds them all.
+            first, is_used, target = int(goals.argmax()), self.chance > 0, self.target.copy()
+            is_used[self.firsts[goals]], target[self.firsts[goals]] = True, first
+            ends = np.append(self.firsts, len(target))
+            graph = csr_array((is_used, target, ends), shape=(len(goals), len(goals)))
+            graph.eliminate_zeros()
+            found[breadth_first_order(graph.T.tocsr(), first, return_predecessors=False)] = True
+        return found
+
+
+def merged(states: int, source: Ints, target: Ints, gains: Ints, chance: Floats) -> Moves:
+    """With moves that have the same source, target and gains as one."""
+    rows, chance = merge_rows([source, target, *gains], chance)
+    return Moves(np.bincount(source[rows], minlength=states), target[rows], gains[:, rows], chance)
+
+
+def joined(parts: list[Moves]) -> Moves:
+    return Moves(
+        np.concatenate([part.counts for part in parts]),
+        np.concatenate([part.target for part in parts]),
+        np.concatenate([part.gains for part in parts], axis=1),
+        np.concatenate([part.chance for part in parts]),
+    )
+
+
+def staying(states: Ints, tallies: int) -> Moves:
+    size = len(states)
+    return Moves(
+        np.ones(size, np.int64), states, np.zeros((tallies, size), np.int64), np.ones(size)
+    )

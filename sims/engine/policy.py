@@ -1,0 +1,193 @@
+"""Best play for a goal: what to do at each choice, and what comes of it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from sims.arrays import Bools, Floats, Ints
+from sims.engine.best import Unbounded, best_takes, best_values, highest_chance, played
+from sims.engine.budget import NEGLIGIBLE, Budget, TooLarge
+from sims.engine.chain import Chain
+from sims.engine.choices import GOAL, Playing
+from sims.engine.course import Course, Spread, blank_course, cross, departure, flow_of, stage_of
+from sims.engine.mechanic import Process
+from sims.engine.outcomes import Values, tallies_read
+from sims.engine.search import with_endless
+from sims.engine.solve import Linear, solve
+from sims.engine.state import Fate, State
+from sims.engine.table import Place
+from sims.values import InputError, Unplayable
+
+# Stands in for a loss without end, which would leave nothing to tell the choices apart by.
+_RUIN = -1e15
+
+
+@dataclass(frozen=True)
+class Offers:
+    """A row for each state in which a choice is offered.
+
+    What the player `sees` there (NaN where it does not matter), whether best play `takes` it, what
+    taking would `gain`, and the average `visits` under best play.
+    """
+
+    sees: dict[str, Values]
+    takes: Bools
+    gain: Floats
+    visits: Floats
+
+
+class Policy:
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        kept = () if process.results_are_linear else tuple(tallies_read(process))
+        flow = flow_of(process, kept)
+        self._sights, self._course = flow.script.sights, blank_course(flow)
+        self._departure = departure(flow)
+        self._stage = stage_of(flow, flow.parts()[0], self._departure, Budget())
+        table = self._table = self._stage.table
+        self._places = {place.choice[1]: place for place in table.places if place.choice}
+        # Each state's position among those that offer a choice. The others get the last, a spare.
+        self._offer = np.where(table.offered, table.offered.cumsum() - 1, -1)
+        self._worth: Floats = np.zeros((2, 1))
+        self._takes: Bools = np.zeros(1, bool)
+        if self._places:
+            self._decide()
+        self.course = self._course_under(self._takes[:-1])
+
+    def takes(self, choice: int, columns: Mapping[str, Ints], rows: int) -> Bools:
+        return self._takes.take(self._offers_at(choice, columns, rows))
+
+    def worth(self, choice: int, columns: Mapping[str, Ints]) -> tuple[float, float]:
+        """The goal's mean for one trial if it declines, and if it takes, with its earnings."""
+        earned = sum(weight * int(columns[name][0]) for name, weight in self._weights.items())
+        declined, taken = self._worth[:, self._offers_at(choice, columns, 1)[0]] + earned
+        return (float(declined), float(taken))
+
+    def offers(self, choice: str) -> Offers:
+        places = self._named(choice)
+        views = [self._seen_at(place) for place in places]
+        states = np.concatenate([np.zeros(0, np.int64), *(place.states for place in places)])
+        kept = self._offer[states] >= 0
+        sees = {
+            name: np.concatenate(
+                [
+                    view.get(name, np.full(len(place.states), np.nan))
+                    for view, place in zip(views, places, strict=True)
+                ]
+            )[kept]
+            for name in dict.fromkeys(name for view in views for name in view)
+        }
+        offer = self._offer[states[kept]]
+        gain = self._worth[1, offer] - self._worth[0, offer]
+        return Offers(sees, self._takes[offer], gain, self._visits[states[kept]])
+
+    def goal_with(self, choice: str, takes: Bools) -> float:
+        """The goal's mean if this choice follows `takes`, a row for each of its `offers`.
+
+        It is NaN if that play may never end, or cannot be solved.
+        """
+        offer = np.concatenate([self._offer[place.states] for place in self._named(choice)])
+        policy = self._takes[:-1].copy()
+        policy[offer[offer >= 0]] = takes
+        with suppress(TooLarge):
+            solution = solve(self._process, self._course_under(policy))
+            if not solution.endless:
+                return solution.means.get(GOAL, np.nan)
+        return np.nan
+
+    def _decide(self) -> None:
+        table, moves = self._table, self._table.moves
+        self._check_playable()
+        final = np.zeros(table.size)
+        final[table.stopped] = self._goal.base[GOAL]
+        weights = np.array([self._weights.get(name, 0) for name in self._course.tallies], float)
+        lingering = (weights[:, np.newaxis] * table.lingering).sum(axis=0)
+        if (lingering < 0).any():
+            final[table.fate == Fate.ENDLESS] = _RUIN
+        elif lingering.any():
+            raise Unbounded
+        reward = (weights[:, np.newaxis] * moves.gains).sum(axis=0)
+        values = best_values(table, reward, final)
+        ways = moves.firsts[table.offered] + np.array([[0], [1]])
+        self._worth = np.hstack([reward[ways] + values[moves.target[ways]], np.zeros((2, 1))])
+        self._takes = np.append(best_takes(table, np.diff(self._worth[:, :-1], axis=0)[0]), False)
+
+    def _check_playable(self) -> None:
+        process, table = self._process, self._table
+        goal = process.goal if isinstance(process, Playing) else "best play needs a goal."
+        if isinstance(goal, str):
+            raise Unplayable(goal)
+        for name, _ in goal:
+            if name and np.isnan(self._goal.base[name]).any():
+                raise Unplayable(f"goal: some trials have no {name}, so it cannot be in a goal.")
+        # What some way of playing would run into decides what the other ways are worth.
+        for place in table.places:
+            if place.is_halt:
+                marks = np.isin(np.arange(table.size), place.states)
+                if highest_chance(table, marks)[table.starts.target[0]] > NEGLIGIBLE:
+                    raise InputError(place.fault) if place.fault else TooLarge("trials can stray")
+
+    @cached_property
+    def _goal(self) -> Linear:
+        states = self._table.stopped.nonzero()[0]
+        end = self._stage.ends_at(states, np.zeros_like(states), self._course.read)
+        return Linear(self._process, self._course.tallies, end)
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        """What the goal gives for one of each tally."""
+        return {name: float(slope.flat[0]) for name, slope in self._goal.slopes[GOAL].items()}
+
+    @cached_property
+    def _visits(self) -> Floats:
+        table = self.course.stages[0].table
+        start = np.zeros((table.size, 1))
+        start[table.starts.target] = 1
+        return Chain(table.moves, table.stopped).visits(start)[:, 0]
+
+    def _course_under(self, takes: Bools) -> Course:
+        table = with_endless(replace(self._table, moves=played(self._table, takes)))
+        stage = replace(self._stage, table=table)
+        states, groups, stopped = cross(self._process, self._course, stage, self._departure)
+        ends = Spread(
+            stage.ends_at(states, groups, self._course.read), stopped.chance, stopped.totals
+        )
+        return replace(self._course, stages=[stage], ends=ends)
+
+    def _offers_at(self, choice: int, columns: Mapping[str, Ints], rows: int) -> Ints:
+        if (place := self._places.get(choice)) is None:
+            return np.full(rows, -1)
+        block = np.array([columns[name] for name in place.names], np.int64)
+        found = place.index.find(block.reshape(len(place.names), rows))
+        return np.where(found < 0, -1, self._offer.take(place.states.take(found)))
+
+    def _named(self, choice: str) -> list[Place]:
+        return [each for each in self._places.values() if each.choice and each.choice[0] == choice]
+
+    def _seen_at(self, place: Place) -> dict[str, Values]:
+        """A game says what its player sees. A designer's own variables show by their names."""
+        seen = {}
+        for name, sight in self._sights.items():
+            with suppress(KeyError, AttributeError):  # It no longer matters here.
+                seen[name] = np.broadcast_to(sight(State(place.columns)), len(place.states))
+        for name, column in place.columns.items():
+            is_own = not self._sights or "." in name or name.startswith("@")
+            if is_own and "#" not in name:
+                seen.setdefault(name.rpartition(".")[2].lstrip("@"), column)
+        return seen
+
+
+@lru_cache(maxsize=2)
+def policy_of(process: Process) -> Policy:
+    advice = "Fix every choice with play: random, always:NAME or never:NAME."
+    try:
+        return Policy(process)
+    except TooLarge as refusal:
+        raise Unplayable(f"best play cannot be worked out: {refusal}. {advice}") from None
+    except Unbounded:
+        raise Unplayable(
+            "goal: it has no bound, since a loop can earn for ever. Give it an end or a cost."
+        ) from None

@@ -1,0 +1,55 @@
+"""A process that adds something to another."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sims.arrays import Bools
+from sims.engine.crowd import Crowd
+from sims.engine.mechanic import Process
+from sims.engine.outcomes import tallies_read
+from sims.engine.state import State
+
+
+@dataclass(frozen=True)
+class Wrapper(Process):
+    """What it adds to the results must be linear in the inner metrics and its own tallies."""
+
+    inner: Process
+
+    @property
+    def start(self) -> Mapping[str, int]:
+        return self.inner.start
+
+    @property
+    def tallies(self) -> tuple[str, ...]:
+        return self.inner.tallies
+
+    @property
+    def divisors(self) -> Mapping[str, int]:
+        return self.inner.divisors
+
+    @property
+    def limit(self) -> int | None:
+        return self.inner.limit
+
+    @property
+    def note(self) -> str:
+        return self.inner.note
+
+    @property
+    def results_are_linear(self) -> bool:
+        return self.inner.results_are_linear or not tallies_read(self.inner)
+
+    @property
+    def extra_units(self) -> Mapping[str, str]:
+        return self.inner.extra_units
+
+    @property
+    def stated_goals(self) -> tuple[tuple[str, str], ...]:
+        return self.inner.stated_goals
+
+    def run(self, crowd: Crowd) -> None:
+        self.inner.run(crowd)
+
+    def is_over(self, state: State) -> Bools:
+        return self.inner.is_over(state)
