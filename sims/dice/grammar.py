@@ -25,6 +25,9 @@ class PoolBuilder(Transformer[Token, Any], Generic[Amount]):
         super().__init__()
         self._amount = amount
 
+    def _spelled(self, amount: Amount) -> str:
+        return str(amount)
+
     def whole(self, digits: Token) -> Amount:
         if len(digits) > _MAX_DIGITS:
             raise InputError(f"{quoted(digits)} is past the limit on numbers.")
@@ -72,9 +75,10 @@ class PoolBuilder(Transformer[Token, Any], Generic[Amount]):
                 "on whether they act on the extra rolls. Write it as a rule, with a while loop."
             )
         if each == (Modifier(Action.EXPLODE, self._amount(1)),) and (keeping or counting):
+            spelled = pool.map(self._spelled)
             raise InputError(
                 "a single ! beside keep, drop or count adds a new die in some dice programs, and "
-                f"adds to the same die in others. For the same die write !!, as in {pool}. For a "
+                f"adds to the same die in others. For the same die write !!, as in {spelled}. For a "
                 "new die, write a rule with a while loop."
             )
         return pool
@@ -104,13 +108,11 @@ def parse_terms(text: str) -> Terms:
         raise InputError(dice_advice(text) or usual) from None
 
 
-_DICE = (
-    r"(?P<dice>(?<![a-z_])\d*d\s*(?:\d+|%|f|\([^()]*\))(?:ro|rr|min|max|[kd][hl]|[<>]?=|[\d\s!])*?)"
-)
+_DICE = r"(?P<dice>(?<![a-z_])(?:\d*|\([^()]*\))d\s*(?:\d+|%|f|\([^()]*\))(?:ro|rr|min|max|[kd][hl]|[<>]?=|[\d\s!])*?)"
 _STRICT = re.compile(_DICE + r"(?P<action>ro|rr|cs)\s*(?P<sign>[<>])\s*(?P<face>-?\d{1,9}|\w+)")
 _BARE_REROLL = re.compile(_DICE + r"r\s*(?P<test>[<>]?=?\s*\d+|$)")
 _BARE_KEEP = re.compile(_DICE + r"(?P<action>[kd])\s*(?P<count>\d+|$)")
-_TESTED_EXPLOSION = re.compile(_DICE + r"!(?:[<>\d]|!=|==|\s*[<>=]+\s*\d+$)")
+_TESTED_EXPLOSION = re.compile(_DICE + r"!(?:[<>\d]|!=|==|=\d+$)")
 _NO_TEST = re.compile(_DICE + r"(?P<action>ro|rr|cs)\s*(?:$|[+:)])")
 
 

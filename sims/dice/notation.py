@@ -17,7 +17,7 @@ _TYPOGRAPHY = str.maketrans(
 )
 
 
-def as_typed(text: str) -> str:
+def plain_signs(text: str) -> str:
     """Text with a word processor's signs put back to a keyboard's."""
     return text.translate(_TYPOGRAPHY)
 
@@ -27,7 +27,7 @@ def read_dice(text: str) -> Terms:
     """The terms of a sum of dice and numbers, all of which can be rolled."""
     if len(text) > _MAX_LENGTH:
         raise InputError(f"{quoted(text)} is past the limit on dice: {_MAX_LENGTH:,} characters.")
-    terms = _parsed(as_typed(text).strip())
+    terms = _parsed(plain_signs(text).strip())
     pools = [term for _, term in terms if isinstance(term, Pool)]
     added = sum(sign * term for sign, term in terms if isinstance(term, int))
     if (
@@ -62,4 +62,4 @@ def _parsed(text: str) -> Terms:
     from sims.dice.grammar import parse_terms
 
     # Between letters a space means nothing here, though in a rule it would part two names.
-    return parse_terms(re.sub(r"(?<=[a-zA-Z<>!])\s+(?=[a-zA-Z=!])", "", text))
+    return parse_terms(re.sub(r"(?<=[a-zA-Z<>!])\s+(?=[a-zA-Z<>=!])", "", text))

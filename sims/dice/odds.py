@@ -110,8 +110,8 @@ def _from_lowest(lowest: int, chances: Floats) -> Odds:
 
 
 def _added(one: Odds, other: Odds) -> Odds:
-    gapless = (np.bincount(odds.faces - odds.faces[0], odds.chances) for odds in (one, other))
-    return _from_lowest(one.faces[0] + other.faces[0], np.convolve(*gapless).astype(float))
+    first, second = (np.bincount(odds.faces - odds.faces[0], odds.chances) for odds in (one, other))
+    return _from_lowest(one.faces[0] + other.faces[0], np.convolve(first, second).astype(float))
 
 
 def _repeated(odds: Odds, count: int, has_tail: bool) -> Odds:
@@ -132,7 +132,7 @@ def _exploded(pool: Pool[int], fresh: Odds) -> Odds:
         raise InputError(f"{pool} is impossible: a die with one side would explode for ever.")
     explosions = np.arange(math.ceil(math.log(_UNSEEN, 1 / pool.sides)))
     faces = np.add.outer(explosions * fresh.faces[-1], fresh.faces[:-1])
-    chances = (float(pool.sides) ** -(explosions + 1)).repeat(pool.sides - 1)
+    chances = np.float_power(pool.sides, -1 - explosions).repeat(pool.sides - 1)
     return _gathered(faces.ravel(), chances)
 
 

@@ -1,0 +1,109 @@
+"""How low and how high a value can go, so that only those that might overflow are checked."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sims.dice.pool import MAX_DICE, MAX_TOTAL
+from sims.language.tree import (
+    Add,
+    Assign,
+    Block,
+    Dice,
+    Expression,
+    Name,
+    Number,
+    Operation,
+    Operator,
+    amount_added,
+    statements_in,
+)
+from sims.values import MAX_VALUE
+
+# The engine gives up on a trial long before it has added to one variable this many times.
+_MOST_ADDITIONS = 5_000_000
+_PATIENCE = 6
+
+
+class Bounds(NamedTuple):
+    low: int
+    high: int
+
+    @property
+    def fits(self) -> bool:
+        return self.low >= -MAX_VALUE and self.high <= MAX_VALUE
+
+    def clipped(self) -> "Bounds":
+        """What is left once anything past the limit has been refused."""
+        return Bounds(*(max(-MAX_VALUE, min(end, MAX_VALUE)) for end in self))
+
+
+ANY = Bounds(-MAX_VALUE, MAX_VALUE)
+YES_OR_NO = Bounds(0, 1)
+ANY_ROLL = Bounds(-MAX_DICE * MAX_TOTAL, MAX_DICE * MAX_TOTAL)
+
+
+def spanning(*values: int) -> Bounds:
+    return Bounds(min(values), max(values))
+
+
+def bounds_after(operator: Operator, operands: Sequence[Bounds]) -> Bounds:
+    first, last = operands[0], operands[-1]
+    size = max(map(abs, first))
+    match operator:
+        case Operator.ADD:
+            return Bounds(first.low + last.low, first.high + last.high)
+        case Operator.SUBTRACT:
+            return Bounds(first.low - last.high, first.high - last.low)
+        case Operator.MULTIPLY:
+            return spanning(*(one * other for one in first for other in last))
+        case Operator.DIVIDE if last.low > 0:
+            return spanning(*(one // other for one in first for other in last))
+        case Operator.DIVIDE:
+            return Bounds(-size, size)
+        case Operator.ABS:
+            return Bounds(0, size)
+        case Operator.MIN | Operator.MAX:
+            pick = min if operator is Operator.MIN else max
+            return Bounds(pick(x.low for x in operands), pick(x.high for x in operands))
+    return YES_OR_NO
+
+
+def variable_bounds(block: Block, start: Mapping[str, Bounds]) -> dict[str, Bounds]:
+    """For each name, bounds on every value that the rule might try to give it, in any line."""
+    changes = [each for each in statements_in(block) if isinstance(each, Assign | Add)]
+    amounts = [amount_added(change) for change in changes]
+    found, values, steps = dict(start), dict(start), dict.fromkeys(start, Bounds(0, 0))
+    for turn in range(2 * _PATIENCE):
+        before = dict(found)
+        for change, amount in zip(changes, amounts, strict=True):
+            name, table = change.name, values if amount is None else steps
+            grown = spanning(*table[name], *_bounds_of(amount or change.value, found))
+            table[name] = _widened(table[name], grown) if turn >= _PATIENCE else grown
+            drift = Bounds(*(_MOST_ADDITIONS * end for end in steps[name]))
+            found[name] = bounds_after(Operator.ADD, (values[name], drift))
+        if found == before:
+            return found
+    return found | {change.name: Bounds(-2 * MAX_VALUE, 2 * MAX_VALUE) for change in changes}
+
+
+def _widened(was: Bounds, now: Bounds) -> Bounds:
+    """An end that keeps moving is taken to go all the way."""
+    return Bounds(
+        ANY.low if now.low < was.low else now.low, ANY.high if now.high > was.high else now.high
+    )
+
+
+def _bounds_of(expression: Expression, names: Mapping[str, Bounds]) -> Bounds:
+    match expression:
+        case Number(value):
+            return Bounds(value, value)
+        case Name(name):
+            return names[name].clipped()
+        case Operation(operator, operands):
+            return bounds_after(operator, [_bounds_of(x, names) for x in operands]).clipped()
+        case Dice(pool) if pool.each:
+            return ANY_ROLL
+        case Dice(pool):
+            count, sides = (max(_bounds_of(x, names).high, 0) for x in (pool.count, pool.sides))
+            return Bounds(-min(count, MAX_DICE) * pool.is_fate, min(count * sides, MAX_TOTAL))
+    return YES_OR_NO

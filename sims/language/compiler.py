@@ -1,0 +1,333 @@
+"""Compiling a rule's statements to the engine's steps."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from sims.arrays import Ints
+from sims.dice.die import Die
+from sims.engine.crowd import Crowd
+from sims.engine.state import State
+from sims.language.bounds import Bounds, variable_bounds
+from sims.language.expressions import (
+    MOST_WAYS,
+    OVERFLOW,
+    ExpressionCompiler,
+    Value,
+    bounds_of_die,
+    constant,
+    ways,
+)
+from sims.language.formulas import Column, Constant, Formula, applied, columns_in
+from sims.language.names import CHANCE, Offered, usage_in, uses_beyond_adding
+from sims.language.steps import (
+    Apply,
+    Choose,
+    Leave,
+    Loop,
+    Outcome,
+    Say,
+    Scope,
+    Step,
+    Steps,
+    When,
+    run_all,
+    told,
+)
+from sims.language.tree import (
+    Add,
+    Assign,
+    Block,
+    If,
+    Line,
+    May,
+    Operator,
+    Repeat,
+    Statement,
+    Stop,
+    While,
+    amount_added,
+    names_in,
+    statements_in,
+)
+from sims.values import MAX_VALUE, InputError
+
+# A moment's dice, bonuses and DCs are far smaller than this.
+_A_MOMENTS_VALUE = Bounds(-1_000_000, 1_000_000)
+# Past this many, `elif`s are not nested in one another, which would overflow Python's stack.
+_NESTED_ARMS = 3
+
+
+@dataclass(frozen=True)
+class Program:
+    """A compiled rule. `metrics` gives the column of each, and `large` a refusal for each tally
+    whose total might overflow, which no step can see.
+    """
+
+    steps: Steps
+    start: Mapping[str, int]
+    tallies: tuple[str, ...]
+    metrics: Mapping[str, str]
+    large: Mapping[str, str]
+
+    def run(self, crowd: Crowd) -> None:
+        run_all(self.steps, crowd)
+
+    def results(self, end: State) -> dict[str, Ints]:
+        """The metrics that are not tallies."""
+        for column, message in self.large.items():
+            if np.abs(end[column]).max(initial=0) > MAX_VALUE:
+                raise InputError(message)
+        return {m: end[column] for m, column in self.metrics.items() if column not in self.tallies}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A checked rule with its values. `place` names it in refusals.
+
+    `speaker` is the name of a house rule, which runs many times in a trial among other rules.
+    """
+
+    place: str
+    block: Block
+    given: Mapping[str, int | str]
+    units: Mapping[str, str]
+    speaker: str = ""
+    offered: Offered = field(default_factory=Offered)
+
+    def column(self, name: str) -> str:
+        if name in self.offered.names:
+            return f"@{name}"
+        if self.speaker:
+            return f"{self.speaker}.{name}"
+        return next((metric for metric in self.units if metric.casefold() == name), name)
+
+
+def compile_rule(source: Source) -> Program:
+    block, given = _opened_by_adding(source), source.given
+    changed = usage_in(block).changed
+    reported = [metric.casefold() for metric in source.units]
+    own = [
+        name for name in dict.fromkeys([*changed, *reported]) if name not in source.offered.names
+    ]
+    bounds = variable_bounds(
+        block,
+        dict.fromkeys(own, Bounds(0, 0))
+        | dict.fromkeys(source.offered.names, _A_MOMENTS_VALUE)
+        | {name: _bounds_of(value) for name, value in given.items()},
+    )
+    names: dict[str, Value | str] = {
+        name: Value(Column(source.column(name)), bounds[name].clipped()) for name in bounds
+    }
+    for name, value in given.items():
+        if name not in changed:
+            names[name] = value if isinstance(value, str) else constant(value)
+    tallies = _tallies(source, block)
+    compiler = _Compiler(source, names, bounds, tallies)
+    steps = compiler.rule(block)
+    start = {source.column(name): int(given.get(name, 0)) for name in own if name not in tallies}
+    return Program(
+        steps,
+        start | compiler.scratch,
+        tuple(map(source.column, tallies)),
+        {metric: source.column(metric.casefold()) for metric in source.units},
+        {
+            source.column(name): f"{source.place}: {changed[name]}: {OVERFLOW}"
+            for name in tallies
+            if not bounds[name].fits
+        },
+    )
+
+
+def _bounds_of(given: int | str) -> Bounds:
+    return bounds_of_die(Die.parse(given)) if isinstance(given, str) else Bounds(given, given)
+
+
+def _tallies(source: Source, block: Block) -> list[str]:
+    """The metrics that start at 0 and are only added to. A chance is checked, so it is not one."""
+    changed, used = usage_in(block).changed, uses_beyond_adding(block)
+    return [
+        name
+        for metric, unit in source.units.items()
+        if (name := metric.casefold()) in changed
+        and name not in used
+        and unit != CHANCE
+        and not source.given.get(name)
+    ]
+
+
+def _opened_by_adding(source: Source) -> Block:
+    """With a first `rounds = 0` read as `rounds += 0`, so that it does not spoil a tally."""
+    if source.speaker:
+        return source.block
+    block, seen = list(source.block), set(source.given)
+    added_to = {s.name for s in statements_in(source.block) if _is_addition(s)}
+    for at, statement in enumerate(block):
+        if isinstance(statement, Assign):
+            unseen = added_to - seen - set(names_in(statement.value))
+            if statement.name in unseen:
+                block[at] = Add(statement.line, statement.name, statement.value)
+        seen.update(usage_in((statement,)).changed)
+    tallies = _tallies(source, tuple(block))
+    return tuple(
+        new if isinstance(new, Add) and new.name in tallies else old
+        for old, new in zip(source.block, block, strict=True)
+    )
+
+
+def _is_addition(statement: Statement) -> bool:
+    return isinstance(statement, Assign | Add) and amount_added(statement) is not None
+
+
+class _Compiler(ExpressionCompiler):
+    def __init__(
+        self,
+        source: Source,
+        names: Mapping[str, Value | str],
+        bounds: Mapping[str, Bounds],
+        tallies: Collection[str],
+    ) -> None:
+        super().__init__(names, source.place, source.speaker)
+        self._source, self._bounds, self._tallies = source, bounds, tallies
+        self._repeats = 0
+
+    def rule(self, block: Block) -> Steps:
+        steps = self._block(block)
+        stops = any(isinstance(statement, Stop) for statement in statements_in(block))
+        self.steps = [Scope(steps)] if stops else list(steps)
+        for metric, unit in self._source.units.items():
+            if unit == CHANCE:
+                self._check_chance(block, metric.casefold())
+        return tuple(self.steps)
+
+    def _check_chance(self, block: Block, name: str) -> None:
+        if self._bounds[name].low >= 0 and self._bounds[name].high <= 1:
+            return
+        cause = (
+            f"'{name}' is a chance, so it must end as 0 or 1. Set it to a test, such as "
+            "`total >= 10`, or give it another unit in `metrics`."
+        )
+        lines = [
+            s.line for s in statements_in(block) if isinstance(s, Assign | Add) and s.name == name
+        ]
+        if not lines:
+            raise InputError(f"{self._source.place}: metrics: {cause}")
+        self.begin(lines[-1])
+        is_chance = applied(
+            Operator.IN, Column(self._source.column(name)), Constant(0), Constant(1)
+        )
+        self.refuse(applied(Operator.NOT, is_chance), cause)
+
+    def _block(self, block: Block) -> Steps:
+        with self.apart() as steps:
+            for statement in block:
+                self.begin(statement.line)
+                self._statement(statement)
+        return _rolled_together(steps)
+
+    def _statement(self, statement: Statement) -> None:
+        match statement:
+            case Assign() | Add():
+                self._change(statement)
+            case Stop(line):
+                self.steps += [*self._said(line, "The rule ends."), Leave()]
+            case If():
+                self._if((statement, *statement.others), statement.otherwise)
+            case While():
+                self._while(statement)
+            case Repeat():
+                self._repeat(statement)
+            case May(_, name, body, otherwise):
+                taken, declined = self._block(body), self._block(otherwise)
+                self.steps.append(Choose(name, taken, declined))
+
+    def _change(self, statement: Assign | Add) -> None:
+        name, amount = statement.name, amount_added(statement)
+        column = self._source.column(name)
+        value = self.value(amount or statement.value)
+        if amount is not None and name not in self._tallies:
+            if self._bounds[name].fits:
+                value = replace(value, formula=applied(Operator.ADD, Column(column), value.formula))
+            else:
+                so_far = Value(Column(column), self._bounds[name].clipped())
+                value = self.combine(Operator.ADD, so_far, value)
+        outcome = Outcome.AMOUNT if name in self._source.offered.adds else Outcome.VALUE
+        self.set(column, value, outcome, name)
+
+    def _if(self, arms: tuple[If, ...], otherwise: Block) -> None:
+        groups = [arms[at : at + _NESTED_ARMS] for at in range(0, len(arms), _NESTED_ARMS)]
+        if len(groups) == 1:
+            self._arms(arms, self._block(otherwise))
+            return
+        waiting = self.column(f"#line {arms[0].line.number}")
+        for group in groups:
+            with self.apart() as none_held:
+                self.set(waiting, constant(1))
+            with self.apart() as steps:
+                self.set(waiting, constant(0))
+                self._arms(group, self._block(otherwise) if group is groups[-1] else (*none_held,))
+            self.steps += steps if group is groups[0] else [When(Column(waiting), tuple(steps))]
+
+    def _arms(self, arms: tuple[If, ...], otherwise: Steps) -> None:
+        test, said = self._heading(arms[0])
+        body = self._block(arms[0].body)
+        if arms[1:]:
+            with self.apart() as rest:
+                self._arms(arms[1:], otherwise)
+            otherwise = tuple(rest)
+        self.steps.append(When(test, (*said, *body), otherwise))
+
+    def _while(self, loop: While) -> None:
+        with self.apart() as asking:
+            test, said = self._heading(loop)
+        body = self._block(loop.body)
+        with self.apart() as asking_again:
+            self._heading(loop)
+        self.steps += [*asking, Loop(test, (*said, *body, *asking_again))]
+
+    def _repeat(self, loop: Repeat) -> None:
+        # A player knows how many turns are left, so this column is not hidden.
+        left = self.column(f"{'inner ' * self._repeats}repeats left")
+        times = self.value(loop.value)
+        self.set(left, times, Outcome.NOTHING if self._speaker else Outcome.TIMES)
+        with self.apart() as counting:
+            one_less = applied(Operator.SUBTRACT, Column(left), Constant(1))
+            self.set(left, Value(one_less, Bounds(0, MAX_VALUE)))
+        self._repeats += 1
+        body = self._block(loop.body)
+        self._repeats -= 1
+        going = applied(Operator.MORE, Column(left), Constant(0))
+        self.steps.append(Loop(going, (*counting, *body), patience=max(times.bounds.high, 0)))
+
+    def _heading(self, heading: If | While) -> tuple[Formula, Steps]:
+        """Its test, and what to say when it holds. A test with dice is told as they are rolled."""
+        self.begin(heading.line)
+        test, has_dice = self.test(heading.value)
+        return test, () if has_dice else self._said(heading.line, "Yes.")
+
+    def _said(self, line: Line, words: str) -> Steps:
+        return () if self._speaker else (Say(told("", line, [words])),)
+
+
+def _rolled_together(steps: list[Step]) -> Steps:
+    """With a run of small, independent rolls as one step, so that no state is kept between them."""
+    merged: list[Step] = []
+    for step in steps:
+        last = merged[-1] if merged else None
+        if isinstance(last, Apply) and isinstance(step, Apply) and _can_share(last, step):
+            merged[-1] = replace(last, changes=last.changes + step.changes)
+        else:
+            merged.append(step)
+    return tuple(merged)
+
+
+def _can_share(first: Apply, second: Apply) -> bool:
+    changes = first.changes + second.changes
+    written = {change.column for change in first.changes}
+    return (
+        all(change.rolls for change in changes)
+        and all(isinstance(roll.die, Die) for change in changes for roll in change.rolls)
+        and ways([roll for change in changes for roll in change.rolls]) <= MOST_WAYS
+        and not any(written & {c.column, *columns_in(c.formula)} for c in second.changes)
+    )

@@ -1,0 +1,64 @@
+"""A test that a designer wrote on one line, such as `exhaustion >= 2`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sims.arrays import Bools, Ints
+from sims.engine.state import State
+from sims.language.bounds import ANY
+from sims.language.expressions import ExpressionCompiler, Value
+from sims.language.formulas import Column
+from sims.language.grammar import parse_expression
+from sims.language.lines import MAX_LINE_LENGTH
+from sims.language.names import did_you_mean
+from sims.language.steps import Refuse, Test
+from sims.language.tree import Dice, Expression, names_in, parts_of
+from sims.values import InputError, about, quoted
+
+
+@dataclass(frozen=True)
+class Condition:
+    """An expression without dice over the given names. Call it with a column for each."""
+
+    text: str
+    names: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "names", tuple(self.names))
+        with about(quoted(self.text)):
+            if len(self.text) > MAX_LINE_LENGTH:
+                raise InputError(f"it is past the limit of {MAX_LINE_LENGTH:,} characters.")
+            if any(isinstance(part, Dice) for part in parts_of(self._expression)):
+                raise InputError("it cannot roll dice.")
+            if unknown := next((name for name in self.reads if name not in self.names), None):
+                raise InputError(
+                    f"unknown name '{unknown}'.{did_you_mean(unknown, self.names, {})} It may "
+                    f"use: {', '.join(self.names)}."
+                )
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(names_in(self._expression)))
+
+    def __call__(self, columns: Mapping[str, Ints]) -> Bools:
+        """Which rows meet it. If it reads no column, one answer stands for them all."""
+        state = State({name: np.asarray(columns[name]) for name in self.reads})
+        test, refusals = self._compiled
+        for refusal in refusals:
+            if np.any(refusal.condition(state)):
+                raise InputError(f"{quoted(self.text)}: {refusal.message}")
+        return test(state)
+
+    @cached_property
+    def _expression(self) -> Expression:
+        return parse_expression(self.text)
+
+    @cached_property
+    def _compiled(self) -> tuple[Test, list[Refuse]]:
+        compiler = ExpressionCompiler({name: Value(Column(name), ANY) for name in self.reads}, "")
+        formula = compiler.value(self._expression).formula
+        # Without dice there is nothing to roll or hold, so every step is a refusal.
+        return Test(formula), [step for step in compiler.steps if isinstance(step, Refuse)]

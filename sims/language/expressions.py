@@ -1,0 +1,274 @@
+"""Compiling an expression: the steps that must come first, and a formula for its value.
+
+Dice are left unrolled for as long as possible, so that the step which rolls them writes the
+smallest thing: for `1d20 + bonus >= dc`, only a yes or a no.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sims.dice.die import Die, pool_die
+from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Pool
+from sims.language.bounds import ANY_ROLL, YES_OR_NO, Bounds, bounds_after
+from sims.language.formulas import Column, Constant, Formula, Rolled, applied
+from sims.language.steps import (
+    Apply,
+    Change,
+    Outcome,
+    Refuse,
+    Roll,
+    Step,
+    VariedPool,
+    When,
+    fault_in,
+)
+from sims.language.tree import Chain, Dice, Expression, Line, Name, Number, Operation, Operator
+from sims.values import MAX_VALUE
+
+# Dice share a step while they can fall in at most this many ways, as two d20s do.
+MOST_WAYS = 400
+OVERFLOW = f"a value goes past the limit of ±{MAX_VALUE:,}. Cap it with min() or max()."
+
+
+@dataclass(frozen=True)
+class Value:
+    """A formula, and the dice that are still to be rolled for it."""
+
+    formula: Formula
+    bounds: Bounds
+    rolls: tuple[Roll, ...] = ()
+
+
+def constant(number: int) -> Value:
+    return Value(Constant(number), Bounds(number, number))
+
+
+def ways(rolls: Sequence[Roll]) -> int:
+    return math.prod(len(r.die.faces) if isinstance(r.die, Die) else MOST_WAYS for r in rolls)
+
+
+class ExpressionCompiler:
+    """Compiles the expressions of one line at a time, adding to `steps`.
+
+    `names` gives each name's value, or its dice as text. `speaker` is a house rule's name.
+    """
+
+    def __init__(self, names: Mapping[str, Value | str], place: str, speaker: str = "") -> None:
+        self.steps: list[Step] = []
+        self.scratch: dict[str, int] = {}
+        self._names, self._place, self._speaker = names, place, speaker
+        self._line = Line(0, "")
+        self._held = self._rolled = 0
+        self._deciding: Expression | None = None
+
+    def begin(self, line: Line) -> None:
+        """No line reads what an earlier one held, so they can all use the same few columns."""
+        self._line, self._held, self._deciding = line, 0, None
+
+    @contextmanager
+    def apart(self) -> Iterator[list[Step]]:
+        """Gather the steps of the block in a list of their own."""
+        outer, self.steps = self.steps, []
+        yield self.steps
+        self.steps = outer
+
+    def column(self, name: str) -> str:
+        """A column for the compiler's own use. With a # in front, players do not see it."""
+        hidden = "#" if name.startswith("#") else ""
+        column = f"{hidden}{self._speaker}.{name.lstrip('#')}" if self._speaker else name
+        self.scratch[column] = 0
+        return column
+
+    def set(
+        self, column: str, value: Value, outcome: Outcome = Outcome.NOTHING, variable: str = ""
+    ) -> None:
+        change = Change(self._line, column, value.formula, value.rolls, outcome, variable)
+        self.steps.append(Apply(self._speaker, (change,)))
+
+    def refuse(self, test: Formula | VariedPool, cause: str) -> None:
+        if test != Constant(0):
+            place = f"{self._place}: {self._line}: " if self._place else ""
+            self.steps.append(Refuse(test, place + cause))
+
+    def test(self, expression: Expression) -> tuple[Formula, bool]:
+        """The test of an `if` or a `while`, with any dice rolled, and whether it has dice."""
+        rolled, self._deciding = self._rolled, expression
+        value = self.value(expression)
+        if value.rolls:
+            value = self._hold(self._yes_or_no(value), Outcome.VERDICT)
+        return value.formula, self._rolled > rolled
+
+    def value(self, expression: Expression) -> Value:
+        match expression:
+            case Number(number):
+                return constant(number)
+            case Name(name):
+                given = self._names[name]
+                return self._roll(Die.parse(given), given) if isinstance(given, str) else given
+            case Dice(pool):
+                return self._dice(pool.map(self._amount))
+            case Chain():
+                return self._chain(expression)
+            case Operation(Operator.AND | Operator.OR as operator, (left, right)):
+                is_last = expression is self._deciding
+                return self._lazily(operator, self.value(left), lambda: self.value(right), is_last)
+            case Operation(operator, operands):
+                return self.combine(operator, *map(self.value, operands))
+
+    def settled(self, value: Value) -> Value:
+        """The value with its dice rolled, so that it can be read more than once."""
+        return self._hold(value) if value.rolls else value
+
+    def combine(self, operator: Operator, *operands: Value) -> Value:
+        if operator is Operator.IN and any(option.rolls for option in operands[1:]):
+            sought = self.settled(operands[0])
+            found = [self.combine(Operator.EQUAL, sought, option) for option in operands[1:]]
+            return self.combine(Operator.MAX, *found)
+        if operator is Operator.DIVIDE and operands[1].bounds.low <= 0 <= operands[1].bounds.high:
+            operands = operands[0], self.settled(operands[1])
+            self.refuse(
+                applied(Operator.EQUAL, operands[1].formula, Constant(0)),
+                "it divides by zero. Test the divisor with `if` first.",
+            )
+        gathered: list[Value] = []
+        for operand in operands:
+            rolls = [roll for each in gathered for roll in each.rolls]
+            if rolls and operand.rolls and ways([*rolls, *operand.rolls]) > MOST_WAYS:
+                # Only min and max have more than two operands with dice, and they can go in parts.
+                gathered = [
+                    self._hold(_joined(operator, gathered) if gathered[1:] else gathered[0])
+                ]
+            gathered.append(operand)
+        return self._within_limit(_joined(operator, gathered))
+
+    def _within_limit(self, value: Value) -> Value:
+        if value.bounds.fits:
+            return value
+        value = self.settled(value)
+        size = applied(Operator.ABS, value.formula)
+        self.refuse(applied(Operator.MORE, size, Constant(MAX_VALUE)), OVERFLOW)
+        if isinstance(value.formula, Constant):
+            return constant(value.bounds.clipped().low)
+        return replace(value, bounds=value.bounds.clipped())
+
+    def _hold(self, value: Value, outcome: Outcome = Outcome.NOTHING) -> Value:
+        self._held += 1
+        column = self.column(f"#{self._held}")
+        self.set(column, value, outcome)
+        return Value(Column(column), value.bounds)
+
+    def _yes_or_no(self, value: Value) -> Value:
+        if value.bounds.low >= 0 and value.bounds.high <= 1:
+            return value
+        return _joined(Operator.UNEQUAL, [value, constant(0)])
+
+    def _lazily(
+        self, operator: Operator, left: Value, later: Callable[[], Value], is_last: bool = False
+    ) -> Value:
+        """`and` or `or`, whose right side is reached only if the left does not settle it."""
+        with self.apart() as steps:
+            right = later()
+        rolls_more = not set(right.rolls) <= set(left.rolls)
+        if not rolls_more and not steps:
+            return _joined(operator, [left, right])
+        refusals = [step for step in steps if isinstance(step, Refuse)]
+        if not rolls_more and not left.rolls and len(refusals) == len(steps):
+            for refusal in refusals:
+                assert not isinstance(refusal.test, VariedPool)  # That one comes with a roll.
+                test = applied(Operator.AND, _undecided(operator, left), refusal.test)
+                self.steps.append(replace(refusal, test=test))
+            return _joined(operator, [left, right])
+        answer = self._hold(self._yes_or_no(left))
+        assert isinstance(answer.formula, Column)
+        with self.apart() as last:
+            outcome = Outcome.VERDICT if is_last else Outcome.NOTHING
+            self.set(answer.formula.name, self._yes_or_no(right), outcome)
+        self.steps.append(When(_undecided(operator, answer), (*steps, *last)))
+        return Value(answer.formula, YES_OR_NO)
+
+    def _chain(self, chain: Chain) -> Value:
+        """`a < b < c` is `a < b and b < c`, with b rolled once."""
+        first, middle = map(self.value, chain.operands[:2])
+        if first.rolls or not all(map(self._is_fixed, chain.operands[2:])):
+            middle = self.settled(middle)
+        answer = self.combine(chain.operators[0], first, middle)
+
+        def link(operator: Operator, operand: Expression, is_middle: bool) -> Value:
+            nonlocal middle
+            left, right = middle, self.value(operand)
+            middle = self.settled(right) if is_middle else right
+            return self.combine(operator, left, middle)
+
+        for at, operator in enumerate(chain.operators[1:], 2):
+            later = partial(link, operator, chain.operands[at], at < len(chain.operators))
+            answer = self._lazily(Operator.AND, answer, later)
+        return answer
+
+    def _is_fixed(self, expression: Expression) -> bool:
+        """Whether it is plain that the expression needs no step and no dice."""
+        if isinstance(expression, Name):
+            return not isinstance(self._names[expression.name], str)
+        return isinstance(expression, Number)
+
+    def _amount(self, expression: Expression) -> Value:
+        value = self.value(expression)
+        return value if isinstance(value.formula, Constant | Column) else self._hold(value)
+
+    def _dice(self, pool: Pool[Value]) -> Value:
+        varied = VariedPool(pool.map(_plain))
+        if not varied.columns:
+            fixed = varied.given()
+            if fault := fault_in(fixed):
+                self.refuse(Constant(1), fault)
+                return constant(0)
+            return self._roll(pool_die(fixed), str(fixed))
+        count, sides = pool.count, pool.sides
+        if count.bounds.low < 0:
+            test = applied(Operator.LESS, count.formula, Constant(0))
+            self.refuse(test, "a negative number of dice is impossible. Use max(0, ...).")
+        if sides.bounds.low < 1:
+            test = applied(Operator.LESS, sides.formula, Constant(1))
+            test = applied(Operator.AND, count.formula, test)
+            self.refuse(test, "a die with less than 1 side is impossible. Use max(1, ...).")
+        if count.bounds.high > MAX_DICE or count.bounds.high * sides.bounds.high > MAX_TOTAL:
+            many = applied(Operator.MORE, count.formula, Constant(MAX_DICE))
+            total = applied(Operator.MULTIPLY, count.formula, sides.formula)
+            test = applied(Operator.OR, many, applied(Operator.MORE, total, Constant(MAX_TOTAL)))
+            self.refuse(test, f"it goes past the limit on dice: {LIMITS}.")
+        if pool.each or pool.keeping:
+            self.refuse(
+                varied,
+                "its dice are impossible: they would roll for ever, keep a negative number of "
+                "dice, or go past the limit on dice.",
+            )
+        return self._roll(varied, "")
+
+    def _roll(self, die: Die | VariedPool, words: str) -> Value:
+        self._rolled += 1
+        roll = Roll(f"{self._speaker} roll {self._rolled}".strip(), die, words)
+        bounds = bounds_of_die(die) if isinstance(die, Die) else ANY_ROLL
+        return Value(Rolled(roll.name), bounds, (roll,))
+
+
+def bounds_of_die(die: Die) -> Bounds:
+    return Bounds(int(die.faces[0]), int(die.faces[-1]))
+
+
+def _plain(value: Value) -> Constant | Column:
+    assert isinstance(value.formula, Constant | Column)
+    return value.formula
+
+
+def _joined(operator: Operator, operands: Sequence[Value]) -> Value:
+    formula = applied(operator, *(operand.formula for operand in operands))
+    if isinstance(formula, Constant):
+        return constant(formula.value)
+    rolls = tuple(dict.fromkeys(roll for operand in operands for roll in operand.rolls))
+    return Value(formula, bounds_after(operator, [operand.bounds for operand in operands]), rolls)
+
+
+def _undecided(operator: Operator, left: Value) -> Formula:
+    return left.formula if operator is Operator.AND else applied(Operator.NOT, left.formula)

@@ -1,0 +1,112 @@
+"""What an expression is compiled to: arithmetic on columns, for many trials at once.
+
+A formula gives a value for any data. Whatever must be refused is asked about before it is used.
+"""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sims.engine.state import State
+from sims.language.tree import Operator
+
+# A test gives booleans, which become 0 and 1 only where they are counted with.
+Values = NDArray[np.int64] | NDArray[np.bool_] | np.int64 | np.bool_
+NO_DICE = State({})
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: int
+
+    def of(self, state: State, roll: State) -> Values:
+        return np.int64(self.value)
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+
+    def of(self, state: State, roll: State) -> Values:
+        return state[self.name]
+
+
+@dataclass(frozen=True)
+class Rolled:
+    name: str
+
+    def of(self, state: State, roll: State) -> Values:
+        return roll[self.name]
+
+
+@dataclass(frozen=True)
+class Applied:
+    operator: Operator
+    operands: tuple["Formula", ...]
+
+    def of(self, state: State, roll: State) -> Values:
+        convert = truth if self.operator in LOGIC else _whole
+        return _FUNCTIONS[self.operator](*[convert(x.of(state, roll)) for x in self.operands])
+
+
+Formula = Constant | Column | Rolled | Applied
+
+
+def applied(operator: Operator, *operands: Formula) -> Formula:
+    """The operation, worked out now if it depends on nothing."""
+    formula = Applied(operator, operands)
+    if all(isinstance(operand, Constant) for operand in operands):
+        return Constant(int(formula.of(NO_DICE, NO_DICE)))
+    if operator in (Operator.ADD, Operator.SUBTRACT) and operands[1] == Constant(0):
+        return operands[0]
+    return formula
+
+
+def columns_in(formula: Formula) -> set[str]:
+    if isinstance(formula, Applied):
+        return {name for operand in formula.operands for name in columns_in(operand)}
+    return {formula.name} if isinstance(formula, Column) else set()
+
+
+def truth(values: Values) -> Any:
+    return values if values.dtype == bool else values != 0
+
+
+def _whole(values: Values) -> Any:
+    return values.astype(np.int64, copy=False)
+
+
+def _divide(top: Any, bottom: Any) -> Any:
+    with np.errstate(divide="ignore", over="ignore"):
+        return top // bottom
+
+
+def _is_among(value: Any, *options: Any) -> Any:
+    return reduce(operator.or_, (value == option for option in options))
+
+
+LOGIC = Operator.AND, Operator.OR, Operator.NOT
+_FUNCTIONS: dict[Operator, Callable[..., Values]] = {
+    Operator.ADD: operator.add,
+    Operator.SUBTRACT: operator.sub,
+    Operator.MULTIPLY: operator.mul,
+    Operator.DIVIDE: _divide,
+    Operator.MIN: lambda *values: reduce(np.minimum, values),
+    Operator.MAX: lambda *values: reduce(np.maximum, values),
+    Operator.ABS: operator.abs,
+    Operator.EQUAL: operator.eq,
+    Operator.UNEQUAL: operator.ne,
+    Operator.LESS: operator.lt,
+    Operator.AT_MOST: operator.le,
+    Operator.MORE: operator.gt,
+    Operator.AT_LEAST: operator.ge,
+    Operator.IN: _is_among,
+    Operator.AND: operator.and_,
+    Operator.OR: operator.or_,
+    Operator.NOT: operator.invert,
+}

@@ -1,0 +1,116 @@
+"""A sentence that a designer adds to one of a game's own mechanics."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from numpy.typing import ArrayLike
+
+from sims.engine.crowd import Crowd
+from sims.engine.state import State
+from sims.language.compiler import Program, Source, compile_rule
+from sims.language.goals import parse_goal
+from sims.language.moments import Moment
+from sims.language.names import (
+    Given,
+    Offered,
+    check_names,
+    choices_in,
+    usage_in,
+    values_of,
+    variables,
+)
+from sims.language.parsing import parse_rule
+from sims.values import InputError, about
+
+
+@dataclass(frozen=True)
+class HouseRule:
+    """A `[house_rules.NAME]` table.
+
+    Its own variables are the columns "NAME.variable", and a moment's names are "@name".
+    """
+
+    name: str
+    text: str
+    moments: tuple[Moment, ...]
+    numbers: Given = ()
+    metrics: tuple[tuple[str, str], ...] = ()
+    goal: str | None = None
+
+    def __post_init__(self) -> None:
+        offered = self._offered
+        with about(self.place):
+            block = parse_rule(self.text)
+            numbers = variables("numbers", dict(self.numbers))
+            metrics = variables("metrics", self.units)
+            for name in (*numbers, *metrics):
+                if name in (*offered.names, *offered.unshared):
+                    raise InputError(
+                        f"'{name}' belongs to the moment, so it cannot be in `numbers` or "
+                        "`metrics`. Use a name of your own."
+                    )
+            check_names(block, values_of(self.numbers), metrics, offered)
+            if self.goal is not None:
+                with about("goal"):
+                    parse_goal(self.goal)
+        _program(self)
+
+    @property
+    def place(self) -> str:
+        return f"house_rules.{self.name}"
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return choices_in(parse_rule(self.text))
+
+    @property
+    def units(self) -> dict[str, str]:
+        """Its own metrics. What it `adds` to is reported whether it is listed or not."""
+        adds = self._offered.adds
+        return {name: unit for name, unit in self.metrics if name.casefold() not in adds}
+
+    @property
+    def adds(self) -> tuple[str, ...]:
+        changed = usage_in(parse_rule(self.text)).changed
+        return tuple(name for name in self._offered.adds if name in changed)
+
+    @property
+    def start(self) -> Mapping[str, int]:
+        return _program(self).start
+
+    @property
+    def tallies(self) -> tuple[str, ...]:
+        return _program(self).tallies
+
+    def run(self, crowd: Crowd) -> None:
+        _program(self).run(crowd)
+
+    def results(self, end: State) -> Mapping[str, ArrayLike]:
+        program = _program(self)
+        return program.results(end) | {
+            metric: end[column]
+            for metric, column in program.metrics.items()
+            if column in program.tallies
+        }
+
+    @property
+    def _offered(self) -> Offered:
+        def shared(lists: list[tuple[str, ...]]) -> tuple[str, ...]:
+            return tuple(name for name in lists[0] if all(name in each for each in lists))
+
+        seen = [(*moment.reads, *moment.changes) for moment in self.moments]
+        changes = shared([moment.changes for moment in self.moments])
+        return Offered(
+            tuple(moment.name for moment in self.moments),
+            tuple(name for name in shared(seen) if name not in changes),
+            changes,
+            shared([moment.adds for moment in self.moments]),
+            tuple(name for names in seen for name in names if name not in shared(seen)),
+        )
+
+
+@lru_cache(maxsize=256)
+def _program(rule: HouseRule) -> Program:
+    block, given = parse_rule(rule.text), values_of(rule.numbers)
+    return compile_rule(Source(rule.place, block, given, rule.units, rule.name, rule._offered))

@@ -1,0 +1,97 @@
+"""A mechanic that a designer wrote."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from numpy.typing import ArrayLike
+
+from sims.engine.crowd import Crowd
+from sims.engine.mechanic import Process
+from sims.engine.state import State
+from sims.language.compiler import Program, Source, compile_rule
+from sims.language.goals import parse_goal
+from sims.language.names import Given, Offered, check_names, choices_in, values_of, variables
+from sims.language.parsing import parse_rule
+from sims.values import InputError, about, choose
+
+
+@dataclass(frozen=True)
+class WrittenMechanic:
+    """A `[mechanics.NAME]` table. `metrics` pairs each variable with its unit."""
+
+    name: str
+    text: str
+    inputs: Given = ()
+    numbers: Given = ()
+    metrics: tuple[tuple[str, str], ...] = ()
+    goal: str | None = None
+    question: str = ""
+
+    def __post_init__(self) -> None:
+        with about(self.place):
+            block = parse_rule(self.text)
+            inputs, numbers = variables("inputs", dict(self.inputs)), dict(self.numbers)
+            if both := next((n for n in variables("numbers", numbers) if n in inputs), None):
+                raise InputError(f"'{both}' is in both `inputs` and `numbers`. Keep one.")
+            if not self.metrics:
+                raise InputError(
+                    'metrics: name the variables to report, as in metrics = { won = "chance" }.'
+                )
+            metrics = variables("metrics", dict(self.metrics))
+            check_names(block, values_of(self.inputs + self.numbers), metrics, Offered())
+            if self.goal is not None:
+                with about("goal"):
+                    parse_goal(self.goal)
+
+    @property
+    def place(self) -> str:
+        return f"mechanics.{self.name}"
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return choices_in(parse_rule(self.text))
+
+    def process(self, /, **inputs: int | str) -> Process:
+        """The rule with these inputs, and the usual values of any others."""
+        values = dict(self.inputs)
+        values |= {choose(name, values, "input"): value for name, value in inputs.items()}
+        if any(isinstance(value, str) for value in inputs.values()):
+            replace(self, inputs=tuple(values.items()))  # Checks that the rule does not set them.
+        return _Written(self, tuple(values.items()))
+
+
+@dataclass(frozen=True)
+class _Written(Process):
+    mechanic: WrittenMechanic
+    inputs: Given
+
+    @property
+    def start(self) -> Mapping[str, int]:
+        return _program(self).start
+
+    @property
+    def tallies(self) -> tuple[str, ...]:
+        return _program(self).tallies
+
+    @property
+    def results_are_linear(self) -> bool:
+        return True
+
+    @property
+    def stated_goals(self) -> tuple[tuple[str, str], ...]:
+        return () if self.mechanic.goal is None else ((self.mechanic.name, self.mechanic.goal),)
+
+    def run(self, crowd: Crowd) -> None:
+        _program(self).run(crowd)
+
+    def results(self, end: State) -> Mapping[str, ArrayLike]:
+        return _program(self).results(end)
+
+
+@lru_cache(maxsize=256)
+def _program(process: _Written) -> Program:
+    mechanic = process.mechanic
+    given = values_of(process.inputs + mechanic.numbers)
+    source = Source(mechanic.place, parse_rule(mechanic.text), given, dict(mechanic.metrics))
+    return compile_rule(source)

@@ -1,0 +1,118 @@
+"""What to tell a designer whose line does not parse."""
+
+import re
+
+from sims.dice.grammar import dice_advice
+from sims.values import nearest
+
+_HEADINGS = "if", "elif", "else", "while", "repeat", "may"
+KEYWORDS = (*_HEADINGS, "stop", "and", "or", "not", "in", "true", "false")
+_HEADING = rf"(?:{'|'.join(_HEADINGS)})\b"
+
+# The first pattern that is found in the line gives the advice. \1 is what its first group found.
+_ADVICE = (
+    (r"[\"'`\u2018\u2019\u201c\u201d]", "a rule has no text, so take out the quotes. It has only "
+     "whole numbers, dice and names, such as `band == 0`."),
+    (r"^(else\s*if|elsif|elseif)\b", r"write `elif` in place of `\1`."),
+    (r"^(?:otherwise)\b\W*$", "write `else:`."),
+    (r"^else\b\s*[^:\s].*:", "`else` takes no test. For another test, write `elif`."),
+    (r"^(break|return|exit|quit)\b(?!\s*[-+]?=)", r"there is no `\1`. `stop` ends the rule, and a "
+     "`while` ends when its test fails."),
+    (r"^(end\s*\w*|fi|done|pass|continue)\W*$", r"there is no `\1`. A block ends where its "
+     "indentation does."),
+    (r"^for\b.*:", "there is no `for`. Write `repeat 3:`, or `while` and a test."),
+    (r"^(?:repeat\s+)?until\b", "there is no `until`. Write `while not` and the test."),
+    (r"^(?:when|unless)\b.*:", "write `if`, or `if not`, and then the test."),
+    (r"^repeat\b.*\btimes\b", "leave out `times`, as in `repeat 3:`."),
+    (r"^may\b(?!\s+\w+\s*(:|$))(?!\s*[-+]?=)", "`may` takes one name for the choice, as in "
+     "`may spend_luck:`."),
+    (rf"^{_HEADING}.*\b(then|do)\b", r"write a colon in place of `\1`."),
+    (r"(?<![<>=!])=\s*([<>])", r"write `\1=`, with the = second."),
+    (r"([-+<>=])\s+=", r"write `\1=` without a space."),
+    (r"<>|~=", "write `!=` for 'is not'."),
+    (r"\bis\b(?!\s*[-+]?=)", "write `==` for 'is', and `!=` for 'is not'."),
+    (r"&", "write `and` in place of &."),
+    (r"\|", "write `or` in place of |."),
+    (r"(?<![\w!%)\s])\s*!(?!=)|^\w+\s+!(?!=)", "write `not` in place of !."),
+    (r"(\w+)\s*(\+|-)\2\s*;?$", r"write `\1 \2= 1`."),
+    (r"^(\w+)\s*([*/])=\s*(.+)", r"there is no \2=. Write `\1 = \1 \2 (\3)`."),
+    (r"//", "a comment starts with #. To divide and round down, write a single /."),
+    (r"\*\*|\^", "there are no powers. Multiply, as in `x * x`."),
+    (r"\bin\s*\d+\s*(\.\.|-|to)", "write a range as `3 <= x <= 5`."),
+    (r"\d\.\d|(?<![\w)])\.\d", "values are whole numbers. For half of x, write `x / 2`. For a "
+     "chance of 0.3, write `1d100 <= 30`."),
+    (r"(?<![\w%])(\d+)\s*%(?!\s*[\w(])", r"for a chance of \1%, write `1d100 <= \1`."),
+    (r"(?<![d\s])\s*%|\w\wd\s*%", "there is no %. The remainder of a / b is `a - a / b * b`."),
+    (r"\bin\b(?!\s*\()", "`in` takes a list in round brackets, as in `x in (7, 11)`."),
+    (r"[^\W\d]\[|=\s*\[", "there are no lists or tables. Write `if` and `elif` lines instead."),
+    (r"[{}]", "a block needs no braces. End its heading with a colon, and indent its lines."),
+    (r";", "there are no semicolons. Put each statement on a line of its own."),
+    (r"(?<![\w)])([^\W\d]\w*)\s+(d\d+)", r"a number of dice goes in brackets: `(\1)\2`."),
+    (r"\b(\d+d)\s*(?![fF]\b)([^\W\d]\w*)", r"a die's size goes in brackets: `\1(\2)`."),
+    (r"^(\w+)\s*==", r"to set \1, write a single =. To test it, start the line with `if`."),
+    (r"^\w+\s*:=?\s*[\w(]", "to set a variable, write `name = value`."),
+    (r"=.*\bif\b.*\belse\b", "put `if` and `else` on lines of their own."),
+    (r"\d,\d{3}\b(?!.*\))", "write numbers without commas, as in 1000."),
+)  # fmt: skip
+
+
+def syntax_advice(text: str, at: int) -> str:
+    """The likely cause, given that the parser got as far as `at`."""
+    code = re.sub(r"(?<![^\W\d])(?<!=\s)(?<!in\s)\[[^\[\]]*\]", " ", text)
+    if code.count("(") != code.count(")"):
+        return "a ( is never closed." if code.count("(") > code.count(")") else "a ) has no (."
+    is_heading, rest = re.match(_HEADING, text, re.IGNORECASE), text[at:].strip()
+    if is_heading and re.match(r"\w+\s*[-+]?=", text):
+        return f"'{is_heading[0]}' is a word of the rule language, so it cannot be a name."
+    if advice := dice_advice(code):
+        return advice
+    for pattern, advice in _ADVICE:
+        found = re.search(pattern, code, re.IGNORECASE)
+        if found and not (found.lastindex and _is_heading_of(found, is_heading)):
+            return found.expand(advice)
+    if re.match(r"=(?!=)", rest):
+        return "to compare two values, write == in place of =."
+    if is_heading and not rest and ":" not in code and re.search(r"[\w)%!]\s*$", code):
+        return "it needs a colon (:) at its end."
+    return _first_word_advice(text) or _where(text[:at].strip(), rest)
+
+
+def _is_heading_of(found: re.Match[str], heading: re.Match[str] | None) -> bool:
+    """Whether a pattern took the line's first word, as in `if d20`, for a variable."""
+    return heading is not None and found.span(1) == heading.span()
+
+
+def _first_word_advice(text: str) -> str:
+    words = re.match(r"([^\W\d]\w*)(?:\s+([^\W\d]\w*)\s*[-+]?=(?!=))?", text)
+    first = words[1].lower() if words else ""
+    if first in KEYWORDS or re.match(r"\w+\s*[-+]?=", text):
+        return ""
+    if keyword := nearest(first, (*_HEADINGS, "stop"), 0.75):
+        return f"a line cannot start with '{first}'. Did you mean `{keyword}`?"
+    if words and words[2]:
+        return f"a name is one word, such as {words[2]} or {words[1]}_{words[2]}."
+    if re.match(r"\w+(-\w+)+\s*[-+]?=", text):
+        return "a name cannot have a hyphen. Use an underscore (_)."
+    return ""
+
+
+def _where(before: str, rest: str) -> str:
+    if not rest:
+        return "it ends too soon. A line looks like `total = 1d20 + 5` or `if total >= 10:`."
+    shown = rest if len(rest) <= 20 else f"{rest[:20]}..."
+    if not before:
+        return f"it cannot start with `{shown}`."
+    return (
+        f"`{shown}` cannot come after `{before[-30:]}`. A line looks like `total = 1d20 + 5` or "
+        "`if total >= 10:`."
+    )
+
+
+def call_advice(function: str) -> str:
+    if function in ("min", "max"):
+        return f"{function} needs two values or more, as in `{function}(a, b)`."
+    if function == "abs":
+        return "abs takes one value."
+    if function in ("floor", "ceil", "round", "int"):
+        return f"there is no {function}(). Division rounds down; `(x + 1) / 2` rounds a half up."
+    return f"there is no {function}(). There are min, max and abs, and dice are written as in 2d6."

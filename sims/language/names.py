@@ -1,0 +1,185 @@
+"""The names in a rule: which it may use, which are mistakes, and which are only tallies."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from sims.language.grammar import parse_expression
+from sims.language.tree import (
+    Add,
+    Assign,
+    Block,
+    Line,
+    May,
+    Name,
+    Stop,
+    amount_added,
+    names_in,
+    statements_in,
+)
+from sims.values import InputError, nearest, quoted
+
+CHANCE = "chance"
+_RESERVED_METRICS = "unresolved", "goal"
+_CLOSE = 0.75
+
+# Inputs or numbers in the order written, each with a whole number or dice text.
+Given = tuple[tuple[str, int | str], ...]
+
+
+@dataclass(frozen=True)
+class Offered:
+    """The names that a house rule's moments give it. `unshared` are those of only some of them."""
+
+    moments: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()
+    changes: tuple[str, ...] = ()
+    adds: tuple[str, ...] = ()
+    unshared: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.reads, *self.changes, *self.adds)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The first line in which each name is read, and in which it is changed."""
+
+    read: dict[str, Line] = field(default_factory=dict)
+    changed: dict[str, Line] = field(default_factory=dict)
+
+
+def usage_in(block: Block) -> Usage:
+    usage = Usage()
+    for statement in statements_in(block):
+        if not isinstance(statement, Stop | May):
+            for name in names_in(statement.value):
+                usage.read.setdefault(name, statement.line)
+        if isinstance(statement, Assign | Add):
+            usage.changed.setdefault(statement.name, statement.line)
+    return usage
+
+
+def choices_in(block: Block) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.name for each in statements_in(block) if isinstance(each, May)))
+
+
+def uses_beyond_adding(block: Block) -> dict[str, Line]:
+    """The first line in which each name is read or set, other than to add to it."""
+    uses: dict[str, Line] = {}
+    for statement in statements_in(block):
+        if isinstance(statement, Stop | May):
+            continue
+        names = names_in(statement.value)
+        if isinstance(statement, Assign):
+            amount = amount_added(statement)
+            names = [*names, statement.name] if amount is None else names_in(amount)
+        for name in names:
+            uses.setdefault(name, statement.line)
+    return uses
+
+
+def variables(heading: str, names: Iterable[str]) -> list[str]:
+    """The names of a table's inputs, numbers or metrics as a rule spells them."""
+    found: list[str] = []
+    for name in names:
+        try:
+            is_name = parse_expression(name) == Name(name.casefold())
+        except InputError:
+            is_name = False
+        if not is_name:
+            raise InputError(
+                f"{heading}: a rule could not spell {quoted(name)}. A name is one word of letters, "
+                "digits and underscores, and is not dice (d20) or a word of the language (if)."
+            )
+        if name.casefold() in found:
+            raise InputError(f"{heading}: '{name}' is given twice.")
+        if heading == "metrics" and name.casefold() in _RESERVED_METRICS:
+            raise InputError(f"metrics: '{name}' is a row that helmsim adds. Use another name.")
+        found.append(name.casefold())
+    return found
+
+
+def values_of(given: Given) -> dict[str, int | str]:
+    return {name.casefold(): v if isinstance(v, str) else int(v) for name, v in given}
+
+
+def check_names(
+    block: Block, given: Mapping[str, int | str], metrics: list[str], offered: Offered
+) -> None:
+    """Refuse a name that is out of place, or that is only set or only read: a likely slip."""
+    usage = usage_in(block)
+    _check_dice_stay(usage.changed, given, metrics)
+    _check_offered(block, usage, offered)
+    known = [*given, *usage.changed, *offered.names]
+    for name, line in usage.read.items():
+        if name not in known:
+            ways = "in `numbers`" if offered.moments else "in `inputs` or `numbers`"
+            advice = did_you_mean(name, known, usage.changed) or (
+                f" Set it on a line, or give it a value {ways}."
+                + _listed(offered, "read", (*offered.reads, *offered.changes))
+            )
+            if (dice := re.fullmatch(r"(.+)(d\d+)", name)) and dice[1] in known:
+                advice = f" A number of dice goes in brackets: `({dice[1]}){dice[2]}`."
+            raise line.mistake(f"'{name}' is read but never set.{advice}")
+    used = [*usage.read, *metrics, *offered.names]
+    for name, line in usage.changed.items():
+        if name not in used:
+            advice = did_you_mean(name, used, usage.read) or (
+                " Add it to `metrics`, or take the line out."
+                + _listed(offered, "change", (*offered.changes, *offered.adds))
+            )
+            raise line.mistake(f"'{name}' is set but never read or reported.{advice}")
+    for name in metrics:
+        if name not in known:
+            advice = did_you_mean(name, known, usage.changed) or f" Add a line `{name} = ...`."
+            raise InputError(f"metrics: '{name}' is reported but never set.{advice}")
+    for name in given:
+        if name not in used:
+            raise InputError(
+                f"'{name}' is given a value but never read or reported. Use it in the rule, or "
+                "take it out."
+            )
+
+
+def _check_dice_stay(
+    changed: Mapping[str, Line], given: Mapping[str, int | str], metrics: list[str]
+) -> None:
+    for name, value in given.items():
+        if isinstance(value, str) and (name in changed or name in metrics):
+            cause = (
+                f"'{name}' is dice ({value}), which are rolled each time they are read, so it "
+                f"cannot be set or reported. Roll it once into another name: `rolled = {name}`."
+            )
+            raise changed[name].mistake(cause) if name in changed else InputError(cause)
+
+
+def did_you_mean(name: str, options: Iterable[str], lines: Mapping[str, Line]) -> str:
+    close = nearest(name, options, _CLOSE)
+    where = f" (line {lines[close].number})" if close in lines else ""
+    return f" Did you mean '{close}'{where}?" if close else ""
+
+
+def _check_offered(block: Block, usage: Usage, offered: Offered) -> None:
+    for name, line in (usage.changed | usage.read).items():
+        if name in offered.unshared:
+            raise line.mistake(
+                f"'{name}' is not shared by all of this rule's moments. Write a rule for each."
+                + _listed(offered, "use", offered.names)
+            )
+    for name, line in usage.changed.items():
+        if name in offered.reads:
+            changes = _listed(offered, "change", (*offered.changes, *offered.adds))
+            raise line.mistake(f"'{name}' can be read but not changed.{changes}")
+    for name, line in uses_beyond_adding(block).items():
+        if name in offered.adds:
+            raise line.mistake(
+                f"'{name}' can only be added to, as in `{name} += 2`. To read a total, keep it in "
+                "a variable of your own too."
+            )
+
+
+def _listed(offered: Offered, verb: str, names: tuple[str, ...]) -> str:
+    moments = " and ".join(offered.moments)
+    return f" On {moments}, a rule may {verb}: {', '.join(names)}." if moments and names else ""

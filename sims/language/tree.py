@@ -1,0 +1,188 @@
+"""A rule as a tree of immutable nodes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sims.dice.pool import Pool
+from sims.values import InputError
+
+
+class Operator(StrEnum):
+    ADD = "+"
+    SUBTRACT = "-"
+    MULTIPLY = "*"
+    DIVIDE = "/"
+    MIN = "min"
+    MAX = "max"
+    ABS = "abs"
+    EQUAL = "=="
+    UNEQUAL = "!="
+    LESS = "<"
+    AT_MOST = "<="
+    MORE = ">"
+    AT_LEAST = ">="
+    IN = "in"
+    AND = "and"
+    OR = "or"
+    NOT = "not"
+
+
+@dataclass(frozen=True)
+class Number:
+    value: int
+
+
+@dataclass(frozen=True)
+class Name:
+    name: str
+
+
+@dataclass(frozen=True)
+class Dice:
+    pool: "Pool[Expression]"
+
+
+@dataclass(frozen=True)
+class Operation:
+    operator: Operator
+    operands: tuple["Expression", ...]
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Comparisons in a row, as in `3 <= 1d6 <= 4`."""
+
+    operators: tuple[Operator, ...]
+    operands: tuple["Expression", ...]
+
+
+Expression = Number | Name | Dice | Operation | Chain
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line as the designer wrote it, numbered within the rule."""
+
+    number: int
+    text: str
+
+    def __str__(self) -> str:
+        text = self.text if len(self.text) <= 120 else f"{self.text[:117]}..."
+        return f"line {self.number}, `{text}`"
+
+    def mistake(self, cause: object) -> InputError:
+        return InputError(f"{self}: {cause}")
+
+
+@dataclass(frozen=True)
+class Assign:
+    line: Line
+    name: str
+    value: Expression
+
+
+@dataclass(frozen=True)
+class Add:
+    line: Line
+    name: str
+    value: Expression
+
+
+@dataclass(frozen=True)
+class Stop:
+    line: Line
+
+
+@dataclass(frozen=True)
+class If:
+    """An `if`. Its `elif`s are `others`, side by side, since a table may have a hundred."""
+
+    line: Line
+    value: Expression
+    body: "Block" = ()
+    others: tuple["If", ...] = ()
+    otherwise: "Block" = ()
+
+
+@dataclass(frozen=True)
+class While:
+    line: Line
+    value: Expression
+    body: "Block" = ()
+
+
+@dataclass(frozen=True)
+class Repeat:
+    line: Line
+    value: Expression
+    body: "Block" = ()
+
+
+@dataclass(frozen=True)
+class May:
+    line: Line
+    name: str
+    body: "Block" = ()
+    otherwise: "Block" = ()
+
+
+Statement = Assign | Add | Stop | If | While | Repeat | May
+Block = tuple[Statement, ...]
+
+
+def operation(operator: Operator, *operands: Expression) -> Operation:
+    return Operation(operator, operands)
+
+
+def negative(value: Expression) -> Expression:
+    return operation(Operator.SUBTRACT, Number(0), value)
+
+
+def operands_of(expression: Expression) -> tuple[Expression, ...]:
+    if isinstance(expression, Dice):
+        return tuple(expression.pool.amounts())
+    return expression.operands if isinstance(expression, Operation | Chain) else ()
+
+
+def parts_of(expression: Expression) -> Iterator[Expression]:
+    """The expression and all that is within it, from left to right."""
+    waiting = [expression]
+    while waiting:
+        yield (part := waiting.pop())
+        waiting.extend(reversed(operands_of(part)))
+
+
+def names_in(expression: Expression) -> list[str]:
+    return [part.name for part in parts_of(expression) if isinstance(part, Name)]
+
+
+def statements_in(block: Block) -> Iterator[Statement]:
+    """Every statement at every level, in the order written."""
+    for statement in block:
+        yield statement
+        if isinstance(statement, If | While | Repeat | May):
+            yield from statements_in(statement.body)
+        if isinstance(statement, If):
+            yield from statements_in(statement.others)
+        if isinstance(statement, If | May):
+            yield from statements_in(statement.otherwise)
+
+
+def amount_added(statement: Assign | Add) -> Expression | None:
+    """What the statement adds to its variable, whether written `x += 2` or `x = x + 2`."""
+    if isinstance(statement, Add):
+        return statement.value
+    return _without(Name(statement.name), statement.value)
+
+
+def _without(variable: Name, value: Expression) -> Expression | None:
+    match value:
+        case Operation(Operator.ADD, (left, right)) if variable in (left, right):
+            return right if left == variable else left
+        case Operation(Operator.SUBTRACT, (left, right)) if left == variable:
+            return negative(right)
+        case Operation(Operator.ADD | Operator.SUBTRACT as operator, (left, right)):
+            rest = _without(variable, left)
+            return None if rest is None else operation(operator, rest, right)
+    return None

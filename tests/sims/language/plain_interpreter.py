@@ -1,0 +1,158 @@
+"""A slow, obviously right reading of the rule language, which shares no code with the real one.
+
+It respells a rule as Python, lets Python parse it, and follows every way that the trial can go.
+"""
+
+import ast
+import operator
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from fractions import Fraction
+
+LIMIT = 10**9
+_OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.floordiv,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda value, options: value in options,
+    ast.NotIn: lambda value, options: value not in options,
+}
+
+
+class RefusedError(Exception):
+    pass
+
+
+class TooManyPathsError(Exception):
+    pass
+
+
+class _StopError(Exception):
+    pass
+
+
+class _ForkError(Exception):
+    """The trial needs one more roll or decision than it was given."""
+
+
+@dataclass
+class Ending:
+    """One way for a trial to go. Each decision is a choice's name, where it came up, and 0 or 1."""
+
+    chance: Fraction
+    decisions: list
+    variables: dict
+
+
+def as_python(text):
+    text = re.sub(r"(\d+|\([^()]*\))d(\d+|\([^()]*\))", r"roll(\1, \2)", text)
+    text = re.sub(r"repeat (.*):", r"for _ in \1:", text)
+    return re.sub(r"may (\w+):", r"if may(\1):", text)
+
+
+class _Trial:
+    def __init__(self, given, path):
+        self.given, self.path = given, list(path)
+        self.variables = defaultdict(int, {k: v for k, v in given.items() if isinstance(v, int)})
+        self.chance, self.decisions = Fraction(1), []
+
+    def next_of(self, options):
+        if not self.path:
+            raise _ForkError(options)
+        return self.path.pop(0)
+
+    def roll(self, count, sides):
+        if count < 0 or (count and sides < 1) or count > 100 or count * sides > 2_000:
+            raise RefusedError
+        self.chance /= sides**count
+        return sum(self.next_of(range(1, sides + 1)) for _ in range(count))
+
+    def value(self, node):
+        try:
+            found = int(self.unchecked(node))
+        except ZeroDivisionError:
+            raise RefusedError from None
+        if abs(found) > LIMIT:
+            raise RefusedError
+        return found
+
+    def unchecked(self, node):
+        match node:
+            case ast.Constant(number):
+                return number
+            case ast.Name(name) if isinstance(self.given.get(name), str):
+                return self.value(ast.parse(as_python(self.given[name]), mode="eval").body)
+            case ast.Name(name):
+                return self.variables[name]
+            case ast.UnaryOp(ast.Not(), operand):
+                return not self.value(operand)
+            case ast.UnaryOp(ast.USub(), operand):
+                return -self.value(operand)
+            case ast.BinOp(left, sign, right):
+                return _OPERATORS[type(sign)](self.value(left), self.value(right))
+            case ast.BoolOp(word, operands):
+                return (all if isinstance(word, ast.And) else any)(map(self.value, operands))
+            case ast.Compare(first, signs, others):
+                left = self.value(first)
+                for sign, other in zip(signs, others, strict=True):
+                    is_list = isinstance(other, ast.Tuple)
+                    right = [*map(self.value, other.elts)] if is_list else self.value(other)
+                    if not _OPERATORS[type(sign)](left, right):
+                        return False
+                    left = right
+                return True
+            case ast.Call(ast.Name("may"), [ast.Name(name)]):
+                known = frozenset((k, v) for k, v in self.variables.items() if v)
+                self.decisions.append((name, (node.lineno, known), self.next_of((0, 1))))
+                return self.decisions[-1][-1]
+            case ast.Call(ast.Name(name), values):
+                function = {"roll": self.roll, "min": min, "max": max, "abs": abs}[name]
+                return function(*map(self.value, values))
+        raise AssertionError(ast.dump(node))
+
+    def run(self, block):
+        for statement in block:
+            match statement:
+                case ast.Assign([ast.Name(name)], value):
+                    self.variables[name] = self.value(value)
+                case ast.AugAssign(ast.Name(name) as variable, sign, value):
+                    self.variables[name] = self.value(ast.BinOp(variable, sign, value))
+                case ast.If(test, body, otherwise):
+                    self.run(body if self.value(test) else otherwise)
+                case ast.While(test, body):
+                    while self.value(test):
+                        self.run(body)
+                case ast.For(_, times, body):
+                    for left in reversed(range(self.value(times))):
+                        self.variables[f"turns left at line {statement.lineno}"] = left
+                        self.run(body)
+                case ast.Expr(ast.Name("stop")):
+                    raise _StopError
+                case _:
+                    raise AssertionError(ast.dump(statement))
+
+
+def every_ending(text, given, most=1_500):
+    """Raises RefusedError if any trial would be refused."""
+    block, paths, endings = ast.parse(as_python(text)).body, [()], []
+    while paths:
+        trial = _Trial(given, path := paths.pop())
+        try:
+            trial.run(block)
+        except _ForkError as fork:
+            paths += [(*path, option) for option in fork.args[0]]
+            if len(paths) + len(endings) > most:
+                raise TooManyPathsError from None
+            continue
+        except _StopError:
+            pass
+        endings.append(Ending(trial.chance, trial.decisions, trial.variables))
+    return endings

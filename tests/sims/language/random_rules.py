@@ -1,0 +1,94 @@
+"""Small random rules that always end, over the variables a, b and c."""
+
+import random
+
+from sims.language.mechanics import WrittenMechanic
+
+GIVEN = {"n": 2, "c": 1, "luck": "1d2+1"}
+METRICS = (("a", "points"), ("b", "points"), ("gold", "gold"), ("won", "chance"))
+_COMPARISONS = "==", "!=", "<", "<=", ">", ">="
+
+
+class _Author:
+    def __init__(self, seed, choices):
+        self.rng, self.choices, self.loops = random.Random(seed), choices, 0
+
+    def pick(self, *options):
+        return self.rng.choice(options)
+
+    def atom(self):
+        if self.rng.random() < 0.25:
+            usual = "1d2", "1d3", "2d2", "1d4", "luck", "(n)d2", "(c)d2", "1d(c + 1)", "1d21"
+            return self.pick(*usual * 3, "(a)d2", "1d(b)")
+        return self.pick(*"aabbcn0123" * 8, "40000", "999999999")
+
+    def sum(self, depth):
+        """Unbracketed, so that the precedence is put to the test."""
+        if depth <= 0:
+            return self.atom()
+        left, right = self.sum(depth - 1), self.sum(depth - 2)
+        return self.pick(
+            *(f"{left} {sign} {right}" for sign in "++--*"),
+            f"{left} / {self.pick('2', '-3', '1d2', right)}",
+            f"-{left}",
+            f"abs({left})",
+            f"{self.pick('min', 'max')}({left}, {right}, {self.atom()})",
+            f"({self.test(depth - 1)})",
+            left,
+        )
+
+    def test(self, depth):
+        left, right = self.sum(depth - 1), self.sum(depth - 1)
+        compared = f"{left} {self.pick(*_COMPARISONS)} {right}"
+        if depth <= 0:
+            return compared
+        return self.pick(
+            compared,
+            left,
+            f"{compared} {self.pick(*_COMPARISONS)} {self.sum(depth - 1)}",
+            f"{compared} <= {self.atom()} != {self.atom()}",
+            f"{left} {self.pick('in', 'not in')} ({self.atom()}, {self.atom()})",
+            f"not {self.test(depth - 1)}",
+            *(f"{self.test(depth - 1)} {w} {self.test(depth - 1)}" for w in ("and", "or")),
+        )
+
+    def under(self, heading, depth):
+        return [f"{heading}:", *(f"  {line}" for line in self.block(depth - 1))]
+
+    def block(self, depth):
+        return [line for _ in range(self.pick(1, 1, 2)) for line in self.statement(depth)]
+
+    def statement(self, depth):
+        kinds = ["set"] * 4 + ["if", "if", "repeat", "while", *["may"] * 4 * self.choices] * depth
+        kind, name = self.rng.choice(kinds), self.pick(*"abc")
+        if kind == "if":
+            lines = self.under(f"if {self.test(self.pick(1, 2))}", depth)
+            for _ in range(self.pick(0, 0, 1, 4)):
+                lines += self.under(f"elif {self.test(1)}", 1)
+            return lines + self.pick([], self.under("else", depth))
+        if kind == "repeat":
+            return self.under(f"repeat {self.pick('2', '1d2', 'min(a, 2)', 'n - 3')}", depth)
+        if kind == "while":
+            self.loops += 1
+            count = f"turn{self.loops}"
+            return [
+                *self.under(f"while {count} < 2 and ({self.test(1)})", depth),
+                f"  {count} += 1",
+            ]
+        if kind == "may":
+            lines = self.under(f"may {self.pick('dare', 'rest')}", depth)
+            return lines + self.pick([], self.under("else", depth))
+        value = self.pick(self.sum, self.sum, self.test)(self.pick(0, 1, 2))
+        changes = [f"{name} {sign} {value}" for sign in ("=", "+=", "-=")]
+        changes += [f"{name} = {name} - {self.sum(1)}", f"gold += {value}", "gold = gold - 1 + a"]
+        return [self.pick(*changes * 3, "stop")]
+
+
+def random_rule(seed, choices=False):
+    author = _Author(seed, choices)
+    lines = [author.pick("gold = n", "gold += n"), "b = luck - c", *author.block(2)]
+    return "\n".join([*lines, *author.block(1), "won = a > b", "a += 0"])
+
+
+def mechanic_of(text, goal=None):
+    return WrittenMechanic("random", text, tuple(GIVEN.items()), (), METRICS, goal)

@@ -1,0 +1,97 @@
+"""Random rules, solved, played and sampled, against a plain interpreter."""
+
+import itertools
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from sims import InputError
+from sims.engine.choices import Play, Playing
+from sims.engine.model import Model
+from sims.engine.outcomes import Histogram
+from sims.engine.play import play
+from sims.language.goals import parse_goal
+from tests.sims.language.plain_interpreter import RefusedError, TooManyPathsError, every_ending
+from tests.sims.language.random_rules import GIVEN, METRICS, mechanic_of, random_rule
+from tests.support import assert_drawn_from
+
+
+def agrees(text):
+    """Whether there was an answer to agree on. If there is none, the rule must be refused."""
+    try:
+        endings = every_ending(text, GIVEN)
+    except RefusedError:
+        with pytest.raises(InputError, match=r"mechanics\.random: line \d+"):
+            answer(mechanic_of(text).process())
+        return False
+    process = mechanic_of(text).process()
+    model, chances = Model(process), np.array([float(ending.chance) for ending in endings])
+    means = model.solve().means
+    samples = play(process, 1, range(2_000)), model.sample(1, range(2_000))
+    for name, _ in METRICS:
+        truth = Histogram.of(np.array([ending.variables[name] for ending in endings]), chances)
+        assert means[name] == approx(truth.mean, rel=1e-9, abs=1e-7), text
+        for sample in samples:
+            assert_drawn_from(sample.histograms[name], truth, text)
+    assert means["unresolved"] == 0
+    return True
+
+
+def answer(process):
+    return Model(process).solve(), play(process, 1, range(20_000))
+
+
+@pytest.mark.parametrize("batch", range(6))
+def test_random_rules(batch):
+    answered = []
+    for seed in range(30 * batch, 30 * batch + 30):
+        try:
+            answered.append(agrees(random_rule(seed)))
+        except TooManyPathsError:
+            continue
+    assert sum(answered) >= 10
+
+
+def worth(ending):
+    return float(ending.chance) * (3 * ending.variables["won"] + ending.variables["gold"] / 2)
+
+
+def best_of_all_policies(endings, fixed):
+    """Tries every way to decide each situation in which a choice that is not `fixed` comes up."""
+    open_ones = {at for e in endings for name, at, _ in e.decisions if name not in fixed}
+    if len(open_ones) > 8:
+        raise TooManyPathsError
+    return max(
+        sum(
+            worth(ending)
+            for ending in endings
+            if all(takes == fixed.get(name, policy.get(at)) for name, at, takes in ending.decisions)
+        )
+        for decided in itertools.product((0, 1), repeat=len(open_ones))
+        for policy in [dict(zip(open_ones, decided, strict=True))]
+    )
+
+
+@pytest.mark.parametrize("batch", range(4))
+def test_best_play_is_the_best_of_all_policies(batch):
+    goal, matters = parse_goal("3 * won + gold / 2"), 0
+    for seed in range(50 * batch, 50 * batch + 50):
+        mechanic = mechanic_of(text := random_rule(seed, choices=True))
+        if not mechanic.choices:
+            continue
+        first = mechanic.choices[0]
+        try:
+            endings = every_ending(text, GIVEN, most=300)
+            plays = {"best": {}, f"always:{first}": {first: 1}, f"never:{first}": {first: 0}}
+            truth = {how: best_of_all_policies(endings, fixed) for how, fixed in plays.items()}
+        except (RefusedError, TooManyPathsError):
+            continue
+        truth["random"] = sum(worth(ending) / 2 ** len(ending.decisions) for ending in endings)
+        for how, expected in truth.items():
+            playing = Playing(mechanic.process(), goal, Play.parse(how, mechanic.choices))
+            solved = Model(playing).solve().means["goal"]
+            assert solved == approx(expected, rel=1e-9, abs=1e-9), (how, text)
+            assert solved <= truth["best"] + 1e-9 * max(1, abs(solved))
+        matters += truth["best"] > truth["random"] + 1e-6
+    assert matters >= 3

@@ -1,0 +1,36 @@
+"""A replay tells a rule in its own words."""
+
+import re
+
+from sims.engine.replay import retell
+from tests.sims.language.written import TABLES, from_table, written
+
+
+def test_each_line_is_told_with_its_dice_and_what_changed():
+    rule = (
+        "n = 2  # dice\nrepeat n - 1:\n  X += (n)d1 + 3d1kh2 + luck\nif x > 9: x = 0\nelif x: stop"
+    )
+    lines, metrics = retell(written(rule, inputs={"luck": "1d1+1"}).process(), 1, 0)
+    assert lines == [
+        "Line 1, `n = 2`: Now n is 2.",
+        "Line 2, `repeat n - 1:`: Once.",
+        "Line 3, `X += (n)d1 + 3d1kh2 + luck`: Rolled 2 on 2d1 (1, 1), 2 on 3d1kh2 (1, 1, 1), "
+        "2 on 1d1+1. Now x is 6.",
+        "Line 5, `elif x: stop`: Yes.",
+        "Line 5, `elif x: stop`: The rule ends.",
+    ]
+    assert metrics["x"] == 6
+
+
+def test_every_verdict_follows_from_its_roll():
+    process = from_table("repairs", TABLES["repairs"]).process()
+    for trial in range(20):
+        lines, metrics = retell(process, 1, trial)
+        checks = re.findall(r"Rolled (\d+) on 1d20\. (Yes|No)", "\n".join(lines))
+        assert all((int(die) + 5 >= 12) == (verdict == "Yes") for die, verdict in checks)
+        assert metrics["mended"] == (sum(verdict == "Yes" for _, verdict in checks) == 4)
+
+
+def test_dice_that_are_not_reached_are_not_told():
+    lines, _ = retell(written("x = x > 0 and 1d20 > 3").process(), 1, 0)
+    assert lines == ["Line 1, `x = x > 0 and 1d20 > 3`: Now x is 0."]
