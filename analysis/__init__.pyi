@@ -1,7 +1,9 @@
 from .catalogue.declaration import Input, Metric
 from .design.checking import check
+from .design.choosing import choices
 from .design.comparing import compare
 from .design.plots import plot_check, plot_compare, plot_rulings, plot_sensitivity, plot_tune
+from .design.policy_plot import plot_choices
 from .design.ranking import rulings, sensitivity
 from .design.tuning import tune
 from .display.export import to_csv
@@ -32,6 +34,7 @@ __all__ = [
     "challenge",
     "chase",
     "check",
+    "choices",
     "compare",
     "example",
     "explore",
@@ -46,6 +49,7 @@ __all__ = [
     "patrol",
     "plot",
     "plot_check",
+    "plot_choices",
     "plot_compare",
     "plot_distribution",
     "plot_rulings",

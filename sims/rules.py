@@ -132,6 +132,15 @@ def homes_of(rules: Rules) -> list[Key]:
     return list(rules._written)
 
 
+def choices_of(rules: Rules) -> list[str]:
+    """The choices of the house rules, in force or not."""
+    tables = rules._written.items()
+    compiled = (
+        table.compiled(name) for (kind, name), table in tables if kind == written.HOUSE_RULES
+    )
+    return [choice for rule in compiled for choice in rule.choices]
+
+
 def tables_of(rules: Rules) -> dict[Key, dict[str, Any]]:
     """The table of each mechanic and house rule, in force or not, with its numbers as set."""
     return {home: table.as_written() for home, table in rules._written.items()}

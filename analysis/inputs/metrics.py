@@ -15,7 +15,7 @@ def metrics_of(study: Study, inputs: Inputs, process: Process) -> tuple[Metric, 
     if not isinstance(study.mechanic, str) or any("{}" in each.name for each in declared):
         declared = _as_measured(declared, metric_names(process))
     names = {each.name for each in declared}
-    units = getattr(process, "extra_units", {})
+    units = process.extra_units
     return (*declared, *(metric_called(n, unit) for n, unit in units.items() if n not in names))
 
 

@@ -4,48 +4,44 @@ import itertools
 import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
-from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from pandas import DataFrame
+
 from analysis.catalogue import limits
-from analysis.catalogue.declaration import FileInput, Input, Inputs, Metric, Study, read
+from analysis.catalogue.declaration import (
+    GOAL,
+    PLAY,
+    FileInput,
+    Input,
+    Inputs,
+    Study,
+    TextInput,
+    read,
+)
 from analysis.catalogue.register import check_names
 from analysis.inputs import sweeps
+from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, about_row
 from analysis.inputs.metrics import metrics_of
+from analysis.inputs.playing import may_choose, played
 from analysis.inputs.sheets import SheetRow, read_sheet
 from sims import Rules, load_rules
+from sims.config.files import FilePath
 from sims.config.voyages import VoyageFile
-from sims.engine.mechanic import Process
-from sims.rules import Pairs, as_text, key_of, pairs, values_of, voyage_edits
-from sims.values import InputError, about, as_typed, choose, quoted
+from sims.rules import Pairs, as_text, choices_of, key_of, pairs, values_of, voyage_edits
+from sims.values import InputError, about, as_typed, quoted
 
-Cell = str | float | None
-UNRESOLVED = Metric("unresolved", "Chance of no ending")
-
-
-@dataclass(frozen=True)
-class Scenario:
-    """One question under one rule set.
-
-    `cells` are its columns in the table of results: what was `asked`, and what follows from that.
-    `inputs` would ask it again. `notes` say what was not used as it was given.
-    """
-
-    process: Process
-    metrics: tuple[Metric, ...]
-    asked: dict[str, Cell]
-    cells: dict[str, Cell]
-    rules: str
-    carried: dict[str, str] = field(default_factory=dict)
-    inputs: Inputs = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-    choices: tuple[str, ...] = ()
-
-    def metric(self, name: object) -> Metric:
-        known = {metric.name: metric for metric in (UNRESOLVED, *self.metrics)}
-        return known[choose(name, known, "metric")]
+__all__ = [
+    "UNRESOLVED",
+    "Cell",
+    "Scenario",
+    "combinations",
+    "rule_cell",
+    "scenarios_of",
+    "varied_values",
+]
 
 
 def scenarios_of(
@@ -53,7 +49,7 @@ def scenarios_of(
     given: Mapping[str, object],
     rules: Rules,
     vary: Pairs = None,
-    sheet: Any = None,
+    sheet: FilePath | DataFrame | None = None,
     *,
     strict: bool = True,
 ) -> list[Scenario]:
@@ -64,30 +60,33 @@ def scenarios_of(
     """
     check_names(rules)
     asked = _by_name(study, given)
-    swept = {each.name: _values(each, asked.get(each.name)) for each in study.inputs}
+    ways = [each for each in (PLAY, GOAL) if study.input(each.name) is each]
+    is_asked_how = any(each.name in asked for each in ways)
+    ways = ways if is_asked_how or may_choose(study, rules) else []
+    inputs = (*study.inputs, *ways)
+    swept = {each.name: _values(each, asked.get(each.name)) for each in inputs}
     varied = varied_values(rules, vary)
-    rows = [SheetRow()] if sheet is None else read_sheet(sheet, study, rules)
+    rows = (
+        [SheetRow()] if sheet is None else read_sheet(sheet, replace(study, inputs=inputs), rules)
+    )
     sweeps.check_size([rows, *swept.values(), *varied.values()], limits.MAX_SCENARIOS, "scenarios")
     for name in asked.keys() & {name for row in rows for name in row.inputs}:
         message = f"{as_typed(name)} is also a column of the sheet, so it only fills empty cells."
         warnings.warn(message, stacklevel=2)
-    found: list[Scenario] = []
+    cases: list[Case] = []
     for edits in combinations(varied):
         variant = load_rules(rules, edits)
         if strict and not study.takes_voyage:
             _refuse_voyage_keys(study, variant)
-        values = {each.name: _read_all(each, swept[each.name], variant) for each in study.inputs}
-        if not found:
+        values = {each.name: _read_all(each, swept[each.name], variant) for each in inputs}
+        if not cases:
             _warn_of_repeats(values)
-        built: dict[Hashable, Scenario] = {}
-        for row in rows:
-            with about(row.place) if row.place else nullcontext():
-                for inputs in combinations(values | {n: [v] for n, v in row.inputs.items()}):
-                    if (key := tuple(inputs.values())) not in built:
-                        built[key] = _scenario(study, inputs, variant, list(edits))
-                    one = built[key]
-                    found.append(replace(one, carried=row.carried) if row.carried else one)
-    return _told_apart(found) if study.takes_voyage else found
+        cases += _cases(study, variant, list(edits), values, rows, ways)
+    if study.takes_voyage:
+        cases = _told_apart(cases)
+    if ways:
+        cases = played(cases, choices_of(rules) if strict else None, is_asked_how)
+    return [replace(one, carried=row.carried) if row.carried else one for one, _, row in cases]
 
 
 def varied_values(rules: Rules, vary: Pairs) -> dict[str, list[object]]:
@@ -111,6 +110,24 @@ def rule_cell(rules: Rules, dotted: str) -> Cell:
     """A setting's value, or that of a voyage's key if these rules set it."""
     key, values = key_of(rules, dotted), values_of(rules)
     return _setting_cell(values[key] if key in values else voyage_edits(rules).get(key))
+
+
+def _cases(
+    study: Study,
+    rules: Rules,
+    varied: list[str],
+    values: dict[str, list[Any]],
+    rows: list[SheetRow],
+    ways: list[TextInput],
+) -> Iterator[Case]:
+    built: dict[Hashable, Scenario] = {}
+    for row in rows:
+        with about_row(row):
+            for inputs in combinations(values | {name: [v] for name, v in row.inputs.items()}):
+                how = {each.name: inputs.pop(each.name) for each in ways}
+                if (key := tuple(inputs.values())) not in built:
+                    built[key] = _scenario(study, inputs, rules, varied)
+                yield Case(built[key], how, row)
 
 
 def _scenario(study: Study, inputs: Inputs, rules: Rules, varied: list[str]) -> Scenario:
@@ -173,15 +190,16 @@ def _refuse_voyage_keys(study: Study, rules: Rules) -> None:
         raise InputError(f"{'.'.join(key)} is a key of a voyage, and {study.name} has none.")
 
 
-def _told_apart(scenarios: list[Scenario]) -> list[Scenario]:
+def _told_apart(cases: list[Case]) -> list[Case]:
     """Different voyages of the same name are shown with their paths."""
-    files: set[VoyageFile] = {each.inputs["file"] for each in scenarios}
+    files: set[VoyageFile] = {case.scenario.inputs["file"] for case in cases}
     names = Counter(map(str, files))
     found = []
-    for each in scenarios:
-        file = each.inputs["file"]
-        cell = {"file": f"{file} ({file.path})"} if names[str(file)] > 1 else {}
-        found.append(replace(each, asked=each.asked | cell, cells=each.cells | cell))
+    for one, how, row in cases:
+        if names[str(file := one.inputs["file"])] > 1:
+            cell = {"file": f"{file} ({file.path})"}
+            one = replace(one, asked=one.asked | cell, cells=one.cells | cell)
+        found.append(Case(one, how, row))
     return found
 
 

@@ -1,0 +1,135 @@
+"""How a scenario's choices are played, and for what goal."""
+
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import replace
+
+from analysis.catalogue.declaration import GOAL, PLAY, Inputs, Metric, Study
+from analysis.catalogue.wording import joined
+from analysis.catalogue.written import WrittenStudy
+from analysis.inputs.cases import Case, Cell, Scenario, about_row
+from sims import Rules
+from sims.config.written import HOUSE_RULES
+from sims.engine.choices import Goal, Play, Playing, choices_in
+from sims.engine.mechanic import Process
+from sims.rules import homes_of
+from sims.values import InputError, Unplayable, about, choose, find, nearest, quoted
+
+_GOAL_METRIC = Metric("goal", "Goal", "")
+
+
+def may_choose(study: Study, rules: Rules) -> bool:
+    """False if surely no scenario has a choice or a goal, which spares us looking at each."""
+    has_house_rules = any(heading == HOUSE_RULES for heading, _ in homes_of(rules))
+    return study.takes_voyage or isinstance(study, WrittenStudy) or has_house_rules
+
+
+def played(cases: list[Case], others: Collection[str] | None, is_asked_how: bool) -> list[Case]:
+    """With their play and goal. A play may also fix the `others`, or any choice if that is None."""
+    distinct = {id(case.scenario): case.scenario for case in cases}
+    choices = {key: choices_in(each.process) for key, each in distinct.items()}
+    offered = [name for names in choices.values() for name in names]
+    known = None if others is None else list(dict.fromkeys([*offered, *others]))
+    goals = (_goal_of(each.process, each.metrics, None)[1] for each in distinct.values())
+    if not (offered or any(goals)):
+        if not is_asked_how:
+            return _with_how_carried(cases)
+        if known == [] and not any(case.how.get(GOAL.name) for case in cases):
+            raise InputError(
+                "play: there is no choice to make here. Choices come from `may` in a rule, or "
+                'from "best" in a voyage.'
+            )
+    done: dict[Hashable, Scenario] = {}
+    found = []
+    for scenario, how, row in cases:
+        if (key := (id(scenario), *how.values())) not in done:
+            with about_row(row):
+                done[key] = _with_play(scenario, how, choices[id(scenario)], known)
+        found.append(Case(done[key], how, row))
+    return found
+
+
+def _with_play(
+    scenario: Scenario, how: Inputs, choices: tuple[str, ...], known: Collection[str] | None
+) -> Scenario:
+    typed = how.get(PLAY.name) or PLAY.unset
+    play, absent = _play_of(typed, choices, known)
+    goal, text = _goal_of(scenario.process, scenario.metrics, how.get(GOAL.name))
+    cells: dict[str, Cell] = {PLAY.name: str(play) if choices and not absent else typed}
+    cells = {name: (cells | {GOAL.name: text})[name] for name in how}
+    notes = []
+    if absent or (not choices and typed != PLAY.unset):
+        which = f"choice called {joined(absent)}" if choices else "choice"
+        notes.append(f"No {which} comes up here, so that play has no effect.")
+    return replace(
+        scenario,
+        process=Playing(scenario.process, goal, play) if choices or text else scenario.process,
+        metrics=(*scenario.metrics, _GOAL_METRIC) if text else scenario.metrics,
+        asked=scenario.asked | cells,
+        cells=scenario.asked | cells | scenario.cells,
+        inputs=scenario.inputs | {name: value for name, value in how.items() if value},
+        notes=(*scenario.notes, *notes),
+        choices=choices,
+    )
+
+
+def _with_how_carried(cases: list[Case]) -> list[Case]:
+    """Where nothing is chosen, a sheet's columns called play and goal are its own."""
+    names = [name for name in cases[0].how if any(name in case.row.inputs for case in cases)]
+    return (
+        [
+            Case(one, how, replace(row, carried=row.carried | {n: how[n] or "" for n in names}))
+            for one, how, row in cases
+        ]
+        if names
+        else cases
+    )
+
+
+def _goal_of(
+    process: Process, metrics: Sequence[Metric], given: str | None
+) -> tuple[Goal | str, str | None]:
+    """The goal in force and its text; or why there is none, which matters only to best play."""
+    if given is not None:
+        with about("goal"):
+            return _weights(given, metrics), given
+    goals = {}
+    for who, text in process.stated_goals:
+        try:
+            goals[_weights(text, metrics)] = who, text
+        except Unplayable as refusal:
+            return f"best play cannot use the goal of {who} here: {refusal}", None
+    if len(goals) == 1:
+        ((goal, (_, text)),) = goals.items()
+        return goal, text
+    if goals:
+        stated = joined([f"{who} wants {quoted(text)}" for who, text in goals.values()])
+        return f"best play needs one goal, but {stated}. Give one for them all.", None
+    names = ", ".join(metric.name for metric in metrics[:12])
+    return f"best play needs a goal. Give one, as a weighted sum of metrics ({names}).", None
+
+
+def _play_of(
+    text: str, choices: tuple[str, ...], elsewhere: Collection[str] | None
+) -> tuple[Play, list[str]]:
+    """The play, and the choices that it fixes but that do not come up here.
+
+    Those must be among the choices `elsewhere` in the question, unless that is None.
+    """
+    named = [part.partition(":")[2].strip() for part in text.split("/")]
+    if elsewhere is None:  # Any name may be some other question's, unless it is a slip for ours.
+        elsewhere = [name for name in named if name and not nearest(name, choices, 0.7)]
+    with about("play"):
+        play = Play.parse(text, tuple(dict.fromkeys([*choices, *elsewhere])))
+    absent = [name for name, _ in play.habits if name not in choices and find(name, named)]
+    return Play(tuple(habit for habit in play.habits if habit[0] in choices)), absent
+
+
+def _weights(text: str, metrics: Sequence[Metric]) -> Goal:
+    from sims.language.goals import parse_goal
+
+    names = dict.fromkeys([*(metric.name for metric in metrics), "unresolved"])
+    goal = parse_goal(text)
+    try:
+        return tuple(sorted((name and choose(name, names, "metric"), w) for name, w in goal))
+    except InputError as refusal:
+        raise Unplayable(str(refusal)) from None
