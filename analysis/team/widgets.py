@@ -1,28 +1,36 @@
-"""Sliders and drop-downs for a study, made from its declaration."""
+"""An explorer: controls over a study's answer, which it can save and spell out."""
 
-import html
-from base64 import b64encode
-from collections.abc import Callable, Mapping
-from functools import partial
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from html import escape
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
 import pandas as pd
 
-from analysis.catalogue.declaration import Input, is_switch, options_of
-from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import captioned, spaced
-from analysis.display.plots import plot, plot_distribution
-from analysis.display.style import Chart
-from analysis.display.views import show
-from analysis.running.functions import StudyFunction, as_function
+from analysis.catalogue.declaration import PLAY
+from analysis.catalogue.wording import joined
+from analysis.display.replaying import Story
+from analysis.display.views import in_notebook
+from analysis.inputs.scenarios import scenarios_of
+from analysis.running.functions import OPTIONS, StudyFunction
+from analysis.team.answers import Answer, answer, noting, paragraphs
+from analysis.team.buttons import Buttons
+from analysis.team.controls import Control, input_control, rule_control, typed
+from analysis.team.memory import Memory
+from analysis.team.queries import Query, query_of
+from analysis.team.workspace import home
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
-from sims.config.settings import setting_of
-from sims.rules import as_text, key_of, values_of
+from sims.config.voyages import read_voyage
+from sims.rules import Pairs, key_of, voyage_edits
+from sims.values import about, quoted
 
-_TRIALS = 100_000
-_STYLE = {"style": {"description_width": "12em"}, "layout": {"width": "27em"}}
+TRIALS = 100_000
+_WORKING = '<p role="status"><b>Working…</b></p><div style="opacity:.2" aria-hidden="true">{}</div>'
 
 
 def explore(
@@ -30,87 +38,153 @@ def explore(
     *controls: str,
     metric: str | None = None,
     rules: Rules | FilePath | None = None,
-    set: Mapping[str, object] | None = None,
-    trials: int = _TRIALS,
+    set: Pairs = None,
+    trials: int = TRIALS,
     **inputs: object,
-) -> Any:
-    """A widget with a control for each input or rule key named, over the study's results.
+) -> "Explorer":
+    """A widget with a control for each input, rule key or voyage key named, over the results.
 
     `inputs` fix other inputs, or say where a control starts. If one is a range, `metric` is drawn
-    against it; otherwise the picture is that metric's distribution.
+    against it; otherwise the picture is that metric's distribution. The controls stay where they
+    were left after a restart. `table` is the one shown, and `save(path)` keeps it and the picture.
     """
-    declared, base = study_named(study), load_rules(rules, set)
-    ask = as_function(declared)
-    widgets = {
-        name: _rule_control(name, base)
-        if "." in name
-        else _input_control(declared.input(name), base, inputs.get(name))
-        for name in controls
-    }
-    # An Output widget shows any error in a callback, which would otherwise go only to a log.
-    answer, errors = ipywidgets.HTML(), ipywidgets.Output()
-
-    @errors.capture(clear_output=True)  # type: ignore[untyped-decorator]
-    def redraw(change: object = None) -> None:
-        picked = {name: widget.value for name, widget in widgets.items()}
-        edits = {name: picked.pop(name) for name in controls if "." in name}
-        asked: dict[str, Any] = {**inputs, **picked, "rules": base, "set": edits}
-        try:
-            answer.value = _answer(partial(ask, **asked, trials=trials, workers=1), metric)
-        except InputError as refusal:
-            answer.value = f"<p>{html.escape(str(refusal))}</p>"
-
-    for widget in widgets.values():
-        widget.observe(redraw, "value")
-    redraw()
-    panel = ipywidgets.HBox(list(widgets.values()), layout={"flex_flow": "row wrap"})
-    return ipywidgets.VBox([panel, answer, errors])
-
-
-def _answer(ask: Callable[..., pd.DataFrame], metric: str | None) -> str:
-    table = ask()
-    if not table["metric"].is_unique:
-        return _image(plot(table, metric))
-    picture = _image(plot_distribution(ask(distribution=metric))) if metric else ""
-    return show(table)._repr_html_() + picture
-
-
-def _image(chart: Chart) -> str:
-    source = f"data:image/png;base64,{b64encode(chart.render('png', dpi=96)).decode()}"
-    return f'<img src="{source}" alt="{html.escape(chart.alt)}" style="max-width:100%">'
-
-
-def _input_control(declared: Input, rules: Rules, start: object) -> Any:
-    look = {"description": captioned(declared.name), "tooltip": declared.help, **_STYLE}
-    start = declared.default if start is None else start
-    low, high = declared.usual or (int(declared.low), int(declared.high))
-    names = options_of(declared, rules)
-    if names is None and not is_switch(declared) and isinstance(start, int):
-        return _slider(start, low, high, look)
-    choices: list[tuple[str, object]] = [
-        (spaced(name), name) for name in names or range(low, high + 1)
-    ]
-    if is_switch(declared):
-        choices = [("no", False), ("yes", True)]
-    if declared.default is None:
-        choices.insert(0, (declared.unset, "none"))
-    values = [value for _, value in choices]
-    return ipywidgets.Dropdown(
-        options=choices, index=values.index(start) if start in values else 0, **look
+    return Explorer(
+        query_of(study, rules, {**inputs, "set": set, "trials": trials}), controls, metric
     )
 
 
-def _rule_control(dotted: str, rules: Rules) -> Any:
-    key = key_of(rules, dotted)
-    setting, value = setting_of(key), values_of(rules)[key]
-    look = {"description": dotted, "tooltip": setting.meaning, **_STYLE}
-    if setting.readings:
-        return ipywidgets.Dropdown(options=list(setting.readings), value=as_text(value), **look)
-    if isinstance(value, int):
-        return _slider(value, 0, max(10, 2 * value), look)
-    return ipywidgets.Text(as_text(value), continuous_update=False, **look)
+class Explorer(ipywidgets.VBox):  # type: ignore[misc]
+    def __init__(
+        self,
+        query: Query,
+        names: Iterable[str],
+        metric: str | None = None,
+        answering: Callable[[Query, str | None], Answer] = answer,
+    ) -> None:
+        super().__init__()
+        self._query, self._metric, self._answering = query, metric, answering
+        self._answer: Answer | None = None
+        # JupyterLab runs a control's callback in a thread of its own, beside the running cell.
+        self._lock = threading.RLock()
+        self._controls = _controls(query, names)
+        fixed = {
+            k: typed(v) for k, v in query.given.items() if k not in (*OPTIONS, *self._controls)
+        }
+        self._memory = Memory(repr((query.study.name, [*self._controls], fixed)), self._controls)
+        self._memory.recall()
+        self._shown, self._recipe = ipywidgets.HTML(), ipywidgets.HTML()
+        name = ipywidgets.Text(f"results/{query.study.name}", description="Save as")
+        self.buttons = Buttons(name)
+        self.buttons.add("Save table and picture", lambda: self.save(name.value))
+        if self._controls:
+            self.buttons.add("Reset controls", self._reset)
+        panel = ipywidgets.HBox(list(self._controls.values()), layout={"flex_flow": "row wrap"})
+        self.children = [panel, self._shown, self.buttons, self._recipe]
+        self._is_resetting = False
+        for control in self._controls.values():
+            control.observe(self.buttons.reporting(self._moved), "value")
+        self._redraw()
+        if any(each.value != each.start for each in self._controls.values()):
+            self.buttons.say("The controls are where you left them.")
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The results that are shown now."""
+        return self._current().table
+
+    def save(self, path: FilePath) -> str:
+        """Keep what is shown now, as PATH.csv and PATH.png."""
+        if not Path(str(path).strip()).name or str(path).endswith(("/", "\\")):
+            raise InputError(f"needs a file's name to save as, not {quoted(path)}.")
+        return Story(f"Saved {joined([each.as_posix() for each in self._current().save(path)])}.")
+
+    def asked(self) -> Query:
+        """The question as the controls now put it. An empty box leaves its default."""
+        given, edits = dict(self._query.given), dict(self._query.given.get("set", {}))
+        for name, control in self._controls.items():
+            if "." not in name:
+                given[name] = control.value.strip() or None
+            elif text := control.value.strip() or control.start:
+                edits[name] = text
+        given = {name: value for name, value in given.items() if value is not None}
+        return replace(self._query, given=given | {"set": edits})
+
+    def _redraw(self) -> None:
+        with self._lock:
+            self._answer, query = None, self.asked()
+            self._shown.value = _WORKING.format(self._shown.value)
+            self._recipe.value = ""
+            shown = paragraphs("Stopped before there was an answer.")
+            try:
+                found = self._answering(query, self._metric)
+                self._answer, shown = found, found.html()
+                self._recipe.value = _recipe(query, found)
+            except InputError as refusal:
+                shown = paragraphs(f"Error: {refusal}")
+            finally:
+                self._shown.value = shown
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """Where widgets cannot run, as on GitHub, the answer is shown without its controls."""
+        plain = {"text/plain": f"<Explorer of {self._query.study.name}>"}
+        return {**super()._repr_mimebundle_(**options), **plain, "text/html": self._shown.value}
+
+    def _current(self) -> Answer:
+        with self._lock:
+            if self._answer is None:
+                raise InputError("the explorer shows no answer. Mend its controls first.")
+            return self._answer
+
+    def _moved(self) -> str:
+        if not self._is_resetting:
+            self._redraw()
+            with about("the controls will not survive a restart"):
+                self._memory.record()
+        return ""
+
+    def _reset(self) -> str:
+        self._is_resetting = True
+        for control in self._controls.values():
+            control.value = control.start
+        self._is_resetting = False
+        self._moved()
+        return "The controls are back where the cell starts them."
 
 
-def _slider(start: int, low: int, high: int, look: dict[str, Any]) -> Any:
-    low, high = min(low, start), max(high, start)
-    return ipywidgets.IntSlider(start, min=low, max=high, continuous_update=False, **look)
+def _controls(query: Query, names: Iterable[str]) -> dict[str, Control]:
+    rules, voyage = load_rules(query.load(), query.given.get("set")), None
+    if query.study.takes_voyage and (files := query.given.get("file")):
+        with about(files[0]):
+            edits = {".".join(key): value for key, value in voyage_edits(rules).items()}
+            voyage = read_voyage(files[0]).edited(edits)
+    found = {}
+    for name in names:
+        if "." in name:
+            found[".".join(key_of(rules, name))] = rule_control(name, rules, voyage)
+        else:
+            declared = query.study.input(name)
+            choices = _choices(query, rules) if declared is PLAY else ()
+            start = query.given.get(declared.name)
+            found[declared.name] = input_control(declared, rules, start, choices)
+    return found
+
+
+def _choices(query: Query, rules: Rules) -> tuple[str, ...]:
+    inputs = {name: value for name, value in query.given.items() if name not in OPTIONS}
+    with noting(), suppress(InputError):  # The answer will say what is wrong.
+        return scenarios_of(query.study, inputs, rules)[0].choices
+    return ()
+
+
+def _recipe(query: Query, found: Answer) -> str:
+    queries = [query]
+    if found.spread is not None:
+        queries.append(query.with_(distribution=found.spread["metric"].iloc[0]))
+    once = "Once the change is saved, the" if query.unsaved else "The"
+    ways: dict[str, list[str | None]] = {
+        f"{once} same answer in Python:": [each.python() for each in queries],
+        f"In a terminal, in the folder {home().name}:": [each.command() for each in queries],
+    }
+    block = '<small>{}</small><pre style="white-space:pre-wrap;margin:0;user-select:all">{}</pre>'
+    lines = {words: "\n".join(filter(None, texts)) for words, texts in ways.items()}
+    return in_notebook("".join(block.format(escape(k), escape(v)) for k, v in lines.items() if v))

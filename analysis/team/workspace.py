@@ -9,14 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from analysis.display.export import write
+from analysis.display.saving import write
 from analysis.team.source import installable
 from sims.config.files import FilePath
 from sims.values import choose
 
 _PACKAGE = Path(__file__).parent.parent
-_FIRST_VOYAGE = "smugglers-run"
+FIRST_VOYAGE, _FIRST_VARIANT = "smugglers-run", "fair-passage"
 VARIANT, TARGETS, VOYAGE = "variant.toml", "targets.toml", "voyage.toml"
+MEMORY = ".helmsim"
 
 
 def bundled(folder: str) -> Path:
@@ -29,6 +30,10 @@ def example(name: str) -> Path:
     """The path of an example file, such as "smugglers-run" or "targets"."""
     examples = {path.stem: path for path in sorted(bundled("examples").iterdir())}
     return examples[choose(Path(name).stem, examples, "example")]
+
+
+def is_example(path: Path) -> bool:
+    return path.resolve().parent == bundled("examples").resolve()
 
 
 def home() -> Path:
@@ -49,18 +54,22 @@ def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
     starter = Path(__file__).parent / "starter"
     workflow = (starter / "balance.yml").read_text("utf-8")
     targets = example("targets").read_text("utf-8").partition("\n")[2]
+    settings = example(_FIRST_VARIANT).read_text("utf-8").partition("\n\n")[2]
     files = {
         "README.md": (starter / "README.md").read_text("utf-8"),
-        VARIANT: (starter / VARIANT).read_text("utf-8"),
-        TARGETS: "# Our design goals.\n" + targets.replace(_FIRST_VOYAGE, "voyage"),
-        VOYAGE: example(_FIRST_VOYAGE).read_text("utf-8"),
+        VARIANT: (starter / VARIANT)
+        .read_text("utf-8")
+        .replace("SETTINGS_GO_HERE", f"\n{settings}"),
+        TARGETS: "# Our design goals.\n" + targets.replace(FIRST_VOYAGE, "voyage"),
+        VOYAGE: example(FIRST_VOYAGE).read_text("utf-8"),
+        ".gitignore": f".ipynb_checkpoints/\n{MEMORY}/\n",
         ".github/balance.sh": (starter / "balance.sh").read_text("utf-8"),
         # JSON's quoting is also YAML's.
         ".github/workflows/balance.yml": workflow.replace(
             "SOURCE_GOES_HERE", json.dumps(installable(source))
         ),
     }
-    notebooks = {f"notebooks/{name}": text for name, text in _notebooks().items()}
+    notebooks = {f"notebooks/{name}": text for name, text in _notebooks(as_new=True).items()}
     return _add_missing(Path(directory), files | notebooks)
 
 
@@ -72,7 +81,7 @@ def lab(*arguments: str) -> int:
     root = home()
     folder = root / "notebooks"
     if not any(folder.glob("*.ipynb")):
-        _add_missing(folder, _notebooks())
+        _add_missing(folder, _notebooks(as_new=(root / VARIANT).is_file()))
     first = quote(min(folder.glob("*.ipynb")).relative_to(root).as_posix())
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{first}"]
     with subprocess.Popen([*command, *arguments], cwd=root) as server:
@@ -82,10 +91,16 @@ def lab(*arguments: str) -> int:
     return server.returncode
 
 
-def _notebooks() -> dict[str, str]:
-    return {
-        path.name: path.read_text("utf-8") for path in sorted(bundled("notebooks").glob("*.ipynb"))
-    }
+def _notebooks(as_new: bool) -> dict[str, str]:
+    """A team gets them as if never run, since the stored answers are not about its files."""
+    texts = {}
+    for path in sorted(bundled("notebooks").glob("*.ipynb")):
+        notebook = json.loads(path.read_bytes())
+        for cell in notebook["cells"]:
+            if as_new and cell["cell_type"] == "code":
+                cell.update(outputs=[], execution_count=None)
+        texts[path.name] = json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+    return texts
 
 
 def _add_missing(folder: Path, files: Mapping[str, str]) -> list[Path]:

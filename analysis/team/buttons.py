@@ -1,0 +1,40 @@
+"""Buttons, and a line under them that says what came of the last press."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets
+
+from analysis.team.answers import paragraphs
+from sims.values import InputError
+
+
+class Buttons(ipywidgets.VBox):  # type: ignore[misc]
+    def __init__(self, *before: Any) -> None:
+        self._row = ipywidgets.HBox(before, layout={"flex_flow": "row wrap"})
+        self._said, self._errors = ipywidgets.HTML(), ipywidgets.Output()
+        super().__init__([self._row, self._said, self._errors])
+
+    def add(self, words: str, action: Callable[[], str]) -> None:
+        button = ipywidgets.Button(description=words, layout={"width": "auto"})
+        button.on_click(self.reporting(action))
+        self._row.children += (button,)
+
+    def reporting(self, action: Callable[[], str]) -> Callable[[object], None]:
+        """A callback that shows what the action returns, or why it failed.
+
+        An error in a plain callback would go only to a log.
+        """
+
+        @self._errors.capture(clear_output=True)  # type: ignore[untyped-decorator]
+        def callback(_: object) -> None:
+            self.say("")
+            try:
+                self.say(action())
+            except InputError as refusal:
+                self.say(f"Error: {refusal}")
+
+        return callback  # type: ignore[no-any-return]
+
+    def say(self, text: str) -> None:
+        self._said.value = paragraphs(text) if text else ""

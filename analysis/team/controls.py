@@ -1,0 +1,161 @@
+"""A control for an input or a rule key. Its value is text, read as the command reads it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import ipywidgets
+from traitlets import Unicode, link
+
+from analysis.catalogue.declaration import (
+    PLAY,
+    Input,
+    RollInput,
+    is_switch,
+    options_of,
+    read,
+)
+from analysis.catalogue.wording import captioned, spaced
+from analysis.inputs.sweeps import expand
+from sims import Rules
+from sims.config.voyages import VoyageFile
+from sims.rules import as_text, key_of, settings_of, values_of
+from sims.values import about, fraction, plain
+
+_MAX_LISTED = 25
+_YES_OR_NO = {"no": "no", "yes": "yes"}
+
+
+class Control(ipywidgets.HBox):  # type: ignore[misc]
+    """A drop-down of `options`, a slider over `span`, or neither; and unless `is_closed`, a box.
+
+    The box takes whatever the command would. A slider's own readout rounds and clamps in silence.
+    """
+
+    value = Unicode()
+
+    def __init__(
+        self,
+        caption: str,
+        help: str,
+        start: str,
+        *,
+        options: Mapping[str, str] | None = None,
+        span: tuple[int, int] | None = None,
+        is_closed: bool = False,
+        blank: str = "",
+    ) -> None:
+        super().__init__(value=start, layout={"width": "29em"})
+        self.start, self._options = start, dict(options or {})
+        self._is_closed = is_closed and start in self._options
+        look = {"description": caption, "tooltip": help, "style": {"description_width": "13em"}}
+        wide = {"flex": "1", "width": "auto", "min_width": "0"}
+        parts = []
+        if options:
+            parts.append(self._menu(**look, layout=wide))
+        elif span:
+            parts.append(self._slider(span, **look, layout=wide))
+        if not self._is_closed:
+            size = {"layout": {"width": "6em"}} if parts else look | {"layout": wide}
+            box = ipywidgets.Text(placeholder=blank, continuous_update=False, **size)
+            box.tooltip = help
+            link((self, "value"), (box, "value"))
+            parts.append(box)
+        self.children = parts
+
+    def takes(self, value: object) -> bool:
+        return isinstance(value, str) and (not self._is_closed or value in self._options)
+
+    def _menu(self, **look: Any) -> Any:
+        menu = ipywidgets.Dropdown(options=[(v, k) for k, v in self._options.items()], **look)
+
+        def follow(_: object = None) -> None:
+            menu.value = self.value if self.value in self._options else None
+
+        def lead(_: object) -> None:
+            if menu.value is not None:
+                self.value = menu.value
+
+        follow()
+        self.observe(follow, "value")
+        menu.observe(lead, "value")
+        return menu
+
+    def _slider(self, span: tuple[int, int], **look: Any) -> Any:
+        slider = ipywidgets.IntSlider(
+            span[0], *span, readout=False, continuous_update=False, **look
+        )
+
+        def follow(_: object = None) -> None:
+            number = fraction(self.value)
+            is_whole = number is not None and number.denominator == 1 and abs(number) < 2**31
+            slider.style.handle_color = None if is_whole else "transparent"
+            if number is not None and is_whole:
+                slider.min, slider.max = min(slider.min, int(number)), max(slider.max, int(number))
+                slider.value = int(number)
+
+        def lead(_: object) -> None:
+            if fraction(self.value) != slider.value:
+                self.value = str(slider.value)
+
+        follow()
+        self.observe(follow, "value")
+        slider.observe(lead, "value")
+        return slider
+
+
+def typed(value: object) -> str:
+    """A value, or a list of them, as it would be typed after a flag."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
+        return ",".join(as_text(v) if isinstance(v, list) else typed(v) for v in value)
+    return "" if value is None else str(plain(value))
+
+
+def input_control(
+    declared: Input, rules: Rules, given: object, choices: Iterable[str] = ()
+) -> Control:
+    with about(declared.name):
+        start = typed([read(declared, each, rules) for each in expand(given)])
+    names = options_of(declared, rules)
+    low, high = declared.usual or (int(declared.low), int(declared.high))
+    if declared is PLAY:
+        names = ["random", *(f"{way}:{name}" for name in choices for way in ("always", "never"))]
+        start = "" if start == PLAY.unset else start
+    options = {name: spaced(name) for name in names or ()}
+    if is_switch(declared):
+        options = dict(_YES_OR_NO)
+    is_closed = bool(options) and not isinstance(declared, RollInput)
+    if declared.default is None and not options and high - low < _MAX_LISTED:
+        options = {str(number): str(number) for number in range(low, high + 1)}
+    if declared.default is None and options:
+        options = {"": declared.unset} | options
+    is_number = type(declared.default) is int or declared.usual is not None
+    return Control(
+        captioned(declared.name),
+        declared.help,
+        start,
+        options=options,
+        span=(low, high) if is_number else None,
+        is_closed=is_closed,
+        blank=declared.unset if declared.default is None else typed(declared.default),
+    )
+
+
+def rule_control(dotted: str, rules: Rules, voyage: VoyageFile | None = None) -> Control:
+    """For a setting, or for a key of the voyage."""
+    key = key_of(rules, dotted)
+    if setting := settings_of(rules).get(key):
+        value, help, readings = values_of(rules)[key], setting.meaning, setting.readings
+    else:
+        value, help, readings = voyage and voyage.value_at(dotted), "Of the voyage.", {}
+    caption, help = captioned(".".join(key)), f"{help} ({'.'.join(key)})"
+    start = as_text(value) if isinstance(value, list) else typed(value)
+    if isinstance(value, bool):
+        # A voyage's switch may take a word too, such as "best".
+        return Control(caption, help, start, options=_YES_OR_NO, is_closed=bool(setting))
+    if readings:
+        options = {name: spaced(name) for name in readings}
+        return Control(caption, help, start, options=options, is_closed=True)
+    span = (min(0, 2 * value), max(10, 2 * value)) if isinstance(value, int) else None
+    return Control(caption, help, start, span=span, blank=start or "none")

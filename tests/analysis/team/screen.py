@@ -1,0 +1,37 @@
+"""What a designer sees of a widget, and does to it."""
+
+import html
+import re
+
+import ipywidgets
+
+
+def parts(widget, kind):
+    inner = [each for child in getattr(widget, "children", ()) for each in parts(child, kind)]
+    return [widget] * isinstance(widget, kind) + inner
+
+
+def seen(widget):
+    markup = " ".join(each.value for each in parts(widget, ipywidgets.HTML))
+    return html.unescape(re.sub(r"(<[^>]*>\s*)+", " ", markup))
+
+
+def labelled(widget, words):
+    return next(
+        w for w in parts(widget, ipywidgets.Widget) if getattr(w, "description", "") == words
+    )
+
+
+def box(widget, words):
+    """The text box of the control with this label."""
+    named = labelled(widget, words)
+    row = next(each for each in parts(widget, ipywidgets.HBox) if named in each.children)
+    return parts(row, ipywidgets.Text)[0]
+
+
+def recipes(widget):
+    """The lines of Python, and the commands, that an explorer offers."""
+    markup = "".join(each.value for each in parts(widget, ipywidgets.HTML))
+    return [
+        html.unescape(text).splitlines() for text in re.findall(r"(?s)<pre.*?>(.*?)</pre>", markup)
+    ]

@@ -1,0 +1,154 @@
+from pathlib import Path
+
+import ipywidgets
+import pytest
+
+import analysis
+from analysis.catalogue.register import STUDIES
+from analysis.display.export import csv_text
+from analysis.team import answers
+from analysis.team.controls import input_control
+from sims import InputError, load_rules
+from tests.analysis.team.screen import box, labelled, parts, recipes, seen
+from tests.support import rows
+
+
+def explore(*arguments, **keywords):
+    return analysis.explore(*arguments, **keywords, trials=2000)
+
+
+def escaped(explorer):
+    return rows(explorer.table)["escaped"].exact
+
+
+@pytest.mark.parametrize(
+    ("study", "name", "value"),
+    [
+        ("chase", "runner", "Warship"),
+        ("chase", "runner", "skiff,hauler"),
+        ("chase", "runner_short_crew", "yes"),
+        ("chase", "runner_bonus", "+5"),
+        ("chase", "runner_bonus", 40),
+        ("chase", "runner_bonus", "2+1d4"),
+        ("chase", "runner_bonus", range(3)),
+        ("chase", "runner_roll", "2d10"),
+        ("fuel", "lane_days", 2.5),
+        ("fatigue", "rest_every", 12),
+        ("fatigue", "rest_every", "never"),
+        ("fold", "parsecs", 2500),
+        ("fold", "bonded", False),
+        ("challenge", "skill", "60%"),
+    ],
+)
+def test_a_control_starts_at_the_value_as_the_command_reads_it(study, name, value):
+    expected = getattr(analysis, study)(**{name: value}, trials=2000)
+    assert explore(study, name, **{name: value}).table.equals(expected)
+
+
+@pytest.mark.parametrize(("name", "value"), [("runner", "galleon"), ("runner_bonus", 2.5)])
+def test_a_start_that_the_command_refuses_is_refused(name, value):
+    with pytest.raises(InputError, match=f"{name}: .*'{value}'"):
+        explore("chase", name, **{name: value})
+
+
+def test_a_value_typed_in_a_box_is_neither_rounded_nor_clamped():
+    explorer = explore("chase", "runner_bonus")
+    box(explorer, "Runner bonus").value = "2.5"
+    assert "Error: runner_bonus: " in seen(explorer)
+    assert "28.51%" not in seen(explorer)
+    with pytest.raises(InputError, match="shows no answer"):
+        explorer.save("stale")
+    box(explorer, "Runner bonus").value = "+15"
+    assert set(explorer.table["runner_bonus"]) == {15} == {labelled(explorer, "Runner bonus").value}
+
+
+def test_no_input_makes_a_long_menu_or_shows_a_raw_name():
+    for study in STUDIES.values():
+        for declared in () if study.takes_voyage else study.inputs:
+            control = input_control(declared, load_rules(), None)
+            menus = parts(control, ipywidgets.Dropdown)
+            labels = [label for menu in menus for label, _ in menu.options]
+            assert len(labels) < 30
+            assert "_" not in "".join([control.children[0].description, *labels])
+
+
+@pytest.mark.parametrize("key", ["chase.bands", "chase.dice", "chase.stack_speed", "chase.capture"])
+def test_a_rule_control_at_rest_changes_no_rule(key):
+    assert set(explore("chase", key).table["rules"]) == {"default"}
+
+
+def test_what_is_saved_is_what_is_shown():
+    explorer = explore("chase", "runner_bonus", "chase.open_margin", metric="rounds")
+    labelled(explorer, "Runner bonus").value = 1
+    labelled(explorer, "Chase open margin").value = 3
+    labelled(explorer, "Save table and picture").click()
+    asked = {"runner_bonus": 1, "set": {"chase.open_margin": 3}, "trials": 2000}
+    spread = analysis.chase(**asked, distribution="rounds")
+    assert Path("results/chase.csv").read_text() == csv_text(analysis.chase(**asked))
+    assert Path("results/chase-distribution.csv").read_text() == csv_text(spread)
+    assert Path("results/chase.png").read_bytes() == analysis.plot_distribution(spread).render(
+        "png"
+    )
+    assert explorer.save("v1.2.xlsx") == "Saved v1.2.xlsx, v1.2-distribution.xlsx and v1.2.png."
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keywords"),
+    [
+        (("chase", "runner", "chase.bands"), {"runner_bonus": range(-2, 0), "long_chase": True}),
+        (("chase", "chase.stack_speed"), {"metric": "rounds", "seed": 7, "runner": "skiff"}),
+        (("fuel", "lane_days"), {"lane_days": "1/3", "vary": {"fuel.crystal_price": [4, 6]}}),
+        (("voyage", "ship.hull"), {"file": "../voyage.toml", "set": "ship.hull=20"}),
+        (("lock",), {"rules": load_rules(set={"lock.dc": 12})}),
+    ],
+)
+def test_the_call_and_the_command_give_the_same_answer(
+    team, helmsim, monkeypatch, arguments, keywords
+):
+    explorer = explore(*arguments, **{"rules": "../variant.toml", **keywords})
+    calls, commands = recipes(explorer)
+    tables = [eval(call, {"analysis": analysis}) for call in calls]
+    assert tables[0].equals(explorer.table)
+    monkeypatch.chdir(team)
+    for table, command in zip(tables, commands, strict=True):
+        assert helmsim(f"{command.removeprefix('helmsim')} --csv -").out == csv_text(table)
+
+
+def test_the_controls_are_found_where_they_were_left_until_they_are_reset():
+    labelled(explore("chase", "runner_bonus", "runner"), "Runner bonus").value = 2
+    again = explore("chase", "runner_bonus", "runner")
+    assert escaped(again) == pytest.approx(0.5)
+    assert "where you left them" in seen(again)
+    labelled(again, "Reset controls").click()
+    assert escaped(again) == escaped(explore("chase", "runner_bonus", "runner")) < 0.3
+
+
+def test_an_edit_of_the_variant_wins_over_where_a_control_was_left(write):
+    variant = write("variant.toml", "lock.dc = 16")
+    labelled(explore("lock", "lock.dc", rules=variant), "Lock DC").value = 11
+    variant.write_text("lock.dc = 19")
+    assert explore("lock", "lock.dc", rules=variant).table["exact"][0] == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("stored", ["", "{}", "[1]", '[["runner", "normal", "galleon"]]'])
+def test_a_memory_that_no_longer_fits_is_passed_over(stored):
+    labelled(explore("chase", "runner"), "Runner").value = "skiff"
+    (memory,) = Path(".helmsim").iterdir()
+    memory.write_text(stored)
+    assert set(explore("chase", "runner").table["runner"]) == {"normal"}
+
+
+def test_the_old_answer_is_marked_while_the_next_is_worked_out(monkeypatch):
+    explorer, meanwhile = explore("lock", "bonus"), []
+    run = answers.Query.run
+    monkeypatch.setattr(answers.Query, "run", lambda q: meanwhile.append(seen(explorer)) or run(q))
+    labelled(explorer, "Bonus").value = 2
+    assert "Working" in meanwhile[0]
+    assert "Working" not in seen(explorer)
+
+
+def test_the_chances_stand_when_the_spread_cannot_be_drawn():
+    hopeless = {"runner": "hauler", "chaser": "raider", "runner_bonus": -5}
+    explorer = explore("chase", metric="rounds", set="chase.capture=never", **hopeless)
+    assert escaped(explorer) == pytest.approx(1)
+    assert "<img" in parts(explorer, ipywidgets.HTML)[0].value
