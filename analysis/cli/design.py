@@ -5,10 +5,12 @@ from typing import Any
 import click
 
 import analysis
-from analysis.catalogue.declaration import GOAL, PLAY
+from analysis.catalogue.declaration import GOAL, PLAY, Study
 from analysis.catalogue.wording import figure, joined
 from analysis.cli.options import Command, shared, single
 from analysis.cli.output import Output, progress
+from analysis.cli.studies import parameters
+from analysis.cli.written import ForAStudy
 from sims.values import InputError
 
 _GAMES = click.option(
@@ -148,6 +150,32 @@ def tune(**given: Any) -> int:
     return int(not passing)
 
 
+def _choices_of(study: Study) -> click.Command:
+    def answer(**given: Any) -> None:
+        output = Output.take(given)
+        with progress():
+            table = analysis.choices(study, **given)
+        output.deliver(table, [analysis.show(table)], lambda: analysis.plot_choices(table))
+
+    inputs = [each for each in parameters(study) if each.name != PLAY.name]
+    help = f"Ask whether each decision in {study.name} is a real one."
+    command = click.Command(study.name, callback=answer, params=inputs, help=help)
+    return shared("rules set vary workers csv markdown plot")(command)
+
+
+@click.command(
+    cls=ForAStudy, command_for=_choices_of, options_metavar="STUDY [OPTIONS]", no_args_is_help=True
+)
+@shared("rules set")
+def choices(**given: Any) -> None:
+    """Ask whether each decision is a real one, and how to make it.
+
+    STUDY is a mechanic of the variant given by --rules, a study that a house rule puts a choice in,
+    or voyage FILE. For its options, see helmsim choices STUDY --help.
+    """
+    raise InputError("name the study, as in: helmsim choices STUDY --rules FILE.")
+
+
 def _how_to_keep(proposal: dict[str, object], given: dict[str, Any]) -> str:
     from sims.rules import is_voyage_key, load_rules
 
@@ -161,4 +189,4 @@ def _errata(entries: list[str]) -> list[str]:
     return ["", "Errata:", *entries] if entries else []
 
 
-COMMANDS = [rules, compare, rulings, sensitivity, check, tune]
+COMMANDS = [rules, compare, rulings, sensitivity, check, tune, choices]

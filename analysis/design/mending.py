@@ -29,7 +29,8 @@ _FIRST_BATCH = 4
 class Mend:
     """A failing target's worst case, and its worst case `after` the edit, if one was found.
 
-    `breaks` names the targets that pass now and would not. `tried` says what was searched.
+    `breaks` names the targets that pass now and would not. `tried` says what was searched,
+    and `nearest` is the edit that came closest if none would do.
     """
 
     before: Judgement
@@ -40,6 +41,7 @@ class Mend:
     errata: list[str] = field(default_factory=list)
     side_effects: list[Shift] = field(default_factory=list)
     breaks: list[str] = field(default_factory=list)
+    nearest: dict[str, Cell] = field(default_factory=dict)
 
     @property
     def target(self) -> Target:
@@ -83,9 +85,9 @@ def mend(
     failures = [each for each in now.values() if each.verdict is Verdict.FAIL]
     mends = []
     for before in sorted(failures, key=lambda each: -round(each.miss, 9)):
-        found, searched = mender.smallest(before.target, guards, rules)
-        if found is None:
-            mends.append(Mend(before, searched))
+        found, searched = mender.best(before.target, guards, rules)
+        if found.verdict is not Verdict.PASS:
+            mends.append(Mend(before, searched, nearest=found.edits))
             continue
         mended = load_rules(rules, found.edits)
         (moved,) = side_effects([before.target], rules, [mended], sampling, workers, games)
@@ -106,17 +108,17 @@ class _Mender:
     sampling: Sampling
     workers: Workers
 
-    def smallest(
-        self, target: Target, guards: Sequence[Target], rules: Rules
-    ) -> tuple[Attempt | None, str]:
-        """The smallest edit that also keeps the `guards` passing, or else the smallest of all."""
+    def best(self, target: Target, guards: Sequence[Target], rules: Rules) -> tuple[Attempt, str]:
+        """The smallest edit that also keeps the `guards` passing, else the smallest of all, else
+        the nearest miss. And what was searched."""
         attempts, searched = (self._listed if target.vary else self._one_number)(target, rules)
-        smallest = None
-        for attempt in self._passing(by_merit(attempts), target, rules):
-            if not self.unmet(guards, load_rules(rules, attempt.edits)):
+        others = []
+        for attempt in self._in_turn(by_merit(attempts), target, rules):
+            is_mend = attempt.verdict is Verdict.PASS
+            if is_mend and not self.unmet(guards, load_rules(rules, attempt.edits)):
                 return attempt, searched
-            smallest = smallest or attempt
-        return smallest, searched
+            others.append(attempt)
+        return by_merit(others)[0], searched
 
     def together(
         self, mends: Sequence[Mend], guards: Sequence[Target], base: Rules
@@ -135,8 +137,8 @@ class _Mender:
             guards = [guard for guard in guards if guard.name not in each.breaks]
             more = each.edits
             if not fits(more, [each.target, *kept, *guards]):
-                again, _ = self.smallest(each.target, [*kept, *guards], load_rules(base, edits))
-                if again and fits(again.edits, [each.target, *kept]):
+                again, _ = self.best(each.target, [*kept, *guards], load_rules(base, edits))
+                if fits(again.edits, [each.target, *kept]):
                     more = again.edits
                 elif not fits(more, [each.target, *kept]):
                     continue
@@ -155,12 +157,11 @@ class _Mender:
             return False
         return all(each.verdict is Verdict.PASS for each in judgements)
 
-    def _passing(self, attempts: list[Attempt], target: Target, rules: Rules) -> Iterator[Attempt]:
-        """In growing batches, since an early one usually does."""
+    def _in_turn(self, attempts: list[Attempt], target: Target, rules: Rules) -> Iterator[Attempt]:
+        """In growing batches, since an early one usually passes."""
         size = _FIRST_BATCH
         while attempts:
-            batch = tried(attempts[:size], rules, [target], self.sampling, self.workers)
-            yield from (attempt for attempt in batch if attempt.verdict is Verdict.PASS)
+            yield from tried(attempts[:size], rules, [target], self.sampling, self.workers)
             attempts, size = attempts[size:], 2 * size
 
     def _listed(self, target: Target, rules: Rules) -> tuple[list[Attempt], str]:
@@ -198,7 +199,10 @@ class _Mender:
             it for key in moving for n in range(STEPS) for it in _steps(numbers[key], n + 1)
         ]
         counted = figure(len(moving), "printed numbers")
-        return attempts, f"up to {STEPS} steps each way on the {counted} that it depends on"
+        return [
+            unmoved,
+            *attempts,
+        ], f"up to {STEPS} steps each way on the {counted} that it depends on"
 
 
 def _steps(number: Number, count: int) -> Iterator[Attempt]:

@@ -137,7 +137,7 @@ def _draw_target(axes: Axes, cases: Sequence[dict[str, Any]], top: int, lines: i
     known = [row[at] for row in cases for at in ("min", "max", "value") if math.isfinite(row[at])]
     ends = min(0, 1.3 * min(known)), 1 if first["unit"] == "chance" else max(1, 1.3 * max(known))
     scaled = partial(np.interp, xp=ends, fp=(0, 1))
-    wanted = scaled([np.fmax(first["min"], ends[0]), np.fmin(first["max"], ends[1])])
+    wanted = scaled(np.fmax(first["min"], ends[0])), scaled(np.fmin(first["max"], ends[1]))
     edges = top - 0.45, top + lines - 0.55
     axes.fill_betweenx(edges, 0, 1, color=FAINT, alpha=0.5, lw=0)
     axes.fill_betweenx(edges, *wanted, color=BLUE, alpha=0.25)

@@ -96,7 +96,7 @@ def _mending_values(
 ) -> dict[str, list[object]]:
     mending = mend(goals, base, sampling, workers)
     varied: dict[str, list[object]] = {}
-    for edits in *(each.edits for each in mending.mends), mending.edits:
+    for edits in *(each.edits or each.nearest for each in mending.mends), mending.edits:
         for key, value in edits.items():
             varied.setdefault(key, []).append(value)
     return varied

@@ -42,13 +42,12 @@ def test_what_a_change_cannot_affect_is_left_out():
     assert set(table["metric"]) == {"crowns", "fined"}
 
 
-def test_the_same_dice_narrow_the_interval_on_a_difference():
-    paired = rows(analysis.compare(voyage=SMUGGLER, set={"navigation.dc": 14}, trials=30_000))[
-        "arrived"
-    ]
-    one_side = rows(analysis.voyage(SMUGGLER, trials=30_000))["arrived"]
-    assert (paired.method, paired.before) == ("same dice", one_side.estimate)
-    assert paired.ci_high - paired.ci_low < (one_side.ci_high - one_side.ci_low) / 2
+def test_the_same_dice_narrow_the_interval_on_a_difference(unsolvable):
+    asked = {"voyage": SMUGGLER, "metric": "arrived", "trials": 30_000, "workers": 1}
+    (paired,) = analysis.compare(set={"navigation.dc": 14}, **asked).itertuples()
+    error = math.sqrt(paired.before * (1 - paired.before) / 30_000)
+    assert (paired.method, paired.before) == ("same dice", approx(0.823025142, abs=SIGMAS * error))
+    assert paired.ci_high - paired.ci_low < 1.96 * error
 
 
 @pytest.mark.parametrize("metric", ["dead", "days"])

@@ -122,7 +122,7 @@ def test_every_row_of_a_target_must_hold(helmsim, write):
     assert r"| fail | &lt;b>\| | bonus=7 | at most 40% | 50.0% |" in ended.out
 
 
-def test_a_voyage_is_sampled_until_the_verdict_is_clear(helmsim, write):
+def test_a_voyage_is_sampled_until_the_verdict_is_clear(helmsim, write, unsolvable):
     clear = analysis.check(on_the_smuggler(write, "min = 0.2")).iloc[0]
     assert (clear["verdict"], clear["trials"]) == ("pass", 4_096)
     assert analysis.check(on_the_smuggler(write, "max = 0.2"))["verdict"][0] == "fail"
@@ -187,3 +187,8 @@ def test_every_case_of_a_target_is_drawn(write):
     (axes,) = analysis.plot_check(analysis.check(write("t.toml", many + FAIR))).axes
     labels = [label.get_text() for label in axes.get_yticklabels()]
     assert labels[20:] == ["Pass: 100% (bonus=20)", "", "Fail: 28.5%"]
+
+
+def test_with_nothing_to_vary_tune_still_shows_the_nearest_miss(write, helmsim):
+    write("t.toml", '[[targets]]\nstudy = "lock"\nmetric = "opened"\nmin = 0.9')
+    assert "Nearest miss: lock.dc 18 -> 13" in helmsim("tune t.toml").out

@@ -1,0 +1,199 @@
+"""Whether each decision in a game is a real one."""
+
+import math
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.catalogue.register import study_named
+from analysis.catalogue.wording import amount, captioned, change, listing, spaced
+from analysis.design.advice import rule_of_thumb
+from analysis.design.policy_map import PolicyMap, policy_map
+from analysis.inputs.scenarios import Scenario, scenarios_of
+from analysis.running.exact import rounded, solved
+from analysis.running.results import frame
+from analysis.running.workers import Workers
+from sims import InputError, Rules, load_rules
+from sims.arrays import Bools
+from sims.config.files import FilePath
+from sims.engine.choices import GOAL, Play, Playing
+from sims.engine.policy import Offers, policy_of
+from sims.rules import Pairs
+
+COLUMNS = ("choice", "best", "always", "never", "worth", "taken", "verdict", "advice")
+_TIE = 1e-9
+# A rule of thumb is good enough if it gives up no more than this share of what thinking earns.
+_ENOUGH = 0.02
+# States that best play never meets still count a little, so that advice holds after a slip too.
+_UNMET = 1e-12
+
+
+class Decision(StrEnum):
+    """By which of the two habits is as good as best play."""
+
+    ALWAYS = "always"
+    NEVER = "never"
+    NO_DIFFERENCE = "no difference"
+    DEPENDS = "depends"
+
+
+@dataclass(frozen=True)
+class _Finding:
+    cells: dict[str, object]
+    policy: PolicyMap | None
+
+
+def choices(
+    study: object,
+    /,
+    file: FilePath | None = None,
+    *,
+    goal: str | None = None,
+    rules: Rules | FilePath | None = None,
+    set: Pairs = None,
+    vary: Pairs = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    **inputs: object,
+) -> pd.DataFrame:
+    """A row for each choice of a study or a voyage: the goal under `best` play, and with it fixed.
+
+    `worth` is what thinking about it earns, and `advice` is best play as a rule of thumb, with what
+    that costs. Every figure is exact. Inputs sweep as they do in the study.
+    """
+    variant = load_rules(rules, set)
+    declared = study_named(study, variant)
+    if inputs.get("play") is not None:
+        raise InputError("play: choices compares best play with always and never by itself.")
+    given = inputs | {"goal": goal} | ({} if file is None else {"file": file})
+    scenarios = scenarios_of(declared, given, variant, vary)
+    if not (asked := [each for each in scenarios if each.choices]):
+        raise InputError(
+            f"no choice comes up in {declared.name}. A rule makes one with `may`, and a voyage "
+            'with a key that is set to "best".'
+        )
+    found = Workers.of(workers, executor).map(_findings, asked)
+    pairs = [(each, finding) for each, own in zip(asked, found, strict=True) for finding in own]
+    names = [name for name in {n: None for each in asked for n in each.cells} if name != "play"]
+    rows = [
+        {"study": declared.name} | each.cells | finding.cells | {"rules": each.rules}
+        for each, finding in pairs
+    ]
+    table = frame(rows, ["study", *names, *COLUMNS, "rules"])
+    swept = [name for name in names if table[name].nunique(dropna=False) > 1]
+    table.attrs["policies"] = {
+        place: (listing({name: each.cells.get(name) for name in swept}), finding.policy)
+        for place, (each, finding) in enumerate(pairs)
+        if finding.policy
+    }
+    table.attrs["notes"] = _notes(scenarios, asked)
+    return table
+
+
+def _notes(scenarios: list[Scenario], asked: list[Scenario]) -> list[str]:
+    notes = [f"The figures are averages of the goal: {each.cells[GOAL]}." for each in asked]
+    notes += [note for each in asked for note in each.notes]
+    if left_out := len(scenarios) - len(asked):
+        notes.append(f"No choice comes up in {left_out:,} of the {len(scenarios):,} scenarios.")
+    return list(dict.fromkeys(notes))
+
+
+def _findings(scenario: Scenario) -> list[_Finding]:
+    playing = scenario.process
+    assert isinstance(playing, Playing)
+    best = _goal_of(playing)
+    habits = {
+        choice: [
+            _goal_of(replace(playing, play=Play.parse(f"{habit}:{choice}", scenario.choices)))
+            for habit in (Decision.ALWAYS, Decision.NEVER)
+        ]
+        for choice in scenario.choices
+    }
+    return [_finding(scenario, playing, choice, best, *fixed) for choice, fixed in habits.items()]
+
+
+def _goal_of(playing: Playing) -> float:
+    solution = solved(playing)
+    if GOAL not in solution.means and not solution.endless:
+        raise InputError(f"with play {playing.play} there is no exact answer: {solution.why_not}")
+    goal = solution.means.get(GOAL, math.nan)
+    # A play that never ends has no average only where it pays for ever, since a gain is refused.
+    return -math.inf if math.isnan(goal) else rounded(goal)
+
+
+def _finding(
+    scenario: Scenario, playing: Playing, choice: str, best: float, always: float, never: float
+) -> _Finding:
+    policy = policy_of(playing)
+    offers = policy.offers(choice)
+    decision = _decision(best, always, never)
+    worth = best - max(always, never) if decision is Decision.DEPENDS else 0.0
+    offered = offers.visits.sum()
+    taken = float(offers.visits[offers.takes].sum() / offered) if offered else math.nan
+    sees, stakes = _telling(offers), _stakes(offers)
+
+    def cost_of(takes: Bools) -> float:
+        goal = policy.goal_with(choice, takes)
+        return math.inf if math.isnan(goal) else 0 if _ties(goal, best) else best - goal
+
+    if decision is not Decision.DEPENDS:
+        advice = _habit(choice, decision, bool(offered))
+    else:
+        rule, cost = rule_of_thumb(
+            sees, stakes, cost_of, _ENOUGH * worth if worth < math.inf else 0
+        )
+        words = f"{captioned(choice)} {rule}"
+        if not cost < worth:
+            words, cost = f"{'Always' if always > never else 'Never'} {spaced(choice)}", worth
+        advice = f"{words}{_price(cost, scenario, playing)}."
+    figures = choice, best, always, never, worth, taken, decision.value, advice
+    picture = policy_map(sees, offers.takes, stakes, offers.visits + _UNMET)
+    return _Finding(dict(zip(COLUMNS, figures, strict=True)), picture)
+
+
+def _decision(best: float, always: float, never: float) -> Decision:
+    if _ties(always, best):
+        return Decision.NO_DIFFERENCE if _ties(never, best) else Decision.ALWAYS
+    return Decision.NEVER if _ties(never, best) else Decision.DEPENDS
+
+
+def _ties(goal: float, best: float) -> bool:
+    return math.isclose(goal, best, rel_tol=1e-11, abs_tol=_TIE)
+
+
+def _telling(offers: Offers) -> dict[str, Any]:
+    """What the player sees, but for what is always the same."""
+    columns = {name: np.asarray(column, float) for name, column in offers.sees.items()}
+    return {name: it for name, it in columns.items() if len(np.unique(it[~np.isnan(it)])) > 1}
+
+
+def _stakes(offers: Offers) -> Any:
+    return np.where(np.abs(offers.gain) > _TIE, offers.gain, 0) * (offers.visits + _UNMET)
+
+
+def _habit(choice: str, decision: Decision, is_offered: bool) -> str:
+    if not is_offered:
+        return f"Under best play, the choice to {spaced(choice)} does not come up."
+    if decision is Decision.NO_DIFFERENCE:
+        return f"It makes no difference whether you {spaced(choice)}."
+    return f"{captioned(decision)} {spaced(choice)}."
+
+
+def _price(cost: float, scenario: Scenario, playing: Playing) -> str:
+    """In the metric's own unit, where the goal is just one metric."""
+    if not cost:
+        return ""
+    terms: Mapping[str, float] = {} if isinstance(playing.goal, str) else dict(playing.goal)
+    named = [name for name in terms if name]
+    if len(named) == 1:
+        metric = scenario.metric(named[0])
+        size = change(cost / abs(terms[metric.name]), metric.unit)
+        size += f" on the chance of {spaced(metric.name)}" * (metric.unit == "chance")
+    else:
+        size = f"{amount(cost)} of the goal"
+    return f"; this simplifies best play, and costs {size}"
