@@ -1,7 +1,7 @@
 """What the report is made from: its parts, and the answers to their runs."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import pandas as pd
@@ -47,7 +47,7 @@ class Desk:
         ]
         self.pieces: dict[str, list[Source]] = {}
         for piece in workers.share_out(partial(_run, self.rules, brief.sampling), jobs):
-            self.pieces.setdefault(piece.csv, []).append(piece)
+            self.pieces.setdefault(piece.csv, []).append(replace(piece, rules_name=brief.title))
         self._claims: dict[Sentence, Claim | None] = {}
 
     def __getitem__(self, csv: str) -> Source:
@@ -57,6 +57,7 @@ class Desk:
             _stacked([piece.rows for piece in pieces if not piece.refusals]),
             tuple(query for piece in pieces for query in piece.queries),
             tuple(why for piece in pieces for why in piece.refusals),
+            self.brief.title,
         )
 
     def claim(self, sentence: Sentence) -> Claim | None:

@@ -36,17 +36,23 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Listing:
-    """Text that is shown as it was written, such as a rule or errata."""
+    """A designer's rule, shown as it was written."""
 
     caption: str
     text: str
 
 
 @dataclass(frozen=True)
+class Errata:
+    caption: str
+    entries: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Chapter:
     anchor: str
     title: str
-    contents: Sequence[Exhibit | Listing | Claim | None]
+    contents: Sequence[Exhibit | Listing | Errata | Claim | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +67,7 @@ class Source:
     rows: pd.DataFrame
     queries: tuple[Query, ...]
     refusals: tuple[str, ...] = ()
+    rules_name: str = ""
     words: Mapping[str, tuple[str, Mapping[Any, str]]] = field(default_factory=dict)
 
     @property
@@ -106,15 +113,17 @@ class Source:
         names = Names(self.rows)
         overall = [name for name in self.rows["metric"].unique() if not names.is_numbered(name)]
         shown = self.only(metric=[name for name in overall if name in (metrics or overall)])
-        rows, found = shown._in_words(), dict[str, dict[str, str]]()
+        rows, found = shown._in_words(), dict[tuple[str, ...], dict[str, str]]()
         inputs = varying(rows)
         for row in records(rows):
-            scenario = ", ".join(captioned(names.cell(name, row[name])) for name in inputs)
-            found.setdefault(scenario or "Answer", {})[row["metric"]] = str(Answer.of(row))
+            scenario = tuple(_capitalised(names.cell(name, row[name])) for name in inputs)
+            found.setdefault(scenario or ("Answer",), {})[row["metric"]] = str(Answer.of(row))
         measured = list(rows["metric"].unique())
-        grid = [[captioned(", ".join(map(names.heading, inputs))), *map(names.metric, measured)]]
-        grid += [[key, *(cells.get(name, "") for name in measured)] for key, cells in found.items()]
-        if len(measured) > len(found) or not inputs:
+        grid = [[*map(captioned, inputs or ["measure"]), *map(names.metric, measured)]]
+        grid += [
+            [*key, *(cells.get(name, "") for name in measured)] for key, cells in found.items()
+        ]
+        if not inputs or (len(inputs) == 1 and len(measured) > len(found)):
             grid = [list(column) for column in zip(*grid, strict=True)]
             grid[0][0] = "Measure"
         return shown.showing(caption, grid[0], grid[1:])
@@ -133,4 +142,12 @@ class Source:
         for column, (heading, words) in self.words.items():
             rows[column] = [words.get(cell, cell) for cell in rows[column]]
             rows = rows.rename(columns={column: heading})
+        if self.rules_name:  # In place of the list of every changed key, which has its own chapter.
+            labels = {"rules", "rules_after"}
+            rows = rows.assign(**dict.fromkeys(labels & set(rows.columns), self.rules_name))
+            rows.attrs |= dict.fromkeys(labels & set(rows.attrs), self.rules_name)
         return rows
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from analysis.design.checking import tally
-from analysis.design.errata import errata
+from analysis.design.errata import errata, value_in_words
 from analysis.design.plots import plot_compare, plot_rulings
 from analysis.display.views import records
 from analysis.reporting.brief import Brief
 from analysis.reporting.desk import Desk, Runs
-from analysis.reporting.exhibits import Chapter, Exhibit, Listing, Source
+from analysis.reporting.exhibits import Chapter, Errata, Exhibit, Source
 from analysis.reporting.facts import Claim
 from analysis.reporting.queries import Query
 from analysis.reporting.words import listing_in_words, settings_in_words
 from sims import load_rules
-from sims.config.settings import Kind
-from sims.rules import changes, key_of, settings_of
+from sims.config.settings import Kind, Setting
+from sims.rules import as_text, changes, key_of, settings_of, values_of
 
 _CHANGES_DRAWN = 12
 _SOURCES = {
@@ -59,7 +59,7 @@ def opening_chapters(desk: Desk) -> Iterator[Chapter]:
         table = checked.showing("Each case of each target.", header, body)
         yield Chapter("targets", "Targets", [table])
     if changes(desk.rules):
-        edits = Listing("Against the default rules.", "\n".join(errata(load_rules(), desk.rules)))
+        edits = Errata("As errata to the default rules.", errata(load_rules(), desk.rules))
         moved = movements(desk["changes"], "against the default rules")
         yield Chapter("changes", "What these rules change", [edits, *moved])
 
@@ -127,15 +127,18 @@ def settings_in_play(desk: Desk) -> Exhibit:
     rows = source.rows[~source.rows["kind"].isin([Kind.PRINTED, Kind.ASSUMPTION])]
     body = []
     for row in records(rows):
-        setting = declared[key_of(desk.rules, row["key"])]
+        key = key_of(desk.rules, row["key"])
+        setting, value = declared[key], values_of(desk.rules)[key]
         origin = row["kind"] if row["kind"] == "added" else _SOURCES[setting.kind]
         if row["kind"] == "changed":
-            was = setting.readings.get(row["default"], row["default"])
-            origin = f"changed from: {was}"
-        value = setting.readings.get(row["value"], row["value"])
-        body.append([names[row["key"]], value, origin, row["key"]])
+            origin = f"changed from: {_in_words(setting, values_of(load_rules())[key])}"
+        body.append([names[row["key"]], _in_words(setting, value), origin, row["key"]])
     caption = "The readings taken, and every setting that is not as in the default rules."
     return replace(source, rows=rows).showing(caption, ["Rule", "In force", "Source", "Key"], body)
+
+
+def _in_words(setting: Setting, value: object) -> str:
+    return setting.readings.get(as_text(value)) or value_in_words(value)
 
 
 def _targets_csv(brief: Brief) -> str:

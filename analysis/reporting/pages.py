@@ -19,8 +19,7 @@ from analysis.display.views import View, as_markdown
 from analysis.reporting.advice import mended_text
 from analysis.reporting.calculators import worked_out
 from analysis.reporting.commands import TARGETS, Commands
-from analysis.reporting.exhibits import Exhibit, Listing
-from analysis.reporting.facts import Claim
+from analysis.reporting.exhibits import Exhibit
 from analysis.reporting.folder import SIGNATURE
 from analysis.reporting.outline import Outline
 from analysis.reporting.queries import Query
@@ -147,6 +146,5 @@ def _template(name: str, **options: Any) -> jinja2.Template:
     environment.filters["base64"] = lambda data: b64encode(data).decode()
     environment.filters |= {"deflate": zlib.compress, "csv": csv_bytes}
     environment.filters |= {"in_parts": _in_parts, "fenced": _fenced}
-    environment.tests["claim"] = lambda it: isinstance(it, Claim)
-    environment.tests["listing"] = lambda it: isinstance(it, Listing)
+    environment.tests["a"] = lambda it, kind: type(it).__name__ == kind
     return environment.get_template(f"{name}.jinja")

@@ -39,8 +39,9 @@ class Query:
         return self.command not in ("rules", "choices")
 
     def run(self, rules: Rules, sampling: Sampling, workers: Workers) -> pd.DataFrame:
-        run = {"trials": sampling.trials, "seed": sampling.seed, "workers": workers.count}
-        options = (run if self.takes_trials else {}) | dict(self.options)
+        dice = {"trials": sampling.trials, "seed": sampling.seed} if self.takes_trials else {}
+        options = {**dice, **self.options}
+        options |= {"workers": workers.count} if self.command != "rules" else {}
         options |= {"rules": rules} if self.takes_rules else {}
         is_study = self.command in STUDIES
         function: Any = (

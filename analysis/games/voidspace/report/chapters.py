@@ -32,7 +32,8 @@ def chapters(desk: Desk) -> Iterator[Chapter]:
         spread=False,
     )
     race = desk["race"].curves(
-        "A race against a chaser of speed 4 and skill 50, from 5 hexes, to escape at 10.",
+        "A race against a chaser of speed 4 and skill 50, from 5 hexes, to escape at 10. "
+        "The book has no chase rule, so this frame is ours.",
         desk.claim(_more_speed),
         "escaped",
     )
