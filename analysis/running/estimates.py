@@ -117,7 +117,7 @@ def _beside_exact(metric: Metric, drawn: Sample, solution: Solution) -> Estimate
 
 
 def _why_unsolved(solution: Solution) -> str:
-    return getattr(solution, "why_not", "") or "No exact value: there are too many cases to follow."
+    return f"No exact value: {solution.why_not or 'there are too many totals to follow'}."
 
 
 def _chances_of_values(
