@@ -49,7 +49,7 @@ def arrange(rows: pd.DataFrame, names: Names, x: str | None, panels: list[str]) 
         x = max(numbers, key=lambda name: rows[name].nunique())
         lines = telling_apart(rows, names, [*panels, x], swept)
         # Two points make a poor line.
-        is_poor = scenarios <= 2 * distinct(rows, lines) and 2 < scenarios <= 12
+        is_poor = scenarios <= 2 * distinct(rows, lines) and scenarios <= 12
         if not is_poor and distinct(rows, lines) <= min(MAX_LINES, scenarios / 2):
             return Arrangement(Marks.LINES, lines, x)
     if scenarios > MAX_BARS:

@@ -10,6 +10,7 @@ from analysis.catalogue.register import studies
 from analysis.catalogue.wording import captioned, cell_text, in_words, one_line
 
 _NAME_COLUMN = re.compile(r"(?i)(\b|_)(name|scenario|label|title|who|character)\b")
+_WRITTEN = re.compile(r"(mechanics|house_rules)\.(.+)=text#\w+")
 
 
 class Names:
@@ -72,17 +73,43 @@ class Names:
         return bool(re.search(r"\d$", metric)) and re.sub(r"\d+$", "{}", metric) in self._metrics
 
 
-def rules_used(labels: Iterable[object], most: int | None = None) -> str:
-    """Name the variant, and up to `most` of the changes that all these rule sets share."""
+def rules_of(table: pd.DataFrame, most: int | None = None) -> str:
+    """The sentence that names the rules behind a table."""
+    labels, asked = (table[name].unique() if name in table else () for name in ("rules", "study"))
+    return rules_used(labels, most, asked)
+
+
+def rules_used(labels: Iterable[object], most: int | None = None, asked: Iterable[str] = ()) -> str:
+    """Name the variant, and up to `most` of the changes that all these rule sets share.
+
+    The numbers of a designer's mechanic bear on no other study, so only those `asked` are given.
+    """
     each = [cell_text(label).split("; ") for label in dict.fromkeys(labels)]
     if not each:
         return ""
     variants = list(dict.fromkeys(parts[0] for parts in each))
-    shared = [change for change in each[0][1:] if all(change in parts for parts in each)]
+    common = set.intersection(*map(set, each))
+    shared = _in_force([change for change in each[0][1:] if change in common], set(asked))
     if most is not None and len(shared) > most:
         shared[most - 1 :] = [f"and {len(shared) - most + 1} more changes"]
     varied = ", but for what is varied" * (len(variants) < len(each))
     return f"Rules: {'; '.join([' or '.join(variants), *shared])}{varied}."
+
+
+def _in_force(changes: list[str], asked: set[str]) -> list[str]:
+    """The changes that count, with a house rule's name in place of the fingerprint of its text."""
+    written = {found[2]: found[1] for found in map(_WRITTEN.fullmatch, changes) if found}
+    idle = {name for name, kind in written.items() if kind == "mechanics" and name not in asked}
+    idle |= {name for name in written if f"{name}.enabled=false" in changes}
+    kept = []
+    for change in changes:
+        found = _WRITTEN.fullmatch(change)
+        name = found[2] if found else change.partition(".")[0]
+        if found and found[1] == "house_rules":
+            kept.append(f"house rule {name}{' off' * (name in idle)}")
+        elif not found and name not in idle and change != f"{name}.enabled=true":
+            kept.append(change)
+    return kept
 
 
 def _is_key(column: str) -> bool:

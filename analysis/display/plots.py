@@ -19,7 +19,7 @@ from analysis.display.arranging import (
     is_axis,
     telling_apart,
 )
-from analysis.display.naming import Names, rules_used
+from analysis.display.naming import Names, rules_of
 from analysis.display.style import (
     BLUE,
     COLOURS,
@@ -53,7 +53,7 @@ def picture_of(
             raise InputError("a distribution is plotted against its own values, and no others.")
         return plot_distribution(table)
     if metric or x or set(table["study"]) != {"voyage"}:
-        return plot(table, metric, x=x)
+        return plot(table, metric or _telling_metric(table), x=x)
     if table["metric"].is_unique:
         return plot_voyage(table)
     chances = table[(table["unit"] == "chance") & (best(table) > 0)]["metric"]
@@ -101,7 +101,8 @@ def plot(
     down = math.ceil(len(parts) / across)
     height = (3.1 if down == 1 else 2.4 * down) if layout.x else (0.8 + 0.3 * len(series)) * down
     point = title or _point(rows[rows["metric"] == metrics[0]], names, layout, split)
-    with chart(point, _how_to_read(rows), height) as picture:
+    hidden = layout.marks is Marks.LINES and any(_overlap(part, names, layout) for _, part in parts)
+    with chart(point, _how_to_read(rows, *["Some lines coincide."] * hidden), height) as picture:
         _draw_panels(picture, parts, (down, across), names, layout, series)
     return picture
 
@@ -124,7 +125,7 @@ def plot_distribution(table: pd.DataFrame, *, title: str | None = None) -> Chart
     remarks = [f"Up to {_TAIL:.1%} is left off each end."] * any(
         len(kept[name]) < len(part) for name, part in drawn
     )
-    remarks += [f"There is none for {name}." for name, _ in every if name not in kept]
+    remarks += [f"There is none for {name}." for name, _ in every if name not in kept][:3]
     with chart(title or point, _how_to_read(rows, *remarks), 3.0) as picture:
         axes = picture.subplots()
         if len(every) == 1:
@@ -167,6 +168,12 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         label_rows(axes, [captioned(name) for name in bars["metric"]])
         scale(axes.xaxis, "Share of voyages", "chance", most=1)
     return picture
+
+
+def _telling_metric(table: pd.DataFrame) -> str:
+    """The first metric, unless the sweep leaves it all but unmoved and moves another."""
+    levels = best(table).round(9).groupby(table["metric"].to_numpy(), sort=False).nunique()
+    return str((levels > levels.max() / 2).idxmax())
 
 
 def _listed(metric: str | Sequence[str] | None) -> list[str]:
@@ -229,6 +236,11 @@ def _draw_panels(
         add_legend(picture, {series[number]: lines[number] for number in sorted(lines)})
 
 
+def _overlap(part: pd.DataFrame, names: Names, layout: Arrangement) -> bool:
+    lines = [line["shown"].round(9) for _, line in groups(part, names, layout.series)]
+    return len(set(map(tuple, lines))) < len(lines)
+
+
 def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[str]) -> str:
     """One metric's lowest and highest, and where they are. With several lines, where they end."""
     label, unit = names.metric(rows["metric"].iloc[0]), rows["unit"].iloc[0]
@@ -237,13 +249,17 @@ def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[s
         return f"{label}: no value here. See the notes in the table"
     x = layout.x if layout.marks is Marks.LINES else ""
     if x and others:
-        rows = rows[rows[x] == rows[x].max()]
-        label += f" at {names.heading(x)} {names.cell(x, rows[x].tolist()[0])}"
+        last = rows[rows[x] == rows[x].max()]
+        if len({figure(value, unit) for value in last["shown"]}) > 1:
+            label += f" at {names.heading(x)} {names.cell(x, last[x].tolist()[0])}"
+            rows, x = last, ""
     ends = records(rows.sort_values("shown", kind="stable").iloc[[0, -1]])
     least, most = (figure(row["shown"], unit) for row in ends)
     if least == most:
         return f"{label}: {least}{' in every case' * (len(rows) > 1)}"
-    low, high = (names.scenario({name: row[name] for name in others or [x]}) for row in ends)
+    low, high = (
+        names.scenario({name: row[name] for name in [*filter(None, [x]), *others]}) for row in ends
+    )
     return f"{label}: from {least} ({low}) to {most} ({high})"
 
 
@@ -280,4 +296,4 @@ def _how_to_read(rows: pd.DataFrame, *remarks: str) -> str:
     if (rows["ci_low"] == rows["ci_high"]).all() and (rows["exact"] == rows["estimate"]).all():
         reading = "The dice make no difference here."
     gaps = ["Where nothing is drawn, the table's note says why."] * (not is_drawn.all())
-    return " ".join([reading, *(remarks or gaps), rules_used(rows["rules"].unique(), _MAX_CHANGES)])
+    return " ".join([reading, *remarks, *gaps, rules_of(rows, _MAX_CHANGES)])

@@ -21,7 +21,7 @@ from analysis.catalogue.wording import (
     spaced,
     supported,
 )
-from analysis.display.naming import Names, rules_used
+from analysis.display.naming import Names, rules_of, rules_used
 from analysis.inputs.frames import text_rows
 from analysis.running.results import COLUMNS, input_columns
 
@@ -150,8 +150,10 @@ def _columns(names: Sequence[str], table: pd.DataFrame) -> View:
 def _caption(table: pd.DataFrame) -> str:
     facts = table.attrs if table.empty else records(table[:1])[0]
     if "rules_after" in facts:
-        return f"Before: {facts['rules_before']}. After: {facts['rules_after']}."
-    return rules_used(table.get("rules", ()))
+        asked = table.get("study", ())
+        sides = {side: [facts[f"rules_{side.lower()}"]] for side in ("Before", "After")}
+        return " ".join(rules_used(sides[s], asked=asked).replace("Rules", s, 1) for s in sides)
+    return rules_of(table)
 
 
 def _changes(table: pd.DataFrame) -> View:
@@ -248,7 +250,7 @@ def _asked(table: pd.DataFrame, names: Names, changing: list[str]) -> str:
     trials = " to ".join(f"{n:,}" for n in sorted({table["trials"].min(), table["trials"].max()}))
     seed = "" if "seed" in changing else f", seed {first['seed']}"
     inputs = f"{names.scenario(fixed)}. " if fixed else ""
-    return f"{inputs}{trials} trials{seed}. {rules_used(table['rules'].unique())}"
+    return f"{inputs}{trials} trials{seed}. {rules_of(table)}"
 
 
 def _figures(row: dict[str, Any]) -> dict[str, str]:

@@ -1,3 +1,4 @@
+import re
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -164,3 +165,15 @@ def test_on_a_phone_panels_are_stacked_and_no_words_fall_off():
     assert picture.axes[0].get_gridspec().get_geometry() == (2, 1)
     for words in [*picture.texts, *picture.legends]:
         assert 0 <= words.get_window_extent().x0 < words.get_window_extent().x1 <= picture.bbox.x1
+
+
+def test_the_picture_is_of_a_metric_that_the_sweep_moves():
+    assert picture_of(analysis.roll(dc="5..15", **QUICK)).axes[0].get_ylabel().startswith("Chance")
+    assert (
+        picture_of(analysis.roll(dice="d4,d6,d8", **QUICK)).axes[0].get_xlabel() == "Total rolled"
+    )
+
+
+def test_lines_that_coincide_are_titled_by_their_course():
+    table = analysis.lock(bonus="0..4", vary={"chase.open_margin": "1,2"}, **QUICK)
+    assert re.search(r"from 15.0% \(.*\) to 35.0% .* Some lines coincide", picture_of(table).alt)

@@ -3,6 +3,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import analysis
+from analysis.display.naming import rules_used
 from analysis.display.views import View, as_markdown, markdown_paragraph, results_view
 
 QUICK = {"trials": 1_000, "workers": 1}
@@ -111,3 +112,15 @@ def test_a_rules_lines_are_kept_in_markdown():
     rule = "if a:\n    b += 1  # ```\n```\n"
     *_, block = MarkdownIt().parse(markdown_paragraph(f"# A new rule:\n{rule}"))
     assert (block.type, block.content) == ("fence", rule)
+
+
+def test_the_caption_names_only_the_written_rules_that_count():
+    def mechanic(dc):
+        return {"numbers": {"dc": dc}, "metrics": {"hit": "chance"}, "rule": "hit = 1d20 >= dc"}
+
+    edits = {"mechanics.shot": mechanic(5), "mechanics.stab": mechanic(7)}
+    caption = analysis.show(analysis.ask("stab", set=edits, **QUICK)).caption
+    assert caption.endswith("Rules: default; stab.dc=7.")
+    label = "Ours; house_rules.a=text#1f; house_rules.b=text#2e; a.enabled=true; a.n=1; b.n=2"
+    said = rules_used([f"{label}; b.enabled=false"])
+    assert said == "Rules: Ours; house rule a; house rule b off; a.n=1."
