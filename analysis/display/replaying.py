@@ -11,11 +11,13 @@ from analysis.catalogue.wording import captioned, figure, listing, mid_sentence,
 from analysis.display.views import in_notebook
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.functions import StudyFunction
-from analysis.running.picking import pick
+from analysis.running.picking import is_cut, pick
 from analysis.running.sampling import Sampling
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
 from sims.engine.replay import retell
+
+_LINES_OF_NO_END = 100
 
 
 class Story(str):
@@ -64,6 +66,10 @@ def replay(
     heading = f"{captioned(declared.name)}{f' ({asked})' if asked else ''}"
     heading += f", seed {seed}, rules: {scenario.rules}"
     closing = _result(scenario, values)
+    if is_cut(scenario.process, values):
+        if more := len(lines[_LINES_OF_NO_END:]):
+            lines[_LINES_OF_NO_END:] = [f"... and so on, for {more:,} more lines."]
+        closing = "Result: unresolved. It had not ended when helmsim stopped following it."
     story = [heading, picked_as, *lines, closing, *scenario.notes, scenario.process.note]
     return Story("\n".join(filter(None, story)))
 

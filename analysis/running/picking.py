@@ -1,18 +1,20 @@
 """Picking the trial that a replay tells: the first to end some way, or the most extreme."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from analysis.catalogue.wording import spaced
-from analysis.inputs.scenarios import Scenario
+from analysis.inputs.scenarios import UNRESOLVED, Scenario
 from analysis.running.progress import stage
 from analysis.running.sampling import Sampling
+from sims.arrays import Bools
 from sims.engine.mechanic import Process
 from sims.engine.model import Model
 from sims.engine.outcomes import Values
 from sims.engine.play import BLOCK, play_each
-from sims.values import InputError, about, choose
+from sims.values import InputError, about, choose, find
 
 _SEARCHED_FOR_AN_ENDING = 2**21
 
@@ -40,13 +42,22 @@ def pick(
     end, name, sign = ("highest", highest, 1) if lowest is None else ("lowest", lowest, -1)
     with about(end):
         name = scenario.metric(name).name
-        trial, among = _most_extreme(process, seed, most, name, sign, ending)
-    ended = f" that ended '{spaced(ending)}'" if ending else ""
-    return trial, f"Of {among:,} trials{ended}, this has the {end} {spaced(name)}."
+        trial, among, tried = _most_extreme(process, seed, most, name, sign, ending)
+    which = f"ended '{spaced(ending)}'" if ending else "have a value for it"
+    some = f", {among:,} {which}. Of those" if among < tried else ""
+    early = " The search stopped early, since many trials do not end." * (tried < most)
+    return trial, f"Of {tried:,} trials{some}, this has the {end} {spaced(name)}.{early}"
+
+
+def is_cut(process: Process, metrics: Mapping[str, ArrayLike]) -> Bools:
+    """Which trials helmsim gave up on, where the rules themselves would have gone on."""
+    return np.logical_and(metrics[UNRESOLVED.name], process.limit is None)
 
 
 def _possible_ending(scenario: Scenario, ending: str) -> str:
     chances = [metric.name for metric in scenario.metrics if metric.unit == "chance"]
+    if find(ending, [UNRESOLVED.name]):
+        chances.append(UNRESOLVED.name)
     if not chances:
         raise InputError("this study has only one way to end.")
     name = choose(ending, chances, "ending")
@@ -65,20 +76,22 @@ def _first_with(process: Process, seed: int, ending: str) -> int:
 
 def _most_extreme(
     process: Process, seed: int, most: int, metric: str, sign: int, ending: str | None
-) -> tuple[int, int]:
-    """The first trial with the largest `sign * metric`, and how many it was compared with."""
+) -> tuple[int, int, int]:
+    """The first trial with the largest `sign * metric`, how many counted, and of how many."""
     best, record, among = None, -np.inf, 0
     for trials, played in _search(process, seed, most):
         values = sign * played[metric].astype(float)
-        counts = ~np.isnan(values) if ending is None else ~np.isnan(values) & (played[ending] == 1)
+        counts = ~np.isnan(values) & ~is_cut(process, played)
+        if ending:
+            counts &= played[ending] == 1
         among += int(counts.sum())
         scores = np.where(counts, values, -np.inf)
         if scores.max() > record:
             best, record = trials[int(scores.argmax())], scores.max()
     if best is None:
-        ended = f"ended '{ending}' with" if ending else "has"
-        raise InputError(f"none of {trials.stop:,} trials {ended} a value for {metric}.")
-    return best, among
+        ended = f"ended '{ending}'" if ending else "ended"
+        raise InputError(f"none of {trials.stop:,} trials {ended} with a value for {metric}.")
+    return best, among, trials.stop
 
 
 def _search(process: Process, seed: int, most: int) -> Iterator[tuple[range, dict[str, Values]]]:
@@ -87,7 +100,7 @@ def _search(process: Process, seed: int, most: int) -> Iterator[tuple[range, dic
     with stage("Searching", most) as searching:
         while trials:
             yield trials, (played := play_each(process, seed, trials))
-            if process.limit is None and played["unresolved"].mean() > 0.1:
+            if is_cut(process, played).mean() > 0.1:
                 return  # Trials that run to the work budget are too slow to search through.
             searching.done = trials.stop
             trials = range(trials.stop, min(trials.stop + min(4 * len(trials), BLOCK), most))

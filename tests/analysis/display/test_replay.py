@@ -85,6 +85,28 @@ def test_a_trial_with_no_value_is_never_the_extreme():
     assert "Result: arrived" in analysis.replay("voyage", SMUGGLER, lowest="days", trials=500)
 
 
+SOMETIMES_ENDLESS = """
+[mechanics.spiral]
+metrics = { turns = "turns" }
+rule = '''
+turns = 1d6
+while turns >= 5 and 1d2:
+    turns = 5
+'''
+"""
+
+
+def test_a_trial_that_never_ends_is_cut_short_and_is_no_extreme(write):
+    rules = write("spiral.toml", SOMETIMES_ENDLESS)
+    endless = analysis.replay("spiral", rules=rules, ending="unresolved").splitlines()
+    assert len(endless) == 103
+    assert endless[-2].startswith("... and so on")
+    assert endless[-1].startswith("Result: unresolved.")
+    longest = analysis.replay("spiral", rules=rules, highest="turns")
+    assert "The search stopped early" in longest
+    assert longest.endswith("4 turns.")
+
+
 def test_a_relief_mages_rest_is_told():
     story = analysis.replay("fatigue", days=6, mages=2, rest_every=5, con_save=-50)
     assert "Mage 1 rests, down to Exhaustion 1." in story
