@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import analysis
-from tests.support import SIGMAS, rows
+from tests.support import SIGMAS, TIRED_NAVIGATOR, read_csv, rows
 
 NO_CAPTURE = {"chase.capture": "never"}
 
@@ -63,6 +63,23 @@ def test_where_the_chain_is_too_large_sampling_goes_on():
     assert math.isnan(row.exact)
     assert row.ci_low < row.estimate < row.ci_high
     assert "too many" in row.note
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("voyage doomed.toml", "No trial has a value for days"),
+        ("voyage doomed.toml --distribution days", "No trial has a value for days"),
+        ("chase --runner-bonus -30 --set chase.capture=never --distribution rounds", "do not end"),
+        ("chase --runner-bonus -9 --set chase.capture=never --distribution rounds", "No "),
+    ],
+)
+def test_an_empty_exact_value_is_always_explained(helmsim, write, command, words):
+    write("doomed.toml", TIRED_NAVIGATOR.replace('"mage"\nhull', '"rune"\ncrystals = 0\nhull'))
+    table = read_csv(helmsim(f"{command} --trials 100 --csv -").out)
+    notes = table[table["exact"].isna()]["note"].fillna("")
+    assert len(notes)
+    assert all(words in note for note in notes)
 
 
 def test_the_largest_tallies_do_not_overflow():

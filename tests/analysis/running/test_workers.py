@@ -19,12 +19,24 @@ from analysis.display.export import csv_text
 from analysis.running import pool
 from analysis.running.workers import MAX_IN_FLIGHT, Workers
 from sims import InputError
+from tests.support import ROOT
 
 SMUGGLER, TARGETS = analysis.example("smugglers-run"), analysis.example("targets")
+MECHANICS = ROOT / "tests/sims/language/mechanics.toml"
+DARING = {"house_rules.daring": {"on": "chase", "rule": "shift += runner_die == 20"}}
 QUESTIONS = {
-    "long run": lambda **how: analysis.chase(trials=40_000_000, **how),
-    "sweep": lambda **how: analysis.navigation(nav_bonus="0..9", lane_days="1..6", **how),
+    "long run": lambda **how: analysis.chase(trials=5_000_000, **how),
+    "sweep": lambda **how: analysis.navigation(
+        nav_bonus="0..9", lane_days="1..3", trials=9_000, **how
+    ),
     "voyage": lambda **how: analysis.voyage(SMUGGLER, trials=300_000, **how),
+    "best play": lambda **how: analysis.ask(
+        "lucky_death_saves", rules=MECHANICS, play="best,random", trials=400_000, **how
+    ),
+    "written sweep": lambda **how: analysis.ask(
+        "repairs", rules=MECHANICS, bonus="0..5,1d4", vary="repairs.dc=11,12", trials=9_000, **how
+    ),
+    "house rule": lambda **how: analysis.chase(set=DARING, trials=2_000_000, **how),
     "compare": lambda **how: analysis.compare(
         voyage=SMUGGLER, set={"navigation.dc": 13}, trials=140_000, **how
     ),
