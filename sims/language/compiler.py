@@ -11,18 +11,16 @@ from sims.engine.crowd import Crowd
 from sims.engine.state import State
 from sims.language.bounds import Bounds, variable_bounds
 from sims.language.expressions import (
-    MOST_WAYS,
     OVERFLOW,
     ExpressionCompiler,
     Value,
     bounds_of_die,
     constant,
-    ways,
 )
-from sims.language.formulas import Column, Constant, Formula, applied, columns_in
+from sims.language.formulas import Column, Constant, Formula, applied
+from sims.language.fusing import fused
 from sims.language.names import CHANCE, Offered, usage_in, uses_beyond_adding
 from sims.language.steps import (
-    Apply,
     Choose,
     Leave,
     Loop,
@@ -42,6 +40,8 @@ from sims.language.tree import (
     If,
     Line,
     May,
+    Name,
+    Operation,
     Operator,
     Repeat,
     Statement,
@@ -49,6 +49,7 @@ from sims.language.tree import (
     While,
     amount_added,
     names_in,
+    operation,
     statements_in,
 )
 from sims.values import MAX_VALUE, InputError
@@ -162,7 +163,8 @@ def _opened_by_adding(source: Source) -> Block:
     if source.speaker:
         return source.block
     block, seen = list(source.block), set(source.given)
-    added_to = {s.name for s in statements_in(source.block) if _is_addition(s)}
+    changes = [each for each in statements_in(source.block) if isinstance(each, Assign | Add)]
+    added_to = {change.name for change in changes if amount_added(change) is not None}
     for at, statement in enumerate(block):
         if isinstance(statement, Assign):
             unseen = added_to - seen - set(names_in(statement.value))
@@ -174,10 +176,6 @@ def _opened_by_adding(source: Source) -> Block:
         new if isinstance(new, Add) and new.name in tallies else old
         for old, new in zip(source.block, block, strict=True)
     )
-
-
-def _is_addition(statement: Statement) -> bool:
-    return isinstance(statement, Assign | Add) and amount_added(statement) is not None
 
 
 class _Compiler(ExpressionCompiler):
@@ -224,7 +222,10 @@ class _Compiler(ExpressionCompiler):
             for statement in block:
                 self.begin(statement.line)
                 self._statement(statement)
-        return _rolled_together(steps)
+        return self._fused(steps)
+
+    def _fused(self, steps: list[Step]) -> Steps:
+        return fused(steps, [self._source.column(name) for name in self._tallies])
 
     def _statement(self, statement: Statement) -> None:
         match statement:
@@ -245,13 +246,15 @@ class _Compiler(ExpressionCompiler):
     def _change(self, statement: Assign | Add) -> None:
         name, amount = statement.name, amount_added(statement)
         column = self._source.column(name)
-        value = self.value(amount or statement.value)
-        if amount is not None and name not in self._tallies:
-            if self._bounds[name].fits:
-                value = replace(value, formula=applied(Operator.ADD, Column(column), value.formula))
-            else:
-                so_far = Value(Column(column), self._bounds[name].clipped())
-                value = self.combine(Operator.ADD, so_far, value)
+        if amount is not None and name in self._tallies:
+            value = self.value(amount)
+        elif amount is not None and self._bounds[name].fits:
+            value = self.value(amount)
+            value = replace(value, formula=applied(Operator.ADD, Column(column), value.formula))
+        elif isinstance(statement, Add):
+            value = self.value(operation(Operator.ADD, Name(name), statement.value))
+        else:
+            value = self.value(statement.value)
         outcome = Outcome.AMOUNT if name in self._source.offered.adds else Outcome.VALUE
         self.set(column, value, outcome, name)
 
@@ -270,13 +273,31 @@ class _Compiler(ExpressionCompiler):
             self.steps += steps if group is groups[0] else [When(Column(waiting), tuple(steps))]
 
     def _arms(self, arms: tuple[If, ...], otherwise: Steps) -> None:
+        if not arms[1:] and not otherwise and self._gate(arms[0]):
+            return
         test, said = self._heading(arms[0])
         body = self._block(arms[0].body)
         if arms[1:]:
             with self.apart() as rest:
                 self._arms(arms[1:], otherwise)
-            otherwise = tuple(rest)
+            otherwise = self._fused(rest)
         self.steps.append(When(test, (*said, *body), otherwise))
+
+    def _gate(self, arm: If) -> bool:
+        """Compile `if alive and 1d20 >= 11:` as one `if` within another, if it has that form."""
+        match arm.value:
+            case Operation(Operator.AND, (left, right)) if self.rolls(right) and not self.rolls(
+                left
+            ):
+                self.begin(arm.line)
+                gate = self.value(left).formula
+                with self.apart() as inner:
+                    test, _ = self._heading(replace(arm, value=right))
+                    body = self._block(arm.body)
+                    self.steps.append(When(test, body))
+                self.steps.append(When(gate, self._fused(inner)))
+                return True
+        return False
 
     def _while(self, loop: While) -> None:
         with self.apart() as asking:
@@ -303,31 +324,8 @@ class _Compiler(ExpressionCompiler):
     def _heading(self, heading: If | While) -> tuple[Formula, Steps]:
         """Its test, and what to say when it holds. A test with dice is told as they are rolled."""
         self.begin(heading.line)
-        test, has_dice = self.test(heading.value)
-        return test, () if has_dice else self._said(heading.line, "Yes.")
+        test = self.test(heading.value)
+        return test, () if self.rolls(heading.value) else self._said(heading.line, "Yes.")
 
     def _said(self, line: Line, words: str) -> Steps:
         return () if self._speaker else (Say(told("", line, [words])),)
-
-
-def _rolled_together(steps: list[Step]) -> Steps:
-    """With a run of small, independent rolls as one step, so that no state is kept between them."""
-    merged: list[Step] = []
-    for step in steps:
-        last = merged[-1] if merged else None
-        if isinstance(last, Apply) and isinstance(step, Apply) and _can_share(last, step):
-            merged[-1] = replace(last, changes=last.changes + step.changes)
-        else:
-            merged.append(step)
-    return tuple(merged)
-
-
-def _can_share(first: Apply, second: Apply) -> bool:
-    changes = first.changes + second.changes
-    written = {change.column for change in first.changes}
-    return (
-        all(change.rolls for change in changes)
-        and all(isinstance(roll.die, Die) for change in changes for roll in change.rolls)
-        and ways([roll for change in changes for roll in change.rolls]) <= MOST_WAYS
-        and not any(written & {c.column, *columns_in(c.formula)} for c in second.changes)
-    )

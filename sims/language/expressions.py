@@ -25,7 +25,17 @@ from sims.language.steps import (
     When,
     fault_in,
 )
-from sims.language.tree import Chain, Dice, Expression, Line, Name, Number, Operation, Operator
+from sims.language.tree import (
+    Chain,
+    Dice,
+    Expression,
+    Line,
+    Name,
+    Number,
+    Operation,
+    Operator,
+    parts_of,
+)
 from sims.values import MAX_VALUE
 
 # Dice share a step while they can fall in at most this many ways, as two d20s do.
@@ -93,13 +103,20 @@ class ExpressionCompiler:
             place = f"{self._place}: {self._line}: " if self._place else ""
             self.steps.append(Refuse(test, place + cause))
 
-    def test(self, expression: Expression) -> tuple[Formula, bool]:
-        """The test of an `if` or a `while`, with any dice rolled, and whether it has dice."""
-        rolled, self._deciding = self._rolled, expression
+    def rolls(self, expression: Expression) -> bool:
+        return any(
+            isinstance(part, Dice)
+            or (isinstance(part, Name) and isinstance(self._names[part.name], str))
+            for part in parts_of(expression)
+        )
+
+    def test(self, expression: Expression) -> Formula:
+        """The test of an `if` or a `while`, with any dice rolled."""
+        self._deciding = expression
         value = self.value(expression)
-        if value.rolls:
-            value = self._hold(self._yes_or_no(value), Outcome.VERDICT)
-        return value.formula, self._rolled > rolled
+        return (
+            self._hold(self._yes_or_no(value), Outcome.VERDICT) if value.rolls else value
+        ).formula
 
     def value(self, expression: Expression) -> Value:
         match expression:
@@ -209,9 +226,7 @@ class ExpressionCompiler:
 
     def _is_fixed(self, expression: Expression) -> bool:
         """Whether it is plain that the expression needs no step and no dice."""
-        if isinstance(expression, Name):
-            return not isinstance(self._names[expression.name], str)
-        return isinstance(expression, Number)
+        return isinstance(expression, Number | Name) and not self.rolls(expression)
 
     def _amount(self, expression: Expression) -> Value:
         value = self.value(expression)

@@ -54,7 +54,21 @@ class Applied:
         return _FUNCTIONS[self.operator](*[convert(x.of(state, roll)) for x in self.operands])
 
 
-Formula = Constant | Column | Rolled | Applied
+@dataclass(frozen=True)
+class Provided:
+    test: "Formula"
+    then: "Formula"
+    otherwise: "Formula"
+
+    def of(self, state: State, roll: State) -> Values:
+        return np.where(*(part.of(state, roll) for part in self.operands))
+
+    @property
+    def operands(self) -> tuple["Formula", ...]:
+        return self.test, self.then, self.otherwise
+
+
+Formula = Constant | Column | Rolled | Applied | Provided
 
 
 def applied(operator: Operator, *operands: Formula) -> Formula:
@@ -68,7 +82,7 @@ def applied(operator: Operator, *operands: Formula) -> Formula:
 
 
 def columns_in(formula: Formula) -> set[str]:
-    if isinstance(formula, Applied):
+    if isinstance(formula, Applied | Provided):
         return {name for operand in formula.operands for name in columns_in(operand)}
     return {formula.name} if isinstance(formula, Column) else set()
 

@@ -157,7 +157,7 @@ def _check_dice_stay(
 
 def did_you_mean(name: str, options: Iterable[str], lines: Mapping[str, Line]) -> str:
     close = nearest(name, options, _CLOSE)
-    where = f" (line {lines[close].number})" if close in lines else ""
+    where = f" (line {lines[close].number})" if close and close in lines else ""
     return f" Did you mean '{close}'{where}?" if close else ""
 
 

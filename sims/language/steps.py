@@ -92,7 +92,10 @@ class Outcome(Enum):
 
 @dataclass(frozen=True)
 class Change:
-    """A column's new value, or the amount to add to a tally. The rule calls it `variable`."""
+    """A column's new value, or the amount to add to a tally. The rule calls it `variable`.
+
+    It is told `only_if` that column, when one is named, has come out true.
+    """
 
     line: Line
     column: str
@@ -100,8 +103,11 @@ class Change:
     rolls: tuple[Roll, ...] = ()
     outcome: Outcome = Outcome.NOTHING
     variable: str = ""
+    only_if: str = ""
 
     def words(self, before: State, roll: State, after: State) -> list[str]:
+        if self.only_if and not after[self.only_if]:
+            return []
         was, now = int(before[self.column]), int(after[self.column])
         rolled = ", ".join(each.tell(before, roll) for each in self.rolls)
         outcome = {

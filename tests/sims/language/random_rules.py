@@ -59,13 +59,19 @@ class _Author:
         return [line for _ in range(self.pick(1, 1, 2)) for line in self.statement(depth)]
 
     def statement(self, depth):
-        kinds = ["set"] * 4 + ["if", "if", "repeat", "while", *["may"] * 4 * self.choices] * depth
+        kinds = ["set"] * 5 + ["attack", "contest"]
+        kinds += ["if", "if", "repeat", "while", *["may"] * 4 * self.choices] * depth
         kind, name = self.rng.choice(kinds), self.pick(*"abc")
         if kind == "if":
             lines = self.under(f"if {self.test(self.pick(1, 2))}", depth)
             for _ in range(self.pick(0, 0, 1, 4)):
                 lines += self.under(f"elif {self.test(1)}", 1)
             return lines + self.pick([], self.under("else", depth))
+        if kind == "attack":
+            gate, hurt = self.pick("", "b > 0 and "), self.pick(name, name, "gold")
+            return [f"if {gate}1d3 >= {self.pick('2', name)}:", f"  {hurt} -= 1d2"]
+        if kind == "contest":
+            return [f"{each} = 1d2 + {self.pick('n', name)}" for each in "ab"]
         if kind == "repeat":
             return self.under(f"repeat {self.pick('2', '1d2', 'min(a, 2)', 'n - 3')}", depth)
         if kind == "while":

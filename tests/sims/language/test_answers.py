@@ -85,6 +85,12 @@ def test_what_a_line_means(rule, mean):
     assert solved(written(rule))["x"] == approx(mean, abs=1e-9)
 
 
+def test_a_long_repeat_is_played_to_its_end():
+    assert (
+        play(written("repeat 10500: x += 1").process(), 1, range(2)).histograms["x"].mean == 10_500
+    )
+
+
 def test_dice_given_for_an_input_are_rolled_at_each_reading():
     assert solved(written("x = luck == luck", inputs={"luck": 0}), luck="1d4")["x"] == approx(0.25)
 

@@ -31,6 +31,15 @@ def test_every_verdict_follows_from_its_roll():
         assert metrics["mended"] == (sum(verdict == "Yes" for _, verdict in checks) == 4)
 
 
+def test_damage_is_told_only_after_a_hit():
+    process = written("if 1d2 == 1:\n  x += 1d1 + 2").process()
+    hit = "Line 1, `if 1d2 == 1:`: Rolled 1 on 1d2. Yes."
+    assert {tuple(retell(process, 1, trial)[0]) for trial in range(10)} == {
+        (hit, "Line 2, `x += 1d1 + 2`: Rolled 1 on 1d1. Now x is 3."),
+        ("Line 1, `if 1d2 == 1:`: Rolled 2 on 1d2. No.",),
+    }
+
+
 def test_dice_that_are_not_reached_are_not_told():
     lines, _ = retell(written("x = x > 0 and 1d20 > 3").process(), 1, 0)
     assert lines == ["Line 1, `x = x > 0 and 1d20 > 3`: Now x is 0."]
