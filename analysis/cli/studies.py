@@ -51,7 +51,9 @@ def study_command(study: Study) -> click.Command:
     )
     names = f"rules set vary {'' if study.takes_voyage else 'scenarios'} distribution trials"
     shared(f"{names} precision seed workers csv plot")(command)
-    single("--plot-metric", "METRICS", "What the picture shows. [default: the first]")(command)
+    single("--plot-metric", "METRICS", "What the picture shows. [default: the first that moves]")(
+        command
+    )
     return single("--plot-x", "INPUT", "What runs along its x axis.")(command)
 
 

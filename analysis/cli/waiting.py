@@ -42,7 +42,8 @@ def _draw(stages: list[Stage], finished: threading.Event) -> None:
     from rich.text import Text
 
     def frame() -> Table:
-        shown = [each for each in stages.copy() if each.total != 1] or [Stage("Working")]
+        begun = [Stage("Working", 1), *stages]
+        shown = [each for each in begun if each.total != 1] or [Stage(begun[-1].label)]
         clock = str(timedelta(seconds=int(time.monotonic() - began)))
         lines = Table.grid(padding=(0, 1))
         for each in shown:

@@ -8,6 +8,7 @@ from analysis.catalogue import limits
 from analysis.catalogue.declaration import Percentile
 from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import captioned, figure, listing, mid_sentence, spaced
+from analysis.display.naming import rules_used
 from analysis.display.views import in_notebook
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.functions import StudyFunction
@@ -64,7 +65,8 @@ def replay(
     lines, values = retell(scenario.process, seed, trial)
     asked = listing({name: scenario.cells[declared.input(name).name] for name in given})
     heading = f"{captioned(declared.name)}{f' ({asked})' if asked else ''}"
-    heading += f", seed {seed}, rules: {scenario.rules}"
+    used = rules_used([scenario.rules], asked=[declared.name])
+    heading += f", seed {seed}, {mid_sentence(used).removesuffix('.')}"
     closing = _result(scenario, values)
     if is_cut(scenario.process, values):
         if more := len(lines[_LINES_OF_NO_END:]):
