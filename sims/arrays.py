@@ -19,6 +19,8 @@ def merge_rows(columns: Sequence[Ints], weights: Floats) -> tuple[Ints, Floats]:
 
 def distinct_rows(columns: Sequence[Ints], rows: int) -> tuple[Ints, Ints]:
     """One index for each distinct row, in sorted order, and which of them each row equals."""
+    if rows == 1 or (rows and not columns):
+        return np.zeros(1, np.int64), np.zeros(rows, np.int64)
     order, is_first = _sorted_rows(columns, rows)
     which = np.empty(rows, np.int64)
     which[order] = is_first.cumsum() - 1

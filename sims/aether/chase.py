@@ -6,14 +6,16 @@ from types import MappingProxyType
 
 import numpy as np
 
-from sims.aether.check import Check
+from sims.aether.check import Bonus, Check, Roller
+from sims.aether.moments import CHASE
 from sims.aether.route import speed_of
 from sims.aether.rules import AetherRules, ChaseRules
-from sims.aether.terms import ROLLS, SPEEDS
+from sims.aether.terms import SPEEDS
 from sims.arrays import Bools, Ints
-from sims.dice.die import Die
-from sims.engine.mechanic import Mechanic
-from sims.engine.state import Changes, State
+from sims.engine.crowd import Crowd
+from sims.engine.mechanic import Process
+from sims.engine.state import GOES_ON, Changes, State
+from sims.language.house import House, Names, Occasion
 from sims.values import bare, find, titled
 
 CAUGHT = -1
@@ -30,55 +32,43 @@ def speed_modifier(rules: ChaseRules, own: str, other: str) -> int:
 
 
 @dataclass(frozen=True)
-class Chase(Mechanic):
-    """`band` counts from 0 at the nearest. Below that is capture, and past the last is escape."""
+class Pilot:
+    speed: str
+    roller: Roller
+    roll: str = "normal"
+
+
+@dataclass(frozen=True)
+class Chase(Process):
+    """`band` counts from 0 at the nearest. Below that is capture, and past the last is escape.
+
+    A brief chase is one that a voyage plays within a day.
+    """
 
     rules: ChaseRules
-    runner: Check
-    chaser: Check
-    runner_bonus: int
-    chaser_bonus: int
+    house: House
+    runner: Pilot
+    chaser: Pilot
     first_band: int
     round_limit: int | None = None
     round_seconds: int = 0
+    is_brief: bool = False
 
     tallies = ("rounds", "rounds_in_gun_range", "minutes")
     divisors = MappingProxyType({"minutes": 60})
 
     @property
     def start(self) -> dict[str, int]:
-        return {"band": self.first_band}
-
-    @property
-    def dice(self) -> dict[str, Die]:
-        return self.runner.dice | self.chaser.dice
+        return {"band": self.first_band, "#move": 0}
 
     @property
     def limit(self) -> int | None:
         return self.round_limit
 
-    def next_band(
-        self, band: Ints, roll: State, skill: Ints | int = 0, level: Ints | int = 0
-    ) -> Ints:
-        """One round. `skill` and `level` are for a runner whose pilot differs between trials."""
-        rules = self.rules
-        lead = self.runner.total(roll, self.runner_bonus + skill, level)
-        lead = lead - self.chaser.total(roll, self.chaser_bonus)
-        closes = -lead >= rules.close_margin
-        moved: Ints = band + (lead >= rules.open_margin) - closes
-        if rules.capture == "never":
-            return np.maximum(moved, 0)
-        if rules.capture == "reach_close":
-            return np.where(closes & (moved <= 0), CAUGHT, moved)
-        return moved
-
-    def step(self, state: State, roll: State) -> Changes:
-        return {
-            "band": self.next_band(state.band, roll),
-            "rounds": 1,
-            "rounds_in_gun_range": self._under_guns[state.band],
-            "minutes": self.round_seconds,
-        }
+    def run(self, crowd: Crowd) -> None:
+        crowd.repeat(
+            lambda state: ~self.is_over(state), self._round, self.limit, is_brief=self.is_brief
+        )
 
     def is_over(self, state: State) -> Bools:
         return (state.band <= CAUGHT) | (state.band >= len(self.rules.bands))
@@ -86,39 +76,89 @@ class Chase(Mechanic):
     def results(self, end: State) -> Changes:
         return {"escaped": end.band == len(self.rules.bands), "caught": end.band == CAUGHT}
 
-    def tell(self, before: State, roll: State, after: State) -> str:
-        return f"Round {after.rounds}, {self.tell_round(before, roll, after)}"
+    def _round(self, crowd: Crowd) -> None:
+        runner, chaser = self._checks
+        contest = Occasion(
+            CHASE,
+            runner.dice | chaser.dice,
+            self._contest,
+            self._winner,
+            self._tell_contest,
+            lambda now, after: ".",
+            {"band": lambda state: state.band, "in_gun_range": self._in_gun_range},
+        )
+        self.house.meet(crowd, contest)
+        crowd.apply(self._move, {}, self._tell_move)
 
-    def tell_round(
-        self, before: State, roll: State, after: State, skill: Ints | int = 0, level: Ints | int = 0
-    ) -> str:
+    def _contest(self, state: State, roll: State) -> Names:
+        names: Names = {"@shift": 0}
+        for check in self._checks:
+            die, bonus, _ = check.rolled(state, roll)
+            side = f"@{check.name}"
+            names |= {f"{side}_die": die, f"{side}_bonus": bonus, f"{side}_total": die + bonus}
+        return names
+
+    def _winner(self, now: State) -> Changes:
+        """Any chaser's win closes a band; the runner needs a clear win to open one."""
+        rules, lead = self.rules, now["@runner_total"] - now["@chaser_total"]
+        return {
+            "#move": now["@shift"] + (lead >= rules.open_margin) - (-lead >= rules.close_margin)
+        }
+
+    def _move(self, state: State, roll: State) -> Changes:
+        rules, move = self.rules, state["#move"]
+        nearest = 0 if rules.capture == "never" else CAUGHT
+        band = np.minimum(np.maximum(state.band + move, nearest), len(rules.bands))
+        if rules.capture == "reach_close":
+            band = np.where((move < 0) & (band <= 0), CAUGHT, band)
+        return {
+            "band": band,
+            "rounds": 1,
+            "rounds_in_gun_range": self._in_gun_range(state),
+            "minutes": self.round_seconds,
+        }
+
+    def _in_gun_range(self, state: State) -> Ints:
+        return self._under_guns.take(state.band)
+
+    def _tell_contest(self, now: State, roll: State) -> str:
+        band, feet = self.rules.bands[int(now.band)], dict(self.rules.band_feet)
+        within = f" (within {feet[known]:,} feet)" if (known := find(band, feet)) else ""
+        heading = "Chase" if self.is_brief else f"Round {now.rounds + 1},"
+        runner, chaser = (check.tell(now, roll) for check in self._checks)
+        return f"{heading} at {titled(band)}{within}: runner {runner}; chaser {chaser}"
+
+    def _tell_move(self, before: State, roll: State, after: State) -> str:
         rules, was, now = self.rules, int(before.band), int(after.band)
-        if now == CAUGHT:
-            outcome = "The chaser wins and boards: caught."
+        # A house rule may have moved the ships, whoever won.
+        is_plain = not (self.house.has(CHASE) and before["@shift"])
+        if now == was:
+            words = "The distance holds."
+        elif now == CAUGHT:
+            words = f"The chaser {'wins and ' * is_plain}boards: caught."
         elif now == len(rules.bands):
-            outcome = f"The runner wins by {rules.open_margin} or more and escapes."
-        elif now == was:
-            outcome = "The distance holds."
+            words = f"The runner {f'wins by {rules.open_margin} or more and ' * is_plain}escapes."
         elif now > was:
-            outcome = (
-                f"The runner wins by {rules.open_margin} or more: it opens to {self._name(now)}."
-            )
+            how = f"The runner wins by {rules.open_margin} or more: it" if is_plain else "It"
+            words = f"{how} opens to {titled(rules.bands[now])}."
         else:
-            outcome = f"The chaser wins: it closes to {self._name(now)}."
-        runner = self.runner.tell(roll, self.runner_bonus + skill, level)
-        chaser = self.chaser.tell(roll, self.chaser_bonus)
-        feet = dict(rules.band_feet)
-        known = find(rules.bands[was], feet)
-        within = f" (within {feet[known]:,} feet)" if known else ""
-        return f"at {self._name(was)}{within}: runner {runner}; chaser {chaser}. {outcome}"
-
-    def _name(self, band: int) -> str:
-        return titled(self.rules.bands[band])
+            how = "The chaser wins: it" if is_plain else "It"
+            words = f"{how} closes to {titled(rules.bands[now])}."
+        return f"{GOES_ON} {words}"
 
     @cached_property
-    def _under_guns(self) -> Bools:
+    def _checks(self) -> list[Check]:
+        rules, sides = self.rules, {"runner": self.runner, "chaser": self.chaser}
+        return [
+            Check.asked(name, rules.dice, own.roller, own.roll, edge=edge)
+            for (name, own), other in zip(sides.items(), reversed(sides.values()), strict=True)
+            for edge in [speed_modifier(rules, own.speed, other.speed)]
+        ]
+
+    @cached_property
+    def _under_guns(self) -> Ints:
         reached = set(map(bare, self.rules.gun_bands))
-        return np.array([bare(band) in reached for band in self.rules.bands])
+        return np.array([bare(band) in reached for band in self.rules.bands], np.int64)
 
 
 def set_up(
@@ -126,8 +166,8 @@ def set_up(
     *,
     runner: str,
     chaser: str,
-    runner_bonus: int,
-    chaser_bonus: int,
+    runner_bonus: Bonus,
+    chaser_bonus: Bonus,
     runner_roll: str,
     chaser_roll: str,
     start: str,
@@ -135,17 +175,18 @@ def set_up(
     runner_short_crew: bool,
     chaser_short_crew: bool,
     long_chase: bool,
-) -> Chase:
-    chase = rules.chase
+) -> Process:
+    chase, house = rules.chase, House.of(rules.house_rules, CHASE)
     running = chase_speed(rules, runner, runner_short_crew)
     chasing = chase_speed(rules, chaser, chaser_short_crew)
-    return Chase(
-        chase,
-        Check("runner", chase.dice, ROLLS[runner_roll]),
-        Check("chaser", chase.dice, ROLLS[chaser_roll]),
-        runner_bonus + speed_modifier(chase, running, chasing),
-        chaser_bonus + speed_modifier(chase, chasing, running),
-        chase.bands.index(start),
-        round_limit,
-        chase.long_round_minutes * 60 if long_chase else chase.round_seconds,
+    return house.around(
+        Chase(
+            chase,
+            house,
+            Pilot(running, Roller((runner_bonus,)), runner_roll),
+            Pilot(chasing, Roller((chaser_bonus,)), chaser_roll),
+            chase.bands.index(start),
+            round_limit,
+            chase.long_round_minutes * 60 if long_chase else chase.round_seconds,
+        )
     )

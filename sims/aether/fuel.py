@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from sims.aether import navigation
-from sims.aether.navigation import DAY, Navigation
+from sims.aether.navigation import DAY, Navigation, passage_of
 from sims.aether.rules import AetherRules
 from sims.arrays import Bools, Floats, Ints
+from sims.engine.mechanic import Process
 from sims.engine.state import Changes, State
 from sims.values import choose
 
@@ -69,13 +69,13 @@ class Fuel(Navigation):
             "break_even_wage": crowns * DAY / np.maximum(under_way, 1),
         }
 
-    def tell(self, before: State, roll: State, after: State) -> str:
+    def tell_sailing(self, before: State, roll: State, after: State) -> str:
         ran_dry = self.tank.runs_dry(after.days) and not self.tank.runs_dry(before.days)
         fuel = f"Crystals needed so far: {self.tank.used(after.days):.4g}."
         stranded = " The tank runs dry: stranded. The rest shows what the whole trip would need."
-        return f"{super().tell(before, roll, after)} {fuel}{stranded * bool(ran_dry)}"
+        return f"{super().tell_sailing(before, roll, after)} {fuel}{stranded * bool(ran_dry)}"
 
 
-def set_up(rules: AetherRules, *, ship: str, crystals: int | None, **trip: Any) -> Fuel:
-    sailing = navigation.set_up(rules, **trip)
-    return Fuel(sailing.passage, sailing.nav_bonus, Tank.of(rules, ship, crystals))
+def set_up(rules: AetherRules, *, ship: str, crystals: int | None, **trip: Any) -> Process:
+    passage = passage_of(rules, **trip)
+    return passage.house.around(Fuel(passage, Tank.of(rules, ship, crystals)))

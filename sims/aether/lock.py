@@ -1,32 +1,39 @@
 """Picking a helm lock, one try at a time."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from sims.aether.check import Check
+from sims.aether.check import Bonus, Check, Roller, shortfall
+from sims.aether.moments import LOCK
 from sims.aether.rules import AetherRules
 from sims.arrays import Bools
-from sims.dice.die import Die
-from sims.engine.mechanic import Mechanic
+from sims.engine.crowd import Crowd
+from sims.engine.mechanic import Process
 from sims.engine.state import Changes, State
+from sims.language.house import House, Occasion
 
 
 @dataclass(frozen=True)
-class Lock(Mechanic):
+class Lock(Process):
+    house: House
     check: Check
     dc: int
-    bonus: int
     tries: int
 
     @property
     def start(self) -> dict[str, int]:
         return {"tried": 0, "opened": 0}
 
-    @property
-    def dice(self) -> dict[str, Die]:
-        return self.check.dice
-
-    def step(self, state: State, roll: State) -> Changes:
-        return {"tried": state.tried + 1, "opened": self.check.total(roll, self.bonus) >= self.dc}
+    def run(self, crowd: Crowd) -> None:
+        one_try = Occasion(
+            LOCK,
+            self.check.dice,
+            partial(self.check.against, self.dc),
+            lambda now: {"tried": now.tried + 1, "opened": shortfall(now) <= 0},
+            self._tell_try,
+            lambda now, after: ": the lock opens." if after.opened else ": it holds.",
+        )
+        crowd.repeat(lambda state: ~self.is_over(state), partial(self.house.meet, at=one_try))
 
     def is_over(self, state: State) -> Bools:
         return (state.opened > 0) | (state.tried >= self.tries)
@@ -34,11 +41,11 @@ class Lock(Mechanic):
     def results(self, end: State) -> Changes:
         return {"opened": end.opened}
 
-    def tell(self, before: State, roll: State, after: State) -> str:
-        outcome = "the lock opens" if after.opened else "it holds"
-        rolled = self.check.tell(roll, self.bonus)
-        return f"Try {after.tried}: thieves' tools {rolled} against DC {self.dc}: {outcome}."
+    def _tell_try(self, now: State, roll: State) -> str:
+        return f"Try {now.tried + 1}: thieves' tools {self.check.tell_against(now, roll)}"
 
 
-def set_up(rules: AetherRules, *, bonus: int, tries: int) -> Lock:
-    return Lock(Check("thieves' tools", rules.lock.dice), rules.lock.dc, bonus, tries)
+def set_up(rules: AetherRules, *, bonus: Bonus, tries: int, lock_roll: str = "normal") -> Process:
+    house = House.of(rules.house_rules, LOCK)
+    check = Check.asked("thieves' tools", rules.lock.dice, Roller((bonus,)), lock_roll)
+    return house.around(Lock(house, check, rules.lock.dc, tries))

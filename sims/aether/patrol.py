@@ -1,58 +1,49 @@
 """Being stopped by a patrol and asked for a helm licence."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 
-import numpy as np
-
-from sims.aether.check import Check
-from sims.aether.rules import AetherRules, ExhaustionRules, PatrolRules
-from sims.arrays import Bools, Ints
+from sims.aether.check import Bonus, Check, Roller, shortfall
+from sims.aether.moments import PATROL
+from sims.aether.rules import AetherRules, PatrolRules
+from sims.arrays import Bools
 from sims.dice.die import Die
-from sims.engine.mechanic import Mechanic
-from sims.engine.state import Changes, State
+from sims.engine.crowd import Crowd
+from sims.engine.mechanic import Process
+from sims.engine.state import GOES_ON, Changes, State
+from sims.language.house import House, Occasion
 
 
 @dataclass(frozen=True)
-class Patrol(Mechanic):
-    """One step is a stop. A ship that is seized meets no more."""
+class Patrol(Process):
+    """A ship that is seized meets no more patrols."""
 
     rules: PatrolRules
+    house: House
     licence: str
-    deception_bonus: int
+    talker: Roller
+    roll: str = "normal"
     stops: int = 1
-    exhaustion: ExhaustionRules | None = None
 
     tallies = ("crowns",)
 
     @property
     def start(self) -> dict[str, int]:
-        return {"stopped": 0, "fined": 0, "seized": 0}
+        return {"stopped": 0, "fined": 0, "seized": 0, "#found out": 0}
 
-    @cached_property
-    def dice(self) -> dict[str, Die]:
+    def run(self, crowd: Crowd) -> None:
+        crowd.repeat(lambda state: ~self.is_over(state), self._stop)
+
+    def inspect(self, crowd: Crowd) -> None:
+        """One showing of the licence. Its telling carries on the caller's line."""
         if self.licence == "real":
-            return {}
-        seizure = {"seizure": Die.coin(float(self.rules.seizure_chance))}
-        return seizure | (self._deception.dice if self.licence == "fake" else {})
-
-    def inspect(self, roll: State, bonus: Ints | int, level: Ints | int = 0) -> tuple[Bools, Bools]:
-        """Who is fined, and who is seized."""
-        if self.licence == "real":
-            return np.array(False), np.array(False)
-        unlicensed = np.array(True)
-        if self.licence == "fake":
-            unlicensed = self._deception.total(roll, bonus, level) < self.rules.fake_dc
-        return unlicensed & (roll.seizure == 0), unlicensed & (roll.seizure == 1)
-
-    def step(self, state: State, roll: State) -> Changes:
-        fined, seized = self.inspect(roll, self.deception_bonus)
-        return {
-            "stopped": state.stopped + 1,
-            "fined": state.fined | fined,
-            "seized": seized,
-            "crowns": fined * self.rules.fine,
-        }
+            crowd.assign({}, lambda *_: f"{GOES_ON} The licence is real: waved on.")
+        elif self.licence == "none":
+            crowd.assign({}, lambda *_: f"{GOES_ON} There is no licence")
+            self._punish(crowd)
+        else:
+            self.house.meet(crowd, self._deception)
+            crowd.when(lambda state: state["#found out"] == 1, self._punish)
 
     def is_over(self, state: State) -> Bools:
         return (state.seized > 0) | (state.stopped >= self.stops)
@@ -60,23 +51,55 @@ class Patrol(Mechanic):
     def results(self, end: State) -> Changes:
         return {"fined": end.fined, "seized": end.seized}
 
-    def tell(self, before: State, roll: State, after: State) -> str:
-        return f"Stop {after.stopped}: {self.tell_inspection(roll, self.deception_bonus)}"
-
-    def tell_inspection(self, roll: State, bonus: Ints | int, level: Ints | int = 0) -> str:
-        fined, seized = self.inspect(roll, bonus, level)
-        shown = "The licence is real" if self.licence == "real" else "There is no licence"
-        if self.licence == "fake":
-            rolled = self._deception.tell(roll, bonus, level)
-            shown = f"A fake licence, Deception {rolled} against DC {self.rules.fake_dc}"
-        if seized:
-            return f"{shown}: the ship is seized."
-        return f"{shown}: {f'fined {self.rules.fine:,} Crowns' if fined else 'waved on'}."
+    def _stop(self, crowd: Crowd) -> None:
+        crowd.apply(
+            lambda state, roll: {"stopped": state.stopped + 1},
+            {},
+            lambda before, roll, after: f"Stop {after.stopped}:",
+        )
+        self.inspect(crowd)
 
     @property
-    def _deception(self) -> Check:
-        return Check("deception", self.rules.dice, exhaustion=self.exhaustion)
+    def _deception(self) -> Occasion:
+        check = Check.asked("deception", self.rules.dice, self.talker, self.roll)
+        return Occasion(
+            PATROL,
+            check.dice,
+            partial(check.against, self.rules.fake_dc),
+            lambda now: {"#found out": shortfall(now) > 0},
+            lambda now, roll: (
+                f"{GOES_ON} A fake licence, Deception {check.tell_against(now, roll)}"
+            ),
+            lambda now, after: "" if after["#found out"] else ": waved on.",
+        )
+
+    def _punish(self, crowd: Crowd) -> None:
+        chance, fine = self.rules.seizure_chance, self.rules.fine
+        dice = {"seizure": Die.coin(float(chance))} if 0 < chance < 1 else {}
+
+        def punish(state: State, roll: State) -> Changes:
+            seized = roll.seizure if dice else int(chance)
+            return {
+                "fined": state.fined | (1 - seized),
+                "seized": seized,
+                "crowns": (1 - seized) * fine,
+            }
+
+        def tell(before: State, roll: State, after: State) -> str:
+            return (
+                f"{GOES_ON}: {'the ship is seized' if after.seized else f'fined {fine:,} Crowns'}."
+            )
+
+        crowd.apply(punish, dice, tell)
 
 
-def set_up(rules: AetherRules, *, licence: str, deception_bonus: int, stops: int) -> Patrol:
-    return Patrol(rules.patrol, licence, deception_bonus, stops)
+def set_up(
+    rules: AetherRules,
+    *,
+    licence: str,
+    deception_bonus: Bonus,
+    stops: int,
+    deception_roll: str = "normal",
+) -> Process:
+    house, talker = House.of(rules.house_rules, PATROL), Roller((deception_bonus,))
+    return house.around(Patrol(rules.patrol, house, licence, talker, deception_roll, stops))

@@ -21,7 +21,8 @@ from sims.config.schema import (
     one_of,
     ranging,
 )
-from sims.values import InputError, about, bare, choose
+from sims.values import InputError, about, bare, choose, find
+from sims.voyaging.rules import GameRules
 
 Margin = Annotated[int, between(0, 100)]
 Level = Annotated[int, between(1, 100)]
@@ -36,6 +37,7 @@ class ChaseRules(Section):
     gun_bands: Names
     # As pairs, because a chase must be hashable for its answers to be cached.
     band_feet: Annotated[dict[str, Annotated[int, between(0, 10**9)]], _AS_PAIRS]
+    start: Text
     close_margin: Margin
     open_margin: Margin
     faster_bonus: Bonus
@@ -50,12 +52,19 @@ class ChaseRules(Section):
     def middle_band(self) -> int:
         return (len(self.bands) - 1) // 2
 
+    @property
+    def start_band(self) -> int:
+        named = find(self.start, self.bands)
+        return self.middle_band if named is None else self.bands.index(named)
+
     @model_validator(mode="after")
     def _agree(self) -> Self:
         if len(set(map(bare, self.bands))) < len(self.bands):
             raise InputError("bands: each band needs a name of its own.")
         if self.close_margin == self.open_margin == 0:
             raise InputError("close_margin and open_margin cannot both be 0: a tie has one winner.")
+        with about("start"):
+            choose(self.start, dict.fromkeys([*self.bands, "middle"]), "band")
         with about("gun_bands, which must be among the bands"):
             for band in self.gun_bands:
                 choose(band, self.bands, "band")
@@ -136,7 +145,7 @@ class PatrolRules(Section):
     seizure_chance: Share
 
 
-class AetherRules(Section):
+class AetherRules(GameRules):
     chase: ChaseRules
     fatigue: FatigueRules
     exhaustion: ExhaustionRules

@@ -125,11 +125,8 @@ def stage_of(flow: Flow, part: Part, arrivals: Spread, budget: Budget) -> Stage:
     rows = len(arrivals.chance)
     own = {name: each for name, each in arrivals.columns.items() if name in part.touched}
     others = {name: each for name, each in arrivals.columns.items() if name not in own}
-    if rows == 1:
-        entries = entry = leaders = group = np.zeros(1, np.int64)
-    else:
-        entries, entry = distinct_rows(list(own.values()), rows)
-        leaders, group = distinct_rows(list(others.values()), rows)
+    entries, entry = distinct_rows(list(own.values()), rows)
+    leaders, group = distinct_rows(list(others.values()), rows)
     table = tabulate(flow, part, take(own, entries), len(entries), budget)
     if (cells := table.size * len(leaders) * (1 + len(flow.tallies))) > _MAX_CELLS:
         raise TooLarge("there are too many states")

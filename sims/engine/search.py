@@ -22,7 +22,7 @@ _MOVE = "!move"
 _MOVES_AT_ONCE = 500_000
 _COST_OF_A_POINT, _COST_OF_A_BATCH = 3_000, 15_000
 _WORTH_MERGING = 12  # Moves for each state.
-_WORTH_SHARING = 30  # States in a batch.
+_WORTH_KEEPING = 20  # Distinct rows that a step reads.
 
 
 class _Holding:
@@ -32,7 +32,7 @@ class _Holding:
         self.names, self.index = names, Index(len(names))
         self.ids = np.empty(64, np.int64)
         self.done, self.ways = 0, 1.0
-        self.constant: Outcomes | None = None
+        self.known: dict[bytes, Outcomes] = {}
 
 
 class Search:
@@ -136,14 +136,14 @@ class Search:
         assert isinstance(point.action, Apply)
         asked = self._flow, point.action, self._names(point.onward[0])
         read = {name: column for name, column in columns.items() if name in point.reads}
-        if not read:
-            held.constant = held.constant or outcomes_of(*asked, {}, 1, self._budget)
-            shared, which = held.constant, np.zeros(size, np.int64)
-        elif len(read) == len(columns) or size < _WORTH_SHARING:
+        if len(read) == len(columns):
             return outcomes_of(*asked, read, size, self._budget)
-        else:
-            firsts, which = distinct_rows(list(read.values()), size)
-            shared = outcomes_of(*asked, take(read, firsts), len(firsts), self._budget)
+        firsts, which = distinct_rows(list(read.values()), size)
+        read = take(read, firsts)
+        key = b"".join(column.tobytes() for column in read.values())
+        shared = held.known.get(key) or outcomes_of(*asked, read, len(firsts), self._budget)
+        if len(firsts) <= _WORTH_KEEPING:
+            held.known[key] = shared
         self._budget.spend(int(shared.counts[which].sum()) * 5 * (len(columns) + 2))
         return shared.for_rows(which)
 
@@ -153,7 +153,8 @@ class Search:
         The points go in the script's order, so that ways that join again go on as one bundle.
         """
         target = np.empty(gains.shape[1], np.int64)
-        points, arrived = self._flow.points, defaultdict(list)
+        points = self._flow.points
+        arrived: dict[int, list[Columns]] = defaultdict(list)
         while bundles:
             number = max(bundles)
             point = points[number]

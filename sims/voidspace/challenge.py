@@ -1,34 +1,63 @@
 """Shipboard Skill challenges, and the complications that follow a failed one."""
 
 import math
-import re
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property, partial, reduce
 
 import numpy as np
 
 from sims.arrays import Bools, Ints
 from sims.dice.die import Die
-from sims.engine.mechanic import Mechanic
-from sims.engine.state import Changes, State
-from sims.values import InputError, about, choose, quoted, titled, whole
+from sims.engine.crowd import Crowd
+from sims.engine.mechanic import Process
+from sims.engine.script import Varied
+from sims.engine.state import GOES_ON, Changes, State
+from sims.language.house import House, Occasion
+from sims.values import InputError, titled
+from sims.voidspace.crew import Crew, crew_of, read_crew  # noqa: F401
 from sims.voidspace.grades import GRADES, PERCENTILE, SUCCESS, grade
+from sims.voidspace.moments import CHALLENGE
 from sims.voidspace.rules import D100, ChallengeRules, D100Rules, VoidspaceRules
-from sims.voidspace.terms import MAX_CHECKS, MAX_SKILL
+from sims.voyaging.hull import Hull
 
-ENCOUNTER, DEBRIS, SAILS, RIGGING, MISHAP = range(5)
-_WORDS = ("a random encounter", "debris", "the sails break", "the rigging breaks", "a major mishap")
-Crew = tuple[tuple[str, int], ...]
+_MOST_OWED_UNDER_HOUSE_RULES = 200
+
+
+class Trouble(IntEnum):
+    """In the order of the table. Only a house rule can give NONE."""
+
+    NONE = 0
+    ENCOUNTER = 1
+    DEBRIS = 2
+    SAILS = 3
+    RIGGING = 4
+    MISHAP = 5
+
+
+_WORDS = (
+    "no complication",
+    "a random encounter",
+    "debris",
+    "the sails break",
+    "the rigging breaks",
+    "a major mishap",
+)
 
 
 @dataclass(frozen=True)
-class Challenges(Mechanic):
-    """A run of challenges. One step is the crew's checks, or one roll `owed` on the table."""
+class Challenges(Process):
+    """A run of `count` challenges. Each is the crew's checks, then the rolls `owed` on the table.
+
+    On a voyage, debris strikes the `hull`.
+    """
 
     d100: D100Rules
     rules: ChallengeRules
+    house: House
     crew: Crew
     count: int
+    hull: Hull | None
 
     tallies = ("complication", "hull_damage", "encounters", "sail_breaks", "rigging_breaks")
 
@@ -42,79 +71,121 @@ class Challenges(Mechanic):
 
     @property
     def start(self) -> dict[str, int]:
-        return {"faced": 0, "owed": 0, "rerolling": 0, "troubled": 0}
+        return dict.fromkeys(("faced", "owed", "troubled", "#further", "#trouble", "#dealt"), 0)
+
+    @property
+    def note(self) -> str:
+        lowest = Die.parse(self.rules.debris_damage).faces[0]
+        return "Damage that is rolled under 0 counts as 0." * bool(lowest < 0)
+
+    def run(self, crowd: Crowd) -> None:
+        crowd.repeat(lambda state: state.faced < self.count, self.face)
+
+    def face(self, crowd: Crowd) -> None:
+        """One challenge."""
+        crowd.apply(lambda state, roll: {"faced": state.faced + 1}, {})
+        crowd.apply(
+            lambda state, roll: {"owed": roll.failed, "#further": 0},
+            {"failed": self._failure},
+            self._tell_checks,
+        )
+        crowd.repeat(lambda state: state.owed > 0, lambda owing: owing.aside(self._complication))
 
     @cached_property
-    def dice(self) -> dict[str, Die]:
+    def _failure(self) -> Die:
         checks = (Die.combine(partial(_succeeds, self.d100, s), PERCENTILE) for _, s in self.crew)
         needed = math.ceil(self.rules.pass_share * len(self.crew))
-        look_up = partial(np.searchsorted, self.rules.table.tops)
-        dice = {
-            "failed": Die.combine(partial(np.greater, needed), reduce(_added, checks)),
-            "table": Die.combine(look_up, PERCENTILE),
-            "damage": Die.parse(self.rules.debris_damage),
-        }
-        if self.rules.roll_twice == "once":
-            dice["instead"] = Die.combine(look_up, Die.parse(f"1d{self.rules.table.rigging}"))
-        elif self.rules.roll_twice == "choose":
-            dice["instead"] = Die.parse(f"1d{MISHAP}-1")
-        return dice
+        return Die.combine(partial(np.greater, needed), reduce(_added, checks))
 
-    def step(self, state: State, roll: State) -> Changes:
-        checking = state.owed == 0
-        failed = checking & (roll.failed == 1)
-        trouble = np.where(checking, -1, self._trouble(state, roll))
-        owed = state.owed + failed - ~checking + 2 * (trouble == MISHAP)
-        rerolling = (state.rerolling | (trouble == MISHAP)) & (owed > 0)
+    def _complication(self, crowd: Crowd) -> None:
+        ruling = self.rules.roll_twice
+        table = Varied(("#further",), self._table_die) if ruling == "once" else PERCENTILE
+        look_up = Occasion(
+            CHALLENGE,
+            {"table": table},
+            lambda state, roll: {"@die": roll.table},
+            lambda now: {"#trouble": np.searchsorted([0, *self.rules.table.tops], now["@die"])},
+            self._tell_table,
+            lambda now, after: f": {_WORDS[int(after['#trouble'])]}",
+        )
+        self.house.meet(crowd, look_up)
+        if ruling == "choose":
+            crowd.when(partial(_is, Trouble.MISHAP), _pick_another)
+        crowd.apply(self._count, {}, _tell_count)
+        crowd.apply(
+            lambda state, roll: {"troubled": state.troubled | ~_is(Trouble.NONE, state)}, {}
+        )
+        crowd.when(partial(_is, Trouble.DEBRIS), self._strike)
+        crowd.give_up(lambda state: state.owed > self._most_owed)
+
+    def _table_die(self, is_further: int) -> Die:
+        """Rerolling every major mishap leaves the rest of the table, evenly."""
+        return Die.parse(f"1d{self.rules.table.rigging}") if is_further else PERCENTILE
+
+    def _count(self, state: State, roll: State) -> Changes:
         return {
-            "faced": state.faced + checking,
-            "owed": owed,
-            "rerolling": rerolling & (self.rules.roll_twice == "once"),
-            "troubled": state.troubled | failed,
-            "complication": failed,
-            "hull_damage": (trouble == DEBRIS) * np.maximum(roll.damage, 0),
-            "encounters": trouble == ENCOUNTER,
-            "sail_breaks": trouble == SAILS,
-            "rigging_breaks": trouble == RIGGING,
+            "owed": state.owed - 1 + 2 * _is(Trouble.MISHAP, state),
+            "#further": 1,
+            "complication": (state["#further"] == 0) & ~_is(Trouble.NONE, state),
+            "encounters": _is(Trouble.ENCOUNTER, state),
+            "sail_breaks": _is(Trouble.SAILS, state),
+            "rigging_breaks": _is(Trouble.RIGGING, state),
         }
 
-    def is_over(self, state: State) -> Bools:
-        return (state.faced >= self.count) & (state.owed <= 0)
+    def _strike(self, crowd: Crowd) -> None:
+        dice = self.rules.debris_damage
+        crowd.apply(
+            lambda state, roll: dict.fromkeys(
+                ("hull_damage", "#dealt"), np.maximum(roll.damage, 0)
+            ),
+            {"damage": Die.parse(dice)},
+            lambda before, roll, after: f"{GOES_ON}, {after['#dealt']} hull damage on {dice}.",
+        )
+        if self.hull:
+            self.hull.take(crowd, "#dealt")
 
-    def is_remote(self, state: State) -> Bools:
-        """So many rolls owed at once that no run of challenges has a 1e-14 chance of it."""
+    @cached_property
+    def _most_owed(self) -> float:
+        """So many rolls owed at once that no run of challenges has a 1e-14 chance of more."""
+        if self.house.has(CHALLENGE):
+            return _MOST_OWED_UNDER_HOUSE_RULES
         odds = self._mishap_chance / (1 - self._mishap_chance)
-        depth = math.log(1e-14 / max(1, self.count), odds) if 0 < odds < 1 else 0
-        return state.owed > 2 + depth
-
-    def tell(self, before: State, roll: State, after: State) -> str:
-        if not before.owed:
-            checks = "; ".join(
-                f"{titled(name)} {face} against {skill}, "
-                f"{GRADES[int(grade(self.d100, skill, face))]}"
-                for (name, skill), face in zip(self.crew, roll["failed:dice"], strict=True)
-            )
-            outcome = "Too few succeed: a complication." if roll.failed else "No trouble."
-            return f"Challenge {after.faced}: {checks}. {outcome}"
-        trouble = int(self._trouble(before, roll))
-        words = f"  Complication d100 {roll['table:dice'][0]}: {_WORDS[int(roll.table)]}"
-        if trouble != roll.table:
-            how = f"rerolled to {roll['instead:dice'][0]}" if before.rerolling else "the pick is"
-            words += f", {how}: {_WORDS[trouble]}"
-        if trouble == DEBRIS:
-            damage = after.hull_damage - before.hull_damage
-            words += f", {damage} hull damage on {self.rules.debris_damage}"
-        return f"{words}{', so roll twice' if trouble == MISHAP else ''}."
-
-    def _trouble(self, state: State, roll: State) -> Ints:
-        if self.rules.roll_twice == "nested":
-            return roll.table
-        replaced = (state.rerolling == 1) | (self.rules.roll_twice == "choose")
-        return np.where((roll.table == MISHAP) & replaced, roll.instead, roll.table)
+        return 2 + (math.log(1e-14 / max(1, self.count), odds) if 0 < odds < 1 else 0)
 
     @property
     def _mishap_chance(self) -> float:
         return (D100 - self.rules.table.rigging) / D100
+
+    def _tell_checks(self, before: State, roll: State, after: State) -> str:
+        checks = "; ".join(
+            f"{titled(name)} {face} against {skill}, {GRADES[int(grade(self.d100, skill, face))]}"
+            for (name, skill), face in zip(self.crew, roll["failed:dice"], strict=True)
+        )
+        outcome = "Too few succeed: a complication." if roll.failed else "No trouble."
+        return f"Challenge {after.faced}: {checks}. {outcome}"
+
+    def _tell_table(self, now: State, roll: State) -> str:
+        is_rerolled = self.rules.roll_twice == "once" and now["#further"]
+        return (
+            f"Complication d100 {roll.table}{' (rerolling any major mishap)' * bool(is_rerolled)}"
+        )
+
+
+def _is(trouble: Trouble, state: State) -> Bools:
+    return np.equal(state["#trouble"], trouble)
+
+
+def _pick_another(crowd: Crowd) -> None:
+    crowd.apply(
+        lambda state, roll: {"#trouble": roll.instead},
+        {"instead": Die.parse(f"1d{Trouble.RIGGING:d}")},
+        lambda before, roll, after: f"{GOES_ON}, the pick is: {_WORDS[int(roll.instead)]}",
+    )
+
+
+def _tell_count(before: State, roll: State, after: State) -> str:
+    endings = {Trouble.MISHAP: ", so roll twice.", Trouble.DEBRIS: ""}
+    return GOES_ON + endings.get(Trouble(int(before["#trouble"])), ".")
 
 
 def _succeeds(d100: D100Rules, skill: int, roll: Ints) -> Bools:
@@ -125,29 +196,6 @@ def _added(one: Die, other: Die) -> Die:
     return Die.combine(np.add, one, other)
 
 
-def read_crew(text: object, rules: VoidspaceRules) -> Crew:
-    """The heroes of `navigate=60/spot=45`, each with a Shipboard Skill and a rating."""
-    heroes = str(text).split("/")
-    if len(heroes) > MAX_CHECKS:
-        raise InputError(f"is past the limit of {MAX_CHECKS} heroes.")
-    crew = []
-    for hero in heroes:
-        name, equals, rating = hero.partition("=")
-        if not equals:
-            raise InputError(f"must look like navigate=60/spot=45, not {quoted(text)}.")
-        skill = choose(
-            re.sub(r"(?i)\(space\)", "", name), rules.challenge.skills, "Shipboard Skill"
-        )
-        with about(skill):
-            crew.append((skill, whole(rating.strip().removesuffix("%"), 0, MAX_SKILL)))
-    return tuple(crew)
-
-
-def crew_of(rules: VoidspaceRules, skill: int | None, checks: int, crew: str | None) -> Crew:
-    return read_crew(crew, rules) if skill is None else (("check", skill),) * checks
-
-
-def set_up(
-    rules: VoidspaceRules, *, skill: int | None, checks: int, crew: str | None
-) -> Challenges:
-    return Challenges(rules.d100, rules.challenge, crew_of(rules, skill, checks, crew), 1)
+def set_up(rules: VoidspaceRules, *, skill: int | None, checks: int, crew: str | None) -> Process:
+    house, heroes = House.of(rules.house_rules, CHALLENGE), crew_of(rules, skill, checks, crew)
+    return house.around(Challenges(rules.d100, rules.challenge, house, heroes, 1, None))

@@ -28,6 +28,10 @@ class Fold(Mechanic):
 
     tallies = ("days",)
 
+    @staticmethod
+    def of(rules: FoldRules, level: int, folds: int, void_days: float = 0) -> "Fold":
+        return Fold(rules, folds, math.ceil(folds / (level * rules.folds_per_level)), void_days)
+
     @property
     def start(self) -> dict[str, int]:
         return {"rolled": 0}
@@ -39,7 +43,11 @@ class Fold(Mechanic):
     @property
     def note(self) -> str:
         unrated = math.isnan(self.void_days)
-        return "The Ship Rating table lacks this level, so there is no Void Speed." * unrated
+        notes = {
+            "The Ship Rating table lacks this level, so there is no Void Speed.": unrated,
+            "A duration that is rolled under 0 counts as 0.": self.dice["duration"].faces[0] < 0,
+        }
+        return " ".join(note for note, applies in notes.items() if applies)
 
     def step(self, state: State, roll: State) -> Changes:
         return {"rolled": state.rolled + 1, "days": np.maximum(roll.duration, 0)}
@@ -51,10 +59,18 @@ class Fold(Mechanic):
         return {"jumps": self.jumps, "possible": True, "void_days": self.void_days}
 
     def tell(self, before: State, roll: State, after: State) -> str:
-        return (
-            f"{self.rules.time_per.title()} {after.rolled}: {roll.duration} on "
-            f"{self.rules.duration} for its days, {after.days} so far."
-        )
+        return f"{self.tell_roll(roll, after)}, {after.days} so far."
+
+    def tell_roll(self, roll: State, after: State) -> str:
+        rolled = f"{roll.duration} on {self.rules.duration}"
+        return f"{self.rules.time_per.title()} {after.rolled}: {rolled} for its days"
+
+
+def out_of_reach(rules: FoldRules, level: int, folds: int) -> str:
+    """Why a Navigator of this level cannot go so far, if they cannot."""
+    if rules.chain or folds <= level * rules.folds_per_level:
+        return ""
+    return f"Navigator level {level} is too low for {folds} folds in one jump"
 
 
 def set_up(
@@ -74,7 +90,7 @@ def set_up(
     fold, whole_folds = rules.fold, math.ceil(folds)
     if whole_folds > MAX_FOLDS:
         raise InputError(f"parsecs: the trip is past the limit of {MAX_FOLDS:,} folds.")
-    reach = navigator_level * fold.folds_per_level
+    too_far = out_of_reach(fold, navigator_level, whole_folds)
     by_void = math.nan
     if navigator_level in rules.ship_rating:
         rating = ship_rating(rules, navigator_level, helm)
@@ -83,9 +99,7 @@ def set_up(
         "the Navigator is not bonded to the ship": bonded,
         "the Navigator cannot channel mana": mana,
         "the Navigator does not know the Waygate's rune": knows_rune,
-        f"Navigator level {navigator_level} is too low for {whole_folds} folds in one jump": (
-            fold.chain or whole_folds <= reach
-        ),
+        too_far: not too_far,
         "there is no Waygate to aim at": waygate,
         f"there is less than {fold.clearance_yards:,} yards of clearance": (
             clearance is None or clearance >= fold.clearance_yards
@@ -95,4 +109,4 @@ def set_up(
         why = f"The ship cannot fold: {'; '.join(missing)}."
         answers = {"possible": 0, "days": math.nan, "jumps": math.nan, "void_days": by_void}
         return Fixed(tuple(answers.items()), why, why)
-    return Fold(fold, whole_folds, math.ceil(whole_folds / reach), by_void)
+    return Fold.of(fold, navigator_level, whole_folds, by_void)

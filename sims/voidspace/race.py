@@ -4,17 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sims.arrays import Bools
-from sims.dice.die import Die
-from sims.engine.mechanic import Mechanic
-from sims.engine.state import Changes, State
+from sims.arrays import Bools, Ints
+from sims.engine.crowd import Crowd
+from sims.engine.mechanic import Process
+from sims.engine.state import GOES_ON, Changes, State
+from sims.language.house import House
 from sims.values import InputError
-from sims.voidspace.push import Effort, Push
+from sims.voidspace.effort import Effort
+from sims.voidspace.moments import PUSH
+from sims.voidspace.push import Push
 from sims.voidspace.rules import VoidspaceRules
 
 
 @dataclass(frozen=True)
-class Race(Mechanic):
+class Race(Process):
     runner: Effort
     chaser: Effort
     runner_speed: int
@@ -28,20 +31,14 @@ class Race(Mechanic):
 
     @property
     def start(self) -> dict[str, int]:
-        return {"gap": self.gap}
-
-    @property
-    def dice(self) -> dict[str, Die]:
-        return {"runner": self.runner.die, "chaser": self.chaser.die}
+        return {"gap": self.gap, **self.runner.start, **self.chaser.start}
 
     @property
     def limit(self) -> int | None:
         return self.round_limit
 
-    def step(self, state: State, roll: State) -> Changes:
-        ahead = self.runner.pushed(self.runner_speed, roll.runner)
-        behind = self.chaser.pushed(self.chaser_speed, roll.chaser)
-        return {"gap": np.clip(state.gap + ahead - behind, 0, self.escape_gap), "rounds": 1}
+    def run(self, crowd: Crowd) -> None:
+        crowd.repeat(lambda state: ~self.is_over(state), self._round, self.limit)
 
     def is_over(self, state: State) -> Bools:
         return (state.gap <= 0) | (state.gap >= self.escape_gap)
@@ -49,15 +46,25 @@ class Race(Mechanic):
     def results(self, end: State) -> Changes:
         return {"escaped": end.gap == self.escape_gap, "caught": end.gap == 0}
 
-    def tell(self, before: State, roll: State, after: State) -> str:
-        endings = {0: "Caught.", self.escape_gap: "The runner escapes."}
-        return (
-            f"Round {after.rounds}. Runner: {self.runner.tell(roll, 'runner')}, "
-            f"speed {self.runner.pushed(self.runner_speed, roll.runner)}. "
-            f"Chaser: {self.chaser.tell(roll, 'chaser')}, "
-            f"speed {self.chaser.pushed(self.chaser_speed, roll.chaser)}. "
-            + endings.get(int(after.gap), f"The gap is {after.gap}.")
+    def _round(self, crowd: Crowd) -> None:
+        self.runner.push(crowd, lambda now: f"Round {now.rounds + 1}. Runner: ")
+        self.chaser.push(crowd, lambda now: f"{GOES_ON} Chaser: ")
+        crowd.apply(self._move, {}, self._tell_move)
+
+    def _speeds(self, state: State) -> tuple[Ints, Ints]:
+        return self.runner.pushed(self.runner_speed, state), self.chaser.pushed(
+            self.chaser_speed, state
         )
+
+    def _move(self, state: State, roll: State) -> Changes:
+        ahead, behind = self._speeds(state)
+        return {"gap": np.clip(state.gap + ahead - behind, 0, self.escape_gap), "rounds": 1}
+
+    def _tell_move(self, before: State, roll: State, after: State) -> str:
+        ahead, behind = self._speeds(after)
+        endings = {0: "Caught.", self.escape_gap: "The runner escapes."}
+        ending = endings.get(int(after.gap), f"The gap is {after.gap}.")
+        return f"{GOES_ON} Speeds {ahead} and {behind}. {ending}"
 
 
 def set_up(
@@ -72,9 +79,13 @@ def set_up(
     gap: int,
     escape_gap: int,
     round_limit: int | None,
-) -> Race:
+) -> Process:
     if gap >= escape_gap:
         raise InputError(f"gap: must be less than escape-gap ({escape_gap}), not {gap}.")
-    runner = Effort(rules.d100, rules.push, runner_skill, runner_helpers, runner_skill)
-    chaser = Effort(rules.d100, rules.push, chaser_skill, chaser_helpers, chaser_skill)
-    return Race(runner, chaser, runner_speed, chaser_speed, gap, escape_gap, round_limit)
+    house = House.of(rules.house_rules, PUSH)
+    shared = rules.d100, rules.push, house
+    runner = Effort("runner", *shared, runner_skill, runner_helpers, runner_skill)
+    chaser = Effort("chaser", *shared, chaser_skill, chaser_helpers, chaser_skill)
+    return house.around(
+        Race(runner, chaser, runner_speed, chaser_speed, gap, escape_gap, round_limit)
+    )

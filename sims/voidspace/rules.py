@@ -17,6 +17,7 @@ from sims.config.schema import (
     one_of,
 )
 from sims.values import InputError
+from sims.voyaging.rules import GameRules
 
 D100 = 100
 
@@ -103,7 +104,7 @@ class FoldRules(Section):
     time_per: Annotated[str, one_of("ruling", "fold", "jump")]
 
 
-class VoidspaceRules(Section):
+class VoidspaceRules(GameRules):
     d100: D100Rules
     ship_rating: dict[Positive, Helms]
     tactical: TacticalRules

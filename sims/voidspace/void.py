@@ -4,9 +4,13 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
+from sims.engine.mechanic import Process
 from sims.engine.state import Changes, State
+from sims.language.house import House
 from sims.values import InputError
-from sims.voidspace.challenge import Challenges, crew_of
+from sims.voidspace.challenge import Challenges
+from sims.voidspace.crew import crew_of
+from sims.voidspace.moments import CHALLENGE
 from sims.voidspace.rating import ship_rating, void_days
 from sims.voidspace.rules import VoidspaceRules
 from sims.voidspace.terms import MAX_CHALLENGES
@@ -30,7 +34,7 @@ def set_up(
     skill: int | None,
     checks: int,
     crew: str | None,
-) -> Void:
+) -> Process:
     days = void_days(rules, ship_rating(rules, navigator_level, helm), parsecs)
     count = math.ceil(days / challenge_every)
     if count > MAX_CHALLENGES:
@@ -38,5 +42,5 @@ def set_up(
             f"challenge-every: {count:,} challenges on one trip is past the limit of "
             f"{MAX_CHALLENGES:,}. Make them rarer, or the trip shorter."
         )
-    heroes = crew_of(rules, skill, checks, crew)
-    return Void(rules.d100, rules.challenge, heroes, count, float(days))
+    house, heroes = House.of(rules.house_rules, CHALLENGE), crew_of(rules, skill, checks, crew)
+    return house.around(Void(rules.d100, rules.challenge, house, heroes, count, None, float(days)))

@@ -1,13 +1,19 @@
 """How a voyage ends, as kept in the `ending` of its state."""
 
-import numpy as np
+from enum import IntEnum
 
-from sims.arrays import Bools
-from sims.engine.state import State
-
-SAILING, ARRIVED, STRANDED, WRECKED, SEIZED, UNRESOLVED = range(6)
-MISHAPS = {"stranded": STRANDED, "wrecked": WRECKED, "seized": SEIZED}
+from sims.engine.crowd import Crowd
+from sims.engine.state import Tell
 
 
-def is_sailing(state: State) -> Bools:
-    return np.equal(state.ending, SAILING)
+class Ending(IntEnum):
+    """A voyage that stops for no other reason has arrived."""
+
+    ARRIVED = 0
+    STRANDED = 1
+    WRECKED = 2
+    SEIZED = 3
+
+    def befall(self, ships: Crowd, tell: Tell | None = None) -> None:
+        ships.assign({"ending": self}, tell)
+        ships.stop()

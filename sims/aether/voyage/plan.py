@@ -1,11 +1,9 @@
 """The voyage file: a ship, a crew and legs."""
 
-from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from sims.aether.terms import (
     CHARTS,
@@ -13,14 +11,12 @@ from sims.aether.terms import (
     MAX_CREW,
     MAX_CRYSTALS,
     MAX_DAYS,
-    MAX_LEGS,
     MAX_MAGES,
 )
-from sims.config.files import read_toml
 from sims.config.schema import (
-    Bonus,
     Count,
     Crowns,
+    DiceBonus,
     Names,
     Section,
     Share,
@@ -30,8 +26,12 @@ from sims.config.schema import (
     listed,
     one_of,
 )
-from sims.values import InputError
+from sims.language.conditions import Condition
+from sims.values import InputError, bare, fraction, quoted, switch, whole
+from sims.voyaging.keys import MAX_LEGS, Goal, Points, Repair
 
+BEST, NEVER, FULL = "best", "never", "full"
+RESTING_NAMES = ("exhaustion", "streak", "days_left", "leg")
 BONUS_OF = {
     "mage": "con_save",
     "navigator": "nav_bonus",
@@ -41,24 +41,50 @@ BONUS_OF = {
 Role = Annotated[str, one_of("role", *BONUS_OF)]
 
 
+def _rest_when(value: object) -> str:
+    text = " ".join(str(value).split())
+    if bare(text) in (NEVER, "no", "none", "false"):
+        return NEVER
+    if bare(text) == BEST:
+        return BEST
+    Condition(text, RESTING_NAMES)
+    return text
+
+
+def _runs(value: object) -> bool | str:
+    try:
+        return BEST if bare(value) == BEST else switch(value)
+    except InputError:
+        raise InputError(f'must be true, false or "{BEST}", not {quoted(value)}.') from None
+
+
+def _refuel(value: object) -> int | str:
+    if bare(value) == FULL:
+        return FULL
+    if fraction(value) is None:
+        raise InputError(f'must be a number of crystals or "{FULL}", not {quoted(value)}.')
+    return whole(value, 0, MAX_CRYSTALS)
+
+
 class ShipPlan(Section):
     type: Text
     helm: Annotated[str, one_of("helm", "mage", "rune")]
     crystals: Annotated[int, between(0, MAX_CRYSTALS)] | None = None
-    hull: Annotated[int, between(1, 1_000_000)] | None = None
+    hull: Points | None = None
     licence: Annotated[str, one_of("licence", *LICENCES)] = "real"
     short_crew: Switch = False
     rest_every: Annotated[int, between(1, MAX_DAYS)] | None = None
-    runs_from_patrols: Switch = False
+    rest_when: Annotated[str, BeforeValidator(_rest_when)] = NEVER
+    runs_from_patrols: Annotated[bool | str, PlainValidator(_runs)] = False
 
 
 class Hand(Section):
     name: Text | None = None
     roles: Annotated[tuple[Role, ...], BeforeValidator(listed)] = ()
-    con_save: Bonus = 0
-    nav_bonus: Bonus = 0
-    pilot_bonus: Bonus = 0
-    deception_bonus: Bonus = 0
+    con_save: DiceBonus = 0
+    nav_bonus: DiceBonus = 0
+    pilot_bonus: DiceBonus = 0
+    deception_bonus: DiceBonus = 0
     spell_level: Count | None = None
     wage: Crowns = Fraction(0)
 
@@ -73,12 +99,15 @@ class LegPlan(Section):
     hazards: Annotated[Names, Field(max_length=100)] = ()
     patrol_chance: Share = Fraction(0)
     patrol_ship: Text = "normal"
-    patrol_bonus: Bonus = 0
+    patrol_bonus: DiceBonus = 0
+    refuel: Annotated[int | str, PlainValidator(_refuel)] = 0
+    repair: Repair = 0
     rest_days: Annotated[int, between(0, MAX_DAYS)] = 0
 
 
 class Plan(Section):
     name: Text | None = None
+    goal: Goal | None = None
     ship: ShipPlan
     crew: Annotated[tuple[Hand, ...], Field(max_length=MAX_CREW)] = ()
     legs: Annotated[tuple[LegPlan, ...], Field(min_length=1, max_length=MAX_LEGS)]
@@ -94,16 +123,3 @@ class Plan(Section):
         if mages > MAX_MAGES:
             raise InputError(f"crew: is past the limit of {MAX_MAGES} mages.")
         return self
-
-
-@dataclass(frozen=True)
-class VoyageFile:
-    path: str
-    plan: Plan
-
-    def __str__(self) -> str:
-        return self.plan.name or Path(self.path).stem
-
-
-def read_voyage(path: str) -> VoyageFile:
-    return VoyageFile(path, Plan.read(read_toml(path)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sims.aether.voyage.plan import BONUS_OF, Plan
+from sims.aether.voyage.plan import BONUS_OF, NEVER, Plan
 
 
 def remarks(plan: Plan) -> tuple[str, ...]:
@@ -32,6 +32,10 @@ def _idle(plan: Plan) -> list[str]:
     idle = {
         "crystals, with a mage helm": ship.helm == "mage" and ship.crystals is not None,
         "rest_every, with a rune helm": ship.helm == "rune" and ship.rest_every,
+        "rest_when, with a rune helm": ship.helm == "rune" and ship.rest_when != NEVER,
+        "refuel, without a rune helm and a number of crystals": any(leg.refuel for leg in plan.legs)
+        and (ship.helm == "mage" or ship.crystals is None),
+        "repair, with no hull": ship.hull is None and any(leg.repair for leg in plan.legs),
         "charts, on the lanes": any(leg.charts != "none" for leg in lanes),
         "dark_rim, on the lanes": any(leg.dark_rim for leg in lanes),
         "runs_from_patrols, with no patrol_chance": ship.runs_from_patrols and not patrolled,

@@ -1,0 +1,69 @@
+"""The crystals of a rune helm, from leg to leg."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sims.aether.fuel import Tank
+from sims.aether.navigation import DAY
+from sims.arrays import Floats, Ints
+from sims.engine.crowd import Crowd
+from sims.engine.state import State
+
+BURNT = "#burnt"
+
+
+@dataclass(frozen=True)
+class Bunker:
+    """What is `aboard` is counted in parts of a crystal so small that each tick burns whole ones.
+
+    The tally BURNT is whole crystals if they are rounded up, and otherwise ticks under way. Rounding
+    needs only the time `under_way` since the crystals last came out even.
+    """
+
+    tank: Tank
+
+    @property
+    def start(self) -> dict[str, int]:
+        return {"aboard": (self.tank.crystals or 0) * self._parts, "under_way": 0}
+
+    @property
+    def can_run_dry(self) -> bool:
+        return self.tank.crystals is not None and self.tank.burn > 0
+
+    def burn(self, state: State, ticks: Ints) -> tuple[Ints, dict[str, Ints]]:
+        """How much of this time the crystals last, and what burning them changes."""
+        tank, changes = self.tank, {}
+        if self.can_run_dry:
+            ticks = np.minimum(ticks, state.aboard // tank.burn.numerator)
+            changes["aboard"] = state.aboard - ticks * tank.burn.numerator
+        if not tank.rounds_up:
+            return ticks, changes | {BURNT: ticks}
+        opened = tank.whole_crystals(state.under_way + ticks) - tank.whole_crystals(state.under_way)
+        return ticks, changes | {BURNT: opened, "under_way": (state.under_way + ticks) % self._even}
+
+    def refuel(self, ships: Crowd, amount: int | str) -> None:
+        if not (amount and self.can_run_dry):
+            return
+        full = self.start["aboard"]
+
+        def refuel(state: State, roll: State) -> dict[str, Ints]:
+            if isinstance(amount, int):
+                return {"aboard": state.aboard + amount * self._parts}
+            return {"aboard": np.maximum(state.aboard, full)}
+
+        ships.apply(refuel, {}, lambda _, __, now: f"Refuels, to {self.aboard(now):.4g} crystals.")
+
+    def aboard(self, state: State) -> Floats:
+        return state.aboard / self._parts
+
+    def used(self, state: State) -> Floats:
+        return state[BURNT] * 1.0 if self.tank.rounds_up else self.tank.used(state[BURNT])
+
+    @property
+    def _parts(self) -> int:
+        return DAY * self.tank.burn.denominator
+
+    @property
+    def _even(self) -> int:
+        return (DAY / self.tank.burn).numerator if self.tank.burn else 1

@@ -1,0 +1,63 @@
+"""The patrols of one leg."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sims.aether.chase import CAUGHT, Chase
+from sims.aether.patrol import Patrol
+from sims.aether.voyage.ending import Ending
+from sims.arrays import Bools
+from sims.dice.die import Die
+from sims.engine.crowd import Crowd
+from sims.engine.state import GOES_ON, State
+
+RUN = "run"
+
+
+@dataclass(frozen=True)
+class Patrols:
+    """Each day a patrol may appear. A ship that has a `chase` runs from it, or `may_run`."""
+
+    chance: float
+    patrol: Patrol
+    chase: Chase | None
+    may_run: bool
+
+    @property
+    def start(self) -> dict[str, int]:
+        """A voyage does not count a chase's rounds, so here its tallies are plain columns."""
+        chase = {**self.chase.start, **dict.fromkeys(self.chase.tallies, 0)} if self.chase else {}
+        return {"#stopping": 0, **self.patrol.start, **chase}
+
+    def meet(self, ships: Crowd) -> None:
+        ships.apply(
+            lambda state, roll: {"#stopping": roll.patrol},
+            {"patrol": Die.coin(self.chance)},
+            lambda before, roll, after: "A patrol appears" if roll.patrol else "",
+        )
+        ships.when(_is_stopping, self._encounter)
+
+    def _encounter(self, ships: Crowd) -> None:
+        runs = ", and the ship runs." if self.chase and not self.may_run else "."
+        ships.assign({}, lambda *_: GOES_ON + runs)
+        if self.may_run:
+            ships.may(RUN, self._run)
+        elif self.chase:
+            self._run(ships)
+        ships.when(_is_stopping, self._stop)
+
+    def _run(self, ships: Crowd) -> None:
+        assert self.chase
+        ships.assign(self.chase.start)
+        ships.aside(self.chase.run)
+        ships.apply(lambda state, roll: {"#stopping": state.band == CAUGHT}, {})
+
+    def _stop(self, ships: Crowd) -> None:
+        ships.assign({"seized": 0}, lambda *_: "Stopped.")
+        self.patrol.inspect(ships)
+        ships.when(lambda state: state.seized == 1, Ending.SEIZED.befall)
+
+
+def _is_stopping(state: State) -> Bools:
+    return np.equal(state["#stopping"], 1)

@@ -1,0 +1,180 @@
+"""The house rules in force, and how they step in at a mechanic's moments.
+
+A moment's names are the columns "@die", "@total" and so on. Without a house rule they are never
+stored: rolling and reading the outcome are one step.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sims.engine.crowd import Crowd
+from sims.engine.mechanic import Process
+from sims.engine.outcomes import metric_names, metrics_at
+from sims.engine.script import Dice
+from sims.engine.state import GOES_ON, Changes, State
+from sims.engine.wrapper import Wrapper
+from sims.language.moments import Moment
+from sims.values import InputError
+
+if TYPE_CHECKING:  # The parser is slow to import, and most questions have no house rule.
+    from sims.language.house_rules import HouseRule
+
+Names = dict[str, Any]
+Facts = Mapping[str, Callable[[State], ArrayLike]]
+
+
+class Toll(Protocol):
+    """What follows when a house rule adds to one of a moment's names."""
+
+    @property
+    def name(self) -> str: ...
+
+    def take(self, crowd: Crowd, column: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """One kind of roll at a moment.
+
+    `rolled` gives the moment's names from the dice, and `outcome` reads its changes from them.
+    `facts` are further names that only a house rule could want. The two tellings make one line.
+    """
+
+    moment: Moment
+    dice: Dice
+    rolled: Callable[[State, State], Names]
+    outcome: Callable[[State], Changes]
+    tell_roll: Callable[[State, State], str]
+    tell_outcome: Callable[[State, State], str]
+    facts: Facts = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class House:
+    rules: tuple[HouseRule, ...] = ()
+    toll: Toll | None = None
+
+    @staticmethod
+    def of(rules: Iterable[HouseRule], *moments: Moment, toll: Toll | None = None) -> House:
+        """Those of the rules that step in at any of these moments."""
+        kept = tuple(rule for rule in rules if not set(moments).isdisjoint(rule.moments))
+        return House(kept, toll if kept else None)
+
+    def has(self, moment: Moment) -> bool:
+        return any(moment in rule.moments for rule in self.rules)
+
+    def around(self, process: Process) -> Process:
+        """The process with these rules' variables and metrics."""
+        return Housed(process, self.rules) if self.rules else process
+
+    def meet(self, crowd: Crowd, at: Occasion) -> None:
+        if not self.has(at.moment):
+            crowd.apply(partial(_at_once, at), at.dice, partial(_tell_at_once, at))
+            return
+        crowd.apply(at.rolled, at.dice, lambda before, roll, after: at.tell_roll(after, roll))
+        self.step_in(crowd, at.moment, at.facts)
+        crowd.apply(
+            lambda state, roll: at.outcome(state),
+            {},
+            lambda before, roll, after: _going_on(at.tell_outcome(before, after)),
+        )
+
+    def step_in(self, crowd: Crowd, moment: Moment, facts: Facts) -> None:
+        rules = [rule for rule in self.rules if moment in rule.moments]
+        added = [name for name in moment.adds if any(name in rule.adds for rule in rules)]
+        # A step for each, so that one that no rule reads keeps no column alive.
+        for name, fact in facts.items():
+            crowd.apply(partial(_state_fact, f"@{name}", fact), {})
+        if added:
+            crowd.assign({f"@{name}": 0 for name in added})
+        for rule in rules:
+            crowd.aside(rule.run)
+        if added:
+            crowd.apply(lambda state, roll: {f"#{name}": state[f"@{name}"] for name in added}, {})
+        if self.toll and self.toll.name in added:
+            crowd.aside(partial(self.toll.take, column=f"@{self.toll.name}"))
+
+
+@dataclass(frozen=True)
+class Housed(Wrapper):
+    rules: tuple[HouseRule, ...]
+
+    def __post_init__(self) -> None:
+        taken = dict.fromkeys(metric_names(self.inner), "this study")
+        for rule in self.rules:
+            for name in rule.units:
+                if name in taken:
+                    raise InputError(
+                        f"house rule {rule.name}: {taken[name]} already has a metric called "
+                        f"{name}. Give this one another name."
+                    )
+                taken[name] = f"the house rule {rule.name}"
+
+    @property
+    def start(self) -> Mapping[str, int]:
+        start = dict(self.inner.start)
+        for rule in self.rules:
+            start |= rule.start
+            for moment in rule.moments:
+                start |= {f"@{name}": 0 for name in (*moment.reads, *moment.changes, *moment.adds)}
+        return start
+
+    @property
+    def tallies(self) -> tuple[str, ...]:
+        own = (name for rule in self.rules for name in rule.tallies)
+        return (*self.inner.tallies, *own, *(f"#{name}" for name in self._added))
+
+    @property
+    def extra_units(self) -> Mapping[str, str]:
+        return self._added | {
+            name: unit for rule in self.rules for name, unit in rule.units.items()
+        }
+
+    @property
+    def stated_goals(self) -> tuple[tuple[str, str], ...]:
+        ours = ((f"the house rule {rule.name}", rule.goal) for rule in self.rules if rule.goal)
+        return self.inner.stated_goals or tuple(ours)
+
+    def results(self, end: State) -> Changes:
+        metrics = dict(self.inner.results(end))
+        if self._added:
+            known = metrics_at(self.inner, end)
+            metrics |= {name: np.add(known.get(name, 0), end[f"#{name}"]) for name in self._added}
+        for rule in self.rules:
+            metrics |= rule.results(end)
+        return metrics
+
+    @property
+    def _added(self) -> dict[str, str]:
+        return {
+            name: unit
+            for rule in self.rules
+            for name, unit in zip(rule.moments[0].adds, rule.moments[0].units, strict=True)
+            if name in rule.adds
+        }
+
+
+def _state_fact(
+    column: str, fact: Callable[[State], ArrayLike], state: State, roll: State
+) -> Changes:
+    return {column: fact(state)}
+
+
+def _at_once(at: Occasion, state: State, roll: State) -> Changes:
+    return at.outcome(state | at.rolled(state, roll))
+
+
+def _tell_at_once(at: Occasion, before: State, roll: State, after: State) -> str:
+    now = before | at.rolled(before, roll)
+    return at.tell_roll(now, roll) + at.tell_outcome(now, after)
+
+
+def _going_on(words: str) -> str:
+    return words and GOES_ON + words

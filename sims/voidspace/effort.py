@@ -1,0 +1,88 @@
+"""One crew's push: a cooperative roll, and the speed that it gains."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from sims.arrays import Ints
+from sims.dice.die import Die
+from sims.engine.crowd import Crowd
+from sims.engine.state import Changes, State
+from sims.language.house import House, Names, Occasion
+from sims.voidspace.grades import FUMBLE, GRADES, PERCENTILE, by_grade, grade
+from sims.voidspace.moments import PUSH
+from sims.voidspace.rules import D100Rules, PushRules
+
+
+@dataclass(frozen=True)
+class Effort:
+    """A lead and their helpers. An NPC crew is a lead with none."""
+
+    name: str
+    d100: D100Rules
+    rules: PushRules
+    house: House
+    skill: int
+    helpers: int
+    helper_skill: int
+
+    @property
+    def start(self) -> dict[str, int]:
+        return {f"#{self.name} grade": 0, f"#{self.name} gain": 0}
+
+    def push(self, crowd: Crowd, lead: Callable[[State], str]) -> None:
+        """Its telling starts with what `lead` says."""
+
+        def tell(now: State, roll: State) -> str:
+            return f"{lead(now)}{self._tell_roll(now, roll)}"
+
+        at = Occasion(PUSH, self._dice, self._rolled, self._gained, tell, lambda now, after: ".")
+        self.house.meet(crowd, at)
+
+    def grade(self, state: State) -> Ints:
+        return state[f"#{self.name} grade"]
+
+    def speed_gain(self, state: State) -> Ints:
+        return state[f"#{self.name} gain"]
+
+    def pushed(self, speed: int, state: State) -> Ints:
+        return np.maximum(speed + self.speed_gain(state), 0)
+
+    @cached_property
+    def _dice(self) -> dict[str, Die]:
+        if not self.helpers:
+            return {self.name: PERCENTILE}
+        helper = Die.combine(partial(grade, self.d100, self.helper_skill), PERCENTILE)
+        aid = helper.pool(self.helpers, partial(_counts, self.rules))
+        return {self.name: PERCENTILE, f"{self.name} aid": aid}
+
+    def _rolled(self, state: State, roll: State) -> Names:
+        aid = by_grade(self.rules.aid)[roll[f"{self.name} aid"]] if self.helpers else 0
+        result = grade(self.d100, self.skill + aid, roll[self.name])
+        return {
+            "@die": roll[self.name],
+            "@skill": self.skill + aid,
+            "@speed_gain": by_grade(self.rules.speed)[result],
+            f"#{self.name} grade": result,
+        }
+
+    def _gained(self, now: State) -> Changes:
+        return {f"#{self.name} grade": self.grade(now), f"#{self.name} gain": now["@speed_gain"]}
+
+    def _tell_roll(self, now: State, roll: State) -> str:
+        words = f"d100 {now['@die']} against skill {now['@skill']}: {GRADES[int(self.grade(now))]}"
+        if not self.helpers:
+            return words
+        rolled, counted = roll[f"{self.name} aid:dice"], GRADES[int(roll[f"{self.name} aid"])]
+        return (
+            f"helpers roll {', '.join(map(str, rolled))} against {self.helper_skill}: the "
+            f"{counted} counts, for {now['@skill'] - self.skill:+}; {words}"
+        )
+
+
+def _counts(rules: PushRules, one: Ints, other: Ints) -> Ints:
+    """Which of two helpers' grades counts."""
+    overridden = (np.maximum(one, other) == FUMBLE) & (rules.cooperation == "fumble_overrides")
+    return np.where(overridden, FUMBLE, np.minimum(one, other))

@@ -1,0 +1,1 @@
+"""A whole voyage: the mechanics of Voidspace, leg after leg."""

@@ -1,0 +1,1 @@
+"""What the voyages of every game have in common."""
