@@ -22,7 +22,7 @@ def percent(chance: float, decimals: int = 1) -> str:
 def amount(value: float, digits: int = 3) -> str:
     """To so many significant digits, but never rounding the whole part or using exponents."""
     if not value or not math.isfinite(value):
-        return "0" if not value else "infinite" if math.isinf(value) else "none"
+        return {0: "0", math.inf: "infinite", -math.inf: "minus infinity"}.get(value, "none")
     if abs(value) >= 1e15 or abs(value) < 1e-6:
         return f"{value:.{digits}g}"
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
@@ -33,7 +33,7 @@ def amount(value: float, digits: int = 3) -> str:
 def figure(value: float, unit: str, finer: int = 0) -> str:
     """A value with its unit, with `finer` more digits than usual."""
     if not math.isfinite(value):
-        return f"infinitely many {unit}".strip() if math.isinf(value) else amount(value)
+        return f"infinitely many {unit}".strip() if value > 0 else amount(value)
     if unit == "chance":
         return percent(value, 1 + finer)
     text = amount(value, 3 + finer)

@@ -197,8 +197,8 @@ def _shortlist(table: pd.DataFrame) -> View:
 
 
 def _choices(table: pd.DataFrame) -> View:
-    names, columns = Names(table), list(table.columns)
-    inputs = [name for name in columns[: columns.index("choice")] if table[name].nunique() > 1]
+    names, asked = Names(table), list(table.columns)[1 : list(table.columns).index("choice")]
+    inputs = [name for name in asked if table[name].nunique(dropna=False) > 1]
     rows = [
         [
             *(names.cell(name, row[name]) for name in inputs),
@@ -211,8 +211,9 @@ def _choices(table: pd.DataFrame) -> View:
         for row in records(table)
     ]
     figures = ["Best play", "Always", "Never", "Worth", "Taken"]
-    header = [*map(names.heading, inputs), "Choice", *figures, "Verdict", "Advice"]
-    return View(header, rows, _caption(table), table.attrs.get("notes", ()))
+    header = [*map(captioned, inputs), "Choice", *figures, "Verdict", "Advice"]
+    caption = _fixed(table, names, [name for name in asked if name not in inputs]) + _caption(table)
+    return View(header, rows, caption, table.attrs.get("notes", ()))
 
 
 def results_view(table: pd.DataFrame, most: int | None = None) -> View:
@@ -245,12 +246,16 @@ def results_view(table: pd.DataFrame, most: int | None = None) -> View:
 
 def _asked(table: pd.DataFrame, names: Names, changing: list[str]) -> str:
     """What all the rows have in common."""
-    first = _texts(table.head(1))[0]
-    fixed = {n: first[n] for n in input_columns(table) if n not in changing and first[n]}
+    inputs = _fixed(table, names, [name for name in input_columns(table) if name not in changing])
     trials = " to ".join(f"{n:,}" for n in sorted({table["trials"].min(), table["trials"].max()}))
-    seed = "" if "seed" in changing else f", seed {first['seed']}"
-    inputs = f"{names.scenario(fixed)}. " if fixed else ""
+    seed = "" if "seed" in changing else f", seed {table['seed'].iloc[0]}"
     return f"{inputs}{trials} trials{seed}. {rules_of(table)}"
+
+
+def _fixed(table: pd.DataFrame, names: Names, columns: list[str]) -> str:
+    """A sentence of the inputs that were given, or nothing."""
+    given = {name: row[name] for row in _texts(table[:1]) for name in columns if row[name]}
+    return f"{names.scenario(given)}. " if given else ""
 
 
 def _figures(row: dict[str, Any]) -> dict[str, str]:

@@ -124,3 +124,11 @@ def test_the_caption_names_only_the_written_rules_that_count():
     label = "Ours; house_rules.a=text#1f; house_rules.b=text#2e; a.enabled=true; a.n=1; b.n=2"
     said = rules_used([f"{label}; b.enabled=false"])
     assert said == "Rules: Ours; house rule a; house rule b off; a.n=1."
+
+
+def test_a_choice_is_shown_with_what_was_asked_and_a_habit_that_never_ends():
+    rule = "while not done:\n    turns += 1\n    may finish:\n        done = 1d6 >= dc"
+    table = {"inputs": {"dc": 4}, "metrics": {"turns": "turns"}, "goal": "-turns", "rule": rule}
+    view = analysis.show(analysis.choices("dither", set={"mechanics.dither": table}))
+    assert view.rows[0][:4] == ["finish", "-2", "-2", "minus infinity"]
+    assert view.caption.startswith("DC: 4, goal: -turns. Rules: default")
