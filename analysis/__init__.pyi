@@ -25,6 +25,7 @@ from .games.voidspace.studies import challenge, fold, push, race, void
 from .reporting.publishing import report
 from .running.general import ask, roll, study, voyage
 from .team.widgets import explore
+from .team.workbench import workbench
 from .team.workspace import example, init, lab
 
 __all__ = [
@@ -71,4 +72,5 @@ __all__ = [
     "tune",
     "void",
     "voyage",
+    "workbench",
 ]
