@@ -12,14 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.catalogue.wording import cell_text
-from analysis.display.saving import check_writable, write, writing
+from analysis.display.saving import write, writing
 from sims.config.files import FilePath
 from sims.values import InputError, fraction
 
 if TYPE_CHECKING:
     import pandas as pd
-
-__all__ = ["check_writable", "csv_bytes", "csv_text", "table_bytes", "to_csv", "write", "writing"]
 
 _EXCEL_ROWS, _EXCEL_CELL_LENGTH = 1_048_576, 32_767
 _NO_DATE = datetime(1980, 1, 1)

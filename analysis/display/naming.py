@@ -80,6 +80,13 @@ def rules_of(table: pd.DataFrame, most: int | None = None) -> str:
 
 
 def rules_used(labels: Iterable[object], most: int | None = None, asked: Iterable[str] = ()) -> str:
+    words = rules_in_words(labels, most, asked)
+    return words and f"Rules: {words}."
+
+
+def rules_in_words(
+    labels: Iterable[object], most: int | None = None, asked: Iterable[str] = ()
+) -> str:
     """Name the variant, and up to `most` of the changes that all these rule sets share.
 
     The numbers of a designer's mechanic bear on no other study, so only those `asked` are given.
@@ -93,7 +100,7 @@ def rules_used(labels: Iterable[object], most: int | None = None, asked: Iterabl
     if most is not None and len(shared) > most:
         shared[most - 1 :] = [f"and {len(shared) - most + 1} more changes"]
     varied = ", but for what is varied" * (len(variants) < len(each))
-    return f"Rules: {'; '.join([' or '.join(variants), *shared])}{varied}."
+    return "; ".join([" or ".join(variants), *shared]) + varied
 
 
 def _in_force(changes: list[str], asked: set[str]) -> list[str]:

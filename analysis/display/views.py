@@ -21,7 +21,7 @@ from analysis.catalogue.wording import (
     spaced,
     supported,
 )
-from analysis.display.naming import Names, rules_of, rules_used
+from analysis.display.naming import Names, rules_in_words, rules_of
 from analysis.inputs.frames import text_rows
 from analysis.running.results import COLUMNS, input_columns
 
@@ -150,9 +150,11 @@ def _columns(names: Sequence[str], table: pd.DataFrame) -> View:
 def _caption(table: pd.DataFrame) -> str:
     facts = table.attrs if table.empty else records(table[:1])[0]
     if "rules_after" in facts:
-        asked = table.get("study", ())
-        sides = {side: [facts[f"rules_{side.lower()}"]] for side in ("Before", "After")}
-        return " ".join(rules_used(sides[s], asked=asked).replace("Rules", s, 1) for s in sides)
+        before, after = (
+            rules_in_words([facts[side]], asked=table.get("study", ()))
+            for side in ("rules_before", "rules_after")
+        )
+        return f"Before: {before}. After: {after}."
     return rules_of(table)
 
 

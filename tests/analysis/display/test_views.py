@@ -129,6 +129,7 @@ def test_the_caption_names_only_the_written_rules_that_count():
 def test_a_choice_is_shown_with_what_was_asked_and_a_habit_that_never_ends():
     rule = "while not done:\n    turns += 1\n    may finish:\n        done = 1d6 >= dc"
     table = {"inputs": {"dc": 4}, "metrics": {"turns": "turns"}, "goal": "-turns", "rule": rule}
-    view = analysis.show(analysis.choices("dither", set={"mechanics.dither": table}))
+    choices = analysis.choices("dither", set={"mechanics.dither": table})
+    view = analysis.show(choices.assign(never=float("-inf")))
     assert view.rows[0][:4] == ["finish", "-2", "-2", "minus infinity"]
     assert view.caption.startswith("DC: 4, goal: -turns. Rules: default")
