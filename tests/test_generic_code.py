@@ -11,6 +11,7 @@ from sims.config.settings import declared
 from sims.games import GAMES
 from tests.support import ROOT
 
+SHARED_BY_GAMES = "voyaging"
 REGISTER_AND_EXPORTS = {ROOT / "sims" / "games.py", ROOT / "analysis" / "__init__.pyi"}
 # These are plain English too, so they count only as a whole string, which is how code uses a name.
 EVERYDAY = {"challenge", "fold", "lock", "push", "race", "route", "void"}
@@ -21,7 +22,7 @@ def generic_files():
     return [
         path
         for path in sorted(paths)
-        if not {*GAMES, "__pycache__"} & {*path.relative_to(ROOT).parts}
+        if not {*GAMES, SHARED_BY_GAMES, "__pycache__"} & {*path.relative_to(ROOT).parts}
         and path not in REGISTER_AND_EXPORTS
     ]
 

@@ -92,8 +92,6 @@ def read_voyage(path: FilePath) -> VoyageFile:
 
 def set_up(rules: Any, *, file: VoyageFile) -> Any:
     sailing = import_module(f"sims.{file.game}.voyage.sailing")
-    if "plan" not in sailing.set_up.__code__.co_varnames:
-        return sailing.set_up(rules, file=file)
     with about(file.path):
         return sailing.set_up(rules, plan=file.plan)
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def start_of(rules: Rules) -> str:
-    band: str = rules.chase.bands[rules.chase.middle_band]
+    band: str = rules.chase.bands[rules.chase.start_band]
     return band
 
 
@@ -44,7 +44,7 @@ def on_sailing(rules: Rules, inputs: Inputs) -> Iterator[str]:
         given = inputs | {"dark_rim": bool(inputs["dark_rim"])}
         why = "on the lanes, where no check is made"
         yield from idle(given, why, nav_bonus=0, nav_roll="normal", charts="none", dark_rim=False)
-    elif inputs["charts"] == "fresh" and inputs.get("nav_roll") == "advantage":
+    elif inputs["charts"] == "fresh" and inputs["nav_roll"] == "advantage":
         yield "Fresh charts give Advantage already, and it does not stack."
 
 

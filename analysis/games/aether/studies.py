@@ -5,7 +5,15 @@ from __future__ import annotations
 import warnings
 from typing import TYPE_CHECKING
 
-from analysis.catalogue.declaration import Input, Inputs, Metric, Percentile, Study
+from analysis.catalogue.declaration import (
+    DiceInput,
+    Input,
+    Inputs,
+    Metric,
+    Percentile,
+    RollInput,
+    Study,
+)
 from analysis.catalogue.general import ROUND_LIMIT
 from analysis.games.aether import remarks
 from analysis.running.functions import as_function
@@ -27,7 +35,11 @@ _LANE_DAYS, _ORIGIN, _DESTINATION = 6, "bright_core", "forge_arm"
 
 
 def _bonus(name: str, help: str) -> Input:
-    return Input(name, help, usual=(-5, 12))
+    return DiceInput(name, help, usual=(-5, 12))
+
+
+def _roll(name: str, who: str) -> Input:
+    return RollInput(name, f"How the {who} rolls.", "normal", options=ROLLS)
 
 
 def _ship(name: str, help: str) -> Input:
@@ -72,6 +84,7 @@ def _trip(rules: Rules, inputs: Inputs) -> Inputs:
     }
 
 
+_PEAK = Metric("peak_exhaustion", "Highest level of Exhaustion on the way", "levels")
 _SHORT_CREW = Input("short_crew", "Whether the ship has less than its smallest crew.", False)
 _ROUTE = (
     Input(
@@ -93,6 +106,7 @@ _ROUTE = (
 )
 _SAILING = (
     _bonus("nav_bonus", "The navigator's whole modifier, for checks off the lanes."),
+    _roll("nav_roll", "navigator"),
     Input("charts", "The star charts aboard. Old is over a month.", "none", options=CHARTS),
     Input(
         "dark_rim", "Whether it is near the Dark Rim; auto goes by the ends.", None, unset="auto"
@@ -111,11 +125,11 @@ chase = as_function(
             _ship("chaser", "Who follows."),
             _bonus("runner_bonus", "The running pilot's whole modifier."),
             _bonus("chaser_bonus", "The chasing pilot's whole modifier."),
-            Input("runner_roll", "How the runner rolls.", "normal", options=ROLLS),
-            Input("chaser_roll", "How the chaser rolls.", "normal", options=ROLLS),
+            _roll("runner_roll", "runner"),
+            _roll("chaser_roll", "chaser"),
             Input(
                 "start",
-                "The band that the chase starts in.",
+                "The band that the chase starts in, instead of the rules' chase.start.",
                 None,
                 options=lambda rules: rules.chase.bands,
                 unit="band",
@@ -147,6 +161,7 @@ fatigue = as_function(
         (
             Input("days", "Helm days in the trip.", 6, low=0, high=MAX_DAYS, usual=(1, 20)),
             _bonus("con_save", "The mage's Constitution save."),
+            _roll("con_roll", "mage"),
             Input(
                 "rest_every",
                 "Helm days between rest days, or in each mage's turn.",
@@ -163,6 +178,7 @@ fatigue = as_function(
             Metric("exhausted", "Chance of any Exhaustion at the end"),
             Metric("dead", "Chance of death"),
             Metric("calendar_days", "Planned length with rest days", "days"),
+            _PEAK,
         ),
         remarks=remarks.on_fatigue,
     )
@@ -246,6 +262,7 @@ hazard = as_function(
                 unit="hazard",
             ),
             _bonus("pilot_bonus", "The pilot's whole modifier."),
+            _roll("pilot_roll", "pilot"),
         ),
         (Metric("failed", "Chance of a hit"), Metric("damage", "Damage", "hull points")),
         remarks=remarks.on_hazard,
@@ -259,6 +276,7 @@ lock = as_function(
         "sims.aether.lock:set_up",
         (
             _bonus("bonus", "The thief's whole modifier."),
+            _roll("lock_roll", "thief"),
             Input("tries", "Tries allowed.", 1, low=1, high=1_000, usual=(1, 10)),
         ),
         (Metric("opened", "Chance of opening the lock"),),
@@ -273,6 +291,7 @@ patrol = as_function(
         (
             Input("licence", "The licence that is shown.", "fake", options=LICENCES),
             _bonus("deception_bonus", "The talker's whole modifier."),
+            _roll("deception_roll", "talker"),
             Input("stops", "Times that the ship is stopped.", 1, low=0, high=1_000, usual=(1, 10)),
         ),
         (
@@ -295,6 +314,8 @@ VOYAGE_METRICS = (
     Metric("exhaustion", "Worst level of Exhaustion at the end", "levels"),
     Metric("crowns", "Cost of fuel, fines and wages", "Crowns"),
     Metric("hull_damage", "Damage", "hull points"),
+    Metric("days_out", "Time until the voyage ends in any way", "days"),
+    _PEAK,
     Metric("stranded_on_leg_{}", "Chance of being stranded on leg {}"),
     Metric("wrecked_on_leg_{}", "Chance of being wrecked on leg {}"),
     Metric("seized_on_leg_{}", "Chance of seizure on leg {}"),

@@ -10,16 +10,22 @@ from analysis.catalogue.general import ROUND_LIMIT
 from analysis.games.voidspace import remarks
 from analysis.running.functions import as_function
 from sims.values import InputError
-from sims.voidspace.terms import HELMS, MAX_CHECKS, MAX_FOLDS, MAX_SKILL
+from sims.voidspace.terms import (
+    CHALLENGE_EVERY,
+    CHECKS,
+    HELMS,
+    MAX_CHECKS,
+    MAX_FOLDS,
+    MAX_PARSECS,
+    MAX_SKILL,
+    SKILL,
+)
 
 if TYPE_CHECKING:
     from sims import Rules
 
-_SKILL, _CHECKS = 50, 4
-_MAX_PARSECS = 1_000_000
 
-
-def _skill(name: str, help: str, default: int | None = _SKILL, unset: str = "none") -> Input:
+def _skill(name: str, help: str, default: int | None = SKILL, unset: str = "none") -> Input:
     return Input(name, help, default, low=0, high=MAX_SKILL, usual=(5, 100), unit="%", unset=unset)
 
 
@@ -28,7 +34,7 @@ def _count(name: str, help: str, default: int = 0, low: int = 0, high: int = 100
 
 
 def _tidy_crew(text: object, rules: Rules) -> str:
-    from sims.voidspace.challenge import read_crew
+    from sims.voidspace.crew import read_crew
 
     return "/".join(f"{skill}={rating}" for skill, rating in read_crew(text, rules))
 
@@ -42,7 +48,7 @@ def _helpers_like_the_lead(rules: Rules, inputs: Inputs) -> Inputs:
 def _heroes(rules: Rules, inputs: Inputs) -> Inputs:
     skill, checks, crew = inputs["skill"], inputs["checks"], inputs["crew"]
     if crew is None:
-        return {"skill": _SKILL if skill is None else skill, "checks": checks or _CHECKS}
+        return {"skill": SKILL if skill is None else skill, "checks": checks or CHECKS}
     if skill is not None or checks is not None:
         raise InputError("crew: give either this, or a skill and a number of checks, not both.")
     return {"checks": crew.count("/") + 1}
@@ -61,14 +67,14 @@ def _distance(rules: Rules, inputs: Inputs) -> Inputs:
 _LEVEL = Input("navigator_level", "The Navigator's level.", 1, low=1, high=1_000, usual=(1, 8))
 _HELM = Input("helm", "The kind of helm.", "minor", options=HELMS, unit="helm")
 _HEROES = (
-    _skill("skill", "Each hero's Shipboard Skill.", None, str(_SKILL)),
+    _skill("skill", "Each hero's Shipboard Skill.", None, str(SKILL)),
     Input(
         "checks",
         "Heroes, who make one check each.",
         None,
         low=1,
         high=MAX_CHECKS,
-        unset=str(_CHECKS),
+        unset=str(CHECKS),
         usual=(1, 10),
     ),
     TextInput("crew", "Instead, a mixed crew: navigate=60/spot=45.", None, parse=_tidy_crew),
@@ -161,14 +167,14 @@ void = as_function(
                 "The distance.",
                 1_000,
                 low=0,
-                high=_MAX_PARSECS,
+                high=MAX_PARSECS,
                 fractional=True,
                 usual=(50, 2_000),
             ),
             Input(
                 "challenge_every",
                 "Days between skill challenges.",
-                7,
+                CHALLENGE_EVERY,
                 low=0.01,
                 high=10_000,
                 fractional=True,
@@ -209,7 +215,7 @@ fold = as_function(
                 "The distance, instead of folds.",
                 None,
                 low=0,
-                high=_MAX_PARSECS,
+                high=MAX_PARSECS,
                 fractional=True,
             ),
             _HELM,
@@ -236,4 +242,13 @@ fold = as_function(
         _distance,
         remarks.on_fold,
     )
+)
+
+VOYAGE_METRICS = (
+    Metric("arrived", "Chance of arriving"),
+    Metric("wrecked", "Chance of being wrecked"),
+    Metric("days", "Length of the voyages that arrive", "days"),
+    Metric("days_out", "Time until the voyage ends in any way", "days"),
+    *_TROUBLES,
+    Metric("wrecked_on_leg_{}", "Chance of being wrecked on leg {}"),
 )
