@@ -3,17 +3,11 @@
 from collections.abc import Iterator
 
 from analysis.catalogue.wording import amount, captioned, percent, spaced
+from analysis.design.choosing import Decision
 from analysis.display.views import records
 from analysis.reporting.exhibits import Exhibit, Source
 from analysis.reporting.facts import Claim
 from analysis.reporting.words import inputs_in_words
-
-_VERDICTS = {
-    "depends": "is a real choice",
-    "always": "is no real choice: always taking it is best",
-    "never": "is no real choice: never taking it is best",
-    "no difference": "is no real choice: it makes no difference",
-}
 
 
 def exhibits(source: Source) -> Iterator[Claim | Exhibit]:
@@ -21,8 +15,8 @@ def exhibits(source: Source) -> Iterator[Claim | Exhibit]:
     (query,), rows = source.queries, records(source.rows)
     where = inputs_in_words(str(query.arguments[0]), query.options)
     for row in rows:
-        verdict = _VERDICTS[row["verdict"]]
-        yield source.claim(f"“{captioned(row['choice'])}” {verdict} ({where})", row["advice"])
+        verdict = "a real choice" if row["verdict"] == Decision.DEPENDS else "not a real choice"
+        yield source.claim(f"“{captioned(row['choice'])}” is {verdict} ({where})", row["advice"])
     header = ["Choice", "Best play", "Always", "Never", "Thinking is worth", "Taken when offered"]
     body = [
         [

@@ -70,7 +70,6 @@ class Facts:
     def answers(self, study: str, metric: str, /, **given: Any) -> list[Answer]:
         """One for each scenario. They are sampled only if they cannot all be solved."""
         query = ask(study, [metric], **given)
-        self._cite(query)
         rules = load_rules(self._rules, given.pop("set", None))
         vary, found = given.pop("vary", None), []
         for scenario in scenarios_of(study_named(study, rules), given, rules, vary):
@@ -81,6 +80,7 @@ class Facts:
             found.append(Answer(exact, measured.unit, True, scenario.cells))
         if any(math.isnan(each.value) for each in found):
             raise InputError(f"{metric} has no value under these rules.")
+        self._cite(query)
         return found
 
     def _cite(self, query: Query) -> None:

@@ -55,14 +55,21 @@ def report(
     return _findings(outline, commands)
 
 
+def _told(*claims: Claim | None) -> str:
+    return " ".join(f"{each.text}." for each in claims if each)
+
+
 def _findings(outline: Outline, commands: Commands) -> pd.DataFrame:
     def lines(*claims: Claim) -> str:
         return "\n".join(commands.lines(query for each in claims for query in each.queries))
 
     rows = [
-        {"section": "advice", "finding": f"“{each.target}” fails. {each.evidence.text}."}
+        {
+            "section": "advice",
+            "finding": f"“{each.target}” fails. {_told(each.evidence, each.caution)}",
+        }
         | {"detail": f"{each.remedy.text}.", "edit": each.edit, "errata": "\n".join(each.errata)}
-        | {"query": lines(each.evidence, each.remedy)}
+        | {"query": lines(*filter(None, [each.evidence, each.caution, each.remedy]))}
         for each in outline.advice
     ]
     rows += [

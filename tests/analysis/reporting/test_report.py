@@ -35,6 +35,7 @@ def test_it_opens_with_the_default_targets_that_fail_worst_first(report):
         [
             "our assumptions",
             "dies on 83.1% of 12-day crossings",
+            "rests at the best moments",
             "fatigue.free_days 3 -> 7",
             "Helm days in a row that need no save: 7 (was 3).",
             "2.99 levels of Exhaustion, down from 5.73",
@@ -77,8 +78,9 @@ def test_the_errata_are_those_of_compare(report):
 
 def test_the_default_findings_with_those_of_failing_studies_first(report):
     expected = [
-        "dies on 83.1% of slow crossings",
+        "never rests dies on 83.1% of slow crossings",
         "A day off after every 3 avoids every save",
+        "dies on 0% of slow crossings, and 12 helm days take 12.8 days",
         "Equal ships escape 28.5% of the time from Near",
         "exactly 2 points",
         "no chase ends in capture and no mage ever tires",

@@ -54,7 +54,9 @@ def random_variant(seed):
         "void.table_ratings": pick.sample(range(1, 9), 6),
         "ship_rating.8.major": pick.randint(5, 9),
     }
-    values |= {".".join(k): pick.choice([*it.readings]) for k, it in declared().items() if it.readings}
+    values |= {
+        ".".join(k): pick.choice([*it.readings]) for k, it in declared().items() if it.readings
+    }
     chosen = {key: value for key, value in values.items() if pick.random() < 0.5}
     chosen |= {"regions.shoals": "outer", "ships.junk.size": "large", "ships.junk.speed": "normal"}
     tables = as_tables({tuple(key.split(".")): value for key, value in chosen.items()})

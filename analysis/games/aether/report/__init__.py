@@ -18,6 +18,7 @@ REPORT = Part(
         ("fuel", findings.fuel),
         ("navigation", findings.via_core),
     ],
+    cautions={"fatigue": findings.best_rest},
     calculators=calculators,
     rulebook=rulebook,
 )

@@ -3,13 +3,16 @@
 import math
 from fractions import Fraction
 from itertools import combinations, pairwise
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csgraph
 
+from analysis.catalogue.wording import figure
 from sims import Rules
 from sims.aether.route import lane_days
 from sims.config.settings import declared
+from sims.config.voyages import VoyageFile, read_voyage
 from sims.values import bare
 
 CON_SAVE, NAV_BONUS, LANE_DAYS = 2, 5, 6
@@ -51,8 +54,28 @@ def slow_crossing(rules: Rules) -> int:
     return math.ceil(Fraction(rules.travel.across["slow"]))
 
 
+def lone_mage(rules: Rules) -> VoyageFile | None:
+    """A slow crossing as a voyage, on which the crew chooses when to rest."""
+    if (ends := far_apart(rules)) is None:
+        return None
+    voyage = read_voyage(Path(__file__).with_name("lone-mage.toml"))
+    route = {"legs.1.origin": ends[0], "legs.1.destination": ends[1]}
+    return voyage.edited(route | {"crew.1.con_save": CON_SAVE})
+
+
+def habits(rules: Rules) -> dict[str, str]:
+    """Ways to rest, as a voyage's `rest_when` spells them and in words."""
+    free = max(1, rules.fatigue.free_days)
+    return {
+        "best": "at the best moments",
+        "exhaustion >= 2": "at 2 levels of Exhaustion",
+        f"streak >= {free}": f"after every {figure(free, 'helm days')}",
+        "streak < 0": "never",
+    }
+
+
 def quickest_way(rules: Rules, ends: tuple[str, str], speed: str) -> list[tuple[str, str]]:
-    """The legs of the shortest trip on the lanes. Of equally short ones, the straight one."""
+    """The legs of the shortest trip on the lanes."""
     regions = list(rules.regions)
     days = np.array([[float(lane_days(rules, a, b, speed)) for b in regions] for a in regions])
     start, end = map(regions.index, ends)

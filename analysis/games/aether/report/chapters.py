@@ -13,12 +13,15 @@ from analysis.games.aether.report.cases import (
     LANE_DAYS,
     NAV_BONUS,
     NIGHTS,
+    habits,
     slow_crossing,
     start_band,
 )
 from analysis.games.aether.report.runs import TIRING, VOYAGES
+from analysis.reporting import choices
 from analysis.reporting.desk import Desk
 from analysis.reporting.exhibits import Chapter, Exhibit
+from analysis.reporting.facts import Claim
 from analysis.reporting.voyages import voyage_exhibits
 from sims.values import titled
 
@@ -64,7 +67,7 @@ def _chases(desk: Desk) -> Iterator[Exhibit]:
     )
 
 
-def _fatigue(desk: Desk) -> Iterator[Exhibit]:
+def _fatigue(desk: Desk) -> Iterator[Exhibit | Claim | None]:
     night, days = "fatigue.nightly_rest", figure(slow_crossing(desk.rules), "days")
     yield (
         desk["fatigue"]
@@ -76,6 +79,19 @@ def _fatigue(desk: Desk) -> Iterator[Exhibit]:
             x="days",
         )
     )
+    if "rest_habits" in desk.pieces:
+        yield desk.claim(findings.best_rest)
+        yield (
+            desk["rest_habits"]
+            .worded("ship.rest_when", "the crew rests", habits(desk.rules))
+            .table(
+                f"A slow crossing of {days} at {CON_SAVE:+}: best play beside three fixed habits.",
+                "dead",
+                "peak_exhaustion",
+                "days_out",
+            )
+        )
+        yield from choices.exhibits(desk["rest_choice"])
     mage = desk["fatigue"].only(con_save=CON_SAVE).worded(night, "reading", NIGHTS)
     yield mage.curves(
         f"A {CON_SAVE:+} mage under each reading of nightly rest.",

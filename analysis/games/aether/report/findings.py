@@ -1,6 +1,7 @@
 """What stands out in Aether's rules. Each is worded from its answers, or dropped if untrue."""
 
 import math
+from contextlib import suppress
 
 from analysis.catalogue.wording import amount, figure, joined
 from analysis.games.aether.report.cases import (
@@ -10,11 +11,13 @@ from analysis.games.aether.report.cases import (
     NAV_BONUSES,
     NIGHTS,
     far_apart,
+    lone_mage,
     quickest_way,
     readings,
     slow_crossing,
 )
 from analysis.reporting.facts import Facts
+from sims import InputError
 from sims.aether.terms import CHARTS, SPEEDS
 from sims.values import titled
 
@@ -73,16 +76,28 @@ def crossing(facts: Facts) -> tuple[str, str]:
     ours = facts.rules.fatigue.nightly_rest
     others = (f"{levels[n]} ({deaths[n]} die) if {NIGHTS[n]}" for n in levels if n != ours)
     detail = (
-        f"After {figure(days, 'days')} with no day off, the mage averages {levels[ours]} of "
+        f"After {figure(days, 'days')} the mage averages {levels[ours]} of "
         f"Exhaustion if {NIGHTS[ours]}, as read here. It is {', and '.join(others)}."
     )
     free = facts.rules.fatigue.free_days
     if 0 < free < days and levels[ours].value > 0:
         rested = facts.answer("fatigue", "exhausted", **trip, rest_every=free)
         detail += f" A day off after every {free} avoids every save." * rested.is_exactly(0)
+    with suppress(InputError):  # The chapter says why there is no best play.
+        detail += "" if (resting := best_rest(facts)) is None else f" {resting}."
     fate = f"dies on {deaths[ours]} of slow crossings"
     fate = "survives every slow crossing" if deaths[ours].is_exactly(0) else fate
-    return f"A lone {CON_SAVE:+} mage {fate}", detail
+    return f"A lone {CON_SAVE:+} mage who never rests {fate}", detail
+
+
+def best_rest(facts: Facts) -> str | None:
+    if (voyage := lone_mage(facts.rules)) is None:
+        return None
+    dead, days = (facts.answer("voyage", metric, file=voyage) for metric in ("dead", "days_out"))
+    return (
+        f"If the crew rests at the best moments, a lone {CON_SAVE:+} mage dies on {dead} of slow "
+        f"crossings, and {figure(slow_crossing(facts.rules), 'helm days')} take {days}"
+    )
 
 
 def off_lane(facts: Facts) -> tuple[str, str]:

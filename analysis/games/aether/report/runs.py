@@ -9,6 +9,8 @@ from analysis.games.aether.report.cases import (
     NAV_BONUS,
     NAV_BONUSES,
     TRIPS,
+    habits,
+    lone_mage,
     readings,
     slow_crossing,
     start_band,
@@ -38,7 +40,7 @@ def runs(rules: Rules) -> Runs:
     start, end = max(
         combinations(regions, 2), key=lambda it: lane_days(rules, it[0], it[1], "slow")
     )
-    return {
+    asked: dict[str, Query | list[Query]] = {
         "escape_odds": ask(
             "chase",
             ["escaped"],
@@ -77,3 +79,7 @@ def runs(rules: Rules) -> Runs:
         "patrols": ask("patrol", deception_bonus=bonuses, stops=[1, 3, 5]),
         "voyages": [ask("voyage", file=read_voyage(analysis.example(name))) for name in VOYAGES],
     }
+    if voyage := lone_mage(rules):
+        asked["rest_habits"] = ask("voyage", file=voyage, vary={"ship.rest_when": [*habits(rules)]})
+        asked["rest_choice"] = Query("choices", ("voyage",), {"file": voyage})
+    return asked
