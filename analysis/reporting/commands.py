@@ -10,7 +10,7 @@ import tomlkit
 from analysis.catalogue import limits
 from analysis.catalogue.declaration import flag
 from analysis.catalogue.wording import cell_text
-from analysis.design.targets import Target, default_targets_text
+from analysis.design.targets import Target, default_targets, default_targets_text
 from analysis.design.variants import variant_text
 from analysis.reporting.brief import Brief
 from analysis.reporting.queries import Query
@@ -44,6 +44,11 @@ class Commands:
 
     def _line(self, query: Query) -> str:
         sampling, options = self.brief.sampling, dict(query.options)
+        if query.command == "ask" and query.study not in self.brief.rules.mechanics:
+            # A study that was made in Python has no command.
+            options |= {"rules": RULES} if RULES in self.files else {}
+            keywords = "".join(f", {name}={value!r}" for name, value in options.items())
+            return f"analysis.ask({query.study!r}{keywords})"
         voyages = _each(options.pop("file", ()))
         if query.takes_rules and RULES in self.files:
             options["rules"] = RULES
@@ -85,7 +90,9 @@ class Commands:
         return self._paths[text]
 
     def _targets_text(self, targets: Sequence[Target]) -> str:
-        if self.brief.has_default_targets:
+        if self.brief.has_default_targets and len(targets) == len(
+            default_targets(self.brief.games)
+        ):
             return default_targets_text(self.brief.games)
         entries = []
         for target in targets:

@@ -36,7 +36,7 @@ def passing(table):
 
 def verify_by_its_queries(sentence, answers):
     """The sentences that any game has. `answers` are its commands' tables, each with its metric."""
-    table, metric = answers[0]
+    table = answers[0][0]
     if match := re.fullmatch(r"(\d+) of (\d+) targets pass\.", sentence):
         assert (passing(table).sum(), len(passing(table))) == tuple(map(int, match.groups()))
     elif sentence.startswith(("With all the mends", "It breaks")):
