@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from analysis.catalogue.wording import amount, captioned, percent, spaced
 from analysis.design.choosing import Decision
+from analysis.design.policy_plot import plot_choices
 from analysis.display.views import records
 from analysis.reporting.exhibits import Exhibit, Source
 from analysis.reporting.facts import Claim
@@ -12,8 +13,7 @@ from analysis.reporting.words import inputs_in_words
 
 def exhibits(source: Source) -> Iterator[Claim | Exhibit]:
     """From the table of one `choices` query."""
-    (query,), rows = source.queries, records(source.rows)
-    where = inputs_in_words(str(query.arguments[0]), query.options)
+    rows, where = records(source.rows), _where(source)
     for row in rows:
         verdict = "a real choice" if row["verdict"] == Decision.DEPENDS else "not a real choice"
         yield source.claim(f"“{captioned(row['choice'])}” is {verdict} ({where})", row["advice"])
@@ -27,3 +27,15 @@ def exhibits(source: Source) -> Iterator[Claim | Exhibit]:
         for row in rows
     ]
     yield source.showing(f"The goal under each way of playing ({where}).", header, body)
+
+
+def policy(source: Source) -> Exhibit | None:
+    """A picture of best play, where one or two things decide it."""
+    if not source.rows.attrs.get("policies"):
+        return None
+    return source.picture(f"What best play does ({_where(source)}).", None, plot_choices)
+
+
+def _where(source: Source) -> str:
+    (query,) = source.queries
+    return inputs_in_words(str(query.arguments[0]), query.options)

@@ -22,7 +22,7 @@ from sims import InputError, Rules, load_rules
 from sims.config.written import HOUSE_RULES, MECHANICS
 from sims.rules import homes_of, tables_of
 
-_POINTS_EACH_WAY = 4
+_POINTS_EACH_WAY = 3
 
 
 def runs(brief: Brief) -> dict[str, Query | list[Query]]:
@@ -55,7 +55,8 @@ def chapters(desk: Desk) -> Iterator[Chapter]:
     for name, csv in _csvs(rules, HOUSE_RULES).items():
         yield Chapter(csv, f"House rule: {captioned(name)}", list(_house_rule(desk, name, csv)))
     if "choices" in desk.pieces:
-        told = [each for piece in desk.pieces["choices"] for each in choices.exhibits(piece)]
+        pieces = desk.pieces["choices"]
+        told = [each for it in pieces for each in (*choices.exhibits(it), choices.policy(it))]
         yield Chapter("choices", "Which of our choices are real", told)
 
 
@@ -68,13 +69,12 @@ def _csvs(rules: Rules, heading: str) -> dict[str, str]:
 
 
 def _sweep(study: Study) -> dict[str, range]:
-    """The first input that is a number, a few steps each way."""
+    """The first input that is a number, a few steps each way. One above 0 stays above 0."""
     for each in study.inputs:
         if type(each.default) is int and each.usual:
-            step = max(1, abs(each.default) // (2 * _POINTS_EACH_WAY))
+            step = max(1, abs(each.default) // 10)
             low, high = (each.default + side * step * _POINTS_EACH_WAY for side in (-1, 1))
-            low += step * (each.default > 0) * max(0, math.ceil((1 - low) / step))
-            return {each.name: range(low, high + 1, step)}
+            return {each.name: range(max(low, 1) if each.default > 0 else low, high + 1, step)}
     return {}
 
 
@@ -97,13 +97,13 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
     given = [f"{key} is {value}" for key, value in (*mechanic.inputs, *mechanic.numbers)]
     setting = f" Here {joined(given)}." if given else ""
     yield Listing(f"{study.question}{setting}", mechanic.text.strip("\n"))
-    yield answered.table("How it turns out.")
+    yield answered.table(f"How it turns out{' under best play' * bool(mechanic.choices)}.")
     if sweep := _sweep(study):
         (swept,), metric = sweep, study.metrics[0]
         source, title = desk[f"swept_{csv}"], None
         if answers := source.answers(metric.name):
             first, last = (f"{a} at {swept} {a.cells[swept]}" for a in (answers[0], answers[-1]))
-            title = source.claim(f"{metric.help} is {first}, and {last}")
+            title = source.claim(f"{metric.help}: {first}, and {last}")
         yield source.curves(f"{metric.help}, by {swept}.", title, metric.name, x=swept)
 
 

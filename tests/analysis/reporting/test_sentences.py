@@ -65,7 +65,7 @@ def verify_by_its_queries(sentence, answers):
         assert any(says(text, after) for text in re.findall(FIGURE, sentence.rpartition(",")[0]))
     elif figures := figures_in(r".*: the chance of arriving is #\.", sentence):
         assert says(figures[0], *values(table, "arrived"))
-    elif figures := figures_in(r"Mended is # at bonus (\d+), and # at bonus (\d+)\.", sentence):
+    elif figures := figures_in(r"Mended: # at bonus (\d+), and # at bonus (\d+)\.", sentence):
         by_bonus = dict(zip(table["bonus"].unique(), values(table, "mended"), strict=True))
         assert all(says(figures[n], by_bonus[int(figures[n + 1])]) for n in (0, 2))
     else:
