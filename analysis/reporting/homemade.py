@@ -1,6 +1,5 @@
 """The chapters on what the team wrote: voyages, mechanics and house rules, and their choices."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 

@@ -1,0 +1,88 @@
+"""The chapters on what a team wrote."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+from pytest import approx
+
+import analysis
+
+VARIANT = """
+[mechanics."Last chance"]
+inputs = { luck = 1 }
+metrics = { lives = "chance" }
+goal = "lives"
+rule = '''
+die = 1d6  # ``` <b id=marked>
+may reroll:
+    die = 1d6
+lives = die >= 4 - luck
+'''
+
+[house_rules.hard_hull]
+on = "challenge"
+rule = "hull_damage += 1"
+
+[house_rules.all_hands]
+on = "push"
+enabled = false
+rule = "speed_gain += 1"
+"""
+VOYAGE = """
+game = "voidspace"
+ship = { helm = "major", navigator_level = 3, hull = 30, skill = 50, checks = 4 }
+legs = [{ parsecs = 500, by = "void", challenge_every = 7 }]
+"""
+OPTIONS = {"games": "voidspace", "trials": 300, "workers": 1}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("homemade")
+    (folder / "variant.toml").write_text(VARIANT)
+    (folder / "trip.toml").write_text(VOYAGE)
+    analysis.report(folder, rules=folder / "variant.toml", voyages=folder / "trip.toml", **OPTIONS)
+    return folder
+
+
+def test_a_mechanic_is_answered_and_its_text_stays_text(folder):
+    lives = pd.read_csv(folder / "mechanic_last_chance.csv").set_index("metric")["exact"]["lives"]
+    assert lives == approx(1 - (2 / 6) ** 2)
+    markdown = MarkdownIt().render((folder / "README.md").read_text("utf-8"))
+    for page in markdown, (folder / "index.html").read_text("utf-8"):
+        assert "``` &lt;b id=marked&gt;\nmay reroll:\n    die = 1d6" in page
+        assert "<b id=marked>" not in page
+
+
+def test_it_says_which_choices_are_real(folder):
+    assert "“Reroll” is a real choice (Last chance)" in (folder / "README.md").read_text("utf-8")
+    assert (folder / "figures/choices-2.svg").is_file()
+
+
+def test_a_house_rule_that_is_off_is_priced_too(folder):
+    row = pd.read_csv(folder / "house_rule_all_hands.csv").query("metric == 'speed_gain'").iloc[0]
+    assert row["after"] - row["before"] == approx(1)
+
+
+def test_the_teams_voyage_is_sailed_without_each_house_rule_and_with_it(folder):
+    table = pd.read_csv(folder / "voyages_house_rule_hard_hull.csv")
+    without, with_it = table.query("metric == 'hull_damage'")["exact"]
+    usual = analysis.voyage(folder / "trip.toml", trials=1).set_index("metric")["exact"]
+    assert without == approx(usual["hull_damage"])
+    assert with_it > without
+
+
+def test_a_choice_with_no_goal_is_skipped_and_says_so(write):
+    aimless = write(
+        "aimless.toml", '[house_rules.x]\non = "push"\nrule = "may go:\\n speed_gain += 1"'
+    )
+    found = analysis.report("out", rules=aimless, **OPTIONS)
+    text = Path("out/README.md").read_text("utf-8")
+    assert "Not answered under these rules" in text
+    assert "goal" in text.partition("## Voidspace: pushing")[2].partition("\n## ")[0]
+    assert "Skipped" in found.attrs["notes"][0]
+    assert Path("out/challenge.csv").is_file()
+    assert not Path("out/push.csv").exists()
+    assert analysis.report("out", check=True, rules=aimless, **OPTIONS).empty
