@@ -37,7 +37,7 @@ def readings(key: str) -> dict[str, list[str]]:
 
 
 def start_band(rules: Rules) -> str:
-    return str(rules.chase.bands[rules.chase.middle_band])
+    return str(rules.chase.bands[rules.chase.start_band])
 
 
 def far_apart(rules: Rules) -> tuple[str, str] | None:
@@ -70,7 +70,7 @@ def habits(rules: Rules) -> dict[str, str]:
         "best": "at the best moments",
         "exhaustion >= 2": "at 2 levels of Exhaustion",
         f"streak >= {free}": f"after every {figure(free, 'helm days')}",
-        "streak < 0": "never",
+        "never": "never",
     }
 
 
