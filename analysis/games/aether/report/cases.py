@@ -3,11 +3,11 @@
 import math
 from fractions import Fraction
 from itertools import combinations, pairwise
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csgraph
 
+import analysis
 from analysis.catalogue.wording import figure
 from sims import Rules
 from sims.aether.route import lane_days
@@ -58,9 +58,10 @@ def lone_mage(rules: Rules) -> VoyageFile | None:
     """A slow crossing as a voyage, on which the crew chooses when to rest."""
     if (ends := far_apart(rules)) is None:
         return None
-    voyage = read_voyage(Path(__file__).with_name("lone-mage.toml"))
+    voyage = read_voyage(analysis.example("lone-crossing"))
     route = {"legs.1.origin": ends[0], "legs.1.destination": ends[1]}
-    return voyage.edited(route | {"crew.1.con_save": CON_SAVE})
+    slowed = {"ship.short_crew": rules.ships[voyage.plan.ship.type].speed != "slow"}
+    return voyage.edited({**route, **slowed, "crew.1.con_save": CON_SAVE})
 
 
 def habits(rules: Rules) -> dict[str, str]:
