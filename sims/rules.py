@@ -210,6 +210,7 @@ def _changed(base: Rules, given: _Edits, name: object, as_typed: bool = False) -
         if not written.heading_of(key)
         for edit in settings.flatten(_as_list(value) if as_typed else value, key)
     ]
+    written.refuse_inputs(tables, [key for key, _ in edits])
     spelled, voyage = _spelled(edits, values | own, base._voyage, as_typed)
     if numbers := [(written.place_in(tables, k), v) for k, v in spelled.items() if k in own]:
         tables = written.rewritten(tables, numbers, [])
@@ -318,4 +319,4 @@ def _as_list(value: object) -> object:
     try:
         return tomllib.loads(f"value = {text}")["value"] if text[:1] in "[\"'" else text
     except (ValueError, RecursionError):
-        return text.strip("[]")
+        return text[1:-1] if re.fullmatch(r"\[[^][]*\]", text) else text  # Dice may have [labels].

@@ -12,6 +12,7 @@ from functools import lru_cache
 
 MAX_VALUE = 1_000_000_000
 
+_MAX_LISTED = 30
 _NUMBER = re.compile(r"[+-]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,2})?|\d{1,9}/\d{1,9}")
 _SWITCHES = {"yes": True, "true": True, "y": True, "on": True, "1": True}
 _SWITCHES |= {"no": False, "false": False, "n": False, "off": False, "0": False}
@@ -91,16 +92,18 @@ def nearest(name: object, options: Iterable[str], likeness: float = 0.0) -> str 
 
 
 def choose(name: object, options: Iterable[str], what: str) -> str:
-    """The option that `name` spells, or a refusal that offers the nearest."""
+    """The option that `name` spells, or a refusal that offers one that is near."""
     options = list(options)
     if isinstance(name, str) and name in options:
         return options[options.index(name)]
     if (found := find(name, options)) is not None:
         return found
     start_alike = [option for option in options if bare(option)[:3] == bare(name)[:3]]
-    closest = nearest(name, options, 0.6) or nearest(name, start_alike or options)
-    listed = f" Choose from: {', '.join(options)}." if len(options) <= 20 else ""
-    raise InputError(f"unknown {what} {quoted(name)}. Did you mean '{closest}'?{listed}")
+    closest = nearest(name, options, 0.6) or nearest(name, start_alike)
+    guess = f" Did you mean '{closest}'?" if closest else ""
+    shown = [*options[:_MAX_LISTED], *["..."] * (len(options) > _MAX_LISTED)]
+    listed = "" if closest and len(options) > _MAX_LISTED else f" Choose from: {', '.join(shown)}."
+    raise InputError(f"unknown {what} {quoted(name)}.{guess}{listed}")
 
 
 def fraction(value: object) -> Fraction | None:

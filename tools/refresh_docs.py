@@ -15,7 +15,7 @@ from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 from analysis.catalogue.declaration import describe, flag
-from analysis.catalogue.register import STUDIES
+from analysis.catalogue.register import GAMES, STUDIES, voyage_metrics
 from analysis.cli.main import BAD_INPUT, run
 from analysis.design.questions import headlines
 from sims.config.settings import declared, flatten
@@ -78,7 +78,13 @@ def _study(name: str) -> str:
     study = STUDIES[name]
     inputs = [[f"`{flag(each.name)}`", describe(each)] for each in study.inputs]
     metrics = [[f"`{each.name}`", each.unit, each.help] for each in study.metrics]
-    tables = _table(["Input", "Meaning"], inputs), _table(["Metric", "Unit", "Meaning"], metrics)
+    headings = ["Metric", "Unit", "Meaning"]
+    if study.takes_voyage:
+        headings.append("Games")
+        for row, metric in zip(metrics, study.metrics, strict=True):
+            games = (g for g in GAMES if metric.name in [m.name for m in voyage_metrics(g)])
+            row.append(", ".join(games))
+    tables = _table(["Input", "Meaning"], inputs), _table(headings, metrics)
     return "\n\n".join([study.question, *tables]).replace("{}", "N")
 
 

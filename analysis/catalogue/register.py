@@ -17,7 +17,17 @@ from sims.values import InputError, choose, find, worded
 if TYPE_CHECKING:
     from sims import Rules
 
-__all__ = ["GAMES", "STUDIES", "add", "parts", "studies", "studies_of", "study_named"]
+__all__ = [
+    "GAMES",
+    "STUDIES",
+    "add",
+    "check_names",
+    "parts",
+    "studies",
+    "studies_of",
+    "study_named",
+    "voyage_metrics",
+]
 
 
 def parts(name: str) -> dict[str, ModuleType]:

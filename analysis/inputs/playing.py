@@ -3,10 +3,10 @@
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
-from analysis.catalogue.declaration import GOAL, PLAY, Inputs, Metric, Study
+from analysis.catalogue.declaration import GOAL, PLAY, Inputs, Metric, Percentile, Study
 from analysis.catalogue.wording import joined
 from analysis.catalogue.written import WrittenStudy
-from analysis.inputs.cases import Case, Cell, Scenario, about_row
+from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, about_row
 from sims import Rules
 from sims.config.written import HOUSE_RULES
 from sims.engine.choices import Goal, Play, Playing, choices_in
@@ -65,7 +65,7 @@ def _with_play(
         process=Playing(scenario.process, goal, play) if choices or text else scenario.process,
         metrics=(*scenario.metrics, _GOAL_METRIC) if text else scenario.metrics,
         asked=scenario.asked | cells,
-        cells=scenario.asked | cells | scenario.cells,
+        cells=scenario.asked | cells | scenario.cells | cells,
         inputs=scenario.inputs | {name: value for name, value in how.items() if value},
         notes=(*scenario.notes, *notes),
         choices=choices,
@@ -127,9 +127,12 @@ def _play_of(
 def _weights(text: str, metrics: Sequence[Metric]) -> Goal:
     from sims.language.goals import parse_goal
 
-    names = dict.fromkeys([*(metric.name for metric in metrics), "unresolved"])
+    averages = (metric.name for metric in metrics if not isinstance(metric, Percentile))
+    names = dict.fromkeys([*averages, UNRESOLVED.name])
     goal = parse_goal(text)
     try:
-        return tuple(sorted((name and choose(name, names, "metric"), w) for name, w in goal))
+        return tuple(
+            sorted((name and choose(name, names, "metric for a goal"), w) for name, w in goal)
+        )
     except InputError as refusal:
         raise Unplayable(str(refusal)) from None

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 from pydantic_core import ErrorDetails
 
 from sims import values
-from sims.dice.die import tidy
+from sims.dice.die import Die, tidy
 from sims.values import InputError
 
 
@@ -49,7 +49,7 @@ def number_or_dice(value: object, low: int, high: int) -> int | str:
             f"not {values.quoted(value)}."
         )
     dice = tidy_dice(value)
-    return dice if values.fraction(dice) is None else values.whole(dice, low, high)
+    return dice if "d" in dice else values.whole(int(Die.parse(dice).faces[0]), low, high)
 
 
 def tidy_dice(value: object) -> str:

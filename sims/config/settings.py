@@ -104,11 +104,11 @@ def spell(key: Key, known: Mapping[Key, Any]) -> Key:
         raise InputError(f"{quoted(dotted)}: a variant's name goes above its first [heading].")
     keys = [".".join(key) for key in known]
     same_ending = [name for name in keys if bare(name).endswith(f".{bare(key[-1])}")]
-    closest = nearest(dotted, keys, 0.8) or nearest(dotted, same_ending or keys)
-    raise InputError(
-        f"unknown rule key {quoted(dotted)}. Did you mean '{closest}'? "
-        f"{command('rules')} lists them."
+    closest = (
+        nearest(dotted, keys, 0.8) or nearest(dotted, same_ending) or nearest(dotted, keys, 0.6)
     )
+    guess = f" Did you mean '{closest}'?" if closest else ""
+    raise InputError(f"unknown rule key {quoted(dotted)}.{guess} {command('rules')} lists them.")
 
 
 def _names_under(parent: Key, known: Mapping[Key, Any]) -> list[str]:

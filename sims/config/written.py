@@ -23,6 +23,7 @@ from sims.values import (
     choose,
     find,
     is_switch_word,
+    option,
     quoted,
     switch,
 )
@@ -152,6 +153,18 @@ def place_in(written: Written, key: Key) -> Key:
     """Where its table holds a written rule's setting."""
     home = next(home for home in written if home[1] == key[0])
     return (*home, "numbers", key[1]) if key[1] in written[home].numbers else (*home, key[1])
+
+
+def refuse_inputs(written: Written, keys: list[Key]) -> None:
+    """An input is asked, not set, though both are written in the same table."""
+    for (_, name), table in written.items():
+        inputs = table.inputs if isinstance(table, MechanicTable) else {}
+        for key in keys:
+            if bare(key[0]) == bare(name) and (found := find(key[-1], inputs)):
+                raise InputError(
+                    f"{found} is an input of {name}, not one of its numbers. Ask with "
+                    f"{option(found)}, or move it to `numbers`."
+                )
 
 
 def rewritten(written: Written, edits: list[tuple[Key, Any]], groups: list[str]) -> Written:

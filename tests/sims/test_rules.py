@@ -43,6 +43,16 @@ def test_set_applies_on_top_of_a_variant(write):
     assert rules.label == "kind; chase.open_margin=3; lock.dc=12"
 
 
+@pytest.mark.parametrize("typed", ["2D10", "[fire] 2d10", "2d10 [fire]", "[a] 2d10 [b]", "'2d10'"])
+def test_dice_are_set_in_any_spelling(typed):
+    assert load_rules(set={"lock.dice": typed}).lock.dice == "2d10"
+
+
+def test_a_key_like_no_other_gets_no_guess():
+    with pytest.raises(InputError, match=r"'weather\.wind'\. `analysis\.rules\(\)` lists them"):
+        load_rules(set="weather.wind=3")
+
+
 def test_a_variant_can_add_a_ship(write):
     rules = load_rules(write("v.toml", '[ships.Cutter]\nsize = "Small"\nspeed = "normal"'))
     assert rules.ships["Cutter"].speed == "normal"

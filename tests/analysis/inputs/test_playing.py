@@ -73,8 +73,8 @@ def test_a_study_that_the_choice_does_not_reach_is_as_it_was():
 @pytest.mark.parametrize(
     ("other", "words"),
     [
-        ({"goal": "-opened"}, "luck wants 'opened' and greed wants '-opened'"),
-        ({"goal": "gold"}, "the goal of greed"),
+        ({"goal": "-opened"}, "luck wants 'opened' and the house rule greed wants '-opened'"),
+        ({"goal": "gold"}, "greed here: unknown metric for a goal 'gold'. Choose"),
     ],
 )
 def test_goals_that_cannot_be_followed_are_refused(other, words):
@@ -94,12 +94,17 @@ def test_the_same_goal_in_other_words_is_no_disagreement():
         ({}, {"play": "random"}, "no choice to make here"),
         ({"luck": LUCK}, {"play": "always:spend_lock"}, "Did you mean 'spend_luck'"),
         ({"luck": LUCK}, {"play": "sometimes"}, "play: must be best, random"),
-        ({"luck": LUCK}, {"goal": "opend"}, "goal: unknown metric 'opend'"),
+        ({"luck": LUCK}, {"goal": "opend"}, "goal: unknown metric for a goal 'opend'"),
     ],
 )
 def test_a_bad_play_or_goal_is_refused(variant, given, words):
     with pytest.raises(InputError, match=words):
         analysis.lock(rules=rules(**variant), **given, **QUICK)
+
+
+def test_a_percentile_is_no_goal():
+    with pytest.raises(InputError, match="unknown metric for a goal"):
+        analysis.fuel(goal="-crystals_to_carry", **QUICK)
 
 
 def test_a_sheets_play_and_goal_count_only_where_there_is_a_choice(write):

@@ -50,6 +50,11 @@ def test_a_repeated_value_is_answered_with_a_warning(given):
         assert len(asked("lock", **given)) > 1
 
 
+def test_a_bonus_is_a_number_if_it_can_be_and_otherwise_tidy_dice():
+    found = asked("lock", bonus=["+2", 3.0, "2 + 3", "2 + D4 [bless, guidance]"])
+    assert [each.cells["bonus"] for each in found] == [2, 3, 5, "2+1d4"]
+
+
 def test_rules_can_be_given_as_text():
     as_text = analysis.lock(set="lock.dc=12", vary=["lock.dice=1d20,2d10"], **QUICK)
     as_dict = analysis.lock(set={"lock.dc": 12}, vary={"lock.dice": ["1d20", "2d10"]}, **QUICK)

@@ -95,6 +95,7 @@ def test_a_number_can_be_set_under_its_own_heading_too(write):
         ('on = "chase"', 'on = "chaze"', "house_rules.daring: on: unknown moment 'chaze'"),
         ('on = "chase"', "", "house_rules.daring: on: is missing"),
         ("inputs =", "input =", "Did you mean 'inputs'"),
+        ("[mechanics.repairs]", "[repairs]\nbonus = 1\n[mechanics.repairs]", "is an input of"),
         ("dc = 12", "dc = 1.5", "numbers.dc: must be a whole number"),
         ("dc = 12", 'dc = "hard"', "or dice such as"),
         ("dc = 12", "dc = 12, DC = 3", "too alike"),
