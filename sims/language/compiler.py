@@ -319,7 +319,7 @@ class _Compiler(ExpressionCompiler):
         body = self._block(loop.body)
         self._repeats -= 1
         going = applied(Operator.MORE, Column(left), Constant(0))
-        self.steps.append(Loop(going, (*counting, *body), patience=max(times.bounds.high, 0)))
+        self.steps.append(Loop(going, (*counting, *body), patience=max(times.bounds.high, 1)))
 
     def _heading(self, heading: If | While) -> tuple[Formula, Steps]:
         """Its test, and what to say when it holds. A test with dice is told as they are rolled."""

@@ -15,6 +15,7 @@ from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Pool
 from sims.language.bounds import ANY_ROLL, YES_OR_NO, Bounds, bounds_after
 from sims.language.formulas import Column, Constant, Formula, Rolled, applied
 from sims.language.steps import (
+    MAX_KINDS,
     Apply,
     Change,
     Outcome,
@@ -253,11 +254,11 @@ class ExpressionCompiler:
             total = applied(Operator.MULTIPLY, count.formula, sides.formula)
             test = applied(Operator.OR, many, applied(Operator.MORE, total, Constant(MAX_TOTAL)))
             self.refuse(test, f"it goes past the limit on dice: {LIMITS}.")
-        if pool.each or pool.keeping:
+        if pool.each or pool.keeping or varied.columns[1:]:
             self.refuse(
                 varied,
-                "its dice are impossible: they would roll for ever, keep a negative number of "
-                "dice, or go past the limit on dice.",
+                "its dice would roll for ever, keep a negative number of dice, or go past a limit "
+                f"on dice, such as {MAX_KINDS:,} different kinds at once.",
             )
         return self._roll(varied, "")
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sims.arrays import Bools
+from sims.arrays import Bools, distinct_rows
 from sims.dice.die import Die, pool_die
 from sims.dice.odds import check_pool
 from sims.dice.pool import Pool
@@ -18,6 +18,9 @@ from sims.engine.state import Changes, Condition, State
 from sims.language.formulas import NO_DICE, Column, Constant, Formula, truth
 from sims.language.tree import Line
 from sims.values import InputError
+
+# The odds of each kind of dice are worked out apart, so one line may not roll too many kinds.
+MAX_KINDS = 2_000
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,12 @@ class VariedPool:
         return pool_die(self.given(*values))
 
     def is_impossible(self, state: State) -> Bools:
-        rows = np.column_stack([state[name] for name in self.columns])
-        distinct, which = np.unique(rows, axis=0, return_inverse=True)
-        faults = np.array([bool(fault_in(self.given(*row))) for row in distinct], dtype=bool)
-        return faults[which.ravel()]
+        columns = [state[name] for name in self.columns]
+        firsts, which = distinct_rows(columns, len(columns[0]))
+        if len(firsts) > MAX_KINDS:
+            return np.ones(len(which), bool)
+        pools = (self.given(*(column[first] for column in columns)) for first in firsts)
+        return np.array([bool(fault_in(pool)) for pool in pools], dtype=bool)[which]
 
 
 def fault_in(pool: Pool[int]) -> str:

@@ -1,4 +1,4 @@
-"""House rules, on a moment made up for the purpose and on the games' own."""
+"""House rules, on moments made up for the purpose."""
 
 import re
 from dataclasses import dataclass

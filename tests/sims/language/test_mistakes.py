@@ -13,7 +13,7 @@ CLEAN = "while hits < 2:\n    tries += 1\n    if 1d6 - 1 >= 3:\n        hits += 
 
 def refusal(text, **more):
     with pytest.raises(InputError) as raised:
-        play(written(text, **more).process(), 1, range(200))
+        play(written(text, **more).process(), 1, range(5_000))
     return str(raised.value)
 
 
@@ -117,6 +117,7 @@ def test_a_rule_as_people_type_it(text):
         ("x = 1d(x - 1)", "1 side"),
         ("x = (x * 1000000)d6", "limit on dice"),
         ("x = 1d(x)!", "for ever"),
+        ("x = (1d100)d(1d20)kh(1d100)", "2,000 different kinds"),
     ],
     ids=lambda value: value[:30],
 )
