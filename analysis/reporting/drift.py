@@ -26,6 +26,7 @@ Row = dict[str, str]
 _OF_THE_RUN = {"ci_low", "ci_high", "p05", "p50", "p95", "trials", "seed", "method"}
 _WORDS = {"rules", "rules_before", "rules_after", "note", "sentence", "meaning", "readings", "kind"}
 _WORDS |= {"found", "wanted", "errata", "advice", "query"}
+_ONLY_WORDS = "sentences.csv"
 # A row's interval is that of the first of these that it has.
 _SAMPLED = ("estimate", "difference", "value")
 _SAMPLED_WITHOUT_INTERVAL = {"before", "after", "effect"}
@@ -45,7 +46,8 @@ def drift(folder: Path, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     if not files:
         return frame([{"sentence": f"There is no report in {folder}."}], columns)
     rows = [row | {"file": file} for file in files for row in _moves(folder / file, fresh[file])]
-    if others := [name for name in claimed if name.endswith(".csv") and name not in fresh]:
+    numbers = [name for name in claimed if name.endswith(".csv") and name != _ONLY_WORDS]
+    if others := [name for name in numbers if name not in fresh]:
         warnings.warn(
             f"Not checked: {joined(others)}. Give the options that the report was made with.",
             stacklevel=2,

@@ -74,6 +74,7 @@ def test_the_teams_voyage_is_sailed_without_each_house_rule_and_with_it(folder):
     assert with_it > without
 
 
+@pytest.mark.filterwarnings("error:Not checked")
 def test_a_choice_with_no_goal_is_skipped_and_says_so(write):
     aimless = write(
         "aimless.toml", '[house_rules.x]\non = "push"\nrule = "may go:\\n speed_gain += 1"'
