@@ -7,9 +7,10 @@ import pandas as pd
 
 from analysis.catalogue.declaration import DiceInput
 from analysis.catalogue.register import studies
-from analysis.catalogue.wording import captioned, cell_text, in_words, one_line
+from analysis.catalogue.wording import captioned, cell_text, in_words, joined, one_line, spaced
 
 _NAME_COLUMN = re.compile(r"(?i)(\b|_)(name|scenario|label|title|who|character)\b")
+_SWITCHES = {"true": "yes", "false": "no"}
 _WRITTEN = re.compile(r"(mechanics|house_rules)\.(.+)=text#\w+")
 
 
@@ -46,8 +47,8 @@ class Names:
             return declared.unset if declared and "," not in declared.unset else "-"
         if isinstance(declared, DiceInput) and declared.usual and declared.usual[0] < 0:
             return text if text.startswith("-") else f"+{text}"
-        is_name = declared.options if declared else _is_key(column) and not self.is_carried(column)
-        return text.replace("_", " ") if is_name else text
+        is_ours = declared.options if declared else _is_key(column) and not self.is_carried(column)
+        return _SWITCHES.get(text, spaced(text)) if is_ours and text.isidentifier() else text
 
     def scenario(self, cells: Mapping[str, object]) -> str:
         """As in "bonus: +2, tries: 3". A name from a sheet or a file speaks for itself."""
@@ -71,6 +72,10 @@ class Names:
     def is_numbered(self, metric: str) -> bool:
         """Whether it is one of a series, such as a mishap on each leg."""
         return bool(re.search(r"\d$", metric)) and re.sub(r"\d+$", "{}", metric) in self._metrics
+
+    def number_of(self, metric: str) -> int:
+        """Its place in a series, or 0."""
+        return int(re.findall(r"\d+", metric)[-1]) if self.is_numbered(metric) else 0
 
 
 def rules_of(table: pd.DataFrame, most: int | None = None) -> str:
@@ -108,15 +113,15 @@ def _in_force(changes: list[str], asked: set[str]) -> list[str]:
     written = {found[2]: found[1] for found in map(_WRITTEN.fullmatch, changes) if found}
     idle = {name for name, kind in written.items() if kind == "mechanics" and name not in asked}
     idle |= {name for name in written if f"{name}.enabled=false" in changes}
-    kept = []
-    for change in changes:
-        found = _WRITTEN.fullmatch(change)
-        name = found[2] if found else change.partition(".")[0]
-        if found and found[1] == "house_rules":
-            kept.append(f"house rule {name}{' off' * (name in idle)}")
-        elif not found and name not in idle and change != f"{name}.enabled=true":
-            kept.append(change)
-    return kept
+    house = [n + " (off)" * (n in idle) for n, kind in written.items() if kind == "house_rules"]
+    settings = [
+        change
+        for change in changes
+        if not _WRITTEN.fullmatch(change)
+        and (name := change.partition(".")[0]) not in idle
+        and change != f"{name}.enabled=true"
+    ]
+    return [f"house rule{'s' * (len(house) > 1)} {joined(house)}"] * bool(house) + settings
 
 
 def _is_key(column: str) -> bool:

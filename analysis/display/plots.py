@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
+from analysis.catalogue.declaration import GOAL
 from analysis.catalogue.wording import amount, captioned, cell_text, figure, in_words, percent
 from analysis.display import marks
 from analysis.display.arranging import (
@@ -57,8 +58,11 @@ def picture_of(
     if table["metric"].is_unique:
         return plot_voyage(table)
     chances = table[(table["unit"] == "chance") & (best(table) > 0)]["metric"]
-    shown = filterfalse(Names(table).is_numbered, chances)
-    return plot(table, list(dict.fromkeys([table["metric"].iloc[0], *shown]))[:4])
+    shown = dict.fromkeys(
+        [table["metric"].iloc[0], *filterfalse(Names(table).is_numbered, chances)]
+    )
+    goal = {GOAL.name} & set(table["metric"])
+    return plot(table, [*list(shown)[: 4 - len(goal)], *goal])
 
 
 def plot(

@@ -187,7 +187,7 @@ def scale(
     axis.set_label_text("\n".join(wrapped(label if is_said else f"{label} ({unit})", width, 3)))
     if axis.isDefault_majloc:
         axis.set_major_locator(_Ticks(is_whole, most))
-        cast(Axes, axis.axes).autoscale_view()
+        axis.axes.autoscale_view()
     axis.set_major_formatter(
         FuncFormatter(lambda v, _: f"{v * 100:.6g}%" if is_chance else f"{v:,.10g}")
     )

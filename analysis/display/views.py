@@ -27,6 +27,7 @@ from analysis.running.results import COLUMNS, input_columns
 
 _RARE = 0.00005
 _MAX_TARGET_COLUMNS = 6
+_MAX_FILES = 4
 
 
 @dataclass(frozen=True)
@@ -235,6 +236,13 @@ def results_view(table: pd.DataFrame, most: int | None = None) -> View:
         notes.append(f"Copied from the sheet, and not used as inputs: {', '.join(carried)}.")
     if most is not None and len(shown) > most:
         notes.insert(0, f"... and {len(shown) - most:,} more rows. Use --csv to get them all.")
+    caption = _asked(table, names, changing)
+    is_of_files = "file" in changing and "value" not in table
+    if is_of_files and distinct(table, changing) == table["file"].nunique() <= _MAX_FILES:
+        own = [name for name in changing if name != "file"]
+        for file, part in table.groupby("file", sort=False):
+            caption += f" {file}: {said}" if (said := _fixed(part, names, own).strip()) else ""
+        return View(*_side_by_side(shown, names), caption, notes)
     rows = records(shown[:most])
     figures = [_figures(row) for row in rows]
     used = [name for name in figures[0] if any(each[name] for each in figures)]
@@ -243,7 +251,23 @@ def results_view(table: pd.DataFrame, most: int | None = None) -> View:
         scenario = [names.cell(name, row[name]) for name in changing]
         body.append([text * (scenario != last) for text in scenario] + [each[n] for n in used])
         last = scenario
-    return View([*map(names.heading, changing), *used], body, _asked(table, names, changing), notes)
+    return View([*map(names.heading, changing), *used], body, caption, notes)
+
+
+def _side_by_side(table: pd.DataFrame, names: Names) -> tuple[list[str], list[list[str]]]:
+    """A row for each metric, with each file's estimate beside its exact value or its interval."""
+    header, columns = ["metric"], []
+    for file, part in table.groupby("file", sort=False):
+        figures = {each["metric"]: each for each in map(_figures, records(part))}
+        has_exact = part["exact"].notna() | part["estimate"].isna()
+        beside = "exact" if has_exact.all() else "95% interval"
+        header += [names.cell("file", file), beside]
+        columns += [
+            {name: each[key] for name, each in figures.items()} for key in ("estimate", beside)
+        ]
+    ordered = sorted(records(table), key=lambda row: names.number_of(row["metric"]))
+    metrics = dict.fromkeys(_figures(row)["metric"] for row in ordered)
+    return header, [[name, *(column.get(name, "") for column in columns)] for name in metrics]
 
 
 def _asked(table: pd.DataFrame, names: Names, changing: list[str]) -> str:

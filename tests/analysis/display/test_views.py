@@ -123,7 +123,7 @@ def test_the_caption_names_only_the_written_rules_that_count():
     assert caption.endswith("Rules: default; stab.dc=7.")
     label = "Ours; house_rules.a=text#1f; house_rules.b=text#2e; a.enabled=true; a.n=1; b.n=2"
     said = rules_used([f"{label}; b.enabled=false"])
-    assert said == "Rules: Ours; house rule a; house rule b off; a.n=1."
+    assert said == "Rules: Ours; house rules a and b (off); a.n=1."
 
 
 def test_a_choice_is_shown_with_what_was_asked_and_a_habit_that_never_ends():
@@ -133,3 +133,25 @@ def test_a_choice_is_shown_with_what_was_asked_and_a_habit_that_never_ends():
     view = analysis.show(choices.assign(never=float("-inf")))
     assert view.rows[0][:4] == ["finish", "-2", "-2", "minus infinity"]
     assert view.caption.startswith("DC: 4, goal: -turns. Rules: default")
+
+
+def test_voyages_stand_side_by_side_even_of_two_games():
+    files = [analysis.example(name) for name in ("honest-hauler", "long-dark")]
+    view = analysis.show(analysis.voyage(files, **QUICK))
+    assert view.header == ["metric", "Honest hauler", "exact", "The long dark", "exact"]
+    rows = {row[0]: row for row in view.rows}
+    alone = analysis.show(analysis.voyage(files[1], **QUICK)).rows[0]
+    assert rows["arrived"][2:] == ["95.18%", alone[1], alone[3]]
+    assert rows["encounters"][1:3] == rows["stranded"][3:] == ["", ""]
+
+
+def test_dice_switches_and_conditions_read_as_they_are_typed():
+    view = analysis.show(analysis.fatigue(con_save="2,1d4,-1d4", **QUICK))
+    assert column(view, "con save") == ["+2", "+1d4", "-1d4"]
+    view = analysis.show(analysis.chase(vary={"chase.stack_speed": "yes,no"}, **QUICK))
+    assert column(view, "chase stack speed") == ["yes", "no"]
+    habits = ["never", "days_left > 9"]
+    table = analysis.voyage(
+        analysis.example("lone-crossing"), vary={"ship.rest_when": habits}, **QUICK
+    )
+    assert column(analysis.show(table), "ship rest when") == habits
