@@ -13,6 +13,7 @@ from analysis.cli.studies import parameters
 from analysis.cli.written import ForAStudy
 from sims.values import InputError
 
+_SIDES = "before", "after"
 _GAMES = click.option(
     "--game",
     "games",
@@ -50,6 +51,8 @@ def compare(variants: tuple[str, ...], **given: Any) -> None:
 
     BEFORE is the default rules if left out. --set changes the AFTER side, and can stand for it.
     """
+    from analysis.display.naming import rules_in_words
+
     if len(variants) > 2:
         raise InputError(f"compare takes one or two variant files, not {len(variants)}.")
     output = Output.take(given)
@@ -58,7 +61,10 @@ def compare(variants: tuple[str, ...], **given: Any) -> None:
     facts = table.attrs
     parts = [*table["sentence"]] or [facts["stillness"]]
     parts += [*facts["notes"], *_errata(facts["errata"])]
-    parts += ["", f"Before: {facts['rules_before']}", f"After: {facts['rules_after']}"]
+    parts += [
+        "",
+        *(f"{side.title()}: {rules_in_words([facts[f'rules_{side}']])}" for side in _SIDES),
+    ]
     output.deliver(table, parts, lambda: analysis.plot_compare(table))
 
 

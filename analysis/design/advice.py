@@ -33,6 +33,11 @@ class Test:
             return np.equal(values, self.value)
         return values >= self.value if self.relation is Relation.AT_LEAST else values <= self.value
 
+    def plainest(self, sees: Mapping[str, Floats]) -> "Test":
+        """A bound that only one value meets is told as that value."""
+        is_one = (sees[self.name][self.holds(sees)] == self.value).all()
+        return replace(self, relation=Relation.EXACTLY) if is_one else self
+
     def __str__(self) -> str:
         return f"{spaced(self.name)} is {self.relation.value.format(amount(self.value, 6))}"
 
@@ -48,6 +53,12 @@ class RuleOfThumb:
         for clause in self.clauses:
             taken |= np.logical_and.reduce([test.holds(sees) for test in clause])
         return taken
+
+    def with_each_test(self, changed: Callable[[Test], Test]) -> "RuleOfThumb":
+        return RuleOfThumb(tuple(tuple(map(changed, clause)) for clause in self.clauses))
+
+    def with_bound(self, test: Test, value: float) -> "RuleOfThumb":
+        return self.with_each_test(lambda it: replace(it, value=value) if it == test else it)
 
     def __str__(self) -> str:
         return ", or ".join(f"when {' and '.join(map(str, tests))}" for tests in self.clauses)
@@ -67,16 +78,21 @@ def rule_of_thumb(
     best, beam = None, [RuleOfThumb()]
     for _ in range(_MAX_TESTS):
         longer = dict.fromkeys(each for rule in beam for each in _with_a_test(rule, sees, stakes))
-        beam = sorted(longer, key=lambda rule: -stakes[rule.takes(sees)].sum())[:_SHORTLIST]
-        if not beam:
+        losses = {rule: np.abs(stakes[rule.takes(sees) != (stakes > 0)]).sum() for rule in longer}
+        if not losses:
             break
-        found = _polished(min(beam, key=cost), sees, cost)
+        # A hopeless rule can take far longer to solve than best play did.
+        beam = sorted(losses, key=losses.__getitem__)[:_SHORTLIST]
+        hopeful = [rule for rule in beam if losses[rule] <= 2 * losses[beam[0]]]
+        found = _polished(min(hopeful, key=cost), sees, cost)
         beam = [found, *beam]
         if best is None or cost(found) < cost(best) / 2:
             best = found
         if cost(best) <= enough:
             break
-    return (best, cost(best)) if best else (RuleOfThumb(), np.inf)
+    if best is None:
+        return RuleOfThumb(), np.inf
+    return best.with_each_test(lambda test: test.plainest(sees)), cost(best)
 
 
 def _with_a_test(
@@ -121,7 +137,4 @@ def _nudged(rule: RuleOfThumb, sees: Mapping[str, Floats]) -> Iterator[RuleOfThu
     for test in dict.fromkeys(test for clause in rule.clauses for test in clause):
         values = np.unique(sees[test.name])
         for value in *values[values < test.value][-1:], *values[values > test.value][:1]:
-            moved = replace(test, value=value)
-            yield RuleOfThumb(
-                tuple(tuple(moved if it == test else it for it in each) for each in rule.clauses)
-            )
+            yield rule.with_bound(test, value)

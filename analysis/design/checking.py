@@ -1,6 +1,7 @@
 """Design goals as tests."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ from sims.engine.mechanic import Process
 from sims.engine.model import Model
 from sims.engine.outcomes import Sample
 from sims.rules import Pairs
-from sims.values import about, find
+from sims.values import about
 
 # The verdict is looked at after every doubling, so each look must be surer than 95%.
 _CONFIDENCE = 0.999
@@ -144,18 +145,12 @@ def judge(
 
 def notes_on_targets(targets: Sequence[Target], rules: Rules) -> list[str]:
     """Whose targets these are, and what was done with an input other than use it."""
-    notes = [_ASSUMED] * any(target.is_default for target in targets)
+    names = defaultdict[str, dict[str, None]](dict)
     for target in targets:
-        scenarios = [case.scenario for case in target.cases(rules)]
-        notes += [f"{target.name}: {note}" for each in scenarios for note in each.notes]
-    unplayed = [
-        target.name
-        for target in targets
-        if find("play", target.inputs) and not any(c.scenario.choices for c in target.cases(rules))
-    ]
-    if unplayed:
-        notes.append(f"No choice comes up, so play has no effect, in: {'; '.join(unplayed)}.")
-    return list(dict.fromkeys(notes))
+        for note in (note for case in target.cases(rules) for note in case.scenario.notes):
+            names[note][target.name] = None
+    notes = [f"{'; '.join(whose)}: {note}" for note, whose in names.items()]
+    return [_ASSUMED] * any(target.is_default for target in targets) + notes
 
 
 def tally(table: pd.DataFrame) -> str:

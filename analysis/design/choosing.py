@@ -1,7 +1,6 @@
 """Whether each decision in a game is a real one."""
 
 import math
-from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -10,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.catalogue.declaration import Metric
 from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import amount, captioned, change, listing, spaced
+from analysis.catalogue.wording import amount, captioned, change, listing, mid_sentence, spaced
 from analysis.design.advice import rule_of_thumb
 from analysis.design.policy_map import PolicyMap, policy_map
 from analysis.inputs.scenarios import Scenario, scenarios_of
@@ -106,24 +106,31 @@ def _notes(scenarios: list[Scenario], asked: list[Scenario]) -> list[str]:
 def _findings(scenario: Scenario) -> list[_Finding]:
     playing = scenario.process
     assert isinstance(playing, Playing)
-    best = _goal_of(playing)
+    if (best := _goal_of(scenario, playing)) == -math.inf:
+        raise InputError("even under best play some trials never end, so the goal has no average.")
     habits = {
         choice: [
-            _goal_of(replace(playing, play=Play.parse(f"{habit}:{choice}", scenario.choices)))
-            for habit in (Decision.ALWAYS, Decision.NEVER)
+            _goal_of(scenario, replace(playing, play=Play.parse(f"{way}:{choice}", (choice,))))
+            for way in (Decision.ALWAYS, Decision.NEVER)
         ]
         for choice in scenario.choices
     }
     return [_finding(scenario, playing, choice, best, *fixed) for choice, fixed in habits.items()]
 
 
-def _goal_of(playing: Playing) -> float:
+def _goal_of(scenario: Scenario, playing: Playing) -> float:
+    """A play that may never end has chances but no averages, and is then the worst of all."""
     solution = solved(playing)
-    if GOAL not in solution.means and not solution.endless:
-        raise InputError(f"with play {playing.play} there is no exact answer: {solution.why_not}")
-    goal = solution.means.get(GOAL, math.nan)
-    # A play that never ends has no average only where it pays for ever, since a gain is refused.
-    return -math.inf if math.isnan(goal) else rounded(goal)
+    if solution.endless and any(each.unit != "chance" for each in _weights(scenario, playing)):
+        return -math.inf
+    if GOAL not in solution.means:
+        raise InputError(f"with play {playing.play} there is no exact answer: {solution.why_not}.")
+    return rounded(solution.means[GOAL])
+
+
+def _weights(scenario: Scenario, playing: Playing) -> dict[Metric, float]:
+    terms = () if isinstance(playing.goal, str) else playing.goal
+    return {scenario.metric(name): weight for name, weight in terms if name and weight}
 
 
 def _finding(
@@ -188,12 +195,10 @@ def _price(cost: float, scenario: Scenario, playing: Playing) -> str:
     """In the metric's own unit, where the goal is just one metric."""
     if not cost:
         return ""
-    terms: Mapping[str, float] = {} if isinstance(playing.goal, str) else dict(playing.goal)
-    named = [name for name in terms if name]
-    if len(named) == 1:
-        metric = scenario.metric(named[0])
-        size = change(cost / abs(terms[metric.name]), metric.unit)
-        size += f" on the chance of {spaced(metric.name)}" * (metric.unit == "chance")
+    if len(weights := _weights(scenario, playing)) == 1:
+        ((metric, weight),) = weights.items()
+        size = change(cost / abs(weight), metric.unit)
+        size += f" on {mid_sentence(metric.help)}" * (metric.unit == "chance")
     else:
         size = f"{amount(cost)} of the goal"
     return f"; this simplifies best play, and costs {size}"

@@ -6,7 +6,7 @@ from typing import Any
 
 from analysis.catalogue.wording import captioned, joined, spaced
 from sims import Rules
-from sims.config.settings import Key, Kind, Setting, declared
+from sims.config.settings import Key, Kind, Setting, declared, flatten
 from sims.rules import as_text, changes, settings_of, tables_of, values_of, voyage_edits
 from sims.values import titled
 
@@ -51,6 +51,13 @@ def in_words(key: Key, setting: Setting) -> str:
     root = next(root for root in declared() if key[: len(root)] == root)
     meaning = re.sub(r" \([^()]*\)$", "", setting.meaning.split(". ")[0].rstrip("."))
     entry = ", ".join(map(spaced, key[len(root) :]))
+    # A heading that is one table of words explains them, where others name what they hold.
+    if (
+        len(root) == 1
+        and entry
+        and all(isinstance(it, str) for _, it in flatten(declared()[root].value))
+    ):
+        return captioned(entry)
     return f"{meaning} ({entry})" if entry else meaning
 
 

@@ -155,7 +155,8 @@ def _moved_defaults(sides: _Sides) -> Iterator[str]:
         return
     for name, was in sides.old.cells.items():
         now = sides.new.cells.get(name, was)
-        if isinstance(was, str) and now != was and sides.old.asked.get(name, "") is None:
+        is_name = isinstance(was, str) and was not in ("yes", "no")
+        if is_name and now != was and sides.old.asked.get(name, "") is None:
             yield (
                 f"The default {flag(name)} of {sides.questions[0].study} moved from {was} to "
                 f"{now}, and that is part of the change shown. To hold it still, ask about that "

@@ -236,7 +236,8 @@ def reading_of(table: pd.DataFrame, *sentences: str) -> str:
     """How to read a picture, and which rules it is about."""
     facts = table.attrs | (records(table.head(1)) or [{}])[0]
     labels = [facts[name] for name in ("rules_after", "rules") if name in facts]
-    return " ".join(filter(None, [*sentences, rules_used(labels, 4)]))
+    asked = table["study"].unique() if "study" in table else ()
+    return " ".join(filter(None, [*sentences, rules_used(labels, 4, asked)]))
 
 
 def blank(title: str, table: pd.DataFrame) -> Chart:

@@ -36,8 +36,9 @@ def plot_choices(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     )
     rows = rows[:_MAX_PANELS]
     heights = [0.6 if len(each.names) == 1 else 2.8 for _, (_, each) in rows]
-    point = title or rows[0][0]["advice"].split(". ")[0].rstrip(".")
-    with chart(point, reading, 0.4 + sum(heights) + 0.8 * len(rows)) as picture:
+    first, (scenario, _) = rows[0]
+    point = f"With {scenario}: " * bool(scenario) + first["advice"].rstrip(".")
+    with chart(title or point, reading, 0.4 + sum(heights) + 0.8 * len(rows)) as picture:
         panels = picture.subplots(len(rows), squeeze=False, height_ratios=heights)
         for axes, (row, (where, each)) in zip(panels.flat, rows, strict=True):
             _draw(axes, each)

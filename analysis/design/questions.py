@@ -1,5 +1,6 @@
 """The questions that rule sets are compared on: the headlines, or those of one study."""
 
+import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from analysis.inputs.scenarios import Scenario, scenarios_of
 from sims import InputError, Rules
 from sims.config.files import FilePath
 from sims.rules import Pairs, pairs, voyage_edits
-from sims.values import about, choose, find, option
+from sims.values import Unplayable, about, choose, find, option
 
 
 @dataclass(frozen=True)
@@ -149,8 +150,8 @@ def _of_study(
 ) -> list[Question]:
     names, questions = [study.input(name).name for name in given], []
     for scenario in scenarios_of(study, given, rules):
-        inputs = {name: scenario.inputs[name] for name in names if name in scenario.inputs}
-        cells = {name: scenario.asked[name] for name in inputs}
+        inputs = inputs_of(scenario, names)
+        cells = {name: scenario.asked.get(name) for name in inputs}
         place = [title, str(cells.pop("file", "")), listing(cells)]
         with about("metric"):
             metrics = scenario.metrics if metric is None else [scenario.metric(metric)]
@@ -160,6 +161,11 @@ def _of_study(
             for each in metrics
         ]
     return questions
+
+
+def inputs_of(scenario: Scenario, names: Sequence[str]) -> dict[str, object]:
+    """The values of these inputs that would ask the scenario again."""
+    return {name: scenario.inputs.get(name, scenario.asked.get(name)) for name in names}
 
 
 def if_own(study: Study) -> Study | None:
@@ -183,10 +189,15 @@ def played(
         if not any(scenario and scenario.choices for scenario in scenarios):
             found.append(question)
             continue
-        given = dict(question.inputs) | dict(playing)
-        for each in _on_any_side(
-            question.declared or question.study, given, sides, question.metric
-        ):
+        study, given = question.declared or question.study, dict(question.inputs) | dict(playing)
+        try:
+            ways = _on_any_side(study, given, sides, question.metric)
+        except Unplayable:
+            warnings.warn(
+                f"That goal does not fit {question.study}, so it is left out.", stacklevel=2
+            )
+            continue
+        for each in ways:
             how = listing({name: value for name, value in each.inputs if name in playing})
             found.append(replace(each, phrase=f"With {how}, {mid_sentence(question.phrase)}"))
     return found

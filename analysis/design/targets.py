@@ -11,14 +11,14 @@ from analysis.catalogue.declaration import Metric, Study
 from analysis.catalogue.limits import MAX_TARGETS
 from analysis.catalogue.register import parts, studies, study_named
 from analysis.catalogue.wording import listing
-from analysis.design.questions import check_voyage_keys, games_named, if_own, reusable
+from analysis.design.questions import check_voyage_keys, games_named, if_own, inputs_of, reusable
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from sims import InputError, Rules
 from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
 from sims.config.settings import flatten
 from sims.config.voyages import VoyageFile, read_voyage
-from sims.values import about, find, number, quoted, share
+from sims.values import Unplayable, about, find, number, quoted, share
 
 
 class _Percentage(float):
@@ -113,7 +113,7 @@ class Target:
             cases = [
                 Case(
                     listing({name: each.cells.get(name) for name in names}),
-                    {name: each.inputs[name] for name in names if name in each.inputs},
+                    inputs_of(each, names),
                     each,
                     each.metric(self.metric),
                 )
@@ -142,13 +142,21 @@ def targets_for(rules: Rules, given: Targets, playing: Mapping[str, object]) -> 
     if not any(target.voyages for target in targets):
         check_voyage_keys([rules], "No target is about one.")
     playing = reusable(playing)
-    return [
-        replace(
-            target,
-            inputs=target.inputs | {k: v for k, v in playing.items() if not find(k, target.inputs)},
-        )
-        for target in targets
-    ]
+    return [_played(target, rules, playing) for target in targets]
+
+
+def _played(target: Target, rules: Rules, playing: Mapping[str, object]) -> Target:
+    """A goal for all targets need not fit one that has no choice to make."""
+    if not (more := {name: how for name, how in playing.items() if not find(name, target.inputs)}):
+        return target
+    played = replace(target, inputs=target.inputs | more)
+    try:
+        played.cases(rules)
+    except Unplayable:
+        if any(case.scenario.choices for case in target.cases(rules)):
+            raise
+        return target
+    return played
 
 
 def default_targets(games: Collection[str] | None = None) -> list[Target]:

@@ -106,6 +106,12 @@ def test_resting_for_ever_is_the_worst_of_habits(write):
     assert row.best == approx(100 - 12.830845, abs=1e-6)
 
 
+def test_a_habit_that_never_ends_is_not_the_best():
+    rule = "while not done:\n  turns += 1\n  may finish:\n    done = 1d6 >= 4"
+    row = only(analysis.choices("game", rules=written(rule, "turns", "-turns")))
+    assert (row.best, row.always, row.never, row.verdict) == (-2, -2, -math.inf, "always")
+
+
 def test_what_cannot_be_asked_is_refused(write, refusal):
     assert "no choice comes up in lock" in refusal("choices lock")
     write("luck.toml", LUCK.replace('goal = "-dead"\n', ""))

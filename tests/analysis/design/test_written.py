@@ -78,6 +78,13 @@ def test_a_target_bounds_the_deaths_under_best_play(write, helmsim):
     assert "Proposal: luck.points 0 -> 3" in tuned.out
 
 
+def test_one_goal_serves_the_targets_that_it_fits(write):
+    ours = write("ours.toml", LUCK.replace('goal = "-dead"\n', ""))
+    write("t.toml", f'{DEATHS}max = 0.5\n[[targets]]\nstudy = "lock"\nmetric = "opened"\nmin = 0')
+    table = analysis.check("t.toml", rules=ours, goal="-dead")
+    assert table["exact"].tolist() == approx([0.448193119, 0.15])
+
+
 def test_compare_plays_as_it_is_told(write):
     ours = write("ours.toml", LUCK)
     assert analysis.compare(ours, study="fatigue", metric="dead", play="never:spend_luck").empty
