@@ -71,20 +71,43 @@ def assert_drawn_from(drawn, truth, name=""):
         assert tail > RARE / len(chances), (name, value, seen, odds)
 
 
-def assert_conforms(mechanic, trials=30_000):
+def assert_conforms(mechanic, trials=30_000, distributions=True):
     """Playing real dice, sampling the table and solving it give the same answers."""
     model = Model(mechanic)
     solution = model.solve()
     for drawn in play(mechanic, 1, range(trials)), model.sample(1, range(4 * trials)):
         assert drawn.histograms.keys() == solution.means.keys()
         for name, histogram in drawn.histograms.items():
-            truth = solution.histograms.get(name) or model.tally_distribution(name)
             if not histogram.total:
                 assert math.isnan(solution.means[name])
                 continue
+            if not (distributions or name in solution.histograms):
+                error = standard_error(histogram)
+                assert abs(histogram.mean - solution.means[name]) <= SIGMAS * error + 1e-9, name
+                continue
+            truth = solution.histograms.get(name) or model.tally_distribution(name)
             assert math.isclose(truth.mean, solution.means[name], rel_tol=1e-9, abs_tol=1e-12)
             assert_drawn_from(histogram, truth, name)
             # Many small leanings can each pass and still move the mean.
             if truth.weights.max() / truth.total < 0.99:
                 error = standard_error(truth) * math.sqrt(truth.total / histogram.total)
                 assert abs(histogram.mean - truth.mean) <= SIGMAS * error + 1e-9, name
+
+
+def assert_matches_plain(voyage, trials):
+    """The exact means, and those of sampling, are those of a plain loop's trials."""
+    plain, model = pd.DataFrame(trials), Model(voyage)
+    means, drawn = model.solve().means, model.sample(1, range(50_000)).histograms
+    assert plain.columns.intersection(list(means)).size > 5
+    for metric, mean in means.items():
+        error = standard_error(drawn[metric])
+        assert abs(drawn[metric].mean - mean) <= SIGMAS * error + 1e-4, metric
+        if not metric.startswith("dead_on"):
+            column = plain.get(metric, pd.Series([0] * len(plain)))
+            column = (column.dropna() if metric == "days" else column.fillna(0)).astype(float)
+            assert abs(column.mean() - mean) <= SIGMAS * column.sem() + 5 / len(plain), metric
+
+
+def house_rule(on, rule, name="ours", **table):
+    """A house rule, as `set` takes it."""
+    return {f"house_rules.{name}": {"on": on, "rule": rule, **table}}

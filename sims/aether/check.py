@@ -154,4 +154,7 @@ def shortfall(now: State) -> Ints:
 
 
 def picked(who: Ints | int, values: list[Ints | int]) -> Ints | int:
-    return values[who] if isinstance(who, int) else np.choose(who, values)
+    if isinstance(who, int):
+        return values[who]
+    chosen: Ints = np.choose(who, np.broadcast_arrays(*values))
+    return chosen

@@ -57,7 +57,7 @@ class Piece:
         # Summing the ways out, not taking 1 - staying, keeps the digits of a rare exit.
         leaving = exits + np.bincount(source, flow, self.size)
         try:
-            factors = _factored(source, target, flow, leaving)
+            factors: Factors = _factored(source, target, flow, leaving)
             error = np.abs(factors.solve(exits) - 1).max()  # Every trial leaves in the end.
         except (RuntimeError, np.linalg.LinAlgError):  # Singular, to the precision of a float.
             error = np.inf
@@ -108,7 +108,8 @@ def send(into: Floats, target: Ints, weight: Floats, amounts: Floats, source: In
     from scipy.sparse import csr_array
 
     targets, which = np.unique(target, return_inverse=True)
-    into[targets] += csr_array((weight, (which, source)), (len(targets), len(amounts))) @ amounts
+    flow = csr_array((weight, (which, source)), (len(targets), len(amounts)))
+    into[targets] += np.asarray(flow @ amounts)
 
 
 def _ordered(moves: Moves) -> tuple[Ints, list[int]]:
@@ -134,11 +135,12 @@ def _ordered(moves: Moves) -> tuple[Ints, list[int]]:
     return order, np.unique(cuts).tolist()
 
 
-def _factored(source: Ints, target: Ints, flow: Floats, leaving: Floats) -> Factors:
+def _factored(source: Ints, target: Ints, flow: Floats, leaving: Floats) -> Any:
     size = len(leaving)
     if size <= _DENSE:
         # Transposed, each diagonal entry outweighs its column, so no rows are swapped.
-        return _Inverse(np.linalg.inv((np.diag(leaving) - _dense(source, target, flow, size)).T).T)
+        full = np.diag(leaving) - _dense(source, target, flow, size)
+        return _Inverse(np.asarray(np.linalg.inv(full.T).T, float))
     from scipy.sparse import csc_array
     from scipy.sparse.linalg import splu
 

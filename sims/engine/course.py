@@ -34,7 +34,7 @@ class Spread:
     def merged(self) -> tuple["Spread", Ints]:
         """With equal rows as one, and which of those each row became."""
         firsts, which = distinct_rows(list(self.columns.values()), len(self.chance))
-        totals = np.array([np.bincount(which, line) for line in self.totals])
+        totals = np.array([np.bincount(which, line) for line in self.totals], float)
         chance = np.bincount(which, self.chance).astype(float)
         return Spread(take(self.columns, firsts), chance, totals.reshape(-1, len(firsts))), which
 
@@ -181,7 +181,7 @@ def _advance(table: Table, start: Floats, steps: int) -> tuple[Floats, Floats]:
         if step % 64 == 0 and not now[is_going].any():
             break
         visits += now
-        now = forward @ now
+        now = np.asarray(forward @ now)
     return visits, now
 
 

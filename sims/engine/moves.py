@@ -21,7 +21,7 @@ class Moves:
 
     @cached_property
     def firsts(self) -> Ints:
-        return self.counts.cumsum() - self.counts
+        return np.cumsum(self.counts) - self.counts
 
     @property
     def source(self) -> Ints:

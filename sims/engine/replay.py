@@ -46,8 +46,9 @@ class _Narrator(Players):
         if words.startswith(GOES_ON):  # Something came between.
             words = words.lstrip(f"{GOES_ON}:;,. ")
             words = words[:1].upper() + words[1:]
-        self.lines += ["  " * depth + line for line in words.splitlines()]
-        self._depth = depth
+        if words:
+            self.lines += ["  " * depth + line for line in words.splitlines()]
+            self._depth = depth
 
     def _only_row(self) -> State:
         return State({name: column[0] for name, column in self.columns.items()})

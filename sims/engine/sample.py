@@ -27,7 +27,7 @@ class _Handover:
         self._words, self._states, self._mask = words, states, mask
 
     def __call__(self, words: Ints) -> Ints:
-        position = words[0] & self._mask
+        position: Ints = words[0] & self._mask
         words[0] -= position
         words += self._words.take(position, axis=1, mode="clip")
         return self._states.take(position, mode="clip")

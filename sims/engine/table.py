@@ -71,7 +71,7 @@ class Table:
         for number, place in enumerate(self.places):
             owner[place.states], row[place.states] = number, np.arange(len(place.states))
         owner, row = owner[states], row[states]
-        for number in np.bincount(owner).nonzero()[0]:
+        for number in np.bincount(owner).nonzero()[0].tolist():
             here = (owner == number).nonzero()[0]
             for name, column in self.places[number].columns.items():
                 if name in columns:

@@ -3,7 +3,7 @@
 import pytest
 
 from analysis.catalogue.register import STUDIES
-from sims import Mechanic
+from sims.engine.mechanic import Process
 from tests.support import assert_conforms, process
 
 CASES = [
@@ -22,6 +22,13 @@ CASES = [
     ("fuel", {"ship": "skiff", "off_lane": True, "crystals": 6}, {}),
     ("fuel", {"ship": "warship", "off_lane": True}, {"fuel.rounding": "pro_rata"}),
     ("roll", {"dice": "2d20kh1+1d4", "dc": "3d6"}, {}),
+    ("chase", {"runner_bonus": "1d4", "chaser_roll": "2d10"}, {}),
+    (
+        "fatigue",
+        {"days": 9, "con_save": "1d4", "con_roll": "advantage"},
+        {"exhaustion.edition": "2014"},
+    ),
+    ("navigation", {"nav_bonus": "2+1d6", "nav_roll": "disadvantage"}, {}),
     ("route", {"dock_hops": 2}, {}),
     ("hazard", {"pilot_bonus": 3}, {}),
     ("hazard", {"hazard": "calm_dock"}, {}),
@@ -52,5 +59,7 @@ def test_no_mechanic_is_left_out():
         return {kind for child in parent.__subclasses__() for kind in {child, *kinds(child)}}
 
     covered = {type(process(study, changes, **inputs)) for study, inputs, changes in CASES}
-    assert covered == {kind for kind in kinds(Mechanic) if kind.__module__.startswith("sims.")}
+    games = ("sims.aether", "sims.voidspace")
+    ours = {kind for kind in kinds(Process) if kind.__module__.startswith(games)}
+    assert covered >= {kind for kind in ours if "voyage" not in kind.__module__}
     assert {study for study, _, _ in CASES} == STUDIES.keys() - {"voyage"}

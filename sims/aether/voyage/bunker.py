@@ -17,8 +17,8 @@ BURNT = "#burnt"
 class Bunker:
     """What is `aboard` is counted in parts of a crystal so small that each tick burns whole ones.
 
-    The tally BURNT is whole crystals if they are rounded up, and otherwise ticks under way. Rounding
-    needs only the time `under_way` since the crystals last came out even.
+    The tally BURNT is whole crystals if they are rounded up, and otherwise ticks under way.
+    Rounding needs only the time `under_way` since the crystals last came out even.
     """
 
     tank: Tank
@@ -58,7 +58,7 @@ class Bunker:
         return state.aboard / self._parts
 
     def used(self, state: State) -> Floats:
-        return state[BURNT] * 1.0 if self.tank.rounds_up else self.tank.used(state[BURNT])
+        return state[BURNT].astype(float) if self.tank.rounds_up else self.tank.used(state[BURNT])
 
     @property
     def _parts(self) -> int:

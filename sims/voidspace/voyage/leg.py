@@ -97,9 +97,8 @@ class Leg:
             self._challenge(ships)
 
     def _is_challenged(self, state: State) -> Bools:
-        return (state.to_challenge == 0) | (
-            (state.left == 0) & (state.to_challenge < self.interval)
-        )
+        has_started = state.to_challenge < self.interval
+        return np.logical_or(state.to_challenge == 0, has_started & (state.left == 0))
 
     def _challenge(self, ships: Crowd) -> None:
         ships.assign({"to_challenge": self.interval})

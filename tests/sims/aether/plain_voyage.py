@@ -52,9 +52,14 @@ def speed_edge(own, other):
 
 
 class PlainVoyage:
-    def __init__(self, plan, rng):
+    """`rests` stands for the ship's `rest_when`. Subclasses add house rules in the hooks."""
+
+    def __init__(self, plan, rng, rests=lambda **sees: False):
+        self.peak = self.unrepaired = self.number = 0
         self.plan, self.ship, self.rng = plan, plan["ship"], rng
         self.speed, self.burn = SHIPS[self.ship["type"]]
+        self.rests, self.days_a_crystal = rests, float(1 / self.burn)
+        self.fuel = self.full = self.ship.get("crystals", math.inf) * self.days_a_crystal
         if self.ship.get("short_crew"):
             self.speed = "slow"
         self.crew = [Person(sheet) for sheet in plan.get("crew", [])]
@@ -63,21 +68,23 @@ class PlainVoyage:
         self.streak = self.clock = self.under_way = self.damage = self.fines = 0
 
     def sail(self):
-        ending, number = "arrived", 0
+        ending = "arrived"
         try:
             for leg in self.plan["legs"]:
-                number += 1
+                self.number += 1
                 self.sail_leg(leg)
         except Ended as mishap:
             ending = str(mishap)
-        crystals = 0 if self.at_helm else math.ceil(self.under_way * self.burn)
+        crystals = 0 if self.at_helm else math.ceil(self.under_way / self.days_a_crystal)
         wages = sum(one.sheet.get("wage", 0) for one in self.crew) * math.ceil(self.clock)
         return {
             ending: 1,
-            f"{ending}_on_leg_{number}": 1,
+            f"{ending}_on_leg_{self.number}": 1,
             "dead": not all(one.alive for one in self.crew),
             "fined": self.fines > 0,
             "days": self.clock if ending == "arrived" else math.nan,
+            "days_out": self.clock,
+            "peak_exhaustion": self.peak,
             "exhaustion": max((one.exhaustion for one in self.crew), default=0),
             "crowns": 5 * crystals + self.fines + wages,
             "hull_damage": self.damage,
@@ -90,9 +97,14 @@ class PlainVoyage:
         dark, charts = "Dark Rim" in ends, leg.get("charts", "none")
         charted = charts == "fresh" or (charts == "old" and not dark)
         self.clock = math.ceil(self.clock)
+        if leg.get("refuel") == "full":
+            self.fuel = max(self.fuel, self.full)
+        else:
+            self.fuel += leg.get("refuel", 0) * self.days_a_crystal
         while left > 0:
             if self.at_helm:
-                self.take_helm()
+                self.take_helm(left)
+            left += self.start_day(leg)
             if leg.get("off_lane"):
                 total = self.check("navigator", "nav_bonus", advantage=charted)
                 left += 0.5 if total < (20 if dark else 15) else 0
@@ -104,8 +116,19 @@ class PlainVoyage:
         for hazard in leg.get("hazards", []):
             if hazard in HAZARDS:
                 self.steer(HAZARDS[hazard])
+        self.unrepaired = max(0, self.unrepaired - leg.get("repair", 0))
+        self.reach_port(leg)
         for _ in range(leg.get("rest_days", 0)):
             self.rest_day()
+
+    def start_day(self, leg):
+        return 0
+
+    def reach_port(self, leg):
+        pass
+
+    def chase_round(self, band):
+        pass
 
     def check(self, role, bonus, advantage=False):
         face = (
@@ -118,7 +141,7 @@ class PlainVoyage:
                 return face + one.sheet.get(bonus, 0) - 2 * one.exhaustion
         return face
 
-    def take_helm(self):
+    def take_helm(self, left):
         seat = self.mages.index(self.at_helm)
         relief = [one for one in self.mages[seat + 1 :] + self.mages[:seat] if one.alive]
         rest_every = self.ship.get("rest_every")
@@ -127,6 +150,10 @@ class PlainVoyage:
         elif not self.at_helm.alive:
             raise Ended("stranded")
         elif rest_every and self.streak >= rest_every:
+            self.rest_day()
+        while self.rests(
+            exhaustion=self.at_helm.exhaustion, streak=self.streak, days_left=math.ceil(left)
+        ):
             self.rest_day()
         self.streak += 1
 
@@ -143,7 +170,8 @@ class PlainVoyage:
     def make_way(self, time):
         sailed = time
         if not self.at_helm and "crystals" in self.ship:
-            sailed = min(time, self.ship["crystals"] / self.burn - self.under_way)
+            sailed = min(time, self.fuel)
+            self.fuel -= sailed
         self.under_way += sailed
         self.clock += sailed
         if sailed < time:
@@ -155,6 +183,7 @@ class PlainVoyage:
         if self.streak > 3:
             total = self.rng.randint(1, 20) + mage.sheet.get("con_save", 0) - 2 * mage.exhaustion
             mage.exhaustion += total < 10 + self.streak - 3
+            self.peak = max(self.peak, mage.exhaustion)
         self.heal([one for one in self.mages if one is not mage])
 
     def meet_patrol(self, leg):
@@ -177,6 +206,7 @@ class PlainVoyage:
                 + leg.get("patrol_bonus", 0)
                 + speed_edge(chaser, self.speed)
             )
+            self.chase_round(band)
             if theirs > ours:
                 band -= 1
             elif ours - theirs >= 5:
@@ -186,6 +216,10 @@ class PlainVoyage:
     def steer(self, dc):
         short = dc - self.check("pilot", "pilot_bonus")
         if short > 0:
-            self.damage += sum(self.rng.randint(1, 10) for _ in range(4 if short >= 5 else 2))
-            if self.damage >= self.ship.get("hull", math.inf):
-                raise Ended("wrecked")
+            self.suffer(sum(self.rng.randint(1, 10) for _ in range(4 if short >= 5 else 2)))
+
+    def suffer(self, damage):
+        self.damage += damage
+        self.unrepaired += damage
+        if self.unrepaired >= self.ship.get("hull", math.inf):
+            raise Ended("wrecked")

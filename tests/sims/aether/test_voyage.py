@@ -15,7 +15,7 @@ from tests.support import (
     EXAMPLES,
     SIGMAS,
     TIRED_NAVIGATOR,
-    assert_drawn_from,
+    assert_conforms,
     exact,
     process,
     rows,
@@ -75,14 +75,9 @@ def test_a_plain_loop_agrees(name, plan):
 
 
 @pytest.mark.parametrize("edition", ["2024", "2014"])
-def test_playing_agrees_with_following_every_branch(edition, write):
+def test_playing_and_sampling_agree_with_solving(edition, write):
     file = write("voyage.toml", f'{TIRED_NAVIGATOR}hazards = ["narrow gap"]')
-    voyage = process("voyage", {"exhaustion.edition": edition}, file=file)
-    played = play(voyage, 1, range(50_000)).histograms
-    solved = Model(voyage).solve().histograms
-    assert solved.keys() == played.keys()
-    for metric, truth in solved.items():
-        assert_drawn_from(played[metric], truth, metric)
+    assert_conforms(process("voyage", {"exhaustion.edition": edition}, file=file))
 
 
 @pytest.mark.parametrize("night", ["none", "heals", "resets"])

@@ -7,9 +7,9 @@ from itertools import product
 
 import numpy as np
 import pytest
+from analysis.games.voidspace.report.rulebook import _void_speeds
 from pytest import approx
 
-from analysis.reporting.rulebook import void_speeds
 from sims import InputError, load_rules
 from sims.voidspace.grades import GRADES, grade
 from tests.support import exact, process
@@ -60,7 +60,7 @@ def test_a_level_outside_the_table_needs_a_variant():
 
 
 def test_the_void_speed_table():
-    assert void_speeds(load_rules()).to_numpy().tolist()[:6] == [
+    assert _void_speeds(load_rules()).to_numpy().tolist()[:6] == [
         [1, 5, "200 days", "11 years"],
         [2, 10, "100 days", "5.5 years"],
         [3, 15, "67 days", "3.7 years"],
