@@ -66,6 +66,8 @@ class Chase(Process):
         return self.round_limit
 
     def run(self, crowd: Crowd) -> None:
+        if not (self.is_brief or self.house.rules):
+            crowd.other_starts = {"band": np.arange(len(self.rules.bands))}
         crowd.repeat(
             lambda state: ~self.is_over(state), self._round, self.limit, is_brief=self.is_brief
         )

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from sims.aether.check import Bonus
 from sims.aether.moments import FATIGUE
 from sims.aether.rota import Rota
@@ -11,6 +13,8 @@ from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process
 from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House
+
+_DAYS_FORESEEN = 30
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,9 @@ class Fatigue(Process):
         return {"day": 0, **self.rota.start}
 
     def run(self, crowd: Crowd) -> None:
+        rota = self.rota
+        if len(rota.names) == 1 and not (rota.rest_every or rota.house.rules):
+            crowd.other_starts = self._early_days
         crowd.repeat(lambda state: ~self.is_over(state), self._helm_day)
 
     def is_over(self, state: State) -> Bools:
@@ -41,6 +48,14 @@ class Fatigue(Process):
             "calendar_days": self.days + rest_days,
             "peak_exhaustion": end.peak,
         }
+
+    @property
+    def _early_days(self) -> dict[str, Ints]:
+        """Each level that a lone mage could have on each day, by failing every save at most."""
+        rota, days = self.rota, np.arange(min(self.days, _DAYS_FORESEEN))
+        saves = np.maximum(days - rota.rules.free_days, 0)
+        day, level = (np.arange(rota.exhaustion.death_level) <= saves[:, np.newaxis]).nonzero()
+        return {"day": day, "streak": day, rota.levels[0]: level, "peak": level}
 
     def _helm_day(self, crowd: Crowd) -> None:
         crowd.apply(self._morning, {}, self._tell_morning)

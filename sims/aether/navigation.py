@@ -73,6 +73,15 @@ class Passage:
         checks = 0 if self.rules.added_days_roll else math.ceil(self.planned / DAY)
         return {"left": self.planned, "checks": checks, "#lost": 0}
 
+    @property
+    def times_left(self) -> Ints:
+        """Those that a ship will pass through, where they are few and nothing else matters."""
+        step = math.gcd(self.planned, DAY, self._loss)
+        is_plain = self.check and self.rules.added_days_roll and not self.house.rules
+        return (
+            np.arange(step, self.planned, step) if is_plain and step >= DAY // 4 else np.arange(0)
+        )
+
     def navigate(self, crowd: Crowd) -> None:
         """The day's check, if one is due. Its telling carries on the caller's line."""
         if self.check is None:
@@ -139,6 +148,8 @@ class Navigation(Process):
         return self.passage.start | {"late": 0}
 
     def run(self, crowd: Crowd) -> None:
+        if len(left := self.passage.times_left):
+            crowd.other_starts = {"left": np.tile(left, 2), "late": np.arange(2).repeat(len(left))}
         crowd.repeat(lambda state: ~self.is_over(state), self._day)
 
     def is_over(self, state: State) -> Bools:

@@ -68,7 +68,8 @@ class Stage:
 class Course:
     """`read` names the columns that results read, with their starting values.
 
-    Where the last stage could be tabulated but not solved there are no `ends`, and `why_not`.
+    `steps` is how many moves a trial makes on average. Where the last stage could be tabulated but not
+    solved there are no `ends`, and `why_not`.
     """
 
     stages: list[Stage]
@@ -76,6 +77,7 @@ class Course:
     horizon: int | None
     read: dict[str, int]
     ends: Spread | None = None
+    steps: float = 0
     why_not: str = ""
 
 
@@ -89,11 +91,12 @@ def chart(process: Process, flow: Flow) -> Course:
     for part in flow.parts():
         stage = stage_of(flow, part, arrivals, budget)
         try:
-            states, groups, stopped = cross(process, course, stage, arrivals)
+            states, groups, stopped, steps = cross(process, course, stage, arrivals)
         except TooLarge as refusal:
             if part.exit is not None or any(place.fault for place in stage.table.places):
                 raise
             return replace(course, stages=[*course.stages, stage], why_not=str(refusal))
+        course = replace(course, steps=course.steps + steps)
         goes_on = stage.table.exits[states]
         columns = stage.ends_at(states[~goes_on], groups[~goes_on], course.read)
         ended.append(Spread(columns, stopped.chance[~goes_on], stopped.totals[:, ~goes_on]))
@@ -127,7 +130,9 @@ def stage_of(flow: Flow, part: Part, arrivals: Spread, budget: Budget) -> Stage:
     others = {name: each for name, each in arrivals.columns.items() if name not in own}
     entries, entry = distinct_rows(list(own.values()), rows)
     leaders, group = distinct_rows(list(others.values()), rows)
-    table = tabulate(flow, part, take(own, entries), len(entries), budget)
+    table = tabulate(
+        flow, part, *_with_other_starts(flow, take(own, entries), len(entries)), budget
+    )
     if (cells := table.size * len(leaders) * (1 + len(flow.tallies))) > _MAX_CELLS:
         raise TooLarge("there are too many states")
     budget.spend(cells * (len(leaders) > 1) * 5)
@@ -136,8 +141,8 @@ def stage_of(flow: Flow, part: Part, arrivals: Spread, budget: Budget) -> Stage:
 
 def cross(
     process: Process, course: Course, stage: Stage, arrivals: Spread
-) -> tuple[Ints, Ints, Spread]:
-    """The state and group of each way to stop in a stage, with its chance and totals."""
+) -> tuple[Ints, Ints, Spread, float]:
+    """The state and group of each way to stop in a stage, its chance and totals, and the mean moves."""
     table, moves = stage.table, stage.table.moves
     first = table.starts.target[stage.entry]
     brought = arrivals.totals + table.starts.gains[:, stage.entry] * arrivals.chance
@@ -155,18 +160,31 @@ def cross(
     states, groups = last.nonzero()
     chance = last[states, groups]
     if course.horizon is None and course.tallies and process.results_are_linear:
-        gained = np.zeros((len(course.tallies), *start.shape))
-        for line, carried, gains in zip(gained, brought, moves.gains, strict=True):
-            np.add.at(line, (first, stage.group), carried)
-            some = gains.nonzero()[0]
-            weight = moves.chance[some] * gains[some]
-            send(line, moves.target[some], weight, visits, moves.source[some])
-        totals = np.array([chain.visits(line)[states, groups] for line in gained])
+        totals = np.zeros((len(course.tallies), len(chance)))
+        for total, carried, gains in zip(totals, brought, moves.gains, strict=True):
+            if len(some := gains.nonzero()[0]) or carried.any():
+                gained = np.zeros_like(start)
+                np.add.at(gained, (first, stage.group), carried)
+                weight = moves.chance[some] * gains[some]
+                send(gained, moves.target[some], weight, visits, moves.source[some])
+                total[:] = chain.visits(gained)[states, groups]
     else:  # No result asks how a tally goes with the ending, so any sharing of its mean will do.
         traffic = visits.sum(axis=1).repeat(moves.counts) * moves.chance if course.tallies else 0
         means = brought.sum(axis=1) + (moves.gains * traffic).sum(axis=1)
         totals = np.outer(means, chance / chance.sum())
-    return states, groups, Spread({}, chance, totals)
+    return states, groups, Spread({}, chance, totals), float(visits[~table.stopped].sum())
+
+
+def _with_other_starts(
+    flow: Flow, columns: dict[str, Ints], rows: int
+) -> tuple[dict[str, Ints], int]:
+    if not (others := flow.script.other_starts):
+        return columns, rows
+    more = len(next(iter(others.values())))
+    return {
+        name: np.concatenate([column, others[name]]) if name in others else column.repeat(1 + more)
+        for name, column in columns.items()
+    }, 1 + more
 
 
 def _advance(table: Table, start: Floats, steps: int) -> tuple[Floats, Floats]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from sims.arrays import Ints
 from sims.dice.die import Die
 from sims.engine.script import (
     MAX_PLAYED_STEPS,
@@ -38,6 +39,9 @@ class Crowd:
         self.is_opaque = False
         self.sights: Sights = {}  # What a player knows at a choice, beside their own variables.
         self.habits: Mapping[str, float] = {}  # The chance of taking each choice that is fixed.
+        # States that the process is likely to pass through. Searching from them all at once, as if
+        # they too were starts, is quicker than finding them a step at a time.
+        self.other_starts: Mapping[str, Ints] = {}
         self._nodes: list[Node] = []
         self._columns: dict[str, int] = {}
         self._counts_turns = counts_turns
@@ -172,4 +176,5 @@ def _recorded(
     crowd: Crowd, run: Body, start: Mapping[str, int], tallies: tuple[str, ...]
 ) -> Script:
     body = crowd._block(run)
-    return Script(body, {**start, **crowd._columns}, tallies, None, crowd.is_opaque, crowd.sights)
+    start = {**start, **crowd._columns}
+    return Script(body, start, tallies, None, crowd.is_opaque, crowd.sights, crowd.other_starts)

@@ -1,6 +1,7 @@
 """Sampled and exact answers for one process, each by the best way open to it."""
 
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial, reduce
 from operator import add
@@ -16,6 +17,8 @@ from sims.engine.solve import Solution, distribution, solve
 
 # Past this, looking a move up is slower than rolling its dice.
 _MAX_SAMPLED_STATES = 250_000
+# Long trials come in smaller blocks, so that workers can share them and progress shows.
+_MOVES_IN_A_BLOCK, _MIN_BLOCK = 40_000_000, 4_096
 # The last one made in this process. A worker is sent the same model again and again.
 _samplers: dict[uuid.UUID, Sampler] = {}
 
@@ -29,18 +32,21 @@ class Model:
     def __init__(self, process: Process) -> None:
         self.process = process
         self._course: Course | None = None
-        self._why_not, self._is_sampled, self._key = "", False, uuid.UUID(int=0)
+        self._why_not, self._is_sampled, self._key = "", False, uuid.uuid4()
         flow = flow_of(process)
-        if flow.script.choices:
-            self._course = policy_of(process).course
-            return
         try:
-            self._course = chart(process, flow)
+            has_choices = bool(flow.script.choices)
+            course = self._course = (
+                policy_of(process).course if has_choices else chart(process, flow)
+            )
         except TooLarge as refusal:
-            self._why_not = str(refusal)
-        else:
-            largest = max(stage.table.size for stage in self._course.stages)
-            self._is_sampled, self._key = largest <= _MAX_SAMPLED_STATES, uuid.uuid4()
+            self._why_not, self._block = str(refusal), play.BLOCK // 4
+            return
+        largest = max(stage.table.size for stage in course.stages)
+        self._is_sampled = not has_choices and largest <= _MAX_SAMPLED_STATES
+        self._block = sample.BLOCK if self._is_sampled else play.BLOCK
+        while self._block > _MIN_BLOCK and self._block * course.steps > _MOVES_IN_A_BLOCK:
+            self._block //= 2
 
     def __getstate__(self) -> dict[str, object]:
         """A copy is for sampling, so it leaves behind the tables that it would not draw from."""
@@ -49,15 +55,15 @@ class Model:
     @property
     def block(self) -> int:
         """Trials may be shared out among workers in any multiples of this."""
-        return sample.BLOCK if self._is_sampled else play.BLOCK
+        return self._block
 
     def sample(self, seed: int, trials: range) -> Sample:
-        run = partial(play.play, self.process)
+        run: Callable[[int, range], Sample] = partial(play.play, self.process)
         if self._course and self._is_sampled:
             if (sampler := _samplers.get(self._key)) is None:
                 _samplers.clear()
                 sampler = _samplers[self._key] = Sampler(self.process, self._course)
-            run = partial(sampler.sample)
+            run = sampler.sample
         return reduce(add, (run(seed, block) for block in pieces(trials, self.block)))
 
     def solve(self) -> Solution:

@@ -34,29 +34,35 @@ class Moves:
     def leads_to(self, goals: Bools) -> Bools:
         """Which states can reach a goal."""
         if len(self.target) < _FEW_MOVES:  # Quicker than importing SciPy, or calling it.
-            reaches = goals.tolist()
-            steps = list(zip(self.source.tolist(), self.target.tolist(), strict=True))
-            steps = [
-                step for step, chance in zip(steps, self.chance.tolist(), strict=True) if chance
-            ]
-            before = -1
-            while before < (before := sum(reaches)) < len(reaches):
-                for source, target in reversed(steps):
-                    reaches[source] = reaches[source] or reaches[target]
-            return np.array(reaches)
+            return self._leads_to_by_hand(goals)
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import breadth_first_order
 
         found = np.zeros(len(goals), bool)
         if goals.any():
             # With every goal led to the first, one search backward from it finds them all.
-            first, is_used, target = int(goals.argmax()), self.chance > 0, self.target.copy()
+            first, is_used = int(goals.argmax()), self.chance > 0
+            target = self.target.astype(np.int32)
             is_used[self.firsts[goals]], target[self.firsts[goals]] = True, first
-            ends = np.append(self.firsts, len(target))
+            ends = np.append(self.firsts, len(target)).astype(np.int32)
             graph = csr_array((is_used, target, ends), shape=(len(goals), len(goals)))
             graph.eliminate_zeros()
-            found[breadth_first_order(graph.T.tocsr(), first, return_predecessors=False)] = True
+            graph = graph.T.tocsr()
+            found[breadth_first_order(graph, first, return_predecessors=False)] = True
         return found
+
+    def _leads_to_by_hand(self, goals: Bools) -> Bools:
+        is_used, reaches = self.chance > 0, goals.tolist()
+        sources: list[list[int]] = [[] for _ in reaches]
+        for source, target in np.array([self.source, self.target])[:, is_used].T.tolist():
+            sources[target].append(source)
+        waiting = goals.nonzero()[0].tolist()
+        for state in waiting:
+            for source in sources[state]:
+                if not reaches[source]:
+                    reaches[source] = True
+                    waiting.append(source)
+        return np.array(reaches)
 
 
 def merged(states: int, source: Ints, target: Ints, gains: Ints, chance: Floats) -> Moves:

@@ -151,11 +151,11 @@ class Policy:
     def _course_under(self, takes: Bools) -> Course:
         table = with_endless(replace(self._table, moves=played(self._table, takes)))
         stage = replace(self._stage, table=table)
-        states, groups, stopped = cross(self._process, self._course, stage, self._departure)
+        states, groups, stopped, steps = cross(self._process, self._course, stage, self._departure)
         ends = Spread(
             stage.ends_at(states, groups, self._course.read), stopped.chance, stopped.totals
         )
-        return replace(self._course, stages=[stage], ends=ends)
+        return replace(self._course, stages=[stage], ends=ends, steps=steps)
 
     def _offers_at(self, choice: int, columns: Mapping[str, Ints], rows: int) -> Ints:
         if (place := self._places.get(choice)) is None:

@@ -61,7 +61,7 @@ class Sampler:
             self._handovers.append(_Handover(words, states, odometer.mask))
 
     def sample(self, seed: int, block: range) -> Sample:
-        generator = np.random.SFC64([seed, block.start // BLOCK])
+        generator = np.random.SFC64([seed, block.start])
         first = self._tracks[0].together(self._start, len(block), generator, CHUNK)
         if len(self._tracks) == 1:
             parts = [_counted(words) if n is None else (words, n) for words, n in first]

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
+from sims.arrays import Ints
 from sims.dice.die import Die
 from sims.engine.state import Condition, State, Step, Tell
 
@@ -102,6 +103,7 @@ class Script:
     horizon: int | None
     is_opaque: bool
     sights: Sights
+    other_starts: Mapping[str, Ints]
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -115,5 +117,7 @@ class Script:
 def walk(block: Block) -> Iterator[Node]:
     for node in block:
         yield node
-        yield from walk(getattr(node, "body", ()))
-        yield from walk(getattr(node, "otherwise", ()))
+        if isinstance(node, When | May):
+            yield from walk(node.body + node.otherwise)
+        elif isinstance(node, Repeat | Scope):
+            yield from walk(node.body)

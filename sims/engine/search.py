@@ -55,6 +55,11 @@ class Search:
         return not self._waiting
 
     @property
+    def front(self) -> int:
+        """How many states wait for their moves."""
+        return sum(self._holdings[n].index.count - self._holdings[n].done for n in self._waiting)
+
+    @property
     def has_an_end(self) -> bool:
         return any(not self._goes_on(number) for number in self._holdings)
 
@@ -79,8 +84,8 @@ class Search:
         final[np.concatenate([*self._expanded, stay.target])] = np.arange(self.found)
         moves = joined([*self._batches, stay])
         if self.is_complete:
-            self._batches.clear()  # Before the next copy is made.
-        moves = replace(moves, target=final[moves.target])
+            self._batches.clear()  # They are as large as the table.
+        final.take(moves.target, out=moves.target, mode="clip")
         fate, places = np.full(self.found, int(Fate.OUT_OF_TURNS)), []
         for number, held in self._holdings.items():
             point, states = points[number], final[held.ids[: held.index.count]]

@@ -1,5 +1,6 @@
 """Exact answers, read from where a course ends."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -54,10 +55,11 @@ def solve(process: Process, course: Course) -> Solution:
     linear = Linear(process, course.tallies, course.ends.columns)
     totals = dict(zip(course.tallies, course.ends.totals, strict=True))
     means, found, why_not = {}, {}, ""
+    endless = float(chance[fate == Fate.ENDLESS].sum())
     for name, base in linear.base.items():
         if slopes := linear.slopes[name]:
             gained = sum(float((slope * totals[tally]).sum()) for tally, slope in slopes.items())
-            means[name] = _mean(base, chance, gained)
+            means[name] = _mean(base, chance, gained) + (_drift(course, slopes) if endless else 0)
         elif linear.holds:
             found[name] = Histogram.of(base, chance)
     if not linear.holds:
@@ -68,7 +70,7 @@ def solve(process: Process, course: Course) -> Solution:
         for name in set(course.tallies) - set(linear.read):
             found.pop(name, None)
     means |= {name: histogram.mean for name, histogram in found.items()}
-    return Solution(means, found, float(chance[fate == Fate.ENDLESS].sum()), why_not)
+    return Solution(means, found, endless, why_not)
 
 
 def distribution(process: Process, course: Course, name: str) -> Histogram | None:
@@ -85,6 +87,13 @@ def _distributions(process: Process, course: Course, tallies: list[str]) -> dict
     end, chance = ends_with_totals(course, tallies)
     metrics = measure(process, dict.fromkeys(course.tallies, np.zeros_like(end[FATE])) | end)
     return {name: Histogram.of(values, chance) for name, values in metrics.items()}
+
+
+def _drift(course: Course, slopes: Mapping[str, Values]) -> float:
+    """Where trials that never end take a mean: infinitely far either way, or nowhere."""
+    lingering = np.hstack([stage.table.lingering for stage in course.stages])
+    gains = sum(slope.mean() * lingering[course.tallies.index(t)] for t, slope in slopes.items())
+    return (math.inf if np.any(gains > 0) else 0) - (math.inf if np.any(gains < 0) else 0)
 
 
 def _mean(base: Values, chance: Floats, gained: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -47,7 +48,7 @@ class Table:
     def size(self) -> int:
         return len(self.fate)
 
-    @property
+    @cached_property
     def stopped(self) -> Bools:
         return np.not_equal(self.fate, Fate.OUT_OF_TURNS)
 

@@ -1,5 +1,6 @@
 """The table of one stage, cut where an unbounded state has no chance left worth following."""
 
+from collections import deque
 from contextlib import suppress
 
 import numpy as np
@@ -18,15 +19,18 @@ _FIRST_DEPTH, _FIRST_SIZE = 128, 30_000
 def tabulate(flow: Flow, part: Part, entries: Columns, rows: int, budget: Budget) -> Table:
     search, horizon = Search(flow, part, entries, rows, budget), flow.script.horizon
     depth, size = _FIRST_DEPTH, _FIRST_SIZE
+    fronts: deque[int] = deque(maxlen=8)
     for sweeps in range(MAX_DEPTH + 1):
         if search.is_complete or (horizon is not None and sweeps > horizon):
             return search.table()
-        # Each look costs a solve, so they are far apart.
-        if horizon is None and (sweeps >= depth or search.found >= size) and search.has_an_end:
-            depth, size = 2 * max(sweeps, depth // 2), 4 * max(search.found, size // 4)
+        # Each look costs a solve, so they are far apart, and wait while the search is closing in.
+        fronts.append(search.front)
+        is_due = (sweeps >= depth or search.found >= size) and fronts[-1] >= fronts[0]
+        if horizon is None and is_due and search.has_an_end:
+            depth, size = max(2 * sweeps, depth), max(4 * search.found, size)
             with suppress(TooLarge):
-                if _is_enough(table := search.table()):
-                    return table
+                if _is_enough(search.table()):
+                    return search.table()
         search.sweep()
     raise TooLarge(f"trials can last over {MAX_DEPTH:,} steps, with new states all the way")
 
