@@ -37,7 +37,7 @@ class Roll(Mechanic):
         def told(name: str, side: int | str) -> str:
             if isinstance(side, int):
                 return str(side)
-            return f"{roll[name]} ({side}: {roll[f'{name}:dice']})"
+            return f"{roll[name]} on {side} ({', '.join(map(str, roll[f'{name}:dice']))})"
 
         return f"Rolled {told('total', self.rolled)} against {told('dc', self.dc)}."
 

@@ -53,6 +53,9 @@ def _advice(line: str) -> str:
     slips = {
         r"[“”\u2018\u2019]": 'Use straight quotes ("), not curly ones.',
         r"\u00a0": "Replace the no-break space with a plain one.",
+        r"^```": "Take out the lines of backticks that came with it from a document.",
+        r"(?i)^rule\s*=": "Put the rule between a line that ends in ''' and a line of '''.",
+        r"\{[^}]*$|,\s*\}": "Keep what is between { and } on one line, with no comma at its end.",
         r"=\s*[+-]?\d+,\d": "Write decimals with a point, as in 0.5.",
         r"(?i)=\s*(yes|no|true|false)\s*(#|$)": "Write true or false, in lower case.",
         r"=\s*(\d+[dD/%]|[^\W\d])": 'Put words, dice and fractions in quotes, as in "2d10".',

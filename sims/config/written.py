@@ -23,6 +23,7 @@ from sims.values import (
     choose,
     find,
     is_switch_word,
+    nearest,
     option,
     quoted,
     switch,
@@ -187,6 +188,13 @@ def rewritten(written: Written, edits: list[tuple[Key, Any]], groups: list[str])
     found = dict(written)
     for home, table in tables.items():
         with about(".".join(home)):
+            others = [name for heading, name in written if heading == home[0]]
+            if (
+                home not in written
+                and not find("rule", table)
+                and (meant := nearest(home[1], others, 0.7))
+            ):
+                raise InputError(f"there is no such rule. Did you mean '{meant}'?")
             _check_name(home[1], [*groups, *HEADINGS, *(o[1] for o in found if o != home)])
             found[home] = HEADINGS[home[0]].read(table)
         found[home].compiled(home[1])

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -53,6 +55,13 @@ def test_a_repeated_value_is_answered_with_a_warning(given):
 def test_a_bonus_is_a_number_if_it_can_be_and_otherwise_tidy_dice():
     found = asked("lock", bonus=["+2", 3.0, "2 + 3", "2 + D4 [bless, guidance]"])
     assert [each.cells["bonus"] for each in found] == [2, 3, 5, "2+1d4"]
+
+
+def test_a_replayed_roll_shows_dice_that_add_up():
+    total, faces = re.search(
+        r"Rolled (\d+) on 3d6 \((.*)\)", analysis.replay("roll", dice="3d6")
+    ).groups()
+    assert int(total) == sum(map(int, faces.split(", ")))
 
 
 def test_rules_can_be_given_as_text():

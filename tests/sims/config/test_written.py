@@ -72,6 +72,11 @@ def test_the_changes_and_the_tables_each_give_the_rules_back(house):
     assert pickle.loads(pickle.dumps(rules)).label == rules.label
 
 
+def test_a_slip_in_a_rules_name_adds_no_rule(house):
+    with pytest.raises(InputError, match="Did you mean 'daring'"):
+        load_rules(house, "house_rules.darng.enabled=no")
+
+
 def test_a_setting_knows_its_place_in_the_file(house):
     assert place_of(house, ("repairs", "dc")) == ("mechanics", "repairs", "numbers", "dc")
     assert place_of(house, ("daring", "enabled")) == ("house_rules", "daring", "enabled")
