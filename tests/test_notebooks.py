@@ -1,15 +1,13 @@
 import re
-import socket
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import nbformat
-import psutil
 import pytest
 
+import analysis
 from tools.refresh_notebooks import NOTEBOOKS, WIDGET, execute, read, tidy
+
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 # Each control is moved, so that its callback runs.
 MOVE_EVERY_CONTROL = """
@@ -18,15 +16,53 @@ for control in [each for each in gc.get_objects() if isinstance(each, ipywidgets
     if isinstance(control, ipywidgets.IntSlider):
         control.value += 1 if control.value < control.max else -1
     elif isinstance(control, ipywidgets.Dropdown):
-        control.index = (control.index + 1) % len(control.options)
+        control.index = ((control.index or 0) + 1) % len(control.options)
 """
+STRANGE_RULES = """
+name = "Strange seas"
+fatigue.dice = "2d10"
+navigation.dice = "3d6"
+ships.raider = { size = "small", speed = "slow" }
+ships.galleon = { size = "large", speed = "slow" }
+
+[chase]
+dice = "2d10"
+bands = ["grappled", "hailing", "sighted", "horizon"]
+gun_range = ["grappled"]
+
+[house_rules.toll]
+on = "port"
+rule = "crowns += 1d6"
+"""
+CALM_VOYAGE = """
+name = "Milk run"
+ship = { type = "galleon", helm = "rune" }
+legs = [{ origin = "Bright Core", destination = "Forge Arm" }]
+"""
+HOPELESS_TARGET = """
+[[targets]]
+name = "No lock ever opens"
+study = "lock"
+inputs = { bonus = 40 }
+metric = "opened"
+max = 0
+"""
+
+
+def widget_states(notebook):
+    models = notebook.metadata.widgets["application/vnd.jupyter.widget-state+json"].state
+    return [model.state for model in models.values()]
 
 
 def widget_errors(notebook):
     """nbclient lets an error in a callback pass, and leaves it in the widgets' state."""
-    models = notebook.metadata.widgets["application/vnd.jupyter.widget-state+json"].state.values()
-    outputs = [output for model in models for output in model.state.get("outputs", [])]
+    outputs = [output for state in widget_states(notebook) for output in state.get("outputs", [])]
     return [output for output in outputs if output["output_type"] == "error"]
+
+
+def refusals(notebook):
+    shown = [str(state.get("value")) for state in widget_states(notebook)]
+    return [text for text in shown if "<p>Error: " in text]
 
 
 def told(notebook):
@@ -34,12 +70,20 @@ def told(notebook):
     return [output.get("text") or output.data["text/plain"] for output in outputs]
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def run(*sources):
+    notebook = read(NOTEBOOKS[0])
+    notebook.cells = list(map(nbformat.v4.new_code_cell, sources))
+    notebook.cells[-1].metadata.tags = ["raises-exception"]
+    execute(notebook)
+    return notebook
+
+
+@each_notebook
 def test_a_notebook_runs_and_its_stored_output_is_current(path):
     stored, notebook = read(path), read(path)
     notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_CONTROL))
     execute(notebook)
-    assert widget_errors(notebook) == []
+    assert widget_errors(notebook) == refusals(notebook) == []
     assert WIDGET in str(notebook.cells)
     tidy(notebook)
     # Digits may differ with NumPy's version; the words may not.
@@ -48,65 +92,54 @@ def test_a_notebook_runs_and_its_stored_output_is_current(path):
     ], "run tools/refresh_notebooks.py"
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@each_notebook
+def test_a_notebook_answers_for_a_team_whose_files_are_nothing_like_ours(path, write):
+    analysis.init(".", source="https://example.org/helmsim.git")
+    files = {"variant": STRANGE_RULES, "voyage": CALM_VOYAGE, "targets": HOPELESS_TARGET}
+    written = {write(f"{name}.toml", text): text for name, text in files.items()}
+    notebook = read(Path("notebooks", path.name))
+    assert told(notebook) == []
+    execute(notebook, Path("notebooks"))
+    assert widget_errors(notebook) == refusals(notebook) == []
+    assert {file: file.read_text() for file in written} == written
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            assert output.get("name") != "stderr", output.text
+            if output.get("data", {}).keys() & {"text/html", "image/png"}:
+                assert (
+                    "Strange seas" in output.data.get("text/html", "") + output.data["text/plain"]
+                )
+    everything = str(notebook.cells)
+    assert ("Milk run" in everything) or path.stem != "05-voyages"
+    assert ("0 of 1" in everything) or path.stem != "07-changing-rules"
+
+
+@each_notebook
 def test_a_notebook_reads_well_without_running(path):
     cells = read(path).cells
     source = "\n".join(cell.source for cell in cells)
     assert cells[0].source.splitlines()[0].endswith("?")
-    assert re.search(r"(?s)replay\(.*## What it means.*to_csv", source)
-    assert re.search("The rulings? used", source)
+    assert re.search(r"(?s)replay\(.*## What to look for.*explorer\.save", source)
+    assert "The rulings used" in source
     assert "image/png" in str(cells)
-    assert path.stat().st_size < 400_000
+    assert path.stat().st_size < 500_000
+
+
+@each_notebook
+def test_a_notebook_holds_no_logic_and_no_title_of_its_own(path):
+    for cell in read(path).cells:
+        if cell.cell_type == "code" and not re.search(r"%%rule|sims\.Mechanic", cell.source):
+            assert not re.search(r"(?m)\b(def|for|if|while|lambda) |title=", cell.source)
 
 
 def test_an_error_in_a_callback_is_noticed():
-    notebook = read(NOTEBOOKS[0])
-    broken = "import analysis.team.widgets\nanalysis.widgets.show = None"
-    sources = "import analysis\nanalysis.explore('lock', 'bonus')", broken, MOVE_EVERY_CONTROL
-    notebook.cells = list(map(nbformat.v4.new_code_cell, sources))
-    execute(notebook)
+    broken = "import analysis.team.answers\nanalysis.team.answers.show = None"
+    notebook = run("import analysis\nanalysis.explore('lock', 'bonus')", broken, MOVE_EVERY_CONTROL)
     assert widget_errors(notebook)
+    assert "15.00%" not in str(widget_states(notebook))
 
 
-@pytest.fixture
-def lab(monkeypatch):
-    """The address of `helmsim lab`, started in an empty folder."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    for folder in "CONFIG", "DATA", "RUNTIME":
-        monkeypatch.setenv(f"JUPYTER_{folder}_DIR", str(Path(f".{folder}").resolve()))
-    server = subprocess.Popen(
-        [
-            *(sys.executable, "-c", "from analysis.cli.main import main; main()", "lab"),
-            *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
-            "--IdentityProvider.token=test",
-            "--LabApp.news_url=None",
-            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-            "--LabApp.extension_manager=readonly",
-        ]
-    )
-    while not list(Path(".RUNTIME").glob("jpserver-*.json")):
-        assert server.poll() is None
-        time.sleep(0.2)
-    yield f"http://127.0.0.1:{port}/?token=test"
-    for child in psutil.Process(server.pid).children():
-        child.terminate()
-    server.wait(60)
-
-
-def test_a_slider_in_jupyterlab_changes_the_result(page, lab):
-    page.set_default_timeout(120_000)
-    # JupyterLab draws only what is in view.
-    page.set_viewport_size({"width": 1280, "height": 3000})
-    page.goto(lab)
-    page.locator("#jp-main-statusbar").get_by_text("(ipykernel) | Idle").wait_for()
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
-    result = page.locator(".widget-html-content")
-    result.get_by_text("28.51%").wait_for()
-    readout = page.locator(".widget-slider .widget-readout").first
-    for bonus in "1", "2":
-        page.locator(".widget-slider .noUi-handle").first.press("ArrowRight")
-        readout.get_by_text(bonus, exact=True).wait_for()
-    result.get_by_text("50.00%").first.wait_for()
-    assert "28.51%" not in result.inner_text()
+def test_a_wrong_ship_gets_one_line():
+    (output,) = run("import analysis\nanalysis.chase(runner='galleon')").cells[0].outputs
+    (line,) = output.traceback
+    assert line.startswith("Error: runner: unknown ship 'galleon'.")

@@ -16,20 +16,27 @@ def read(path: Path) -> Any:
     return nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
 
 
-def execute(notebook: Any) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        NotebookClient(notebook, timeout=300, record_timing=False).execute(cwd=folder)
+def execute(notebook: Any, folder: Path | None = None) -> None:
+    """In an empty folder unless one is given, so that it answers about the examples."""
+    with tempfile.TemporaryDirectory() as empty:
+        NotebookClient(notebook, timeout=300, record_timing=False).execute(cwd=str(folder or empty))
 
 
 def tidy(notebook: Any) -> None:
-    """Widgets need a running kernel, so a stored one would show only an error."""
+    """Widgets need a running kernel, so of an explorer only the answer is kept."""
     notebook.metadata = {
         "kernelspec": notebook.metadata.kernelspec,
         "language_info": {"name": "python"},
     }
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            cell.outputs = [out for out in cell.outputs if WIDGET not in out.get("data", {})]
+            cell.outputs = [out for out in cell.outputs if _reads_alone(out.get("data", {}))]
+            for output in cell.outputs:
+                output.get("data", {}).pop(WIDGET, None)
+
+
+def _reads_alone(data: dict[str, object]) -> bool:
+    return WIDGET not in data or "text/html" in data
 
 
 if __name__ == "__main__":

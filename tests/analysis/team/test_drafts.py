@@ -1,0 +1,120 @@
+import re
+
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+import analysis
+from sims import InputError, load_rules
+from tests.analysis.team.screen import labelled, recipes, seen
+from tests.support import rows
+
+VOLLEY = """[mechanics.volley]
+inputs = { bonus = 0 }
+numbers = { dc = 11 }
+metrics = { both = "chance" }
+rule = '''
+# Two guns, and $5 on {each}.
+both = 1d20 + bonus >= dc and 1d20 + bonus >= dc
+'''
+"""
+DARING = """[house_rules.daring]
+on = "chase"
+numbers = { daring_from = 20 }
+rule = '''
+if runner_die >= daring_from:
+    shift += 1
+'''
+"""
+
+
+@pytest.fixture
+def bench(team, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(team.parent / "ipython"))
+    (team / "variant.toml").write_text('name = "Ours"\n# Settled in May.\nlock.dc = 17\n')
+    InteractiveShell.instance()
+    yield analysis.workbench()
+    InteractiveShell.clear_instance()
+
+
+def run(cell, line=""):
+    return InteractiveShell.instance().run_cell_magic("rule", f"{line} trials=2000", cell)
+
+
+def test_a_mechanic_shows_its_odds_with_controls_for_its_inputs_and_numbers(bench):
+    explorer = run(VOLLEY)
+    assert "25.00%" in seen(explorer)
+    labelled(explorer, "Bonus").value = 2
+    labelled(explorer, "Volley DC").value = 7
+    assert rows(explorer.table)["both"].exact == pytest.approx(0.8**2)
+    assert bench.trying("volley").ask("volley", trials=100)["exact"][0] == pytest.approx(0.25)
+    assert not bench.ruleset.mechanics
+
+
+def test_one_button_saves_the_rule_as_shown_and_keeps_what_is_there(bench, helmsim, monkeypatch):
+    before = bench.variant.read_text()
+    explorer = run(VOLLEY)
+    labelled(explorer, "Volley DC").value = 7
+    labelled(explorer, "Add the rule to variant.toml").click()
+    assert bench.variant.read_text().startswith(before)
+    assert VOLLEY.partition("rule =")[2] in bench.variant.read_text()
+    assert bench.ask("volley", trials=100)["exact"][0] == pytest.approx(0.49)
+
+    labelled(run(DARING), "Add the rule to variant.toml").click()
+    labelled(
+        run(VOLLEY.replace(" and 1d20", " or 1d20")), "Replace the rule in variant.toml"
+    ).click()
+    assert bench.ask("volley", trials=100)["exact"][0] == pytest.approx(0.75)
+    assert [each.name for each in bench.ruleset.house_rules] == ["daring"]
+
+    command = recipes(run(DARING))[1][0]
+    monkeypatch.chdir("..")
+    assert "35.20%" in helmsim(command.removeprefix("helmsim")).out
+
+
+def test_a_house_rule_is_shown_without_and_with(bench):
+    explorer = run(DARING)
+    assert "Chance of escape 28.5% 35.2% up 6.7 points" in seen(explorer)
+    labelled(explorer, "Daring daring from").value = 21
+    assert "Chance of escape 28.5% 28.5% none" in seen(explorer)
+    assert "5.9% 11.2%" in seen(run(DARING, "chase runner = hauler chaser=raider"))
+
+
+def test_a_house_rule_of_the_day_is_shown_in_the_teams_voyage(bench):
+    explorer = run('[house_rules.toll]\non = "port"\nrule = "crowns += 10"')
+    assert set(explorer.table["file"]) == {"Smuggler's run"}
+    assert re.search(r"Crowns up \d+", seen(explorer))
+
+
+def test_a_choice_gets_a_control_for_how_it_is_played(bench):
+    cell = "[mechanics.bet]\ngoal = 'won'\nmetrics = {won = 'Crowns'}\nrule = '''\n"
+    explorer = run(f"{cell}may stake:\n    won = 1d6 - 3\n'''")
+    assert rows(explorer.table)["won"].exact == pytest.approx(0.5)
+    labelled(explorer, "Play").value = "never:stake"
+    assert rows(explorer.table)["won"].exact == 0
+
+
+@pytest.mark.parametrize(
+    ("cell", "line", "message"),
+    [
+        ("both = 1d20 >= 11", "", "holds one table"),
+        (VOLLEY + DARING, "", "holds one table"),
+        ("[lock]\ndc = 3", "", "holds one table"),
+        (VOLLEY.replace("dc = 11", "dc: 11"), "", "at line 4"),
+        (VOLLEY.replace("both = 1d20", "both = 1d20 +* 2"), "", "volley.*line 2"),
+        (DARING.replace('"chase"', '"chace"'), "", "Did you mean 'chase'"),
+        (VOLLEY, "bonsu=2", "Did you mean 'bonus'"),
+        (VOLLEY, "chase", "write NAME=VALUE"),
+    ],
+)
+def test_a_mistake_is_named(bench, cell, line, message):
+    with pytest.raises(InputError, match=message):
+        run(cell, line)
+
+
+def test_the_starter_variants_rules_work_once_uncommented(team):
+    variant = team / "variant.toml"
+    code = r"(?m)^# (?=\[|\w+ = |'''|if |repeat |    )"
+    variant.write_text(re.sub(code, "", variant.read_text()))
+    assert [each.name for each in load_rules(variant).house_rules] == ["becalmed"]
+    table = analysis.ask("repairs", rules=variant, trials=100)
+    assert table["exact"][0] == pytest.approx(0.7**3 + 3 * 0.7**2 * 0.3)
