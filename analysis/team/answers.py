@@ -15,7 +15,7 @@ from analysis.display.plots import picture_of
 from analysis.display.saving import check_writable, write
 from analysis.display.style import Chart
 from analysis.display.views import View, in_notebook, show
-from analysis.team.queries import Query
+from analysis.team.calls import Call
 from sims.config.files import FilePath
 from sims.values import InputError, about, choose
 
@@ -60,17 +60,17 @@ class Answer:
         return [write(name, data) for name, data in files.items()]
 
 
-def answer(query: Query, metric: str | None) -> Answer:
+def answer(call: Call, metric: str | None) -> Answer:
     """The table stands even if the picture cannot be made."""
     chart = spread = None
     with noting() as notes:
-        table = query.run()
+        table = call.run()
         units = dict(zip(table["metric"], table["unit"], strict=True))
         with about("metric"):
             metric = metric and choose(metric, units, "metric")
         if metric and units[metric] != "chance" and table["metric"].is_unique:
             try:
-                spread = query.with_(distribution=metric).run()
+                spread = call.with_(distribution=metric).run()
                 chart = picture_of(spread)
             except InputError as refusal:
                 metric = spread = None

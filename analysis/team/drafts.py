@@ -16,7 +16,7 @@ from analysis.catalogue.wording import captioned, change, figure, supported
 from analysis.display.plots import picture_of
 from analysis.display.views import View, records, show
 from analysis.team.answers import Answer, noting
-from analysis.team.queries import Query
+from analysis.team.calls import Call
 from sims import InputError, Rules
 from sims.config.files import parse_toml
 from sims.config.written import HEADINGS, HOUSE_RULES
@@ -97,11 +97,11 @@ class Draft:
         return next(table for (_, name), table in tables if find(self.name, [name]))
 
 
-def without_and_with(query: Query, metric: str | None) -> Answer:
-    """The answer to a query that varies only whether a house rule is in force."""
+def without_and_with(call: Call, metric: str | None) -> Answer:
+    """The answer to a call that varies only whether a house rule is in force."""
     with noting() as notes:
-        table = query.run()
-        (switch,) = query.given["vary"]
+        table = call.run()
+        (switch,) = call.given["vary"]
         view = show(table)
         if not table.duplicated([switch, "metric"]).any():
             view, moved = _side_by_side(table, switch, view)

@@ -19,9 +19,9 @@ from analysis.inputs.scenarios import scenarios_of
 from analysis.running.functions import OPTIONS, StudyFunction
 from analysis.team.answers import Answer, answer, noting, paragraphs
 from analysis.team.buttons import Buttons
+from analysis.team.calls import Call, call_of
 from analysis.team.controls import Control, input_control, rule_control, typed
 from analysis.team.memory import Memory
-from analysis.team.queries import Query, query_of
 from analysis.team.workspace import home
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
@@ -49,31 +49,29 @@ def explore(
     were left after a restart. `table` is the one shown, and `save(path)` keeps it and the picture.
     """
     return Explorer(
-        query_of(study, rules, {**inputs, "set": set, "trials": trials}), controls, metric
+        call_of(study, rules, {**inputs, "set": set, "trials": trials}), controls, metric
     )
 
 
 class Explorer(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(
         self,
-        query: Query,
+        call: Call,
         names: Iterable[str],
         metric: str | None = None,
-        answering: Callable[[Query, str | None], Answer] = answer,
+        answering: Callable[[Call, str | None], Answer] = answer,
     ) -> None:
         super().__init__()
-        self._query, self._metric, self._answering = query, metric, answering
+        self._call, self._metric, self._answering = call, metric, answering
         self._answer: Answer | None = None
         # JupyterLab runs a control's callback in a thread of its own, beside the running cell.
         self._lock = threading.RLock()
-        self._controls = _controls(query, names)
-        fixed = {
-            k: typed(v) for k, v in query.given.items() if k not in (*OPTIONS, *self._controls)
-        }
-        self._memory = Memory(repr((query.study.name, [*self._controls], fixed)), self._controls)
+        self._controls = _controls(call, names)
+        fixed = {k: typed(v) for k, v in call.given.items() if k not in (*OPTIONS, *self._controls)}
+        self._memory = Memory(repr((call.study.name, [*self._controls], fixed)), self._controls)
         self._memory.recall()
         self._shown, self._recipe = ipywidgets.HTML(), ipywidgets.HTML()
-        name = ipywidgets.Text(f"results/{query.study.name}", description="Save as")
+        name = ipywidgets.Text(f"results/{call.study.name}", description="Save as")
         self.buttons = Buttons(name)
         self.buttons.add("Save table and picture", lambda: self.save(name.value))
         if self._controls:
@@ -98,27 +96,27 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
             raise InputError(f"needs a file's name to save as, not {quoted(path)}.")
         return Story(f"Saved {joined([each.as_posix() for each in self._current().save(path)])}.")
 
-    def asked(self) -> Query:
+    def asked(self) -> Call:
         """The question as the controls now put it. An empty box leaves its default."""
-        given, edits = dict(self._query.given), dict(self._query.given.get("set", {}))
+        given, edits = dict(self._call.given), dict(self._call.given.get("set", {}))
         for name, control in self._controls.items():
             if "." not in name:
                 given[name] = control.value.strip() or None
             elif text := control.value.strip() or control.start:
                 edits[name] = text
         given = {name: value for name, value in given.items() if value is not None}
-        return replace(self._query, given=given | {"set": edits})
+        return replace(self._call, given=given | {"set": edits})
 
     def _redraw(self) -> None:
         with self._lock:
-            self._answer, query = None, self.asked()
+            self._answer, call = None, self.asked()
             self._shown.value = _WORKING.format(self._shown.value)
             self._recipe.value = ""
             shown = paragraphs("Stopped before there was an answer.")
             try:
-                found = self._answering(query, self._metric)
+                found = self._answering(call, self._metric)
                 self._answer, shown = found, found.html()
-                self._recipe.value = _recipe(query, found)
+                self._recipe.value = _recipe(call, found)
             except InputError as refusal:
                 shown = paragraphs(f"Error: {refusal}")
             finally:
@@ -126,7 +124,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """Where widgets cannot run, as on GitHub, the answer is shown without its controls."""
-        plain = {"text/plain": f"<Explorer of {self._query.study.name}>"}
+        plain = {"text/plain": f"<Explorer of {self._call.study.name}>"}
         return {**super()._repr_mimebundle_(**options), **plain, "text/html": self._shown.value}
 
     def _current(self) -> Answer:
@@ -151,9 +149,9 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         return "The controls are back where the cell starts them."
 
 
-def _controls(query: Query, names: Iterable[str]) -> dict[str, Control]:
-    rules, voyage = load_rules(query.load(), query.given.get("set")), None
-    if query.study.takes_voyage and (files := query.given.get("file")):
+def _controls(call: Call, names: Iterable[str]) -> dict[str, Control]:
+    rules, voyage = load_rules(call.load(), call.given.get("set")), None
+    if call.study.takes_voyage and (files := call.given.get("file")):
         with about(files[0]):
             edits = {".".join(key): value for key, value in voyage_edits(rules).items()}
             voyage = read_voyage(files[0]).edited(edits)
@@ -162,28 +160,28 @@ def _controls(query: Query, names: Iterable[str]) -> dict[str, Control]:
         if "." in name:
             found[".".join(key_of(rules, name))] = rule_control(name, rules, voyage)
         else:
-            declared = query.study.input(name)
-            choices = _choices(query, rules) if declared is PLAY else ()
-            start = query.given.get(declared.name)
+            declared = call.study.input(name)
+            choices = _choices(call, rules) if declared is PLAY else ()
+            start = call.given.get(declared.name)
             found[declared.name] = input_control(declared, rules, start, choices)
     return found
 
 
-def _choices(query: Query, rules: Rules) -> tuple[str, ...]:
-    inputs = {name: value for name, value in query.given.items() if name not in OPTIONS}
+def _choices(call: Call, rules: Rules) -> tuple[str, ...]:
+    inputs = {name: value for name, value in call.given.items() if name not in OPTIONS}
     with noting(), suppress(InputError):  # The answer will say what is wrong.
-        return scenarios_of(query.study, inputs, rules)[0].choices
+        return scenarios_of(call.study, inputs, rules)[0].choices
     return ()
 
 
-def _recipe(query: Query, found: Answer) -> str:
-    queries = [query]
+def _recipe(call: Call, found: Answer) -> str:
+    calls = [call]
     if found.spread is not None:
-        queries.append(query.with_(distribution=found.spread["metric"].iloc[0]))
-    once = "Once the change is saved, the" if query.unsaved else "The"
+        calls.append(call.with_(distribution=found.spread["metric"].iloc[0]))
+    once = "Once the change is saved, the" if call.unsaved else "The"
     ways: dict[str, list[str | None]] = {
-        f"{once} same answer in Python:": [each.python() for each in queries],
-        f"In a terminal, in the folder {home().name}:": [each.command() for each in queries],
+        f"{once} same answer in Python:": [each.python() for each in calls],
+        f"In a terminal, in the folder {home().name}:": [each.command() for each in calls],
     }
     block = '<small>{}</small><pre style="white-space:pre-wrap;margin:0;user-select:all">{}</pre>'
     lines = {words: "\n".join(filter(None, texts)) for words, texts in ways.items()}

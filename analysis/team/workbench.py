@@ -18,13 +18,14 @@ import analysis
 from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import captioned, spaced
 from analysis.design.variants import variant_text
+from analysis.display.naming import rules_used
 from analysis.display.saving import write
 from analysis.display.views import View
 from analysis.running.functions import StudyFunction
 from analysis.team.answers import answer, noting
 from analysis.team.buttons import Buttons
+from analysis.team.calls import Call, call_of
 from analysis.team.drafts import Draft, without_and_with
-from analysis.team.queries import Query, query_of
 from analysis.team.widgets import TRIALS, Explorer
 from analysis.team.workspace import (
     FIRST_VOYAGE,
@@ -108,14 +109,14 @@ class Workbench:
             words = setting.readings.get(text, text)
             rows.append([setting.meaning, words, captioned(kind), f"{'.'.join(key)} = {text}"])
         return View(
-            ["Rule", "As it stands", "Kind", "To change it"], rows, f"Rules: {rules.label}."
+            ["Rule", "As it stands", "Kind", "To change it"], rows, rules_used([rules.label])
         )
 
     def explore(
         self, study: str | StudyFunction, *controls: str, metric: str | None = None, **given: Any
     ) -> Explorer:
         """`analysis.explore`, under the variant."""
-        return Explorer(self._query(study, given), controls, metric)
+        return Explorer(self._call(study, given), controls, metric)
 
     def compare(self, *variants: Rules | FilePath, **options: Any) -> pd.DataFrame:
         """`analysis.compare`, from the variant. With nothing named, what the variant itself moves.
@@ -158,15 +159,17 @@ class Workbench:
         function = getattr(analysis, name)
         if inspect.isclass(function):
             return function
-        takes = list(inspect.signature(function).parameters)
+        takes = inspect.signature(function).parameters
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in takes.values())
 
         @wraps(function)
         def ask(*arguments: Any, **keywords: Any) -> Any:
-            # As a path where it can be, so that `tune` keeps the file's comments.
-            ours = {"rules": self.ruleset if self._unsaved else self.variant}
-            ours |= {"targets": self.targets}
-            left = {key: value for key, value in ours.items() if key in takes[len(arguments) :]}
-            return _with_notes(partial(function, *arguments, **left | keywords))
+            if "rules" in takes or takes_any:
+                # As a path where it can be, so that `tune` keeps the file's comments.
+                keywords.setdefault("rules", self.ruleset if self._unsaved else self.variant)
+            if "targets" in list(takes)[len(arguments) :]:
+                keywords.setdefault("targets", self.targets)
+            return _with_notes(partial(function, *arguments, **keywords))
 
         return ask
 
@@ -174,8 +177,9 @@ class Workbench:
         return sorted({*super().__dir__(), *analysis.__all__})
 
     def __repr__(self) -> str:
-        rules = f"Rules: {self.ruleset.label} ({_called(self.variant)})."
-        return f"{rules} Targets: {_called(self.targets)}. Voyage: {_called(self.voyage_file())}."
+        files = {"Variant": self.variant, "Targets": self.targets, "Voyage": self.voyage_file()}
+        sources = " ".join(f"{what}: {_called(path)}." for what, path in files.items())
+        return f"{sources}\n{rules_used([self.ruleset.label])}"
 
     def _rule_cell(self, line: str, cell: str) -> Explorer:
         """Try a [mechanics.NAME] or [house_rules.NAME] table, as a variant would hold it.
@@ -193,8 +197,8 @@ class Workbench:
         if draft.is_house_rule:
             given["vary"] = {f"{draft.name}.enabled": "no,yes"}
         answering = without_and_with if draft.is_house_rule else answer
-        query, controls = bench._query(study, given), draft.controls(rules, study)
-        explorer = Explorer(query, controls, metric, answering)
+        call, controls = bench._call(study, given), draft.controls(rules, study)
+        explorer = Explorer(call, controls, metric, answering)
         is_there = find(draft.name, [name for _, name in homes_of(self.ruleset)])
         verb = "Replace the rule in" if is_there else "Add the rule to"
         explorer.buttons.add(
@@ -203,10 +207,10 @@ class Workbench:
         )
         return explorer
 
-    def _query(self, study: str | StudyFunction, given: Mapping[str, Any]) -> Query:
+    def _call(self, study: str | StudyFunction, given: Mapping[str, Any]) -> Call:
         keywords = {"trials": None if given.get("precision") else TRIALS, **given}
-        query = query_of(study, keywords.pop("rules", self.variant), keywords, self._unsaved)
-        return replace(query, kept_in=self._destination())
+        call = call_of(study, keywords.pop("rules", self.variant), keywords, self._unsaved)
+        return replace(call, kept_in=self._destination())
 
     def _destination(self) -> Path:
         """The variant, if it is the team's to change. Otherwise a file that is not there yet."""
@@ -246,7 +250,7 @@ def _nearby(path: Path) -> Path:
 
 def _called(path: Path | None) -> str:
     if path is None:
-        return "the books"
+        return "none, so the books"
     return f"the example {path.stem}" if is_example(path) else f"your {path.name}"
 
 

@@ -140,8 +140,8 @@ def test_a_memory_that_no_longer_fits_is_passed_over(stored):
 
 def test_the_old_answer_is_marked_while_the_next_is_worked_out(monkeypatch):
     explorer, meanwhile = explore("lock", "bonus"), []
-    run = answers.Query.run
-    monkeypatch.setattr(answers.Query, "run", lambda q: meanwhile.append(seen(explorer)) or run(q))
+    run = answers.Call.run
+    monkeypatch.setattr(answers.Call, "run", lambda q: meanwhile.append(seen(explorer)) or run(q))
     labelled(explorer, "Bonus").value = 2
     assert "Working" in meanwhile[0]
     assert "Working" not in seen(explorer)

@@ -20,7 +20,7 @@ def test_outside_a_team_it_uses_the_books_and_the_examples():
     assert bench.lock(**FEW).equals(analysis.lock(**FEW))
     assert bench.targets == analysis.example("targets")
     assert bench.voyage_file() == analysis.example("smugglers-run")
-    assert repr(bench).startswith("Rules: default (the books). Targets: the example")
+    assert repr(bench).startswith("Variant: none, so the books. Targets: the example")
 
 
 @pytest.mark.parametrize("place", [".", "notebooks", "notebooks/ours"])

@@ -24,7 +24,7 @@ from sims.values import about, fraction
 
 
 @dataclass(frozen=True)
-class Query:
+class Call:
     """`given` are the study's keywords. `unsaved` are edits of `rules`, to be `kept_in` a file.
 
     A variant is held as its path and read for each answer, as the command would read it.
@@ -36,7 +36,7 @@ class Query:
     unsaved: Mapping[str, object] = field(default_factory=dict)
     kept_in: Path | None = None
 
-    def with_(self, **more: Any) -> "Query":
+    def with_(self, **more: Any) -> "Call":
         return replace(self, given={**self.given, **more})
 
     def load(self) -> Rules:
@@ -100,12 +100,12 @@ class Query:
         return found | {name: value for name, value in keyed.items() if value}
 
 
-def query_of(
+def call_of(
     study: str | StudyFunction,
     rules: Rules | FilePath | None,
     keywords: Mapping[str, Any],
     unsaved: Mapping[str, object] | None = None,
-) -> Query:
+) -> Call:
     """With each name spelled properly, and values that can be used more than once."""
     loaded = load_rules(rules, unsaved)
     declared = study_named(study, loaded)
@@ -126,7 +126,7 @@ def query_of(
         if value is not None:
             given[name] = value
     source = rules if isinstance(rules, Rules | None) else Path(rules)
-    return Query(declared, source, given, unsaved or {})
+    return Call(declared, source, given, unsaved or {})
 
 
 def _kept(value: object) -> object:
