@@ -1,4 +1,4 @@
-"""Bars, curves and points for rows of results: each at its `shown` value, with its whisker."""
+"""Bars, curves and points for rows of results: each at its estimate, with its whisker."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from sims.arrays import Floats
 def bars(
     axes: Axes, rows: pd.DataFrame, places: Sequence[int], colours: Sequence[str] = (BLUE,)
 ) -> None:
-    values, (low, high) = rows["shown"].to_numpy(), _whiskers(rows)
+    values, (low, high) = rows["estimate"].to_numpy(), _whiskers(rows)
     axes.barh(places, np.nan_to_num(values), 0.62, color=colours)
     axes.hlines(places, low, high, color=INK, linewidth=1.2)
     tips = np.fmax(np.fmax(high, values), 0)
@@ -46,7 +46,7 @@ def curves(axes: Axes, lines: Mapping[int, pd.DataFrame], x: str) -> dict[int, L
 
 def curve(axes: Axes, rows: pd.DataFrame, places: ArrayLike, colour: str, marker: str) -> Line2D:
     axes.vlines(places, *_whiskers(rows), color=colour, alpha=0.4, linewidth=1.6)
-    values, every = rows["shown"].to_numpy(), 1 + len(rows) // 25
+    values, every = rows["estimate"].to_numpy(), 1 + len(rows) // 25
     return axes.plot(places, values, color=colour, marker=marker, ms=4, markevery=every)[0]
 
 
@@ -54,12 +54,12 @@ def points(axes: Axes, named: Mapping[str, pd.DataFrame], x: str) -> None:
     """Scenarios that make no line, each beside its name."""
     rows = pd.concat(group[:1].assign(label=name) for name, group in named.items())
     axes.vlines(rows[x], *_whiskers(rows), color=BLUE, alpha=0.4, linewidth=1.6)
-    axes.plot(rows[x], rows["shown"], "o", color=BLUE, ms=5)
+    axes.plot(rows[x], rows["estimate"], "o", color=BLUE, ms=5)
     # Points that nearly coincide share a label, or their names would overprint.
-    level = (rows["shown"] * 20 / (rows["shown"].abs().max() or 1)).round()
+    level = (rows["estimate"] * 20 / (rows["estimate"].abs().max() or 1)).round()
     for _, near in rows.groupby([rows[x], level]):
         (text,) = wrapped("; ".join(near["label"]), 24, 1)
-        place = near[x].iloc[0], near["shown"].mean()
+        place = near[x].iloc[0], near["estimate"].mean()
         axes.annotate(text, place, (2, 3), textcoords="offset points", size=8, rotation=25)
     axes.margins(0.12)
     axes.update_datalim([(rows[x].min(), 0)])
@@ -67,7 +67,7 @@ def points(axes: Axes, named: Mapping[str, pd.DataFrame], x: str) -> None:
 
 def columns(axes: Axes, rows: pd.DataFrame) -> None:
     """A distribution, as one collection: a bar apiece is slow when there are thousands."""
-    values, chances = rows["value"].to_numpy(), rows["shown"].to_numpy()
+    values, chances = rows["value"].to_numpy(), rows["estimate"].to_numpy()
     half = 0.42 * (np.diff(values).min() if len(rows) > 1 else 1)
     corners = [
         [(value - half, 0), (value - half, top), (value + half, top), (value + half, 0)]

@@ -150,20 +150,20 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     if "file" not in table or "value" in table or table.empty or not table["metric"].is_unique:
         raise InputError("plot_voyage takes the results of one voyage under one rule set.")
     names, rows = Names(table), _drawable(table).reset_index(drop=True)
-    first, rest = rows[:1], rows[1:].query("unit == 'chance' and shown > 0")
+    first, rest = rows[:1], rows[1:].query("unit == 'chance' and estimate > 0")
     by_leg = rest[rest["metric"].map(names.is_numbered).astype(bool)]
     is_split = [by_leg["metric"].str.startswith(f"{name}_").any() for name in rest["metric"]]
     others = rest[~np.array(is_split, bool)].drop(index=by_leg.index, errors="ignore")
-    mishaps = by_leg.nlargest(_MAX_MISHAPS, "shown")
-    point = f"{rows['file'][0]}: {in_words(rows['metric'][0])} {percent(rows['shown'][0])}"
+    mishaps = by_leg.nlargest(_MAX_MISHAPS, "estimate")
+    point = f"{rows['file'][0]}: {in_words(rows['metric'][0])} {percent(rows['estimate'][0])}"
     if len(mishaps):
         worst = records(mishaps)[0]
-        point += f". Likeliest mishap: {in_words(worst['metric'])}, {percent(worst['shown'])}"
+        point += f". Likeliest mishap: {in_words(worst['metric'])}, {percent(worst['estimate'])}"
     remarks = [f"{figure(len(by_leg) - len(mishaps), 'rarer mishaps')} left off."] * (
         len(by_leg) > len(mishaps)
     )
     bars = pd.concat([first, mishaps.sort_index(), others])
-    if bars["shown"].sum() > 1.005:
+    if bars["estimate"].sum() > 1.005:
         remarks.append("One voyage can count in several bars.")
     with chart(title or point, _how_to_read(bars, *remarks), 0.8 + 0.33 * len(bars)) as picture:
         axes = picture.subplots()
@@ -185,10 +185,10 @@ def _listed(metric: str | Sequence[str] | None) -> list[str]:
 
 
 def _drawable(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows with the value that is `shown` for each, and without a scenario asked twice."""
+    """Each distinct row, with its exact value in place of its estimate where it has one."""
     rows = as_made(rows).drop_duplicates()
     shown = best(rows)
-    rows = rows.assign(shown=shown.where(np.isfinite(shown)), unit=rows["unit"].map(cell_text))
+    rows = rows.assign(estimate=shown.where(np.isfinite(shown)), unit=rows["unit"].map(cell_text))
     rows.attrs = {}  # pandas would copy them at every step.
     return rows
 
@@ -208,7 +208,7 @@ def _draw_panels(
 ) -> None:
     x, firsts = layout.x, [records(part[:1])[0] for _, part in parts]
     is_one_metric = len({first["metric"] for first in firsts}) == 1
-    peaks = [part["shown"].max() for _, part in parts]
+    peaks = [part["estimate"].max() for _, part in parts]
     alike = {first["unit"] for first in firsts} == {"chance"} and (is_one_metric or not x)
     alike = alike or (is_one_metric and bool(max(peaks) < 3 * min(peaks)))
     grid = picture.subplots(*shape, sharex=alike and not x, sharey=alike or not x, squeeze=False)
@@ -241,24 +241,24 @@ def _draw_panels(
 
 
 def _overlap(part: pd.DataFrame, names: Names, layout: Arrangement) -> bool:
-    lines = [line["shown"].round(9) for _, line in groups(part, names, layout.series)]
+    lines = [line["estimate"].round(9) for _, line in groups(part, names, layout.series)]
     return len(set(map(tuple, lines))) < len(lines)
 
 
 def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[str]) -> str:
     """One metric's lowest and highest, and where they are. With several lines, where they end."""
     label, unit = names.metric(rows["metric"].iloc[0]), rows["unit"].iloc[0]
-    rows, others = rows.dropna(subset="shown"), [*panels, *layout.series]
+    rows, others = rows.dropna(subset="estimate"), [*panels, *layout.series]
     if rows.empty:
         return f"{label}: no value here. See the notes in the table"
     x = layout.x if layout.marks is Marks.LINES else ""
     if x and others:
         last = rows[rows[x] == rows[x].max()]
-        if len({figure(value, unit) for value in last["shown"]}) > 1:
+        if len({figure(value, unit) for value in last["estimate"]}) > 1:
             label += f" at {names.heading(x)} {names.cell(x, last[x].tolist()[0])}"
             rows, x = last, ""
-    ends = records(rows.sort_values("shown", kind="stable").iloc[[0, -1]])
-    least, most = (figure(row["shown"], unit) for row in ends)
+    ends = records(rows.sort_values("estimate", kind="stable").iloc[[0, -1]])
+    least, most = (figure(row["estimate"], unit) for row in ends)
     if least == most:
         return f"{label}: {least}{' in every case' * (len(rows) > 1)}"
     low, high = (
@@ -270,10 +270,10 @@ def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[s
 def _bulk(part: pd.DataFrame, unit: str) -> str:
     """Where most of a distribution lies."""
     if unit == "chance":
-        return percent(part["shown"][part["value"] == 1].sum())
+        return percent(part["estimate"][part["value"] == 1].sum())
     if len(part) == 1:
         return f"always {figure(part['value'].iloc[0], unit)}"
-    reached = part["shown"].cumsum() + 1e-12
+    reached = part["estimate"].cumsum() + 1e-12
     middle, most = (part["value"].iloc[(reached >= share).argmax()] for share in (0.5, 0.95))
     if middle == most:
         return f"at least 95% are {figure(most, unit, 2)} or less"
@@ -281,13 +281,13 @@ def _bulk(part: pd.DataFrame, unit: str) -> str:
 
 
 def _without_tails(part: pd.DataFrame) -> pd.DataFrame:
-    total = part["shown"].cumsum()
-    return part[(total > _TAIL) & (total - part["shown"] < 1 - _TAIL)]
+    total = part["estimate"].cumsum()
+    return part[(total > _TAIL) & (total - part["estimate"] < 1 - _TAIL)]
 
 
 def _how_to_read(rows: pd.DataFrame, *remarks: str) -> str:
     exact, spreads = rows["exact"].notna(), rows["p05"].notna()
-    is_drawn = rows["shown"].notna()
+    is_drawn = rows["estimate"].notna()
     kind = "exact" if exact[is_drawn].all() else "partly sampled" if exact.any() else "sampled"
     trials = f"{rows['trials'].min():,}{' or more' * (rows['trials'].nunique() > 1)} trials"
     if spreads.all():
@@ -297,7 +297,7 @@ def _how_to_read(rows: pd.DataFrame, *remarks: str) -> str:
     else:
         whiskers = f"Whiskers are 95% intervals from {trials}."
     reading = f"Values are {kind}. {whiskers}"
-    if (rows["ci_low"] == rows["ci_high"]).all() and (rows["exact"] == rows["estimate"]).all():
+    if (rows["ci_low"] == rows["ci_high"]).all() and (rows["exact"] == rows["ci_low"]).all():
         reading = "The dice make no difference here."
     gaps = ["Where nothing is drawn, the table's note says why."] * (not is_drawn.all())
     return " ".join([reading, *remarks, *gaps, rules_of(rows, _MAX_CHANGES)])

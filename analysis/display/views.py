@@ -128,7 +128,7 @@ def varying(table: pd.DataFrame) -> list[str]:
     """The columns in which the scenarios differ."""
     inputs = [name for name in input_columns(table) if table[name].nunique(dropna=False) > 1]
     # Tables that were joined may differ in nothing else.
-    for name in "study", "rules", "seed":
+    for name in table.columns.intersection(["study", "rules", "seed"]):
         if table[name].nunique() > 1 and distinct(table, [*inputs, name]) > distinct(table, inputs):
             inputs.append(name)
     return inputs

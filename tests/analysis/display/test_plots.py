@@ -177,3 +177,15 @@ def test_the_picture_is_of_a_metric_that_the_sweep_moves():
 def test_lines_that_coincide_are_titled_by_their_course():
     table = analysis.lock(bonus="0..4", vary={"chase.open_margin": "1,2"}, **QUICK)
     assert re.search(r"from 15.0% \(.*\) to 35.0% .* Some lines coincide", picture_of(table).alt)
+
+
+def test_voyages_that_differ_in_play_are_drawn_with_their_goal():
+    table = analysis.voyage(analysis.example("lone-crossing"), play="best,never:rest", **QUICK)
+    first, *_, last = picture_of(table).axes
+    assert bars(first)["play: never:rest"][1] == "36.1%"
+    assert bars(last)["play: best"][0] == approx(100 - 12.830845)
+
+
+def test_a_table_with_columns_dropped_still_plots():
+    table = analysis.lock(bonus="0..4", **QUICK).drop(columns=["seed", "rules", "note"])
+    assert "to 35.0%" in analysis.plot(table).alt
