@@ -60,6 +60,8 @@ def bounds_after(operator: Operator, operands: Sequence[Bounds]) -> Bounds:
             return spanning(*(one // other for one in first for other in last))
         case Operator.DIVIDE:
             return Bounds(-size, size)
+        case Operator.REMAINDER:
+            return spanning(0, *last)
         case Operator.ABS:
             return Bounds(0, size)
         case Operator.MIN | Operator.MAX:

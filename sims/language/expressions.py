@@ -145,7 +145,8 @@ class ExpressionCompiler:
             sought = self.settled(operands[0])
             found = [self.combine(Operator.EQUAL, sought, option) for option in operands[1:]]
             return self.combine(Operator.MAX, *found)
-        if operator is Operator.DIVIDE and operands[1].bounds.low <= 0 <= operands[1].bounds.high:
+        divides = operator in (Operator.DIVIDE, Operator.REMAINDER)
+        if divides and operands[1].bounds.low <= 0 <= operands[1].bounds.high:
             operands = operands[0], self.settled(operands[1])
             self.refuse(
                 applied(Operator.EQUAL, operands[1].formula, Constant(0)),

@@ -6,7 +6,7 @@ A formula gives a value for any data. Whatever must be refused is asked about be
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -95,9 +95,9 @@ def _whole(values: Values) -> Any:
     return values.astype(np.int64, copy=False)
 
 
-def _divide(top: Any, bottom: Any) -> Any:
+def _divide(how: np.ufunc, top: Any, bottom: Any) -> Any:
     with np.errstate(divide="ignore", over="ignore"):
-        return top // bottom
+        return how(top, bottom)
 
 
 def _is_among(value: Any, *options: Any) -> Any:
@@ -109,7 +109,8 @@ _FUNCTIONS: dict[Operator, Callable[..., Values]] = {
     Operator.ADD: operator.add,
     Operator.SUBTRACT: operator.sub,
     Operator.MULTIPLY: operator.mul,
-    Operator.DIVIDE: _divide,
+    Operator.DIVIDE: partial(_divide, np.floor_divide),
+    Operator.REMAINDER: partial(_divide, np.remainder),
     Operator.MIN: lambda *values: reduce(np.minimum, values),
     Operator.MAX: lambda *values: reduce(np.maximum, values),
     Operator.ABS: operator.abs,

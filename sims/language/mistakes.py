@@ -41,8 +41,7 @@ _ADVICE = (
     (r"\bin\s*\d+\s*(\.\.|-|to)", "write a range as `3 <= x <= 5`."),
     (r"\d\.\d|(?<![\w)])\.\d", "values are whole numbers. For half of x, write `x / 2`. For a "
      "chance of 0.3, write `1d100 <= 30`."),
-    (r"(?<![\w%])(\d+)\s*%(?!\s*[\w(])", r"for a chance of \1%, write `1d100 <= \1`."),
-    (r"(?<![d\s])\s*%|\w\wd\s*%", "there is no %. The remainder of a / b is `a - a / b * b`."),
+    (r"(?<![\w%])(\d+)\s*%(?!\s*[\d(])", r"for a chance of \1%, write `1d100 <= \1`."),
     (r"\bin\b(?!\s*\()", "`in` takes a list in round brackets, as in `x in (7, 11)`."),
     (r"[^\W\d]\[|=\s*\[", "there are no lists or tables. Write `if` and `elif` lines instead."),
     (r"[{}]", "a block needs no braces. End its heading with a colon, and indent its lines."),

@@ -13,6 +13,7 @@ class Operator(StrEnum):
     SUBTRACT = "-"
     MULTIPLY = "*"
     DIVIDE = "/"
+    REMAINDER = "%"
     MIN = "min"
     MAX = "max"
     ABS = "abs"

@@ -29,7 +29,7 @@ class _Author:
         left, right = self.sum(depth - 1), self.sum(depth - 2)
         return self.pick(
             *(f"{left} {sign} {right}" for sign in "++--*"),
-            f"{left} / {self.pick('2', '-3', '1d2', right)}",
+            f"{left} {self.pick('/', '/', '%')} {self.pick('2', '-3', '1d2', right)}",
             f"-{left}",
             f"abs({left})",
             f"{self.pick('min', 'max')}({left}, {right}, {self.atom()})",
