@@ -3,40 +3,58 @@
 from __future__ import annotations
 
 import json
-import re
-import tomllib
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import PrivateAttr
 
-from sims.config import settings, voyages, written
+from sims.config import settings, written
+from sims.config.edits import (
+    Edits,
+    Pairs,
+    as_list,
+    like,
+    pairs,
+    refuse_misplaced_rule,
+    spelled,
+    voyage_key,
+)
 from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
 from sims.config.settings import Key, Setting
 from sims.games import parts
 from sims.values import (
-    InputError,
     about,
-    bare,
     find,
     fraction,
-    nearest,
-    option,
     plain,
-    quoted,
 )
 
 if TYPE_CHECKING:
     from sims.language.house_rules import HouseRule
     from sims.language.mechanics import WrittenMechanic
 
-Pairs = Mapping[str, object] | str | Iterable[str] | None
-_Edits = list[tuple[Key, Any]]
-_MAX_CHANGES = 2_000
+__all__ = [
+    "Pairs",
+    "Rules",
+    "as_text",
+    "changes",
+    "choices_of",
+    "homes_of",
+    "is_voyage_key",
+    "key_of",
+    "load_rules",
+    "pairs",
+    "place_of",
+    "rules_from",
+    "settings_of",
+    "tables_of",
+    "values_of",
+    "voyage_edits",
+]
 
 # Each game's rules.py has one Section of all its groups of settings, named for the game.
 _SECTIONS = tuple(getattr(file, f"{game.title()}Rules") for game, file in parts("rules").items())
@@ -100,22 +118,6 @@ def rules_from(tables: Mapping[str, Any], name: str) -> Rules:
     return _changed(_default_rules(), [((key,), value) for key, value in given.items()], name)
 
 
-def pairs(given: Pairs, what: str) -> dict[str, object]:
-    """A mapping, or the one that "KEY=VALUE" or a list of such texts spells."""
-    if given is None or isinstance(given, Mapping):
-        return dict(given or {})
-    found: dict[str, object] = {}
-    is_list = isinstance(given, Iterable) and not isinstance(given, str)
-    for text in given if is_list else [given] * (given != ""):
-        key, equals, value = (part.strip() for part in str(text).partition("="))
-        if not key or not equals:
-            raise InputError(f'{what}: must be a dict, or text like "KEY=3", not {quoted(text)}.')
-        if key in found:
-            raise InputError(f"{what}: {key} is given twice.")
-        found[key] = value
-    return found
-
-
 def values_of(rules: Rules) -> Mapping[Key, Any]:
     """Each setting's value, as a variant file would hold it."""
     return rules._values
@@ -165,12 +167,12 @@ def changes(rules: Rules, since: Rules | None = None) -> dict[Key, Any]:
 def key_of(rules: Rules, dotted: str) -> Key:
     """A setting's or a voyage's key, spelled properly."""
     typed, values = settings.split(dotted), values_of(rules)
-    key = _voyage_key(typed, values)
-    return settings.spell(typed, values) if key is None else _like(key, rules._voyage)
+    key = voyage_key(typed, values)
+    return settings.spell(typed, values) if key is None else like(key, rules._voyage)
 
 
 def is_voyage_key(rules: Rules, dotted: str) -> bool:
-    return _voyage_key(settings.split(dotted), values_of(rules)) is not None
+    return voyage_key(settings.split(dotted), values_of(rules)) is not None
 
 
 def place_of(rules: Rules, key: Key) -> Key:
@@ -195,12 +197,12 @@ def _default_rules() -> Rules:
     return rules
 
 
-def _changed(base: Rules, given: _Edits, name: object, as_typed: bool = False) -> Rules:
+def _changed(base: Rules, given: Edits, name: object, as_typed: bool = False) -> Rules:
     """`as_typed` is for the edits of `set`, where lists come as text and voyages have keys."""
     tables, own = base._written, _written_settings(base._written)
     values = {key: value for key, value in values_of(base).items() if key not in own}
     for key, value in given:
-        _refuse_misplaced_rule(key, value)
+        refuse_misplaced_rule(key, value)
     if rewrites := [edit for edit in given if written.heading_of(edit[0])]:
         tables = written.rewritten(tables, rewrites, list(Rules.model_fields))
         own = _written_settings(tables)
@@ -208,87 +210,21 @@ def _changed(base: Rules, given: _Edits, name: object, as_typed: bool = False) -
         edit
         for key, value in given
         if not written.heading_of(key)
-        for edit in settings.flatten(_as_list(value) if as_typed else value, key)
+        for edit in settings.flatten(as_list(value) if as_typed else value, key)
     ]
     written.refuse_inputs(tables, [key for key, _ in edits])
-    spelled, voyage = _spelled(edits, values | own, base._voyage, as_typed)
-    if numbers := [(written.place_in(tables, k), v) for k, v in spelled.items() if k in own]:
+    found, voyage = spelled(edits, values | own, base._voyage, as_typed)
+    if numbers := [(written.place_in(tables, k), v) for k, v in found.items() if k in own]:
         tables = written.rewritten(tables, numbers, [])
         own = _written_settings(tables)
-    rules = _validated(base, values, {k: v for k, v in spelled.items() if k not in own}, name)
+    rules = _validated(base, values, {k: v for k, v in found.items() if k not in own}, name)
     rules._values |= {key: setting.value for key, setting in own.items()}
     rules._written, rules._voyage = tables, base._voyage | voyage
     return rules
 
 
-def _refuse_misplaced_rule(key: Key, value: object) -> None:
-    """A rule's text under any other heading would be refused only as an unknown key."""
-    if written.heading_of(key) or not isinstance(value, Mapping):
-        return
-    for inner, _ in settings.flatten(value, key):
-        if inner[1:] and bare(inner[-1]) == "rule" and not find(key[0], Rules.model_fields):
-            heading = nearest(key[0], written.HEADINGS, 0.6)
-            headings = [heading] if heading else written.HEADINGS
-            meant = " or ".join(f"[{each}.{inner[-2]}]" for each in headings)
-            raise InputError(f"[{'.'.join(inner[:-1])}] has a rule in it. Did you mean {meant}?")
-
-
-def _spelled(
-    edits: _Edits, known: Mapping[Key, Any], earlier: Mapping[Key, Any], takes_voyage: bool
-) -> tuple[dict[Key, Any], dict[Key, Any]]:
-    """The edits of settings and those of voyages, each under its proper key."""
-    if len(edits) > _MAX_CHANGES:
-        raise InputError(f"is past the limit of {_MAX_CHANGES:,} changed settings.")
-    known, found, voyage = dict(known), dict[Key, Any](), dict[Key, Any]()
-    for typed, value in edits:
-        if (of_voyage := _voyage_key(typed, known)) and not takes_voyage:
-            raise InputError(
-                f"{'.'.join(typed)} is a key of a voyage, not a rule. Put it in the voyage's "
-                f"file, or give it with {option('set')}."
-            )
-        key = _like(of_voyage, {**earlier, **voyage}) if of_voyage else settings.spell(typed, known)
-        if key in found or key in voyage:
-            raise InputError(f"{'.'.join(key)} is given twice.")
-        if re.fullmatch(r"-?[\d.]+\.\.-?\d.*", str(value)):
-            raise InputError(
-                f"{'.'.join(key)}: takes one value. To try a range, use {option('vary')}."
-            )
-        if of_voyage:
-            number = fraction(value)
-            voyage[key] = value if number is None else plain(number)
-        else:
-            found[key] = known[key] = value
-    for key in found:
-        _check_whole_entry(key, known)
-    return found, voyage
-
-
-def _voyage_key(typed: Key, known: Mapping[Key, Any]) -> Key | None:
-    if typed in known or find(typed[0], Rules.model_fields):
-        return None
-    is_written = any(len(key) == 2 and _like(typed, [key]) == key for key in known)
-    return None if is_written else voyages.spell(typed)
-
-
-def _like(key: Key, others: Iterable[Key]) -> Key:
-    """The key as it was spelled before, since only a voyage knows its own crew's names."""
-    spelling = list(map(bare, key))
-    return next((other for other in others if list(map(bare, other)) == spelling), key)
-
-
 def _written_settings(tables: written.Written) -> dict[Key, Setting]:
     return dict(pair for (_, name), table in tables.items() for pair in table.settings(name))
-
-
-def _check_whole_entry(key: Key, values: Mapping[Key, Any]) -> None:
-    """Half an entry is more often a mistyped name than a new one."""
-    entry = key[:-1]
-    if missing := [name for name in settings.fields_of(entry) if (*entry, name) not in values]:
-        closest = nearest(entry[-1], settings.setting_of(key).value)
-        raise InputError(
-            f"{entry[0]} has no {quoted(entry[-1])}. Did you mean '{closest}'? "
-            f"To add it, also set {'.'.join(entry)}.{missing[0]}."
-        )
 
 
 def _validated(base: Rules, values: dict[Key, Any], edits: dict[Key, Any], name: object) -> Rules:
@@ -309,14 +245,3 @@ def _look_up(table: Any, key: Key) -> Any:
             entries = dict(table)
             table = entries[name] if name in entries else entries[int(fraction(name) or 0)]
     return table
-
-
-def _as_list(value: object) -> object:
-    """Read a list typed on the command line, whether or not the shell kept its quotes."""
-    if not isinstance(value, str):
-        return value
-    text = value.strip()
-    try:
-        return tomllib.loads(f"value = {text}")["value"] if text[:1] in "[\"'" else text
-    except (ValueError, RecursionError):
-        return text[1:-1] if re.fullmatch(r"\[[^][]*\]", text) else text  # Dice may have [labels].

@@ -1,0 +1,113 @@
+"""Changes to the rules as people type them, and the key that each one means."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+from sims.config import settings, voyages, written
+from sims.config.settings import Key
+from sims.values import InputError, bare, find, fraction, nearest, option, plain, quoted
+
+Pairs = Mapping[str, object] | str | Iterable[str] | None
+Edits = list[tuple[Key, Any]]
+_MAX_CHANGES = 2_000
+
+
+def pairs(given: Pairs, what: str) -> dict[str, object]:
+    """A mapping, or the one that "KEY=VALUE" or a list of such texts spells."""
+    if given is None or isinstance(given, Mapping):
+        return dict(given or {})
+    found: dict[str, object] = {}
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    for text in given if is_list else [given] * (given != ""):
+        key, equals, value = (part.strip() for part in str(text).partition("="))
+        if not key or not equals:
+            raise InputError(f'{what}: must be a dict, or text like "KEY=3", not {quoted(text)}.')
+        if key in found:
+            raise InputError(f"{what}: {key} is given twice.")
+        found[key] = value
+    return found
+
+
+def as_list(value: object) -> object:
+    """Read a list typed on the command line, whether or not the shell kept its quotes."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    try:
+        return tomllib.loads(f"value = {text}")["value"] if text[:1] in "[\"'" else text
+    except (ValueError, RecursionError):
+        return text[1:-1] if re.fullmatch(r"\[[^][]*\]", text) else text  # Dice may have [labels].
+
+
+def refuse_misplaced_rule(key: Key, value: object) -> None:
+    """A rule's text under any other heading would be refused only as an unknown key."""
+    if written.heading_of(key) or not isinstance(value, Mapping):
+        return
+    for inner, _ in settings.flatten(value, key):
+        if inner[1:] and bare(inner[-1]) == "rule" and not find(key[0], _groups()):
+            heading = nearest(key[0], written.HEADINGS, 0.6)
+            headings = [heading] if heading else written.HEADINGS
+            meant = " or ".join(f"[{each}.{inner[-2]}]" for each in headings)
+            raise InputError(f"[{'.'.join(inner[:-1])}] has a rule in it. Did you mean {meant}?")
+
+
+def spelled(
+    edits: Edits, known: Mapping[Key, Any], earlier: Mapping[Key, Any], takes_voyage: bool
+) -> tuple[dict[Key, Any], dict[Key, Any]]:
+    """The edits of settings and those of voyages, each under its proper key."""
+    if len(edits) > _MAX_CHANGES:
+        raise InputError(f"is past the limit of {_MAX_CHANGES:,} changed settings.")
+    known, found, voyage = dict(known), dict[Key, Any](), dict[Key, Any]()
+    for typed, value in edits:
+        if (of_voyage := voyage_key(typed, known)) and not takes_voyage:
+            raise InputError(
+                f"{'.'.join(typed)} is a key of a voyage, not a rule. Put it in the voyage's "
+                f"file, or give it with {option('set')}."
+            )
+        key = like(of_voyage, {**earlier, **voyage}) if of_voyage else settings.spell(typed, known)
+        if key in found or key in voyage:
+            raise InputError(f"{'.'.join(key)} is given twice.")
+        if re.fullmatch(r"-?[\d.]+\.\.-?\d.*", str(value)):
+            raise InputError(
+                f"{'.'.join(key)}: takes one value. To try a range, use {option('vary')}."
+            )
+        if of_voyage:
+            number = fraction(value)
+            voyage[key] = value if number is None else plain(number)
+        else:
+            found[key] = known[key] = value
+    for key in found:
+        _check_whole_entry(key, known)
+    return found, voyage
+
+
+def voyage_key(typed: Key, known: Mapping[Key, Any]) -> Key | None:
+    if typed in known or find(typed[0], _groups()):
+        return None
+    is_written = any(len(key) == 2 and like(typed, [key]) == key for key in known)
+    return None if is_written else voyages.spell(typed)
+
+
+def like(key: Key, others: Iterable[Key]) -> Key:
+    """The key as it was spelled before, since only a voyage knows its own crew's names."""
+    spelling = list(map(bare, key))
+    return next((other for other in others if list(map(bare, other)) == spelling), key)
+
+
+def _check_whole_entry(key: Key, values: Mapping[Key, Any]) -> None:
+    """Half an entry is more often a mistyped name than a new one."""
+    entry = key[:-1]
+    if missing := [name for name in settings.fields_of(entry) if (*entry, name) not in values]:
+        closest = nearest(entry[-1], settings.setting_of(key).value)
+        raise InputError(
+            f"{entry[0]} has no {quoted(entry[-1])}. Did you mean '{closest}'? "
+            f"To add it, also set {'.'.join(entry)}.{missing[0]}."
+        )
+
+
+@cache
+def _groups() -> set[str]:
+    return {key[0] for key in settings.declared()}
