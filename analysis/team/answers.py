@@ -2,7 +2,7 @@
 
 import warnings
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from html import escape
@@ -19,6 +19,7 @@ from analysis.team.calls import Call
 from sims.config.files import FilePath
 from sims.values import InputError, about, choose
 
+Metrics = str | Sequence[str] | None
 _ROWS_IN_THE_OPEN = 30
 
 
@@ -60,23 +61,24 @@ class Answer:
         return [write(name, data) for name, data in files.items()]
 
 
-def answer(call: Call, metric: str | None) -> Answer:
+def answer(call: Call, metric: Metrics) -> Answer:
     """The table stands even if the picture cannot be made."""
     chart = spread = None
     with noting() as notes:
         table = call.run()
         units = dict(zip(table["metric"], table["unit"], strict=True))
         with about("metric"):
-            metric = metric and choose(metric, units, "metric")
-        if metric and units[metric] != "chance" and table["metric"].is_unique:
+            named = [metric] if isinstance(metric, str) else metric or []
+            drawn = [choose(name, units, "metric") for name in named]
+        if len(drawn) == 1 and units[drawn[0]] != "chance" and table["metric"].is_unique:
             try:
-                spread = call.with_(distribution=metric).run()
+                spread = call.with_(distribution=drawn[0]).run()
                 chart = picture_of(spread)
             except InputError as refusal:
-                metric = spread = None
+                drawn, spread = [], None
                 notes.append(f"The spread cannot be drawn: {refusal}")
         try:
-            chart = chart or picture_of(table, metric)
+            chart = chart or picture_of(table, drawn or None)
         except InputError as refusal:
             notes.append(f"There is no picture: {refusal}")
     return Answer(table, show(table), chart, spread, notes)

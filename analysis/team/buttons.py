@@ -26,15 +26,16 @@ class Buttons(ipywidgets.VBox):  # type: ignore[misc]
         An error in a plain callback would go only to a log.
         """
 
-        @self._errors.capture(clear_output=True)  # type: ignore[untyped-decorator]
         def callback(_: object) -> None:
             self.say("")
-            try:
-                self.say(action())
-            except InputError as refusal:
-                self.say(f"Error: {refusal}")
+            self._errors.outputs = ()
+            with self._errors:
+                try:
+                    self.say(action())
+                except InputError as refusal:
+                    self.say(f"Error: {refusal}")
 
-        return callback  # type: ignore[no-any-return]
+        return callback
 
     def say(self, text: str) -> None:
         self._said.value = paragraphs(text) if text else ""

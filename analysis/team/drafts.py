@@ -15,7 +15,7 @@ from analysis.catalogue.register import STUDIES, study_named
 from analysis.catalogue.wording import captioned, change, figure, supported
 from analysis.display.plots import picture_of
 from analysis.display.views import View, records, show
-from analysis.team.answers import Answer, noting
+from analysis.team.answers import Answer, Metrics, noting
 from analysis.team.calls import Call
 from sims import InputError, Rules
 from sims.config.files import parse_toml
@@ -97,25 +97,23 @@ class Draft:
         return next(table for (_, name), table in tables if find(self.name, [name]))
 
 
-def without_and_with(call: Call, metric: str | None) -> Answer:
+def without_and_with(call: Call, metric: Metrics) -> Answer:
     """The answer to a call that varies only whether a house rule is in force."""
     with noting() as notes:
         table = call.run()
         (switch,) = call.given["vary"]
         view = show(table)
         if not table.duplicated([switch, "metric"]).any():
-            view, moved = _side_by_side(table, switch, view)
-            metric = metric or moved
+            view = _side_by_side(table, switch, view)
         return Answer(table, view, picture_of(table, metric), None, notes)
 
 
-def _side_by_side(table: pd.DataFrame, switch: str, plain: View) -> tuple[View, str]:
-    """With the metric that the rule moves furthest, for its size."""
+def _side_by_side(table: pd.DataFrame, switch: str, plain: View) -> View:
     without, with_ = (
         {row["metric"]: row for row in records(side)}
         for _, side in table.groupby(switch, sort=False)
     )
-    rows, moves = [], {}
+    rows = []
     for name, after in with_.items():
         before, unit = without.get(name), after["unit"]
         was, now = _value(before), _value(after)
@@ -128,11 +126,8 @@ def _side_by_side(table: pd.DataFrame, switch: str, plain: View) -> tuple[View, 
             difference = "none" if is_same else f"{way} {change(now - was, unit)}"
         label = table.attrs["labels"].get(name, captioned(name))
         rows.append([label, _words(before), _words(after), difference])
-        if math.isfinite(was + now):
-            moves[name] = abs(now - was) / (1 if unit == "chance" else max(abs(was), abs(now)))
     header = ["Metric", "Without the rule", "With it", "Change"]
-    most = max(moves, key=moves.__getitem__, default=next(iter(with_)))
-    return replace(plain, header=header, rows=rows), most
+    return replace(plain, header=header, rows=rows)
 
 
 def _value(row: Mapping[str, Any] | None) -> float:

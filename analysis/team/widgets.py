@@ -17,7 +17,7 @@ from analysis.display.replaying import Story
 from analysis.display.views import in_notebook
 from analysis.inputs.scenarios import scenarios_of
 from analysis.running.functions import OPTIONS, StudyFunction
-from analysis.team.answers import Answer, answer, noting, paragraphs
+from analysis.team.answers import Answer, Metrics, answer, noting, paragraphs
 from analysis.team.buttons import Buttons
 from analysis.team.calls import Call, call_of
 from analysis.team.controls import Control, input_control, rule_control, typed
@@ -36,7 +36,7 @@ _WORKING = '<p role="status"><b>Working…</b></p><div style="opacity:.2" aria-h
 def explore(
     study: str | StudyFunction,
     *controls: str,
-    metric: str | None = None,
+    metric: Metrics = None,
     rules: Rules | FilePath | None = None,
     set: Pairs = None,
     trials: int = TRIALS,
@@ -58,8 +58,8 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         self,
         call: Call,
         names: Iterable[str],
-        metric: str | None = None,
-        answering: Callable[[Call, str | None], Answer] = answer,
+        metric: Metrics = None,
+        answering: Callable[[Call, Metrics], Answer] = answer,
     ) -> None:
         super().__init__()
         self._call, self._metric, self._answering = call, metric, answering

@@ -16,13 +16,13 @@ import pandas as pd
 
 import analysis
 from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import captioned, spaced
+from analysis.catalogue.wording import captioned, listing, spaced
 from analysis.design.variants import variant_text
 from analysis.display.naming import rules_used
 from analysis.display.saving import write
 from analysis.display.views import View
 from analysis.running.functions import StudyFunction
-from analysis.team.answers import answer, noting
+from analysis.team.answers import Metrics, answer, noting
 from analysis.team.buttons import Buttons
 from analysis.team.calls import Call, call_of
 from analysis.team.drafts import Draft, without_and_with
@@ -41,7 +41,7 @@ from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
 from sims.config.voyages import read_voyage
 from sims.games import GAMES
-from sims.rules import Pairs, as_text, homes_of, key_of, pairs, settings_of, values_of
+from sims.rules import Pairs, as_text, changes, homes_of, key_of, pairs, settings_of, values_of
 from sims.values import about, choose, find
 
 
@@ -113,7 +113,7 @@ class Workbench:
         )
 
     def explore(
-        self, study: str | StudyFunction, *controls: str, metric: str | None = None, **given: Any
+        self, study: str | StudyFunction, *controls: str, metric: Metrics = None, **given: Any
     ) -> Explorer:
         """`analysis.explore`, under the variant."""
         return Explorer(self._call(study, given), controls, metric)
@@ -201,10 +201,13 @@ class Workbench:
         explorer = Explorer(call, controls, metric, answering)
         is_there = find(draft.name, [name for _, name in homes_of(self.ruleset)])
         verb = "Replace the rule in" if is_there else "Add the rule to"
-        explorer.buttons.add(
-            f"{verb} {self._destination().name}",
-            lambda: bench.trying(explorer.asked().given["set"])._save(),
-        )
+
+        def save() -> str:
+            shown = bench.trying(explorer.asked().given["set"])
+            moved = {".".join(key): value for key, value in changes(shown.ruleset, rules).items()}
+            return shown._save() + f" It has the controls' {listing(moved)}." * bool(moved)
+
+        explorer.buttons.add(f"{verb} {self._destination().name}", save)
         return explorer
 
     def _call(self, study: str | StudyFunction, given: Mapping[str, Any]) -> Call:

@@ -55,9 +55,11 @@ def test_one_button_saves_the_rule_as_shown_and_keeps_what_is_there(bench, helms
     explorer = run(VOLLEY)
     labelled(explorer, "Volley DC").value = 7
     labelled(explorer, "Add the rule to variant.toml").click()
+    assert "It has the controls' volley.dc=7." in seen(explorer)
     assert bench.variant.read_text().startswith(before)
     assert VOLLEY.partition("rule =")[2] in bench.variant.read_text()
     assert bench.ask("volley", trials=100)["exact"][0] == pytest.approx(0.49)
+    labelled(explorer, "Reset controls").click()
 
     labelled(run(DARING), "Add the rule to variant.toml").click()
     labelled(
