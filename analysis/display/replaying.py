@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from html import escape
 
 from analysis.catalogue import limits
-from analysis.catalogue.declaration import Percentile
+from analysis.catalogue.declaration import Metric, Percentile
 from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import captioned, figure, listing, mid_sentence, spaced
-from analysis.display.naming import rules_used
+from analysis.display.naming import rules_in_words
 from analysis.display.views import in_notebook
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.functions import StudyFunction
@@ -65,8 +65,7 @@ def replay(
     lines, values = retell(scenario.process, seed, trial)
     asked = listing({name: scenario.cells[declared.input(name).name] for name in given})
     heading = f"{captioned(declared.name)}{f' ({asked})' if asked else ''}"
-    used = rules_used([scenario.rules], asked=[declared.name])
-    heading += f", seed {seed}, {mid_sentence(used).removesuffix('.')}"
+    heading += f", seed {seed}, rules: {rules_in_words([scenario.rules], asked=[declared.name])}"
     closing = _result(scenario, values)
     if is_cut(scenario.process, values):
         if more := len(lines[_LINES_OF_NO_END:]):
@@ -81,9 +80,14 @@ def _result(scenario: Scenario, values: dict[str, float]) -> str:
     chances = [metric.name for metric in known if metric.unit == "chance"]
     happened = [spaced(name) for name in dict.fromkeys(["unresolved", *chances]) if values[name]]
     amounts = [
-        f"{mid_sentence(metric.help)}: {figure(values[metric.name], metric.unit)}"
+        _amount(metric, values[metric.name])
         for metric in known
         if metric.unit != "chance" and not isinstance(metric, Percentile)
     ]
     ending = happened or [f"not {spaced(name)}" for name in chances[:1]]
     return f"Result: {'; '.join([*ending, *amounts])}."
+
+
+def _amount(metric: Metric, value: float) -> str:
+    is_said = metric.help.lower().endswith(metric.unit.lower())
+    return f"{mid_sentence(metric.help)}: {figure(value, '' if is_said else metric.unit)}"

@@ -39,10 +39,11 @@ def run(
 ) -> pd.DataFrame:
     sampling, cores = Sampling.of(trials, precision, seed), Workers.of(workers, executor)
     asked = scenarios_of(study, given, load_rules(rules, set), vary, scenarios)
-    if distribution is not None:
-        with about("distribution"):
-            asked[0].metric(distribution)
     distinct, places = _distinct(asked)
+    if distribution is not None:
+        for scenario in distinct:  # Their metrics differ with their games and house rules.
+            with about("distribution"):
+                scenario.metric(distribution)
     work = partial(estimate_all, sampling, distribution)
     answers = list(cores.share_out(work, distinct, "Scenarios", sampling.parts))
     table = _table(study, distinct, answers, sampling.seed)

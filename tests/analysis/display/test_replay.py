@@ -104,7 +104,7 @@ def test_a_trial_that_never_ends_is_cut_short_and_is_no_extreme(write):
     assert endless[-1].startswith("Result: unresolved.")
     longest = analysis.replay("spiral", rules=rules, highest="turns")
     assert "The search stopped early" in longest
-    assert longest.endswith("4 turns.")
+    assert longest.endswith("Result: turns: 4.")
 
 
 def test_a_relief_mages_rest_is_told():

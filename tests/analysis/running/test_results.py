@@ -149,6 +149,12 @@ def test_percentiles_and_distributions():
     assert table["estimate"].sum() == approx(1)
 
 
+def test_a_distribution_that_one_voyage_lacks_is_refused_before_any_is_run():
+    files = [analysis.example(name) for name in ("honest-hauler", "long-dark")]
+    with pytest.raises(sims.InputError, match="distribution: unknown metric 'crowns'"):
+        analysis.voyage(files, distribution="crowns", trials=1e11)
+
+
 def test_the_screen_shows_only_supported_digits(helmsim):
     line = next(
         line for line in helmsim("chase --trials 1000").out.splitlines() if "escaped" in line
