@@ -10,7 +10,7 @@ from .display.export import to_csv
 from .display.plots import plot, plot_distribution, plot_voyage
 from .display.replaying import replay
 from .display.settings import rules
-from .display.views import show
+from .display.showing import show
 from .games.aether.studies import (
     chase,
     fatigue,

@@ -11,10 +11,9 @@ from analysis.catalogue.wording import captioned
 from sims.values import MAX_VALUE, InputError, find
 
 if TYPE_CHECKING:
-    from sims.language.mechanics import WrittenMechanic
-
     from sims import Rules
     from sims.engine.mechanic import Process
+    from sims.language.mechanics import WrittenMechanic
 
 # The options of `ask` and `replay`, beyond those that every study's function has.
 _COMMAND_OPTIONS = (

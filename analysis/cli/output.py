@@ -19,10 +19,9 @@ from analysis.display.saving import check_writable, write, writing
 from sims.values import InputError, about
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from analysis.display.style import Chart
     from analysis.display.views import View
+    from analysis.running.table import AnyTable
 
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".toml", ".ipynb")
 
@@ -58,7 +57,7 @@ class Output:
 
     def deliver(
         self,
-        table: pd.DataFrame,
+        table: AnyTable,
         parts: Iterable[View | str],
         picture: Callable[[], Chart] | None = None,
         notes: Iterable[str] = (),
@@ -84,7 +83,7 @@ class Output:
             for path in written:
                 click.echo(f"Wrote {path}", err=True)
 
-    def _files(self, table: pd.DataFrame, parts: list[View | str]) -> Iterator[tuple[str, bytes]]:
+    def _files(self, table: AnyTable, parts: list[View | str]) -> Iterator[tuple[str, bytes]]:
         if self.csv and self.csv != "-":
             with progress():
                 data = table_bytes(table, self.csv)
@@ -92,7 +91,7 @@ class Output:
         if self.markdown and self.markdown != "-":
             yield self.markdown, _markdown(parts)
 
-    def _standard_output(self, table: pd.DataFrame, parts: list[View | str]) -> str | bytes:
+    def _standard_output(self, table: AnyTable, parts: list[View | str]) -> str | bytes:
         if self.csv == "-":
             return csv_text(table).encode()
         if self.markdown == "-":

@@ -24,12 +24,11 @@ from analysis.cli.options import shared, single
 from analysis.cli.output import Output, say
 from analysis.cli.screen import MAX_ROWS
 from analysis.cli.waiting import progress
-from analysis.running.functions import as_function
+from analysis.running.functions import answer, as_function
+from analysis.running.table import Table, texts
 from sims.values import InputError
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
     from analysis.display.style import Chart
 
 _MAX_NOTES = 10
@@ -95,11 +94,11 @@ def _answer(study: Study, /, plot_metric: str | None, plot_x: str | None, **give
     if (plot_metric or plot_x) and not output.plot:
         raise InputError("--plot-metric and --plot-x are for a picture, so add --plot FILE.")
     with progress():
-        from analysis.display.views import results_view
+        from analysis.display.results import results_view
 
-        table = as_function(study)(**given)
+        table = answer(study, given)
         view = results_view(table, MAX_ROWS)
-    notes = list(filter(None, table["note"].unique()))
+    notes = list(filter(None, texts(table, "note")))
     view = replace(view, notes=[note for note in view.notes if note not in notes])
     if more := len(notes[_MAX_NOTES:]):
         notes[_MAX_NOTES:] = [f"The `note` column of --csv has these and {more:,} more."]
@@ -107,10 +106,10 @@ def _answer(study: Study, /, plot_metric: str | None, plot_x: str | None, **give
     output.deliver(table, [study.question, view], picture, notes)
 
 
-def _picture(table: DataFrame, metrics: list[str] | None, x: str | None) -> Chart:
+def _picture(table: Table, metrics: list[str] | None, x: str | None) -> Chart:
     from analysis.display.plots import picture_of  # matplotlib is slow to import.
 
-    return picture_of(table, metrics, x)
+    return picture_of(table.frame(), metrics, x)
 
 
 def _tell(study: Study, /, **given: Any) -> None:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import pandas as pd
 
 from analysis.display.naming import Names
-from analysis.display.views import distinct, varying
+from analysis.running.table import distinct, varying
 from sims import InputError
 
 MAX_LINES = 14

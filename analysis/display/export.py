@@ -6,6 +6,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from analysis.catalogue.wording import cell_text
 from analysis.display.saving import write, writing
+from analysis.running.table import AnyTable, Table
 from sims.config.files import FilePath
 from sims.values import InputError, fraction
 
@@ -31,27 +33,37 @@ def to_csv(table: pd.DataFrame, path: FilePath) -> Path:
     return write(path, table_bytes(table, path))
 
 
-def table_bytes(table: pd.DataFrame, path: FilePath) -> bytes:
+def table_bytes(table: AnyTable, path: FilePath) -> bytes:
     """The table in the format that the file's name asks for."""
     if Path(path).suffix.lower() != ".xlsx":
         return csv_bytes(table)
-    if len(table) >= _EXCEL_ROWS:
-        raise InputError(f"{path}: a worksheet cannot hold {len(table):,} rows. Name a .csv file.")
+    rows = _text_rows(table)
+    if len(rows) > _EXCEL_ROWS:
+        raise InputError(
+            f"{path}: a worksheet cannot hold {len(rows) - 1:,} rows. Name a .csv file."
+        )
     with writing(path):  # openpyxl works in temporary files.
-        return _workbook(table)
+        return _workbook(rows)
 
 
-def csv_text(table: pd.DataFrame) -> str:
-    from analysis.inputs.frames import text_rows
-
+def csv_text(table: AnyTable) -> str:
     field = cache(_field)
-    return "".join(",".join(map(field, row)) + "\n" for row in text_rows(table))
+    return "".join(",".join(map(field, row)) + "\n" for row in _text_rows(table))
 
 
-def csv_bytes(table: pd.DataFrame) -> bytes:
+def csv_bytes(table: AnyTable) -> bytes:
     """Excel needs a byte-order mark to read accents, and other programs are happier without."""
     text = csv_text(table)
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def _text_rows(table: AnyTable) -> list[Sequence[str]]:
+    if isinstance(table, Table):
+        columns = (map(cache(cell_text), column) for column in table.values())
+        return [list(table), *zip(*columns, strict=True)]
+    from analysis.inputs.frames import text_rows
+
+    return [*text_rows(table)]
 
 
 def _field(text: str) -> str:
@@ -63,15 +75,13 @@ def _field(text: str) -> str:
     return '"{}"'.format(text.replace('"', '""')) if re.search('[",;\t\n]', text) else text
 
 
-def _workbook(table: pd.DataFrame) -> bytes:
+def _workbook(rows: list[Sequence[str]]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
     from openpyxl.writer.excel import ExcelWriter
 
-    from analysis.inputs.frames import text_rows
-
-    rows, book = text_rows(table), Workbook(write_only=True)
+    book = Workbook(write_only=True)
     book.properties.creator = "helmsim"
     book.properties.created = book.properties.modified = _NO_DATE
     sheet = book.create_sheet("Results")

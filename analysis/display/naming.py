@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping
 
-import pandas as pd
-
 from analysis.catalogue.declaration import DiceInput
 from analysis.catalogue.register import studies
 from analysis.catalogue.wording import captioned, cell_text, in_words, joined, one_line, spaced
+from analysis.running.table import AnyTable, texts
 
 _NAME_COLUMN = re.compile(r"(?i)(\b|_)(name|scenario|label|title|who|character)\b")
 _SWITCHES = {"true": "yes", "false": "no"}
@@ -20,8 +19,8 @@ class Names:
     A table that was read back from its CSV has lost its `attrs`, so the register stands in.
     """
 
-    def __init__(self, table: pd.DataFrame) -> None:
-        asked = table["study"].unique() if "study" in table else ()
+    def __init__(self, table: AnyTable) -> None:
+        asked = texts(table, "study")
         known = [study for name, study in studies().items() if name in asked]
         self._attrs = table.attrs
         self.inputs = {each.name: each for study in known for each in study.inputs}
@@ -59,6 +58,11 @@ class Names:
             parts.append(text if is_name else f"{self.heading(column)}: {text}")
         return ", ".join(parts)
 
+    def given(self, row: Mapping[str, object], columns: Iterable[str]) -> str:
+        """A sentence of those of a row's inputs that were given, or nothing."""
+        cells = {name: row[name] for name in columns if cell_text(row[name])}
+        return f"{self.scenario(cells)}. " if cells else ""
+
     def metric(self, name: str) -> str:
         """What a metric measures, to stand on an axis or open a title."""
         declared = self._metrics.get(name)
@@ -78,10 +82,9 @@ class Names:
         return int(re.findall(r"\d+", metric)[-1]) if self.is_numbered(metric) else 0
 
 
-def rules_of(table: pd.DataFrame, most: int | None = None) -> str:
+def rules_of(table: AnyTable, most: int | None = None) -> str:
     """The sentence that names the rules behind a table."""
-    labels, asked = (table[name].unique() if name in table else () for name in ("rules", "study"))
-    return rules_used(labels, most, asked)
+    return rules_used(texts(table, "rules"), most, texts(table, "study"))
 
 
 def rules_used(labels: Iterable[object], most: int | None = None, asked: Iterable[str] = ()) -> str:

@@ -35,7 +35,8 @@ from analysis.display.style import (
     scale,
     wrapped,
 )
-from analysis.display.views import as_made, best, records, varying
+from analysis.display.views import as_made, best, records
+from analysis.running.table import varying
 from sims import InputError
 from sims.values import about, choose, find
 

@@ -1,17 +1,20 @@
 """The cells of a CSV or xlsx file or a DataFrame, as text."""
 
+from __future__ import annotations
+
 import csv
 import io
 import os
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pandas import DataFrame
-
-from analysis.inputs.frames import text_rows
 from sims.config.files import FilePath, decode, read_bytes
 from sims.values import InputError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Rows = list[list[str]]
 
@@ -27,8 +30,14 @@ class Grid:
 
 
 def read_grids(sheet: FilePath | DataFrame) -> list[Grid]:
-    if isinstance(sheet, str | os.PathLike):
-        return _in_file(sheet)
+    return _in_file(sheet) if isinstance(sheet, str | os.PathLike) else _in_frame(sheet)
+
+
+def _in_frame(sheet: object) -> list[Grid]:
+    from pandas import DataFrame
+
+    from analysis.inputs.frames import text_rows
+
     if not isinstance(sheet, DataFrame):
         kind = type(sheet).__name__
         raise InputError(f"must be the path of a CSV or xlsx file, or a DataFrame, not a {kind}.")

@@ -1,14 +1,14 @@
 """From what was asked (inputs, a sheet, rules to vary) to the scenarios that answer it."""
 
+from __future__ import annotations
+
 import itertools
 import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
-
-from pandas import DataFrame
+from typing import TYPE_CHECKING, Any
 
 from analysis.catalogue import limits
 from analysis.catalogue.declaration import (
@@ -32,6 +32,9 @@ from sims.config.files import FilePath
 from sims.config.voyages import VoyageFile
 from sims.rules import Pairs, as_text, choices_of, key_of, pairs, values_of, voyage_edits
 from sims.values import InputError, about, as_typed, quoted
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 __all__ = [
     "UNRESOLVED",

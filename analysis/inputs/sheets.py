@@ -1,12 +1,12 @@
 """A designer's own spreadsheet: one scenario a row, with a study's inputs as headers."""
 
+from __future__ import annotations
+
 import os
 import re
 import warnings
 from dataclasses import dataclass, field
-from typing import Any
-
-from pandas import DataFrame
+from typing import TYPE_CHECKING, Any
 
 from analysis.catalogue.declaration import GOAL, PLAY, Input, Study, flag, read
 from analysis.catalogue.limits import MAX_SCENARIOS
@@ -15,6 +15,9 @@ from analysis.inputs.grids import Grid, read_grids
 from sims import Rules
 from sims.config.files import FilePath
 from sims.values import InputError, about, bare, nearest, quoted
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _ROWS_ABOVE_HEADER = 50
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}

@@ -11,9 +11,10 @@ from analysis.catalogue.wording import captioned, cell_text
 from analysis.display.naming import Names
 from analysis.display.plots import plot
 from analysis.display.style import Chart
-from analysis.display.views import View, records, varying
+from analysis.display.views import View, records
 from analysis.reporting.facts import Answer, Claim, answers_in
 from analysis.reporting.queries import Query
+from analysis.running.table import varying
 
 
 @dataclass(frozen=True, eq=False)

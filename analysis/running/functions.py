@@ -14,6 +14,7 @@ from analysis.catalogue.declaration import GOAL, PLAY, FileInput, Input, Study, 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from analysis.running.table import Table
     from sims import Rules
     from sims.config.files import FilePath
     from sims.rules import Pairs
@@ -54,16 +55,24 @@ class StudyFunction(Protocol):
     ) -> DataFrame: ...
 
 
+def answer(declared: Study, given: Mapping[str, Any]) -> Table:
+    """The results for these inputs and options."""
+    from analysis.running.results import run
+
+    options: dict[str, Any] = {
+        name: given.get(name, usual) for name, (usual, *_) in OPTIONS.items()
+    }
+    inputs = {name: value for name, value in given.items() if name not in OPTIONS}
+    return run(declared, inputs, **options)
+
+
 def as_function(declared: Study) -> StudyFunction:
     def function(*paths: object, **given: Any) -> DataFrame:
-        from analysis.running.results import run
-
         if paths and not declared.takes_voyage:
             raise TypeError(f"{declared.name}() takes its inputs as keywords")
         if paths:
             given = {"file": paths if paths[1:] else paths[0]} | given
-        options = {name: given.pop(name, default) for name, (default, _, _) in OPTIONS.items()}
-        return run(declared, given, **options)
+        return answer(declared, given).frame()
 
     parameters = [_parameter(each) for each in _inputs(declared)] + [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)

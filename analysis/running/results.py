@@ -1,22 +1,27 @@
 """Running a study, and the tidy table that comes of it."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import accumulate
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from analysis.catalogue.declaration import Study
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.estimates import Estimate, estimate_all
 from analysis.running.exact import rounded
 from analysis.running.sampling import Sampling
+from analysis.running.table import Table, input_columns
 from analysis.running.workers import Workers
 from sims import Rules, load_rules
 from sims.config.files import FilePath
 from sims.values import about
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 FIGURES = ("estimate", "ci_low", "ci_high", "exact", "p05", "p50", "p95")
 COLUMNS = ("metric", "unit", *FIGURES, "trials", "seed", "rules", "note")
@@ -36,7 +41,7 @@ def run(
     seed: object,
     workers: object,
     executor: Executor | None,
-) -> pd.DataFrame:
+) -> Table:
     sampling, cores = Sampling.of(trials, precision, seed), Workers.of(workers, executor)
     asked = scenarios_of(study, given, load_rules(rules, set), vary, scenarios)
     distinct, places = _distinct(asked)
@@ -74,50 +79,50 @@ def _is_same(one: Scenario, other: Scenario) -> bool:
 
 def _table(
     study: Study, scenarios: Sequence[Scenario], answers: Sequence[list[Estimate]], seed: int
-) -> pd.DataFrame:
+) -> Table:
     rows = [
         {"study": study.name, **scenario.cells, **vars(each), "seed": seed, "rules": scenario.rules}
         for scenario, estimates in zip(scenarios, answers, strict=True)
         for each in estimates
     ]
     inputs = dict.fromkeys(name for scenario in scenarios for name in scenario.cells)
-    table = frame(rows, ["study", *inputs, "value", *COLUMNS])
     metrics = {metric.name: metric for scenario in scenarios for metric in scenario.metrics}
-    table.attrs["labels"] = {name: metric.help for name, metric in metrics.items()}
-    table.attrs["units"] = {name: metric.unit for name, metric in metrics.items()}
-    return table
+    labels = {name: metric.help for name, metric in metrics.items()}
+    units = {name: metric.unit for name, metric in metrics.items()}
+    columns = _columns(rows, ["study", *inputs, "value", *COLUMNS])
+    return Table(columns, {"labels": labels, "units": units})
 
 
 def _for_each_asked(
-    table: pd.DataFrame, asked: Sequence[Scenario], places: list[int], lengths: list[int]
-) -> pd.DataFrame:
-    """Each scenario's rows wherever it was asked, beside the sheet's own cells."""
+    table: Table, asked: Sequence[Scenario], places: list[int], lengths: list[int]
+) -> Table:
+    """Each scenario's rows wherever it was asked, with the sheet's own cells after its inputs."""
     starts = [0, *accumulate(lengths)]
-    rows = [row for place in places for row in range(starts[place], starts[place + 1])]
-    table = table.take(rows).reset_index(drop=True)
-    for name, column in _renamed(asked[0].carried, ["value", *table.columns]).items():
-        cells = pd.Series([scenario.carried[name] for scenario in asked])
-        repeated = cells.repeat([lengths[place] for place in places]).array
-        table.insert(1 + len(input_columns(table)), column, repeated)
-    table.attrs["carried"] = list(asked[0].carried)
-    return table
+    table = table.take([row for at in places for row in range(starts[at], starts[at + 1])])
+    owners = [each for each, at in zip(asked, places, strict=True) for _ in range(lengths[at])]
+    carried = {
+        column: [scenario.carried[name] for scenario in owners]
+        for name, column in _renamed(asked[0].carried, ["value", *table]).items()
+    }
+    inputs = {name: table[name] for name in ["study", *input_columns(table)]}
+    return Table(inputs | carried | table, table.attrs | {"carried": list(asked[0].carried)})
 
 
-def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
-    """A table with the very numbers that its CSV will hold."""
-    cells = [[_number(row.get(column)) for column in columns] for row in rows]
-    return pd.DataFrame(cells, columns=list(columns))
+def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> DataFrame:
+    """A DataFrame with the very numbers that its CSV will hold."""
+    table = Table(_columns(rows, columns), {}).frame()
+    return table if rows else table.astype(object)
 
 
-def input_columns(table: pd.DataFrame) -> list[str]:
-    columns = list(table.columns)
-    return [name for name in columns[1 : columns.index("metric")] if name != "value"]
+def _columns(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> dict[str, list[Any]]:
+    return {name: [_number(row.get(name)) for row in rows] for name in names}
 
 
 def _number(cell: object) -> object:
-    if cell is None:
-        return float("nan")
-    return rounded(cell) if isinstance(cell, float) else cell
+    if not isinstance(cell, float | None):
+        return cell
+    # Always the one NaN, so that a set of cells holds it once.
+    return math.nan if cell is None or math.isnan(cell) else rounded(cell)
 
 
 def _renamed(theirs: Collection[str], ours: list[str]) -> dict[str, str]:

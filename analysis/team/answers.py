@@ -13,8 +13,9 @@ import pandas as pd
 from analysis.display.export import table_bytes
 from analysis.display.plots import picture_of
 from analysis.display.saving import check_writable, write
+from analysis.display.showing import show
 from analysis.display.style import Chart
-from analysis.display.views import View, in_notebook, show
+from analysis.display.views import View, in_notebook
 from analysis.team.calls import Call
 from sims.config.files import FilePath
 from sims.values import InputError, about, choose

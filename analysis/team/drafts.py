@@ -14,7 +14,8 @@ from analysis.catalogue.general import VOYAGE
 from analysis.catalogue.register import STUDIES, study_named
 from analysis.catalogue.wording import captioned, change, figure, supported
 from analysis.display.plots import picture_of
-from analysis.display.views import View, records, show
+from analysis.display.showing import show
+from analysis.display.views import View, records
 from analysis.team.answers import Answer, Metrics, noting
 from analysis.team.calls import Call
 from sims import InputError, Rules

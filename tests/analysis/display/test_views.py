@@ -4,7 +4,9 @@ from markdown_it import MarkdownIt
 
 import analysis
 from analysis.display.naming import rules_used
-from analysis.display.views import View, as_markdown, markdown_paragraph, results_view
+from analysis.display.results import results_view
+from analysis.display.views import View, as_markdown, markdown_paragraph
+from analysis.running.table import Table
 
 QUICK = {"trials": 1_000, "workers": 1}
 PARTY = pd.DataFrame({"my_name": ["old_Tom", "=Ann"], "con save": [0, 2], "days": 9})
@@ -76,7 +78,7 @@ def test_a_metric_with_no_unit_is_a_plain_number():
 
 
 def test_a_long_table_is_cut_and_says_so():
-    view = results_view(analysis.lock(bonus="1..9", **QUICK), most=2)
+    view = results_view(Table.of(analysis.lock(bonus="1..9", **QUICK)), most=2)
     assert len(view.rows) == 2
     assert "7 more rows" in view.notes[0]
 

@@ -1,0 +1,130 @@
+"""Any of helmsim's tables as people read it."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import pandas as pd
+
+from analysis.catalogue.limits import SHORTLIST
+from analysis.catalogue.wording import (
+    amount,
+    captioned,
+    cell_text,
+    figure,
+    percent,
+    spaced,
+)
+from analysis.display.naming import Names, rules_in_words, rules_of
+from analysis.display.results import results_view
+from analysis.display.views import View, as_made, records
+from analysis.inputs.frames import text_rows
+from analysis.running.results import COLUMNS
+from analysis.running.table import Table
+
+_MAX_TARGET_COLUMNS = 6
+
+
+def show(table: pd.DataFrame) -> View:
+    """Any table in readable form, for a notebook: helmsim's own, or one made or read from them."""
+    columns = set(pd.DataFrame(table).columns)
+    for needed, view in _VIEWS:
+        if columns >= set(needed):
+            return view(as_made(table))
+    header, *rows = text_rows(table)
+    return View(header, rows)
+
+
+def _texts(table: pd.DataFrame) -> list[dict[str, str]]:
+    return [{name: cell_text(cell) for name, cell in row.items()} for row in records(table)]
+
+
+def _columns(names: Sequence[str], table: pd.DataFrame) -> View:
+    rows = [[row[name] for name in names] for row in _texts(table)]
+    return View([*map(captioned, names)], rows, _caption(table), table.attrs.get("notes", ()))
+
+
+def _caption(table: pd.DataFrame) -> str:
+    facts = table.attrs if table.empty else records(table[:1])[0]
+    if "rules_after" in facts:
+        before, after = (
+            rules_in_words([facts[side]], asked=table.get("study", ()))
+            for side in ("rules_before", "rules_after")
+        )
+        return f"Before: {before}. After: {after}."
+    return rules_of(table)
+
+
+def _changes(table: pd.DataFrame) -> View:
+    sentences = [*table["sentence"]] or [table.attrs.get("stillness", "No change was found.")]
+    rows, notes = [[text] for text in sentences], table.attrs.get("notes", ())
+    return View(["What moves, largest change first"], rows, _caption(table), notes)
+
+
+def _settings(table: pd.DataFrame) -> View:
+    return _columns([name for name in table.columns if name not in ("default", "game")], table)
+
+
+def _rulings(table: pd.DataFrame) -> View:
+    rows = [
+        [r["rank"], captioned(r["key"]), spaced(r["current"]), spaced(r["reading"]), r["sentence"]]
+        for r in _texts(table)
+    ]
+    keys = [
+        f'In a variant, the first of these is written {row["key"]} = "{row["reading"]}".'
+        for row in _texts(table.head(1))
+    ]
+    header = ["Rank", "Ruling", "Read now as", "If read as", "The biggest change"]
+    return View(header, rows, _caption(table), [*keys, *table.attrs.get("notes", ())])
+
+
+def _shortlist(table: pd.DataFrame) -> View:
+    """The best rule sets that were tried, with a column for each target on which they differ."""
+    rows = _texts(table.head(SHORTLIST))
+    found = [dict(line.rpartition(": ")[::2] for line in r["results"].splitlines()) for r in rows]
+    targets = list(dict.fromkeys(name for each in found for name in each))
+    differing = [name for name in targets if len({each.get(name) for each in found}) > 1]
+    shown = (targets if len(targets) <= _MAX_TARGET_COLUMNS else differing)[:_MAX_TARGET_COLUMNS]
+    body = [
+        [row["rank"], row["verdict"], row["edit"], *(each.get(name, "") for name in shown)]
+        for row, each in zip(rows, found, strict=True)
+    ]
+    hidden = len(targets) - len(shown)
+    notes = [f"The CSV has the results of {figure(hidden, 'more targets')}."] * bool(hidden)
+    notes += table.attrs.get("notes", ())
+    return View(["Rank", "Verdict", "Edit", *shown], body, _caption(table), notes)
+
+
+def _choices(table: pd.DataFrame) -> View:
+    names, asked = Names(table), list(table.columns)[1 : list(table.columns).index("choice")]
+    inputs = [name for name in asked if table[name].nunique(dropna=False) > 1]
+    rows = [
+        [
+            *(names.cell(name, row[name]) for name in inputs),
+            spaced(row["choice"]),
+            *(amount(row[name], 4) for name in ("best", "always", "never", "worth")),
+            "" if math.isnan(row["taken"]) else percent(row["taken"]),
+            cell_text(row["verdict"]),
+            cell_text(row["advice"]),
+        ]
+        for row in records(table)
+    ]
+    figures = ["Best play", "Always", "Never", "Worth", "Taken"]
+    header = [*map(captioned, inputs), "Choice", *figures, "Verdict", "Advice"]
+    fixed = [name for name in asked if name not in inputs]
+    caption = "".join(names.given(row, fixed) for row in records(table[:1])) + _caption(table)
+    return View(header, rows, caption, table.attrs.get("notes", ()))
+
+
+# A table is known by its columns, which is all that is left of it in a CSV.
+_VIEWS: list[tuple[Sequence[str], Callable[[pd.DataFrame], View]]] = [
+    (COLUMNS, lambda table: results_view(Table.of(table))),
+    (("choice", "best", "always", "never", "worth", "taken", "verdict", "advice"), _choices),
+    (("rank", "verdict", "edit", "results"), _shortlist),
+    (verdicts := ("verdict", "target", "inputs", "wanted", "found"), partial(_columns, verdicts)),
+    (("rank", "key", "current", "reading", "sentence"), _rulings),
+    (("sentence",), _changes),
+    (("key", "value", "kind"), _settings),
+    (("name", "question", "metrics"), _settings),
+    (("section", "finding"), _settings),
+]
