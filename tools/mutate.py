@@ -1,13 +1,15 @@
-"""Break the mechanics one small change at a time, and list the changes that no test notices.
+"""Break the code one small change at a time, and list the changes that no test notices.
 
-It works on a copy, needs `fork`, and takes about half an hour. Name files to break only those.
+It works on a copy, and needs `fork`.
 """
 
+import argparse
 import ast
-import importlib
+import importlib.util
 import multiprocessing
 import os
 import re
+import resource
 import shutil
 import sys
 import tempfile
@@ -18,16 +20,21 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 FLIPS = {" >= ": " > ", " > ": " >= ", " <= ": " < ", " < ": " <= ", " == ": " != ", " != ": " == "}
-NOT_MECHANICS = ("__init__.py", "rules.py", "terms.py", "plan.py")
-SECONDS_ALLOWED = 120
+LIBRARIES = "pandas", "scipy.stats", "hypothesis", "icepool", "lark", "pydantic.main", "click"
+SECONDS_ALLOWED, BYTES_ALLOWED = 90, 8 * 2**30
 
 
 def code_mutants(text: str) -> Iterator[tuple[int, str]]:
-    """Each comparison flipped and each whole number raised, outside the wording of replays."""
+    """Each comparison flipped and each whole number raised.
+
+    It spares the wording of replays, and a module's private constants, which tune its speed.
+    """
     lines = text.splitlines()
 
     def within(node: ast.AST) -> Iterator[tuple[int, str]]:
         if isinstance(node, ast.FunctionDef) and "tell" in node.name:
+            return
+        if isinstance(node, ast.Assign) and lines[node.lineno - 1].startswith("_"):
             return
         if isinstance(node, ast.Constant) and type(node.value) is int:
             line = lines[node.lineno - 1]
@@ -52,56 +59,57 @@ def data_mutants(text: str) -> Iterator[tuple[int, str]]:
             yield number, f"{line[: found.start()]}{int(found[0]) + 1}{line[found.end() :]}"
 
 
-def run_tests(game: str) -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    quickest_first = [
-        f"tests/sims/{game}/test_mechanics.py",
-        "tests/test_known_values.py",
-        *["tests/sims/aether/test_voyage.py"] * (game == "aether"),
-        "tests/analysis/test_replay.py",
-        "tests/analysis/test_extremes.py",
-        "tests/sims/test_against_icepool.py",
-    ]
-    sys.exit(pytest.main(["-xq", "--assert=plain", "-Wignore::UserWarning", *quickest_first]))
-
-
-def survives(game: str) -> bool:
-    tests = multiprocessing.get_context("fork").Process(target=run_tests, args=[game])
-    tests.start()
-    tests.join(SECONDS_ALLOWED)
-    tests.kill()
-    return tests.exitcode == 0
-
-
-def main(names: list[str]) -> None:
-    games = "aether", "voidspace"
-    paths = list(map(Path, names)) or [
-        path
-        for game in games
-        for path in sorted(Path("sims", game).rglob("*.*"))
-        if path.name not in NOT_MECHANICS
-    ]
-    assert all(map(survives, games)), "the tests fail even with nothing changed"
-    tried = survived = 0
+def mutants(name: str) -> Iterator[tuple[Path, int, str]]:
+    """Of a folder, a file or a FILE:LINE."""
+    place, _, line = name.partition(":")
+    paths = sorted(Path(place).rglob("*.*")) or [Path(place)]
     for path in paths:
+        if make := {".py": code_mutants, ".toml": data_mutants}.get(path.suffix):
+            found = make(path.read_text("utf-8"))
+            yield from ((path, n, new) for n, new in found if line in ("", str(n + 1)))
+
+
+def run_tests(tests: list[str]) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    os.dup2(1, 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS_ALLOWED, SECONDS_ALLOWED))
+    resource.setrlimit(resource.RLIMIT_AS, (BYTES_ALLOWED, BYTES_ALLOWED))
+    sys.exit(pytest.main(["-xq", "--assert=plain", "--tb=no", "-Wignore::UserWarning", *tests]))
+
+
+def pass_all(tests: list[str]) -> bool:
+    run = multiprocessing.get_context("fork").Process(target=run_tests, args=[tests])
+    run.start()
+    run.join()
+    return run.exitcode == 0
+
+
+def main(names: list[str], tests: list[str]) -> None:
+    assert pass_all(tests), "the tests fail even with nothing changed"
+    sys.dont_write_bytecode = True  # A change could pass for the same file, by its size and time.
+    changes, survived = [each for name in names for each in mutants(name)], 0
+    for path, number, changed in changes:
         text = path.read_text("utf-8")
-        for number, changed in (code_mutants if path.suffix == ".py" else data_mutants)(text):
-            lines = text.splitlines()
-            lines[number] = changed
-            path.write_text("\n".join(lines), "utf-8")
-            tried += 1
-            if survives(path.parts[1]):
-                survived += 1
-                print(f"{path}:{number + 1}: {changed.strip()}", flush=True)
+        lines = text.splitlines()
+        lines[number] = changed
+        path.write_text("\n".join(lines), "utf-8")
+        Path(importlib.util.cache_from_source(path)).unlink(missing_ok=True)
+        if pass_all(tests):
+            survived += 1
+            print(f"{path}:{number + 1}: {changed.strip()}", flush=True)
         path.write_text(text, "utf-8")
-    print(f"{survived} of {tried} changes survived.")
+    print(f"{survived} of {len(changes)} changes survived.")
 
 
 if __name__ == "__main__":
-    for library in "pandas", "scipy.stats", "hypothesis", "icepool":  # Once, not for each change.
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", nargs="+", help="folders, files or FILE:LINE")
+    parser.add_argument("--tests", nargs="+", required=True, help="the quickest first")
+    asked = parser.parse_args()
+    for library in LIBRARIES:  # Once, not for each change.
         importlib.import_module(library)
-    sys.dont_write_bytecode = True
     with tempfile.TemporaryDirectory() as folder:
         skipped = shutil.ignore_patterns(".*", "__pycache__")
         os.chdir(shutil.copytree(ROOT, Path(folder, "copy"), ignore=skipped))
-        main(sys.argv[1:])
+        sys.path.insert(0, str(Path.cwd()))
+        main(asked.sources, asked.tests)
