@@ -88,6 +88,7 @@ class Chase(Process):
             self._tell_contest,
             lambda now, after: ".",
             {"band": lambda state: state.band, "in_gun_range": self._in_gun_range},
+            later=("shift",),
         )
         self.house.meet(crowd, contest)
         crowd.apply(self._move, {}, self._tell_move)
@@ -103,12 +104,11 @@ class Chase(Process):
     def _winner(self, now: State) -> Changes:
         """Any chaser's win closes a band; the runner needs a clear win to open one."""
         rules, lead = self.rules, now["@runner_total"] - now["@chaser_total"]
-        return {
-            "#move": now["@shift"] + (lead >= rules.open_margin) - (-lead >= rules.close_margin)
-        }
+        return {"#move": (lead >= rules.open_margin) * 1 - (-lead >= rules.close_margin)}
 
     def _move(self, state: State, roll: State) -> Changes:
-        rules, move = self.rules, state["#move"]
+        rules = self.rules
+        move = state["#move"] + state["@shift"] if self.house.has(CHASE) else state["#move"]
         nearest = 0 if rules.capture == "never" else CAUGHT
         band = np.minimum(np.maximum(state.band + move, nearest), len(rules.bands))
         if rules.capture == "reach_close":

@@ -32,6 +32,8 @@ class Fatigue(Process):
         rota = self.rota
         if len(rota.names) == 1 and not (rota.rest_every or rota.house.rules):
             crowd.other_starts = self._early_days
+        else:
+            crowd.logs = {"peak": "peak_exhaustion"}
         crowd.repeat(lambda state: ~self.is_over(state), self._helm_day)
 
     def is_over(self, state: State) -> Bools:

@@ -79,11 +79,7 @@ class Patrol(Process):
 
         def punish(state: State, roll: State) -> Changes:
             seized = roll.seizure if dice else int(chance)
-            return {
-                "fined": state.fined | (1 - seized),
-                "seized": seized,
-                "crowns": (1 - seized) * fine,
-            }
+            return {"seized": seized, "crowns": (1 - seized) * fine}
 
         def tell(before: State, roll: State, after: State) -> str:
             return (
@@ -91,6 +87,7 @@ class Patrol(Process):
             )
 
         crowd.apply(punish, dice, tell)
+        crowd.apply(lambda state, roll: {"fined": state.fined | (1 - state.seized)}, {})
 
 
 def set_up(

@@ -103,6 +103,7 @@ class Rota:
         else:
             self.house.meet(crowd, save)
         crowd.apply(self._wear, {}, self._tell_wear)
+        crowd.apply(lambda state, roll: {"peak": np.maximum(state.peak, self.worst(state))}, {})
 
     @cached_property
     def _save(self) -> Check:
@@ -126,7 +127,7 @@ class Rota:
             for mage, level in enumerate(self.levels):
                 rested = self._healed(state[level], 1)
                 levels[level] = np.where(state.seat == mage, levels[level], rested)
-        return levels | {"peak": reduce(np.maximum, levels.values(), state.peak)}
+        return levels
 
     def _healed(self, level: Ints, rests: Bools | int) -> Ints:
         healing = self.exhaustion.healed_by_rest * rests * self.is_alive(level)

@@ -4,7 +4,7 @@ NEGLIGIBLE = 1e-13
 MAX_STATES = 5_000_000
 MAX_DEPTH = 10_000
 MAX_ROLLS = 5_000_000  # Of the dice of one step.
-_MAX_CELLS = 16_000_000  # States, times their columns.
+_MAX_CELLS = 40_000_000  # States, times their columns.
 _MAX_MOVE_CELLS = 64_000_000  # Moves, times their target, chance and tallies.
 _MAX_WORK = 1_200_000_000  # About one for each number that is copied or worked out.
 
@@ -14,21 +14,24 @@ class TooLarge(Exception):
 
 
 class Budget:
-    def __init__(self) -> None:
+    """A `share` under 1 is for a try that has a fallback."""
+
+    def __init__(self, share: float = 1) -> None:
+        self._share = share
         self._work = self._states = self._cells = self._move_cells = 0
 
     def spend(self, work: int) -> None:
         self._work += work
-        if self._work > _MAX_WORK:
+        if self._work > _MAX_WORK * self._share:
             raise TooLarge("there are too many states and rolls to work through")
 
     def keep_states(self, states: int, columns: int) -> None:
         self._states += states
         self._cells += states * columns
-        if self._states > MAX_STATES or self._cells > _MAX_CELLS:
+        if max(self._states / MAX_STATES, self._cells / _MAX_CELLS) > self._share:
             raise TooLarge("there are too many states")
 
     def keep_moves(self, moves: int, tallies: int) -> None:
         self._move_cells += moves * (2 + tallies)
-        if self._move_cells > _MAX_MOVE_CELLS:
+        if self._move_cells > _MAX_MOVE_CELLS * self._share:
             raise TooLarge("there are too many states and moves between them")

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from sims.arrays import Bools, Floats, Ints
-from sims.engine.budget import TooLarge
+from sims.engine.budget import Budget, TooLarge
 from sims.engine.moves import Moves
 
 _DENSE = 100  # States that are quicker to solve as a full matrix.
@@ -38,7 +38,10 @@ class _Inverse:
 class Piece:
     """Some states, and their moves: `owner` and `position` count within the piece."""
 
-    def __init__(self, moves: Moves, stopped: Bools, states: Ints, rank: Ints) -> None:
+    def __init__(
+        self, moves: Moves, stopped: Bools, states: Ints, rank: Ints, budget: Budget
+    ) -> None:
+        self._budget = budget
         self.states, self.size, self.stopped = states, len(states), stopped[states]
         self.move, self.owner = moves.out_of(states)
         self.target = moves.target[self.move]
@@ -65,6 +68,7 @@ class Piece:
             return factors
         if self.size > _MAX_ELIMINATED:
             raise TooLarge(_BARELY_ENDS)
+        self._budget.spend(self.size**3 // 2 + 20_000 * self.size)
         return _Inverse(_eliminated(_dense(source, target, flow, self.size), exits))
 
 
@@ -77,8 +81,9 @@ class Chain:
 
     def pieces(self, direction: int = 1) -> Iterator[Piece]:
         """Those nearest the end first, or with -1, those nearest the start."""
+        budget = Budget()
         for first, last in list(pairwise(self._cuts))[::direction]:
-            yield Piece(self.moves, self._stopped, self._order[first:last], self._rank)
+            yield Piece(self.moves, self._stopped, self._order[first:last], self._rank, budget)
 
     def visits(self, start: Floats) -> Floats:
         """The average visits to each state, or the chance of stopping there, for each column."""

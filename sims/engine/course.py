@@ -1,6 +1,7 @@
 """A process as a row of tables, one for each stage, and where its trials end."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,13 +11,15 @@ from sims.arrays import Floats, Ints, distinct_rows
 from sims.engine.budget import NEGLIGIBLE, Budget, TooLarge
 from sims.engine.chain import Chain, send
 from sims.engine.flow import END, Flow, Part
-from sims.engine.mechanic import Process, script_of
+from sims.engine.mechanic import Process
 from sims.engine.outcomes import metrics_at
+from sims.engine.script import Script
 from sims.engine.state import FATE, Fate, take
 from sims.engine.table import Table
 from sims.engine.tabulate import tabulate
 from sims.values import InputError
 
+SHARE_FOR_LOGS = 0.2
 _MAX_CELLS = 40_000_000
 
 
@@ -66,28 +69,35 @@ class Stage:
 
 @dataclass(frozen=True)
 class Course:
-    """`read` names the columns that results read, with their starting values.
+    """`read` names the columns that results read, with their starting values. The metrics of
+    logs that were dropped are `unknown`.
 
-    `steps` is how many moves a trial makes on average. Where the last stage could be tabulated but not
-    solved there are no `ends`, and `why_not`.
+    A trial makes so many `steps` on average. Where the last stage could be tabulated but not solved
+    there are no `ends`, and `why_not`.
     """
 
     stages: list[Stage]
     tallies: tuple[str, ...]
     horizon: int | None
     read: dict[str, int]
+    unknown: tuple[str, ...]
     ends: Spread | None = None
     steps: float = 0
     why_not: str = ""
 
 
-def flow_of(process: Process, kept: tuple[str, ...] = ()) -> Flow:
-    return Flow(script_of(process), partial(metrics_at, process), kept)
+def chart(process: Process, script: Script) -> Course:
+    """With the script's logs if there is room for them, and otherwise without."""
+    ending = partial(metrics_at, process)
+    if script.logs:
+        with suppress(TooLarge):
+            return chart_flow(process, Flow(script, ending), Budget(SHARE_FOR_LOGS))
+    return chart_flow(process, Flow(script, ending, dropped=script.logs), Budget())
 
 
-def chart(process: Process, flow: Flow) -> Course:
+def chart_flow(process: Process, flow: Flow, budget: Budget) -> Course:
     """Each stage starts from where the last can leave a trial, so it is solved before the next."""
-    course, arrivals, ended, budget = blank_course(flow), departure(flow), [], Budget()
+    course, arrivals, ended = blank_course(flow), departure(flow), []
     for part in flow.parts():
         stage = stage_of(flow, part, arrivals, budget)
         try:
@@ -116,7 +126,9 @@ def chart(process: Process, flow: Flow) -> Course:
 
 
 def blank_course(flow: Flow) -> Course:
-    return Course([], flow.tallies, flow.script.horizon, _starts(flow, END))
+    read = _starts(flow, END) | {name: flow.start[name] for name in flow.dropped}
+    unknown = tuple(flow.script.logs[name] for name in flow.dropped)
+    return Course([], flow.tallies, flow.script.horizon, read, unknown)
 
 
 def departure(flow: Flow) -> Spread:
@@ -130,9 +142,14 @@ def stage_of(flow: Flow, part: Part, arrivals: Spread, budget: Budget) -> Stage:
     others = {name: each for name, each in arrivals.columns.items() if name not in own}
     entries, entry = distinct_rows(list(own.values()), rows)
     leaders, group = distinct_rows(list(others.values()), rows)
-    table = tabulate(
-        flow, part, *_with_other_starts(flow, take(own, entries), len(entries)), budget
-    )
+    columns, weights = take(own, entries), np.bincount(entry, arrivals.chance).astype(float)
+    if likely := flow.script.other_starts:
+        weights = np.append(weights, np.zeros(len(next(iter(likely.values())))))
+        columns = {
+            name: np.append(first, likely[name]) if name in likely else first.repeat(len(weights))
+            for name, first in columns.items()
+        }
+    table = tabulate(flow, part, columns, weights, budget)
     if (cells := table.size * len(leaders) * (1 + len(flow.tallies))) > _MAX_CELLS:
         raise TooLarge("there are too many states")
     budget.spend(cells * (len(leaders) > 1) * 5)
@@ -142,7 +159,7 @@ def stage_of(flow: Flow, part: Part, arrivals: Spread, budget: Budget) -> Stage:
 def cross(
     process: Process, course: Course, stage: Stage, arrivals: Spread
 ) -> tuple[Ints, Ints, Spread, float]:
-    """The state and group of each way to stop in a stage, its chance and totals, and the mean moves."""
+    """Each way to stop in a stage: its state, group, chance and totals. Then the mean steps."""
     table, moves = stage.table, stage.table.moves
     first = table.starts.target[stage.entry]
     brought = arrivals.totals + table.starts.gains[:, stage.entry] * arrivals.chance
@@ -173,18 +190,6 @@ def cross(
         means = brought.sum(axis=1) + (moves.gains * traffic).sum(axis=1)
         totals = np.outer(means, chance / chance.sum())
     return states, groups, Spread({}, chance, totals), float(visits[~table.stopped].sum())
-
-
-def _with_other_starts(
-    flow: Flow, columns: dict[str, Ints], rows: int
-) -> tuple[dict[str, Ints], int]:
-    if not (others := flow.script.other_starts):
-        return columns, rows
-    more = len(next(iter(others.values())))
-    return {
-        name: np.concatenate([column, others[name]]) if name in others else column.repeat(1 + more)
-        for name, column in columns.items()
-    }, 1 + more
 
 
 def _advance(table: Table, start: Floats, steps: int) -> tuple[Floats, Floats]:

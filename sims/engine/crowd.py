@@ -42,6 +42,9 @@ class Crowd:
         # States that the process is likely to pass through. Searching from them all at once, as if
         # they too were starts, is quicker than finding them a step at a time.
         self.other_starts: Mapping[str, Ints] = {}
+        # Columns that steer nothing, each with the one metric that reads it. They multiply the
+        # states, so best play is found without them, and a table that is too large drops them.
+        self.logs: Mapping[str, str] = {}
         self._nodes: list[Node] = []
         self._columns: dict[str, int] = {}
         self._counts_turns = counts_turns
@@ -176,5 +179,5 @@ def _recorded(
     crowd: Crowd, run: Body, start: Mapping[str, int], tallies: tuple[str, ...]
 ) -> Script:
     body = crowd._block(run)
-    start = {**start, **crowd._columns}
-    return Script(body, start, tallies, None, crowd.is_opaque, crowd.sights, crowd.other_starts)
+    hints = crowd.sights, crowd.other_starts, crowd.logs
+    return Script(body, {**start, **crowd._columns}, tallies, None, crowd.is_opaque, *hints)

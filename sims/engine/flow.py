@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
-from sims.arrays import Ints
+from sims.arrays import Bools, Ints
 from sims.engine.script import (
     Apply,
     Block,
@@ -55,18 +56,24 @@ class Part:
 class Flow:
     """Points are numbered backward from the END, so the higher number runs first.
 
-    Tallies that are `kept` count as state. `ending` reads what it needs of a finished trial.
+    `ending` reads what it needs of a finished trial. Tallies that are `kept` count as state, logs
+    that are `dropped` are not followed, and `decide` settles each choice, given its number.
     """
 
     def __init__(
-        self, script: Script, ending: Callable[[State], object], kept: Collection[str] = ()
+        self,
+        script: Script,
+        ending: Callable[[State], object],
+        kept: Collection[str] = (),
+        dropped: Collection[str] = (),
+        decide: Callable[[int, State], Bools] | None = None,
     ) -> None:
-        self.script = script
+        self.script, self.dropped, self._decide = script, dropped, decide
         self.start = {**script.start, **dict.fromkeys(kept, 0)}
         self.tallies = tuple(name for name in script.tallies if name not in kept)
         self.points = [Point(Stop(), [], holds=True)]
         # A choice may turn on any column, so it needs them all in one table.
-        self._has_stages = not script.choices
+        self._has_stages = bool(decide) or not script.choices
         self.entry = self._lay(script.body, END, END)
         if script.is_opaque:
             for point in self.points:
@@ -93,6 +100,8 @@ class Flow:
                     after = self._add(Point(node, [after], holds=bool(node.dice)))
                 case When() | May():
                     forks = [self._lay(way, after, on_stop) for way in (node.otherwise, node.body)]
+                    if isinstance(node, May) and self._decide:
+                        node = When(partial(self._decide, node.number), ())
                     after = self._add(Point(node, forks, holds=isinstance(node, May)))
                 case Repeat():
                     after = self._lay_loop(node, after, on_stop)
@@ -146,7 +155,7 @@ class Flow:
                     condition(state := Watched(empty))
                     point.reads = state.read
                 case Stop() | Halt():
-                    point.reads = end.read & self.start.keys()
+                    point.reads = (end.read & self.start.keys()) - set(self.dropped)
 
     def _probe_step(self, point: Point, node: Apply, empty: dict[str, Ints]) -> None:
         state = Watched(empty)

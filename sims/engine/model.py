@@ -8,10 +8,10 @@ from operator import add
 
 from sims.engine import play, sample
 from sims.engine.budget import TooLarge
-from sims.engine.course import Course, chart, flow_of
-from sims.engine.mechanic import Process
+from sims.engine.course import Course, chart
+from sims.engine.mechanic import Process, script_of
 from sims.engine.outcomes import Histogram, Sample
-from sims.engine.policy import policy_of
+from sims.engine.policy import policy_of, too_large
 from sims.engine.sample import Sampler
 from sims.engine.solve import Solution, distribution, solve
 
@@ -33,17 +33,19 @@ class Model:
         self.process = process
         self._course: Course | None = None
         self._why_not, self._is_sampled, self._key = "", False, uuid.uuid4()
-        flow = flow_of(process)
+        script = script_of(process)
+        has_choices = bool(script.choices)
         try:
-            has_choices = bool(flow.script.choices)
             course = self._course = (
-                policy_of(process).course if has_choices else chart(process, flow)
+                policy_of(process).course if has_choices else chart(process, script)
             )
         except TooLarge as refusal:
+            if has_choices:
+                raise too_large(refusal) from None
             self._why_not, self._block = str(refusal), play.BLOCK // 4
             return
         largest = max(stage.table.size for stage in course.stages)
-        self._is_sampled = not has_choices and largest <= _MAX_SAMPLED_STATES
+        self._is_sampled = not (has_choices or course.unknown) and largest <= _MAX_SAMPLED_STATES
         self._block = sample.BLOCK if self._is_sampled else play.BLOCK
         while self._block > _MIN_BLOCK and self._block * course.steps > _MOVES_IN_A_BLOCK:
             self._block //= 2

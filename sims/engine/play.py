@@ -106,7 +106,7 @@ class Players:
 
     def _choose(self, node: May) -> Bools:
         assert self._policy
-        return self._policy.takes(node.number, self.columns, len(self.columns.rows))
+        return self._policy.takes(node.number, State(self.columns))
 
     def _branch(self, chosen: Bools, body: Block, otherwise: Block) -> None:
         whole = self.columns

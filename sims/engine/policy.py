@@ -1,9 +1,8 @@
 """Best play for a goal: what to do at each choice, and what comes of it."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -12,13 +11,23 @@ from sims.engine.best import Unbounded, best_takes, best_values, highest_chance,
 from sims.engine.budget import NEGLIGIBLE, Budget, TooLarge
 from sims.engine.chain import Chain
 from sims.engine.choices import GOAL, Playing
-from sims.engine.course import Course, Spread, blank_course, cross, departure, flow_of, stage_of
-from sims.engine.mechanic import Process
-from sims.engine.outcomes import Values, tallies_read
+from sims.engine.course import (
+    SHARE_FOR_LOGS,
+    Course,
+    Spread,
+    blank_course,
+    chart_flow,
+    cross,
+    departure,
+    stage_of,
+)
+from sims.engine.flow import Flow
+from sims.engine.mechanic import Process, script_of
+from sims.engine.outcomes import Values, metrics_at, tallies_read
 from sims.engine.search import with_endless
 from sims.engine.solve import Linear, solve
 from sims.engine.state import Fate, State
-from sims.engine.table import Place
+from sims.engine.table import Place, Table
 from sims.values import InputError, Unplayable
 
 # Stands in for a loss without end, which would leave nothing to tell the choices apart by.
@@ -42,8 +51,12 @@ class Offers:
 class Policy:
     def __init__(self, process: Process) -> None:
         self._process = process
+        script, goal = script_of(process), process.goal if isinstance(process, Playing) else ""
         kept = () if process.results_are_linear else tuple(tallies_read(process))
-        flow = flow_of(process, kept)
+        wanted = () if isinstance(goal, str) else [name for name, _ in goal]
+        dropped = [column for column, metric in script.logs.items() if metric not in wanted]
+        self._flow = partial(Flow, script, partial(metrics_at, process), kept)
+        flow = self._flow(dropped)
         self._sights, self._course = flow.script.sights, blank_course(flow)
         self._departure = departure(flow)
         self._stage = stage_of(flow, flow.parts()[0], self._departure, Budget())
@@ -55,15 +68,23 @@ class Policy:
         self._takes: Bools = np.zeros(1, bool)
         if self._places:
             self._decide()
-        self.course = self._course_under(self._takes[:-1])
 
-    def takes(self, choice: int, columns: Mapping[str, Ints], rows: int) -> Bools:
-        return self._takes.take(self._offers_at(choice, columns, rows))
+    @cached_property
+    def course(self) -> Course:
+        """Under best play. Only the states that it reaches are searched again, with their logs."""
+        if self._course.unknown:
+            with suppress(TooLarge):
+                flow = self._flow(decide=self.takes)
+                return chart_flow(self._process, flow, Budget(SHARE_FOR_LOGS))
+        return self._course_under(self._takes[:-1])
 
-    def worth(self, choice: int, columns: Mapping[str, Ints]) -> tuple[float, float]:
+    def takes(self, choice: int, state: State) -> Bools:
+        return self._takes.take(self._offers_at(choice, state))
+
+    def worth(self, choice: int, state: State) -> tuple[float, float]:
         """The goal's mean for one trial if it declines, and if it takes, with its earnings."""
-        earned = sum(weight * int(columns[name][0]) for name, weight in self._weights.items())
-        declined, taken = self._worth[:, self._offers_at(choice, columns, 1)[0]] + earned
+        earned = sum(weight * int(state[name][0]) for name, weight in self._weights.items())
+        declined, taken = self._worth[:, self._offers_at(choice, state)[0]] + earned
         return (float(declined), float(taken))
 
     def offers(self, choice: str) -> Offers:
@@ -143,25 +164,28 @@ class Policy:
 
     @cached_property
     def _visits(self) -> Floats:
-        table = self.course.stages[0].table
+        table = self._table_under(self._takes[:-1])
         start = np.zeros((table.size, 1))
         start[table.starts.target] = 1
         return Chain(table.moves, table.stopped).visits(start)[:, 0]
 
+    def _table_under(self, takes: Bools) -> Table:
+        return with_endless(replace(self._table, moves=played(self._table, takes)))
+
     def _course_under(self, takes: Bools) -> Course:
-        table = with_endless(replace(self._table, moves=played(self._table, takes)))
-        stage = replace(self._stage, table=table)
+        stage = replace(self._stage, table=self._table_under(takes))
         states, groups, stopped, steps = cross(self._process, self._course, stage, self._departure)
         ends = Spread(
             stage.ends_at(states, groups, self._course.read), stopped.chance, stopped.totals
         )
         return replace(self._course, stages=[stage], ends=ends, steps=steps)
 
-    def _offers_at(self, choice: int, columns: Mapping[str, Ints], rows: int) -> Ints:
+    def _offers_at(self, choice: int, state: State) -> Ints:
+        """One answer stands for all rows, where no column tells them apart."""
         if (place := self._places.get(choice)) is None:
-            return np.full(rows, -1)
-        block = np.array([columns[name] for name in place.names], np.int64)
-        found = place.index.find(block.reshape(len(place.names), rows))
+            return np.full(1, -1)
+        block = np.array([state[name] for name in place.names], np.int64)
+        found = place.index.find(block if place.names else block.reshape(0, 1))
         return np.where(found < 0, -1, self._offer.take(place.states.take(found)))
 
     def _named(self, choice: str) -> list[Place]:
@@ -180,13 +204,19 @@ class Policy:
         return seen
 
 
+def too_large(refusal: TooLarge) -> Unplayable:
+    return Unplayable(
+        f"best play cannot be worked out: {refusal}. Make the question smaller, or fix every "
+        "choice with a play of random, always:NAME or never:NAME."
+    )
+
+
 @lru_cache(maxsize=2)
 def policy_of(process: Process) -> Policy:
-    advice = "Fix every choice with play: random, always:NAME or never:NAME."
     try:
         return Policy(process)
     except TooLarge as refusal:
-        raise Unplayable(f"best play cannot be worked out: {refusal}. {advice}") from None
+        raise too_large(refusal) from None
     except Unbounded:
         raise Unplayable(
             "goal: it has no bound, since a loop can earn for ever. Give it an end or a cost."

@@ -30,7 +30,7 @@ class _Narrator(Players):
     def _choose(self, node: May) -> Bools:
         assert self._policy
         takes = super()._choose(node)
-        declined, taken = self._policy.worth(node.number, self.columns)
+        declined, taken = self._policy.worth(node.number, State(self.columns))
         digits = next((n for n in range(4, 11) if f"{taken:.{n}g}" != f"{declined:.{n}g}"), 4)
         self._say(
             f"{chosen(node.name, bool(takes[0]))}. The goal is worth {taken:.{digits}g} on "

@@ -104,6 +104,7 @@ class Script:
     is_opaque: bool
     sights: Sights
     other_starts: Mapping[str, Ints]
+    logs: Mapping[str, str]
 
     @property
     def choices(self) -> tuple[str, ...]:

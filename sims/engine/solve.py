@@ -70,6 +70,9 @@ def solve(process: Process, course: Course) -> Solution:
         for name in set(course.tallies) - set(linear.read):
             found.pop(name, None)
     means |= {name: histogram.mean for name, histogram in found.items()}
+    for name in course.unknown:
+        del means[name], found[name]
+        why_not = "there are too many states to follow this too"
     return Solution(means, found, endless, why_not)
 
 

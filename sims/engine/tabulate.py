@@ -1,10 +1,11 @@
 """The table of one stage, cut where an unbounded state has no chance left worth following."""
 
+import math
 from collections import deque
-from contextlib import suppress
 
 import numpy as np
 
+from sims.arrays import Floats
 from sims.engine.best import highest_chance
 from sims.engine.budget import MAX_DEPTH, NEGLIGIBLE, Budget, TooLarge
 from sims.engine.chain import Chain
@@ -13,13 +14,15 @@ from sims.engine.search import Columns, Search
 from sims.engine.state import Fate
 from sims.engine.table import Table
 
-_FIRST_DEPTH, _FIRST_SIZE = 128, 30_000
+_FIRST_DEPTH, _FIRST_SIZE = 64, 30_000
+_CUT = NEGLIGIBLE / 100  # So that the cuts of many stages are negligible together.
 
 
-def tabulate(flow: Flow, part: Part, entries: Columns, rows: int, budget: Budget) -> Table:
-    search, horizon = Search(flow, part, entries, rows, budget), flow.script.horizon
-    depth, size = _FIRST_DEPTH, _FIRST_SIZE
-    fronts: deque[int] = deque(maxlen=8)
+def tabulate(flow: Flow, part: Part, entries: Columns, chances: Floats, budget: Budget) -> Table:
+    """From these entries, which trials take with these chances."""
+    search, horizon = Search(flow, part, entries, len(chances), budget), flow.script.horizon
+    depth, size = float(_FIRST_DEPTH), _FIRST_SIZE
+    fronts: deque[int] = deque(maxlen=4)
     for sweeps in range(MAX_DEPTH + 1):
         if search.is_complete or (horizon is not None and sweeps > horizon):
             return search.table()
@@ -27,23 +30,26 @@ def tabulate(flow: Flow, part: Part, entries: Columns, rows: int, budget: Budget
         fronts.append(search.front)
         is_due = (sweeps >= depth or search.found >= size) and fronts[-1] >= fronts[0]
         if horizon is None and is_due and search.has_an_end:
-            depth, size = max(2 * sweeps, depth), max(4 * search.found, size)
-            with suppress(TooLarge):
-                if _is_enough(search.table()):
-                    return search.table()
+            if (beyond := _chance_beyond(search.table(), chances)) <= _CUT:
+                return search.table()
+            # The chance tends to fall by the same factor at each sweep.
+            needed = math.log(_CUT) / math.log(min(beyond, 0.5))
+            depth, size = sweeps * min(2, 1.1 * needed) + 1, 4 * search.found
         search.sweep()
     raise TooLarge(f"trials can last over {MAX_DEPTH:,} steps, with new states all the way")
 
 
-def _is_enough(table: Table) -> bool:
+def _chance_beyond(table: Table, chances: Floats) -> float:
+    """Of reaching a state that still waits for its moves, however any choices are played."""
     waiting = np.zeros(table.size, bool)
     for place in table.places:
         waiting[place.states] = not place.is_halt
     waiting &= table.fate == Fate.CUT
-    start = np.bincount(table.starts.target, minlength=table.size).astype(float)
-    visits = Chain(table.moves, table.stopped).visits(start[:, np.newaxis])
-    if visits[waiting].sum() > NEGLIGIBLE / 1000:
-        return False
-    if not table.offered.any():
-        return True
-    return bool(highest_chance(table, waiting) @ start <= NEGLIGIBLE / 1000)
+    start = np.bincount(table.starts.target, chances, table.size).astype(float)
+    try:
+        visits = Chain(table.moves, table.stopped).visits(start[:, np.newaxis])
+        if (by_coin := float(visits[waiting].sum())) > _CUT or not table.offered.any():
+            return by_coin
+        return float((highest_chance(table, waiting) * start).sum())
+    except TooLarge:
+        return 1

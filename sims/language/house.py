@@ -44,7 +44,8 @@ class Occasion:
     """One kind of roll at a moment.
 
     `rolled` gives the moment's names from the dice, and `outcome` reads its changes from them.
-    `facts` are further names that only a house rule could want. The two tellings make one line.
+    `facts` are further names that only a house rule could want, and `later` are those that a rule
+    may change but the outcome does not read. The two tellings make one line.
     """
 
     moment: Moment
@@ -54,6 +55,7 @@ class Occasion:
     tell_roll: Callable[[State, State], str]
     tell_outcome: Callable[[State, State], str]
     facts: Facts = field(default_factory=dict)
+    later: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -78,13 +80,18 @@ class House:
         if not self.has(at.moment):
             crowd.apply(partial(_at_once, at), at.dice, partial(_tell_at_once, at))
             return
-        crowd.apply(at.rolled, at.dice, lambda before, roll, after: at.tell_roll(after, roll))
-        self.step_in(crowd, at.moment, at.facts)
+        rules = (rule for rule in self.rules if at.moment in rule.moments)
+        # If no rule can alter the outcome, it is read at once, which merges most of the rolls.
+        is_settled = all(name in at.later for rule in rules for name in rule.changes)
         crowd.apply(
-            lambda state, roll: at.outcome(state),
-            {},
-            lambda before, roll, after: _going_on(at.tell_outcome(before, after)),
+            partial(_with_outcome, at) if is_settled else at.rolled,
+            at.dice,
+            lambda before, roll, after: at.tell_roll(before | at.rolled(before, roll), roll),
         )
+        self.step_in(crowd, at.moment, at.facts)
+        if not is_settled:
+            crowd.apply(lambda state, roll: at.outcome(state), {})
+        crowd.assign({}, lambda before, roll, after: _going_on(at.tell_outcome(before, after)))
 
     def step_in(self, crowd: Crowd, moment: Moment, facts: Facts) -> None:
         rules = [rule for rule in self.rules if moment in rule.moments]
@@ -169,6 +176,11 @@ def _state_fact(
 
 def _at_once(at: Occasion, state: State, roll: State) -> Changes:
     return at.outcome(state | at.rolled(state, roll))
+
+
+def _with_outcome(at: Occasion, state: State, roll: State) -> Changes:
+    names = at.rolled(state, roll)
+    return {**names, **at.outcome(state | names)}
 
 
 def _tell_at_once(at: Occasion, before: State, roll: State, after: State) -> str:

@@ -76,6 +76,11 @@ class HouseRule:
         return tuple(name for name in self._offered.adds if name in changed)
 
     @property
+    def changes(self) -> tuple[str, ...]:
+        changed = usage_in(parse_rule(self.text)).changed
+        return tuple(name for name in self._offered.changes if name in changed)
+
+    @property
     def start(self) -> Mapping[str, int]:
         return _program(self).start
 

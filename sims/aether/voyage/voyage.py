@@ -53,6 +53,11 @@ class Voyage(Process):
             **({"damage": lambda state: state[UNREPAIRED]} if vessel.hull.points else {}),
             **({"crystals": vessel.bunker.aboard} if vessel.bunker else {}),
         }
+        has_patrols = any(leg.patrols for leg in self.legs)
+        crowd.logs = {
+            **({"peak": "peak_exhaustion"} if vessel.rota else {}),
+            **({"fined": "fined"} if has_patrols else {}),
+        }
         # The hull matters only in port and the helm only under way, so they are separate stages.
         for before, leg in zip((None, *self.legs), self.legs, strict=False):
             crowd.stage(partial(_set_out, before, leg), f"leg {leg.number}")

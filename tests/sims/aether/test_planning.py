@@ -113,7 +113,7 @@ def test_repairs_may_be_dice():
     assert rolled["arrived"] == approx(sum(each) / 4)
 
 
-def test_a_plain_loop_keeps_house_rules_alike():
+def test_a_plain_loop_keeps_house_rules_alike(write):
     class Housed(PlainVoyage):
         def start_day(self, leg):
             self.tolls = getattr(self, "tolls", 0)
@@ -135,10 +135,12 @@ def test_a_plain_loop_keeps_house_rules_alike():
         | house_rule("port", "crowns += 10 * leg + exhaustion", "toll")
         | house_rule("chase", "if in_gun_range and 1d20 >= 15:\n  hull_damage += 1d10", "guns")
     )
-    changes = rules | {"ship.hull": 25}
     document = example("smugglers-run")
-    document["ship"]["hull"] = 25
-    voyage = process("voyage", changes, file=EXAMPLES / "smugglers-run.toml")
+    document["ship"]["hull"] = 12
+    document["legs"][1] |= {"off_lane": True}
+    document["legs"][0] |= {"off_lane": False}
+    del document["legs"][2]
+    voyage = process("voyage", rules, file=write("v.toml", tomlkit.dumps(document)))
     assert_matches_plain(voyage, plain(document, Housed))
 
 

@@ -8,7 +8,6 @@ import tomlkit
 from pytest import approx
 
 import analysis
-from sims.engine.model import Model
 from sims.engine.play import play
 from tests.sims.aether.plain_voyage import PlainVoyage
 from tests.support import (
