@@ -6,7 +6,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -47,8 +47,7 @@ def table_bytes(table: AnyTable, path: FilePath) -> bytes:
 
 
 def csv_text(table: AnyTable) -> str:
-    field = cache(_field)
-    return "".join(",".join(map(field, row)) + "\n" for row in _text_rows(table))
+    return "\n".join([*map(",".join, _text_rows(table, _field)), ""])
 
 
 def csv_bytes(table: AnyTable) -> bytes:
@@ -57,18 +56,25 @@ def csv_bytes(table: AnyTable) -> bytes:
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _text_rows(table: AnyTable) -> list[Sequence[str]]:
+def _text_rows(table: AnyTable, spelled: Callable[[str], str] = str) -> list[Sequence[str]]:
+    """The header, then each row. Equal cells are spelled once, since most columns have few."""
     if isinstance(table, Table):
-        columns = (map(cache(cell_text), column) for column in table.values())
-        return [list(table), *zip(*columns, strict=True)]
+        columns = ([name, *cells] for name, cells in table.items())
+        return list(zip(*(_each_spelled(column, spelled) for column in columns), strict=True))
     from analysis.inputs.frames import text_rows
 
-    return [*text_rows(table)]
+    once = cache(spelled)
+    return [list(map(once, row)) for row in text_rows(table)]
+
+
+def _each_spelled(cells: list[object], spelled: Callable[[str], str]) -> Iterator[str]:
+    words = {cell: spelled(cell_text(cell)) for cell in set(cells)}
+    return map(words.__getitem__, cells)
 
 
 def _field(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula. Numbers need none."""
-    text = re.sub("\r\n?", "\n", text)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.lstrip()[:1] in tuple("=+-@") and ("/" in text or fraction(text) is None):
         text = f"'{text}"
     # LibreOffice also splits at semicolons and tabs, which the csv module would leave unquoted.

@@ -29,7 +29,6 @@ class Scenario:
     asked: dict[str, Cell]
     cells: dict[str, Cell]
     rules: str
-    carried: dict[str, str] = field(default_factory=dict)
     inputs: Inputs = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()

@@ -65,7 +65,7 @@ def _split(text: str, separator: str) -> Grid:
     reader, rows, fault, begun = parse(lines), list[list[str]](), "", 0
     for row in reader:
         rows.append([cell.strip() for cell in row])
-        if any("\n" in cell for cell in row):  # Either a cell of several lines, or swallowed rows.
+        if "\n" in "".join(row):  # Either a cell of several lines, or swallowed rows.
             try:
                 next(parse(lines[begun : reader.line_num], strict=True))
             except csv.Error:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from analysis.catalogue import limits
@@ -40,6 +41,7 @@ __all__ = [
     "UNRESOLVED",
     "Cell",
     "Scenario",
+    "cases_of",
     "combinations",
     "rule_cell",
     "scenarios_of",
@@ -52,10 +54,22 @@ def scenarios_of(
     given: Mapping[str, object],
     rules: Rules,
     vary: Pairs = None,
-    sheet: FilePath | DataFrame | None = None,
     *,
     strict: bool = True,
 ) -> list[Scenario]:
+    """The scenarios of a question that has no sheet."""
+    return [case.scenario for case in cases_of(study, given, rules, vary, strict=strict)]
+
+
+def cases_of(
+    study: Study,
+    given: Mapping[str, object],
+    rules: Rules,
+    vary: Pairs = None,
+    sheet: FilePath | DataFrame | None = None,
+    *,
+    strict: bool = True,
+) -> list[Case]:
     """Every combination, all checked before any is run.
 
     Unless `strict`, a voyage's key or a way to play that does not apply here is let pass, so that
@@ -89,7 +103,7 @@ def scenarios_of(
         cases = _told_apart(cases)
     if ways:
         cases = played(cases, choices_of(rules) if strict else None, is_asked_how)
-    return [replace(one, carried=row.carried) if row.carried else one for one, _, row in cases]
+    return cases
 
 
 def varied_values(rules: Rules, vary: Pairs) -> dict[str, list[object]]:
@@ -124,13 +138,20 @@ def _cases(
     ways: list[TextInput],
 ) -> Iterator[Case]:
     built: dict[Hashable, Scenario] = {}
+
+    @cache
+    def asked_by(cells: tuple[tuple[str, Any], ...]) -> list[tuple[Scenario, Inputs]]:
+        found = []
+        for inputs in combinations(values | {name: [value] for name, value in cells}):
+            how = {each.name: inputs.pop(each.name) for each in ways}
+            if (key := tuple(inputs.values())) not in built:
+                built[key] = _scenario(study, inputs, rules, varied)
+            found.append((built[key], how))
+        return found
+
     for row in rows:
         with about_row(row):
-            for inputs in combinations(values | {name: [v] for name, v in row.inputs.items()}):
-                how = {each.name: inputs.pop(each.name) for each in ways}
-                if (key := tuple(inputs.values())) not in built:
-                    built[key] = _scenario(study, inputs, rules, varied)
-                yield Case(built[key], how, row)
+            yield from (Case(*each, row) for each in asked_by(tuple(row.inputs.items())))
 
 
 def _scenario(study: Study, inputs: Inputs, rules: Rules, varied: list[str]) -> Scenario:
@@ -197,13 +218,12 @@ def _told_apart(cases: list[Case]) -> list[Case]:
     """Different voyages of the same name are shown with their paths."""
     files: set[VoyageFile] = {case.scenario.inputs["file"] for case in cases}
     names = Counter(map(str, files))
-    found = []
-    for one, how, row in cases:
+    shown = {id(case.scenario): case.scenario for case in cases}
+    for key, one in shown.items():
         if names[str(file := one.inputs["file"])] > 1:
             cell = {"file": f"{file} ({file.path})"}
-            one = replace(one, asked=one.asked | cell, cells=one.cells | cell)
-        found.append(Case(one, how, row))
-    return found
+            shown[key] = replace(one, asked=one.asked | cell, cells=one.cells | cell)
+    return [Case(shown[id(one)], how, row) for one, how, row in cases]
 
 
 def _cells(inputs: Mapping[str, object]) -> dict[str, Cell]:

@@ -3,10 +3,10 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from itertools import islice
-from typing import IO, Any
-from xml.etree.ElementTree import iterparse
+from typing import Any
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
@@ -19,11 +19,15 @@ from sims.config.files import MAX_FILE_BYTES
 from sims.values import InputError, fraction
 
 Rows = list[list[str]]
+Cells = Iterable[Sequence[Any]]
 _MAX_COLUMNS = 1_000
 _MAX_ROWS = 2 * MAX_SCENARIOS
 _MAX_UNZIPPED_BYTES = 20 * MAX_FILE_BYTES
 # In a number format: quoted or escaped text, a spacer, a filler, and a colour or condition.
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+_FORMULA = re.compile(rb"[<:]f[\s>/]")
+# openpyxl's quick reader skips merges, and its full one stalls on a large merge.
+_MERGE = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=.([A-Z\d:]+)")
 
 
 def worksheets(data: bytes) -> dict[str, Rows]:
@@ -36,13 +40,17 @@ def worksheets(data: bytes) -> dict[str, Rows]:
             reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True)
             reader.read()
             parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
-            book, formulas = reader.wb, load_workbook(io.BytesIO(data), read_only=True)
+            book = reader.wb
+            formulas = cache(partial(load_workbook, io.BytesIO(data), read_only=True))
             shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             found = {}
             for sheet in sorted(shown, key=lambda sheet: sheet is not book.active):
-                found[sheet.title] = _rows(sheet, formulas[sheet.title])
-                for merged in _merged(archive.open(parts[sheet.title])):
-                    _fill(found[sheet.title], merged)
+                xml = archive.read(parts[sheet.title])
+                # openpyxl gives values or formulas, and a second reading takes as long again.
+                written = _cells(formulas()[sheet.title]) if _FORMULA.search(xml) else None
+                found[sheet.title] = _rows(_cells(sheet), written)
+                for span in _MERGE.findall(xml):
+                    _fill(found[sheet.title], CellRange(span.decode()))
             return found
     except InputError:
         raise
@@ -50,11 +58,16 @@ def worksheets(data: bytes) -> dict[str, Rows]:
         raise InputError("is not an xlsx workbook that can be read.") from None
 
 
-def _rows(values: Any, formulas: Any) -> Rows:
-    for sheet in values, formulas:
-        sheet.reset_dimensions()
+def _cells(sheet: Any) -> Cells:
+    sheet.reset_dimensions()  # Some programs state them wrongly.
+    return islice(sheet, _MAX_ROWS)
+
+
+def _rows(values: Cells, formulas: Cells | None) -> Rows:
+    if formulas is None:
+        return [list(map(_text, row[:_MAX_COLUMNS])) for row in values]
     rows, arrays = Rows(), list[CellRange]()
-    for computed, written in islice(zip(values, formulas, strict=True), _MAX_ROWS):
+    for computed, written in zip(values, formulas, strict=True):
         rows.append(row := [])
         for cell, formula in zip(computed[:_MAX_COLUMNS], written, strict=False):
             if cell.value is not None or cell.data_type == "str" or formula.value is None:
@@ -74,16 +87,12 @@ def _text(cell: Any) -> str:
     value = cell.value
     if type(value) not in (int, float):
         return "" if value is None else re.sub("\r\n?", "\n", unescape(str(value))).strip()
-    is_percent = "%" in _LITERAL.sub("", cell.number_format)
-    return f"{value * 100:.15g}%" if is_percent else f"{value:.15g}"
+    return f"{value * 100:.15g}%" if _is_percent(cell.number_format) else f"{value:.15g}"
 
 
-def _merged(worksheet: IO[bytes]) -> Iterator[CellRange]:
-    """openpyxl's quick reader skips merges, and its full one stalls on a large merge."""
-    for _, element in iterparse(worksheet):
-        if element.tag.endswith("}mergeCell"):
-            yield CellRange(element.attrib["ref"])
-        element.clear()
+@cache
+def _is_percent(number_format: str) -> bool:
+    return "%" in _LITERAL.sub("", number_format)
 
 
 def _fill(rows: Rows, span: CellRange) -> None:

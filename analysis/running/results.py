@@ -10,7 +10,8 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from analysis.catalogue.declaration import Study
-from analysis.inputs.scenarios import Scenario, scenarios_of
+from analysis.inputs.cases import Case, Scenario
+from analysis.inputs.scenarios import cases_of
 from analysis.running.estimates import Estimate, estimate_all
 from analysis.running.exact import rounded
 from analysis.running.sampling import Sampling
@@ -43,7 +44,7 @@ def run(
     executor: Executor | None,
 ) -> Table:
     sampling, cores = Sampling.of(trials, precision, seed), Workers.of(workers, executor)
-    asked = scenarios_of(study, given, load_rules(rules, set), vary, scenarios)
+    asked = cases_of(study, given, load_rules(rules, set), vary, scenarios)
     distinct, places = _distinct(asked)
     if distribution is not None:
         for scenario in distinct:  # Their metrics differ with their games and house rules.
@@ -57,24 +58,12 @@ def run(
     return _for_each_asked(table, asked, places, [len(estimates) for estimates in answers])
 
 
-def _distinct(asked: Sequence[Scenario]) -> tuple[list[Scenario], list[int]]:
-    """The scenarios without the repeats that a sheet may have, and the place of each among them."""
-    distinct: list[Scenario] = []
-    first: dict[tuple[object, ...], int] = {}
-    places = []
-    for scenario in asked:
-        # A designer's own mechanic may not hash, so the cells say which one to compare it with.
-        key = scenario.rules, scenario.notes, *scenario.cells.items()
-        place = first.setdefault(key, len(distinct))
-        if place == len(distinct) or not _is_same(distinct[place], scenario):
-            place = len(distinct)
-            distinct.append(scenario)
-        places.append(place)
-    return distinct, places
-
-
-def _is_same(one: Scenario, other: Scenario) -> bool:
-    return one.process is other.process or one.process == other.process
+def _distinct(asked: Sequence[Case]) -> tuple[list[Scenario], list[int]]:
+    """The scenarios without the repeats that a sheet may have, and each case's place among them."""
+    # Equal cases share their scenario, and a designer's own mechanic may not hash.
+    distinct = {id(case.scenario): case.scenario for case in asked}
+    places = {key: place for place, key in enumerate(distinct)}
+    return list(distinct.values()), [places[id(case.scenario)] for case in asked]
 
 
 def _table(
@@ -94,18 +83,18 @@ def _table(
 
 
 def _for_each_asked(
-    table: Table, asked: Sequence[Scenario], places: list[int], lengths: list[int]
+    table: Table, asked: Sequence[Case], places: list[int], lengths: list[int]
 ) -> Table:
     """Each scenario's rows wherever it was asked, with the sheet's own cells after its inputs."""
     starts = [0, *accumulate(lengths)]
     table = table.take([row for at in places for row in range(starts[at], starts[at + 1])])
-    owners = [each for each, at in zip(asked, places, strict=True) for _ in range(lengths[at])]
+    owners = [case.row for case, at in zip(asked, places, strict=True) for _ in range(lengths[at])]
     carried = {
-        column: [scenario.carried[name] for scenario in owners]
-        for name, column in _renamed(asked[0].carried, ["value", *table]).items()
+        column: [row.carried[name] for row in owners]
+        for name, column in _renamed(asked[0].row.carried, ["value", *table]).items()
     }
     inputs = {name: table[name] for name in ["study", *input_columns(table)]}
-    return Table(inputs | carried | table, table.attrs | {"carried": list(asked[0].carried)})
+    return Table(inputs | carried | table, table.attrs | {"carried": list(asked[0].row.carried)})
 
 
 def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> DataFrame:

@@ -18,7 +18,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MAX_IN_FLIGHT = 1_024
-_SECONDS_TO_JUDGE = 0.1
+_SECONDS_WORTH_A_SEND = 0.15
 _SECONDS_WORTH_A_START = 1.2
 _SECONDS_IN_A_BATCH = 0.5
 _warm_until = -math.inf
@@ -78,15 +78,15 @@ class Workers:
         """In this process, until its pace shows that the rest will repay starting others."""
         spent = 0.0
         for done, job in enumerate(jobs):
-            if spent > _SECONDS_TO_JUDGE and (left := len(jobs) - done) > 1:
-                pace, is_warm = spent / done, time.monotonic() < _warm_until
-                worth = _SECONDS_TO_JUDGE if is_warm else _SECONDS_WORTH_A_START
-                if pace * left > worth and self.count > 1:
-                    yield from _pooled(self.count, work, jobs[done:], pace)
-                    return
-            began = time.monotonic()
+            is_warm, left = time.monotonic() < _warm_until, len(jobs) - done
+            worth = _SECONDS_WORTH_A_SEND if is_warm else _SECONDS_WORTH_A_START
+            # The first jobs are slow with imports, so they alone do not decide.
+            if spent > worth / 3 and left > 1 and spent / done * left > worth and self.count > 1:
+                yield from _pooled(self.count, work, jobs[done:], spent / done)
+                return
+            began = time.process_time()  # Not the clock: more processes cannot help a busy machine.
             result = work(job)
-            spent += time.monotonic() - began
+            spent += time.process_time() - began
             yield result
 
 

@@ -151,6 +151,15 @@ def test_a_closed_pipe_is_not_an_error(arguments):
     assert (ended.returncode, ended.stderr) == (0, b"")
 
 
+@pytest.mark.parametrize("arguments", ["chase", "lock --scenarios party.csv --csv out.csv"])
+def test_a_quick_question_loads_no_slow_library(write, arguments):
+    write("party.csv", "name,bonus\nIsa,1\n")
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments.split()]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.split()[-1] for line in imports.splitlines()}
+    assert loaded & {"numpy", "pandas", "scipy", "matplotlib", "lark", "loky"} == {"numpy"}
+
+
 def test_an_old_windows_console_is_safe(write):
     sheet = write("party.csv", "name,bonus\n李雷,1\nZoë,2\n")
     shown = subprocess.check_output(

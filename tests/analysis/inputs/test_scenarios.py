@@ -5,7 +5,7 @@ import pytest
 
 import analysis
 from analysis.catalogue.register import STUDIES
-from analysis.inputs.scenarios import scenarios_of
+from analysis.inputs.scenarios import cases_of, scenarios_of
 from sims import InputError, load_rules
 from tests.support import TIRED_NAVIGATOR, rows
 
@@ -114,9 +114,9 @@ def test_a_voyages_key_is_refused_where_there_is_no_voyage():
 
 def test_a_sheets_equal_rows_are_built_once(write):
     sheet = write("s.csv", "who,bonus\n" + "".join(f"n{n},{n % 2}\n" for n in range(50)))
-    found = scenarios_of(STUDIES["lock"], {}, load_rules(), sheet=sheet)
-    assert len({id(each.process) for each in found}) == 2
-    assert [each.carried["who"] for each in found] == [f"n{n}" for n in range(50)]
+    found = cases_of(STUDIES["lock"], {}, load_rules(), sheet=sheet)
+    assert len({id(each.scenario) for each in found}) == 2
+    assert [each.row.carried["who"] for each in found] == [f"n{n}" for n in range(50)]
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,9 @@ QUESTIONS = {
 
 
 def process_id(job):
-    time.sleep(0.1)
+    until = time.process_time() + 0.02
+    while time.process_time() < until:
+        pass
     if job == "bad":
         raise InputError("refused")
     if job == "odd":
@@ -70,13 +72,18 @@ def dask(tmp_path_factory):
         yield client
 
 
+@pytest.fixture(autouse=True)
+def with_workers_soon_worth_a_start(monkeypatch):
+    monkeypatch.setattr("analysis.running.workers._SECONDS_WORTH_A_START", 0.15)
+
+
 def jobs_done(client):
     return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_the_same_bytes_on_any_workers_or_executor(name, dask, monkeypatch):
-    for eager in "_SECONDS_TO_JUDGE", "_SECONDS_WORTH_A_START":
+    for eager in "_SECONDS_WORTH_A_SEND", "_SECONDS_WORTH_A_START":
         monkeypatch.setattr(f"analysis.running.workers.{eager}", 0)
     ask, before = QUESTIONS[name], jobs_done(dask)
     alone = csv_text(ask(workers=1))
@@ -93,6 +100,10 @@ def test_a_worker_needs_none_of_our_files(dask):
     vary = {"chase.open_margin": "1,5", "fatigue.free_days": "3..9"}
     spread = analysis.tune("here/targets.toml", vary=vary, executor=dask.get_executor(pure=False))
     assert spread.equals(analysis.tune("here/targets.toml", vary=vary, workers=1))
+
+
+def test_quick_work_stays_in_this_process():
+    assert set(Workers(2).map(lambda job: os.getpid(), range(30))) == {os.getpid()}
 
 
 def test_long_work_moves_to_other_processes_and_keeps_its_order():
