@@ -24,9 +24,10 @@ from .games.aether.studies import (
 from .games.voidspace.studies import challenge, fold, push, race, void
 from .reporting.publishing import report
 from .running.general import ask, roll, study, voyage
-from .team.widgets import explore
+from .team.explorer import explore
+from .team.places import example
 from .team.workbench import workbench
-from .team.workspace import example, init, lab
+from .team.workspace import init, lab
 
 __all__ = [
     "Input",

@@ -133,7 +133,7 @@ def test_a_notebook_holds_no_logic_and_no_title_of_its_own(path):
 
 
 def test_an_error_in_a_callback_is_noticed():
-    broken = "import analysis.team.answers\nanalysis.team.answers.show = None"
+    broken = "import analysis.team.explorer\nanalysis.team.explorer.pictured = None"
     notebook = run("import analysis\nanalysis.explore('lock', 'bonus')", broken, MOVE_EVERY_CONTROL)
     assert widget_errors(notebook)
     assert "15.00%" not in str(widget_states(notebook))

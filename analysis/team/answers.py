@@ -1,9 +1,7 @@
 """An explorer's answer: its table and its picture, on the screen and in files."""
 
-import warnings
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -13,15 +11,16 @@ import pandas as pd
 from analysis.display.export import table_bytes
 from analysis.display.plots import picture_of
 from analysis.display.saving import check_writable, write
-from analysis.display.showing import show
 from analysis.display.style import Chart
-from analysis.display.views import View, in_notebook
+from analysis.display.views import View
 from analysis.team.calls import Call
+from analysis.team.notes import noting, paragraphs
 from sims.config.files import FilePath
-from sims.values import InputError, about, choose
+from sims.values import InputError, about, choose, quoted
 
 Metrics = str | Sequence[str] | None
 _ROWS_IN_THE_OPEN = 30
+_SHEETS, _PICTURES = ("csv", "xlsx"), ("png", "svg", "pdf")
 
 
 @dataclass(frozen=True)
@@ -29,30 +28,26 @@ class Answer:
     """`spread` is the table behind the picture, if that is of a distribution."""
 
     table: pd.DataFrame
-    view: View
     chart: Chart | None
     spread: pd.DataFrame | None
     notes: list[str]
 
-    def html(self) -> str:
-        table = self.view._repr_html_()
-        if self.chart and len(self.view.rows) > _ROWS_IN_THE_OPEN:
-            table = f"<details><summary>The table</summary>{table}</details>"
-        return (
-            paragraphs(*dict.fromkeys(self.notes))
-            + table
-            + (_image(self.chart) if self.chart else "")
-        )
+    def picture_html(self) -> str:
+        if self.chart is None:
+            return paragraphs(*self.notes)
+        # An SVG takes half as long as a PNG, whose letters would have to be drawn here.
+        source = f"data:image/svg+xml;base64,{b64encode(self.chart.render('svg')).decode()}"
+        image = f'<img src="{source}" alt="{escape(self.chart.alt)}" style="max-width:100%">'
+        return paragraphs(*self.notes) + image
 
     def save(self, path: FilePath) -> list[Path]:
         """A name that ends in .xlsx, .svg or .pdf changes the format of that part."""
-        given = Path(path)
+        given = Path(str(path).strip())
+        if given.name in ("", "..") or str(path).strip().endswith(("/", "\\")):
+            raise InputError(f"needs a file's name to save as, not {quoted(path)}.")
         kind = given.suffix.lower()[1:]
-        stem = given.with_suffix("") if kind in ("csv", "xlsx", "png", "svg", "pdf") else given
-        sheet, picture = (
-            "xlsx" if kind == "xlsx" else "csv",
-            kind if kind in ("svg", "pdf") else "png",
-        )
+        stem = given.with_suffix("") if kind in _SHEETS + _PICTURES else given
+        sheet, picture = (kind if kind in kinds else kinds[0] for kinds in (_SHEETS, _PICTURES))
         tables = {f"{stem}.{sheet}": self.table, f"{stem}-distribution.{sheet}": self.spread}
         files = {name: table_bytes(rows, name) for name, rows in tables.items() if rows is not None}
         if self.chart:
@@ -62,43 +57,28 @@ class Answer:
         return [write(name, data) for name, data in files.items()]
 
 
-def answer(call: Call, metric: Metrics) -> Answer:
-    """The table stands even if the picture cannot be made."""
-    chart = spread = None
+def table_html(view: View) -> str:
+    """A long table is folded away, so that its picture stays in sight of the controls."""
+    table = view._repr_html_()
+    is_long = len(view.rows) > _ROWS_IN_THE_OPEN
+    return f"<details><summary>Show the table</summary>{table}</details>" if is_long else table
+
+
+def pictured(call: Call, table: pd.DataFrame, metric: Metrics) -> Answer:
+    """The call's table with its picture. The table stands even if the picture cannot be made."""
+    units = dict(zip(table["metric"], table["unit"], strict=True))
+    with about("metric"):
+        named = [metric] if isinstance(metric, str) else metric or []
+        drawn = [choose(name, units, "metric") for name in named]
     with noting() as notes:
-        table = call.run()
-        units = dict(zip(table["metric"], table["unit"], strict=True))
-        with about("metric"):
-            named = [metric] if isinstance(metric, str) else metric or []
-            drawn = [choose(name, units, "metric") for name in named]
         if len(drawn) == 1 and units[drawn[0]] != "chance" and table["metric"].is_unique:
             try:
                 spread = call.with_(distribution=drawn[0]).run()
-                chart = picture_of(spread)
+                return Answer(table, picture_of(spread), spread, notes)
             except InputError as refusal:
-                drawn, spread = [], None
+                drawn = []
                 notes.append(f"The spread cannot be drawn: {refusal}")
         try:
-            chart = chart or picture_of(table, drawn or None)
+            return Answer(table, picture_of(table, drawn or None), None, notes)
         except InputError as refusal:
-            notes.append(f"There is no picture: {refusal}")
-    return Answer(table, show(table), chart, spread, notes)
-
-
-@contextmanager
-def noting() -> Iterator[list[str]]:
-    """Collect warnings as sentences. Python would show each with a file name and a line of code."""
-    notes: list[str] = []
-    with warnings.catch_warnings():
-        warnings.simplefilter("always", UserWarning)
-        warnings.showwarning = lambda message, *_, **__: notes.append(str(message))
-        yield notes
-
-
-def paragraphs(*texts: str) -> str:
-    return in_notebook("".join(f"<p>{escape(text)}</p>" for text in texts)) if texts else ""
-
-
-def _image(chart: Chart) -> str:
-    source = f"data:image/png;base64,{b64encode(chart.render('png', dpi=96)).decode()}"
-    return f'<img src="{source}" alt="{escape(chart.alt)}" style="max-width:100%">'
+            return Answer(table, None, None, [*notes, f"There is no picture: {refusal}"])

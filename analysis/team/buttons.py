@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets
 
-from analysis.team.answers import paragraphs
+from analysis.team.notes import paragraphs
 from sims.values import InputError
 
 

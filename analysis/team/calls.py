@@ -15,12 +15,13 @@ from analysis.catalogue.register import STUDIES, study_named
 from analysis.catalogue.written import WrittenStudy
 from analysis.inputs import sweeps
 from analysis.running.functions import OPTIONS, StudyFunction, as_function
-from analysis.team.controls import typed
-from analysis.team.workspace import home, is_example
+from analysis.team.places import home, is_example
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
 from sims.rules import as_text, changes, pairs, voyage_edits
-from sims.values import about, fraction
+from sims.values import about, fraction, plain
+
+TRIALS = 100_000
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Call:
             if name in ("set", "vary"):
                 if any(isinstance(each, Mapping) for each in value.values()):
                     return None
-                spell = _setting if name == "set" else typed
+                spell = as_setting if name == "set" else typed
                 words += [w for k, v in value.items() for w in (f"--{name}", f"{k}={spell(v)}")]
             elif isinstance(value, pd.DataFrame):
                 return None
@@ -125,17 +126,29 @@ def call_of(
                 value = _kept(value)
         if value is not None:
             given[name] = value
+    if "precision" not in given:
+        given.setdefault("trials", TRIALS)
     source = rules if isinstance(rules, Rules | None) else Path(rules)
     return Call(declared, source, given, unsaved or {})
+
+
+def typed(value: object) -> str:
+    """A value, or a list of them, as it would be typed after a flag."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
+        return ",".join(as_text(v) if isinstance(v, list) else typed(v) for v in value)
+    return "" if value is None else str(plain(value))
+
+
+def as_setting(value: object) -> str:
+    """As it would be typed after `--set`, where a list is one value."""
+    return as_text(value) if isinstance(value, list | tuple) else typed(value)
 
 
 def _kept(value: object) -> object:
     is_list = isinstance(value, Iterable) and not isinstance(value, str | Mapping | list)
     return sweeps.expand(value) if is_list else value
-
-
-def _setting(value: object) -> str:
-    return as_text(value) if isinstance(value, list | tuple) else typed(value)
 
 
 def _from_home(path: Path) -> str:

@@ -6,20 +6,13 @@ from typing import Any
 import ipywidgets
 from traitlets import Unicode, link
 
-from analysis.catalogue.declaration import (
-    PLAY,
-    Input,
-    RollInput,
-    is_switch,
-    options_of,
-    read,
-)
+from analysis.catalogue.declaration import PLAY, Input, RollInput, is_switch, options_of, read
 from analysis.catalogue.wording import captioned, spaced
 from analysis.inputs.sweeps import expand
+from analysis.team.calls import typed
 from sims import Rules
-from sims.config.voyages import VoyageFile
-from sims.rules import as_text, key_of, settings_of, values_of
-from sims.values import about, fraction, plain
+from sims.config.settings import Setting
+from sims.values import about, fraction
 
 _MAX_LISTED = 25
 _YES_OR_NO = {"no": "no", "yes": "yes"}
@@ -103,15 +96,6 @@ class Control(ipywidgets.HBox):  # type: ignore[misc]
         return slider
 
 
-def typed(value: object) -> str:
-    """A value, or a list of them, as it would be typed after a flag."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
-        return ",".join(as_text(v) if isinstance(v, list) else typed(v) for v in value)
-    return "" if value is None else str(plain(value))
-
-
 def input_control(
     declared: Input, rules: Rules, given: object, choices: Iterable[str] = ()
 ) -> Control:
@@ -142,20 +126,14 @@ def input_control(
     )
 
 
-def rule_control(dotted: str, rules: Rules, voyage: VoyageFile | None = None) -> Control:
-    """For a setting, or for a key of the voyage."""
-    key = key_of(rules, dotted)
-    if setting := settings_of(rules).get(key):
-        value, help, readings = values_of(rules)[key], setting.meaning, setting.readings
-    else:
-        value, help, readings = voyage and voyage.value_at(dotted), "Of the voyage.", {}
-    caption, help = captioned(".".join(key)), f"{help} ({'.'.join(key)})"
-    start = as_text(value) if isinstance(value, list) else typed(value)
+def rule_control(setting: Setting | None, key: str, value: object, start: str) -> Control:
+    """For a setting, or with none for a key of the voyage. `value` is as it stands."""
+    caption, help = captioned(key), f"{setting.meaning if setting else 'Of the voyage.'} ({key})"
     if isinstance(value, bool):
         # A voyage's switch may take a word too, such as "best".
         return Control(caption, help, start, options=_YES_OR_NO, is_closed=bool(setting))
-    if readings:
-        options = {name: spaced(name) for name in readings}
+    if setting and setting.readings:
+        options = {name: spaced(name) for name in setting.readings}
         return Control(caption, help, start, options=options, is_closed=True)
     span = (min(0, 2 * value), max(10, 2 * value)) if isinstance(value, int) else None
     return Control(caption, help, start, span=span, blank=start or "none")

@@ -1,29 +1,27 @@
 """A `%%rule` cell: one table of a variant, tried out before it is saved."""
 
-import math
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import pandas as pd
-
-from analysis.catalogue.declaration import PLAY
+from analysis.catalogue.declaration import PLAY, Study
 from analysis.catalogue.general import VOYAGE
 from analysis.catalogue.register import STUDIES, study_named
-from analysis.catalogue.wording import captioned, change, figure, supported
-from analysis.display.plots import picture_of
+from analysis.catalogue.wording import listing
 from analysis.display.showing import show
-from analysis.display.views import View, records
-from analysis.team.answers import Answer, Metrics, noting
-from analysis.team.calls import Call
+from analysis.team.before_after import side_by_side
+from analysis.team.explorer import Explorer
+from analysis.team.places import voyage_file
+from analysis.team.variant import Variant
 from sims import InputError, Rules
 from sims.config.files import parse_toml
 from sims.config.written import HEADINGS, HOUSE_RULES
 from sims.games import parts
-from sims.rules import pairs, tables_of
-from sims.values import find
+from sims.rules import changes, choices_of, homes_of, pairs, tables_of
+from sims.values import about, find
 
 _STUDY_CONTROLS = 4
 _ONE_TABLE = (
@@ -45,7 +43,8 @@ class Draft:
     def read(line: str, cell: str) -> "Draft":
         if not re.search(r"(?m)^\s*\[", cell):
             raise InputError(_ONE_TABLE)
-        tables = parse_toml(f"\n{cell}")  # So that its lines are counted as the cell's are.
+        with about("this cell"):
+            tables = parse_toml(f"\n{cell}")  # So that its lines are counted as the cell's are.
         found = [
             (find(heading, HEADINGS), name, table)
             for heading, inner in tables.items()
@@ -58,89 +57,66 @@ class Draft:
         except ValueError:
             raise InputError("%%rule: a quotation mark on the first line is not closed.") from None
         study = words.pop(0) if words and "=" not in words[0] else None
+        if study and heading != HOUSE_RULES:
+            raise InputError(f"%%rule: for a mechanic, write NAME=VALUE, not {study}.")
         return Draft(heading, found[0][1].strip(), found[0][2], study, pairs(words, "%%rule"))
 
     @property
     def edit(self) -> dict[str, object]:
         return {f"{self.heading}.{self.name}": self.table}
 
-    @property
-    def is_house_rule(self) -> bool:
-        return self.heading == HOUSE_RULES
+    def explore(self, variant: Variant) -> Explorer:
+        """Its odds, or its before and after, with a button that saves it into the variant."""
+        tried = variant.trying(self.edit)
+        rules, given = tried.load(), dict(self.given)
+        metric = given.pop("metric", None)
+        numbers = [f"{self.name}.{number}" for number in self._checked(rules).get("numbers", ())]
+        keys = {name: find(f"{self.name}.{name}", numbers) or name for name in given}
+        given["set"] = {key: given.pop(name) for name, key in keys.items() if "." in key}
+        study, viewing = self.name, partial(show)
+        if self.heading == HOUSE_RULES:
+            moment, game = self._first_moment(rules)
+            study = self.study or (moment if moment in STUDIES else VOYAGE.name)
+            if study_named(study, rules).takes_voyage:
+                given.setdefault("file", voyage_file(game))
+            switch = f"{self.name}.enabled"
+            given["vary"], viewing = {switch: "no,yes"}, partial(side_by_side, switch)
+        call = tried.call(study, given)
+        explorer = Explorer(call, [*numbers, *self._inputs(rules, call.study)], metric, viewing)
+        is_there = find(self.name, [name for _, name in homes_of(variant.load())])
+        verb = "Replace the rule in" if is_there else "Add the rule to"
+        save = partial(_save, tried, explorer, numbers)
+        explorer.buttons.add(f"{verb} {variant.destination.name}", save)
+        return explorer
 
-    def shown_in(self, rules: Rules) -> tuple[str, str | None]:
-        """The study to ask, and the game of a house rule's first moment."""
-        if not self.is_house_rule:
-            if self.study:
-                raise InputError(f"%%rule: for a mechanic, write NAME=VALUE, not {self.study}.")
-            return self.name, None
-        moment, game = next(
+    def _first_moment(self, rules: Rules) -> tuple[str, str]:
+        """A house rule's, and its game."""
+        return next(
             (moment.name, game)
             for typed in self._checked(rules)["on"]
             for game, module in parts("moments").items()
             for moment in module.MOMENTS
             if find(typed, [moment.name])
         )
-        return self.study or (moment if moment in STUDIES else VOYAGE.name), game
 
-    def controls(self, rules: Rules, study: str) -> list[str]:
-        """Its numbers, then its inputs. A house rule has the study's: those named, or a few."""
-        numbers = [f"{self.name}.{number}" for number in self._checked(rules).get("numbers", ())]
-        declared = study_named(study, rules)
-        inputs = [] if declared.takes_voyage else [each.name for each in declared.inputs]
+    def _inputs(self, rules: Rules, study: Study) -> list[str]:
+        """Those to control: all of a mechanic's. For a house rule, those named, or else a few."""
+        inputs = [] if study.takes_voyage else [each.name for each in study.inputs]
+        if self.heading != HOUSE_RULES:
+            return inputs + [PLAY.name] * bool(rules.mechanics[study.name].choices)
         named = [name for name in self.given if find(name, inputs)]
-        if not self.is_house_rule and rules.mechanics[declared.name].choices:
-            inputs.append(PLAY.name)
-        return [*numbers, *(named or inputs[:_STUDY_CONTROLS] if self.is_house_rule else inputs)]
+        return (named or inputs[:_STUDY_CONTROLS]) + [PLAY.name] * bool(choices_of(rules))
 
     def _checked(self, rules: Rules) -> Mapping[str, Any]:
         tables = tables_of(rules).items()
         return next(table for (_, name), table in tables if find(self.name, [name]))
 
 
-def without_and_with(call: Call, metric: Metrics) -> Answer:
-    """The answer to a call that varies only whether a house rule is in force."""
-    with noting() as notes:
-        table = call.run()
-        (switch,) = call.given["vary"]
-        view = show(table)
-        if not table.duplicated([switch, "metric"]).any():
-            view = _side_by_side(table, switch, view)
-        return Answer(table, view, picture_of(table, metric), None, notes)
-
-
-def _side_by_side(table: pd.DataFrame, switch: str, plain: View) -> View:
-    without, with_ = (
-        {row["metric"]: row for row in records(side)}
-        for _, side in table.groupby(switch, sort=False)
-    )
-    rows = []
-    for name, after in with_.items():
-        before, unit = without.get(name), after["unit"]
-        was, now = _value(before), _value(after)
-        if was == now == 0:
-            continue
-        difference = ""
-        if before and not math.isnan(before["exact"] + after["exact"]):
-            is_same = math.isclose(was, now, rel_tol=1e-9)
-            way = "up" if now > was else "down"
-            difference = "none" if is_same else f"{way} {change(now - was, unit)}"
-        label = table.attrs["labels"].get(name, captioned(name))
-        rows.append([label, _words(before), _words(after), difference])
-    header = ["Metric", "Without the rule", "With it", "Change"]
-    return replace(plain, header=header, rows=rows)
-
-
-def _value(row: Mapping[str, Any] | None) -> float:
-    if row is None:
-        return 0
-    return float(row["estimate"] if math.isnan(row["exact"]) else row["exact"])
-
-
-def _words(row: Mapping[str, Any] | None) -> str:
-    if row is None:
-        return ""
-    if math.isnan(row["exact"]) and math.isfinite(row["estimate"]):
-        half = (row["ci_high"] - row["ci_low"]) / 2
-        return f"about {supported(row['estimate'], half, row['unit'])}"
-    return figure(_value(row), row["unit"])
+def _save(tried: Variant, explorer: Explorer, numbers: list[str]) -> str:
+    """The rule, with its own numbers as the controls have them."""
+    asked = explorer.panel.asked().given
+    if swept := asked["vary"].keys() & numbers:
+        raise InputError(f"{min(swept)}: choose one value before saving the rule.")
+    shown = tried.trying({key: value for key, value in asked["set"].items() if find(key, numbers)})
+    moved = {".".join(key): value for key, value in changes(shown.load(), tried.load()).items()}
+    return shown.save() + f" It has the controls' {listing(moved)}." * bool(moved)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from analysis.display.saving import write
 from analysis.team.controls import Control
-from analysis.team.workspace import MEMORY
+from analysis.team.places import MEMORY
 
 
 class Memory:

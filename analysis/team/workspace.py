@@ -1,4 +1,4 @@
-"""The notebooks and examples that come with helmsim, and a design team's own folder of them."""
+"""Setting up a design team's folder, and opening it in JupyterLab."""
 
 import json
 import os
@@ -10,39 +10,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 from analysis.display.saving import write
+from analysis.team import places
+from analysis.team.places import MEMORY, NOTEBOOKS, TARGETS, VARIANT, VOYAGE, example
 from analysis.team.source import installable
 from sims.config.files import FilePath
-from sims.values import choose
 
-_PACKAGE = Path(__file__).parent.parent
-FIRST_VOYAGE, _FIRST_VARIANT = "smugglers-run", "fair-passage"
-VARIANT, TARGETS, VOYAGE = "variant.toml", "targets.toml", "voyage.toml"
-MEMORY = ".helmsim"
-
-
-def bundled(folder: str) -> Path:
-    """A wheel has these folders inside the package, and a checkout has them beside it."""
-    inside = _PACKAGE / "bundled" / folder
-    return inside if inside.is_dir() else _PACKAGE.parent / folder
-
-
-def example(name: str) -> Path:
-    """The path of an example file, such as "smugglers-run" or "targets"."""
-    examples = {path.stem: path for path in sorted(bundled("examples").iterdir())}
-    return examples[choose(Path(name).stem, examples, "example")]
-
-
-def is_example(path: Path) -> bool:
-    return path.resolve().parent == bundled("examples").resolve()
-
-
-def home() -> Path:
-    """The folder that holds notebooks/, from inside that too. Otherwise the current one."""
-    here = Path.cwd()
-    if (here / "notebooks").is_dir() or (here / VARIANT).is_file():
-        return here
-    inside = (folder for folder in (here, *here.parents) if folder.name == "notebooks")
-    return next((folder.parent for folder in inside), here)
+_STARTER = Path(__file__).parent / "starter"
 
 
 def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
@@ -51,26 +24,21 @@ def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
     The workflow installs helmsim from `source`: by default, where this copy came from. Files that
     are there already are left alone. Returns those that were written.
     """
-    starter = Path(__file__).parent / "starter"
-    workflow = (starter / "balance.yml").read_text("utf-8")
-    targets = example("targets").read_text("utf-8").partition("\n")[2]
-    settings = example(_FIRST_VARIANT).read_text("utf-8").partition("\n\n")[2]
+    quoted_source = json.dumps(installable(source))  # JSON's quoting is also YAML's.
+    settings = _read(example("fair-passage")).partition("\n\n")[2]
+    targets = _read(example(TARGETS)).partition("\n")[2].replace(places.FIRST_VOYAGE, "voyage")
     files = {
-        "README.md": (starter / "README.md").read_text("utf-8"),
-        VARIANT: (starter / VARIANT)
-        .read_text("utf-8")
-        .replace("SETTINGS_GO_HERE", f"\n{settings}"),
-        TARGETS: "# Our design goals.\n" + targets.replace(FIRST_VOYAGE, "voyage"),
-        VOYAGE: example(FIRST_VOYAGE).read_text("utf-8"),
+        "README.md": _read(_STARTER / "README.md"),
+        VARIANT: _read(_STARTER / VARIANT).replace("SETTINGS_GO_HERE\n", settings),
+        TARGETS: f"# Our design goals.\n{targets}",
+        VOYAGE: _read(example(places.FIRST_VOYAGE)),
         ".gitignore": f".ipynb_checkpoints/\n{MEMORY}/\n",
-        ".github/balance.sh": (starter / "balance.sh").read_text("utf-8"),
-        # JSON's quoting is also YAML's.
-        ".github/workflows/balance.yml": workflow.replace(
-            "SOURCE_GOES_HERE", json.dumps(installable(source))
+        ".github/balance.sh": _read(_STARTER / "balance.sh"),
+        ".github/workflows/balance.yml": _read(_STARTER / "balance.yml").replace(
+            "SOURCE_GOES_HERE", quoted_source
         ),
     }
-    notebooks = {f"notebooks/{name}": text for name, text in _notebooks(as_new=True).items()}
-    return _add_missing(Path(directory), files | notebooks)
+    return _add_missing(Path(directory), files | _notebooks(as_new=True))
 
 
 def lab(*arguments: str) -> int:
@@ -78,10 +46,10 @@ def lab(*arguments: str) -> int:
 
     Any arguments are passed on to JupyterLab. Returns its exit status.
     """
-    root = home()
-    folder = root / "notebooks"
+    root = places.home()
+    folder = root / NOTEBOOKS
     if not any(folder.glob("*.ipynb")):
-        _add_missing(folder, _notebooks(as_new=(root / VARIANT).is_file()))
+        _add_missing(root, _notebooks(as_new=(root / VARIANT).is_file()))
     first = quote(min(folder.glob("*.ipynb")).relative_to(root).as_posix())
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{first}"]
     with subprocess.Popen([*command, *arguments], cwd=root) as server:
@@ -94,13 +62,19 @@ def lab(*arguments: str) -> int:
 def _notebooks(as_new: bool) -> dict[str, str]:
     """A team gets them as if never run, since the stored answers are not about its files."""
     texts = {}
-    for path in sorted(bundled("notebooks").glob("*.ipynb")):
+    for path in sorted(places.bundled(NOTEBOOKS).glob("*.ipynb")):
         notebook = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
             if as_new and cell["cell_type"] == "code":
                 cell.update(outputs=[], execution_count=None)
-        texts[path.name] = json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+        texts[f"{NOTEBOOKS}/{path.name}"] = (
+            json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+        )
     return texts
+
+
+def _read(path: Path) -> str:
+    return path.read_text("utf-8")
 
 
 def _add_missing(folder: Path, files: Mapping[str, str]) -> list[Path]:

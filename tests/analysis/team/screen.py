@@ -5,6 +5,12 @@ import re
 
 import ipywidgets
 
+SHORT_VOYAGE = """
+name = "Milk run"
+ship = { type = "hauler", helm = "rune", hull = 30 }
+legs = [{ origin = "Bright Core", destination = "Forge Arm" }]
+"""
+
 
 def parts(widget, kind):
     inner = [each for child in getattr(widget, "children", ()) for each in parts(child, kind)]

@@ -5,7 +5,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 import analysis
 from sims import InputError, load_rules
-from tests.analysis.team.screen import labelled, recipes, seen
+from tests.analysis.team.screen import SHORT_VOYAGE, box, labelled, recipes, seen
 from tests.support import rows
 
 VOLLEY = """[mechanics.volley]
@@ -82,9 +82,37 @@ def test_a_house_rule_is_shown_without_and_with(bench):
 
 
 def test_a_house_rule_of_the_day_is_shown_in_the_teams_voyage(bench):
+    bench.voyage_file().write_text(SHORT_VOYAGE)
     explorer = run('[house_rules.toll]\non = "port"\nrule = "crowns += 10"')
-    assert set(explorer.table["file"]) == {"Smuggler's run"}
+    assert set(explorer.table["file"]) == {"Milk run"}
     assert re.search(r"Crowns up \d+", seen(explorer))
+
+
+def test_the_first_line_says_where_a_number_starts_and_only_the_rules_own_are_saved(bench):
+    explorer = run(DARING, "daring_from=21 chase.open_margin=1")
+    assert "Chance of escape 50.0% 50.0% none" in seen(explorer)
+    assert "The rule changes nothing here" in seen(explorer)
+    labelled(explorer, "Add the rule to variant.toml").click()
+    assert "daring_from = 21" in bench.variant.read_text()
+    assert "open_margin" not in bench.variant.read_text()
+
+
+def test_a_rule_is_not_saved_while_a_number_is_a_range(bench):
+    explorer = run(VOLLEY)
+    box(explorer, "Volley DC").value = "11,16"
+    assert list(explorer.table["exact"]) == pytest.approx([0.25, 0.0625])
+    labelled(explorer, "Add the rule to variant.toml").click()
+    assert "volley.dc: choose one value" in seen(explorer)
+    assert not bench.ruleset.mechanics
+
+
+def test_a_house_rules_choice_can_be_played_another_way(bench):
+    cell = "[house_rules.knack]\non = 'lock'\ngoal = 'opened'\nrule = '''\n"
+    explorer = run(f"{cell}may force:\n    total += 4\n'''")
+    assert "20.0% 40.0% up 20 points" in seen(explorer)
+    assert "changes nothing" not in seen(explorer)
+    labelled(explorer, "Play").value = "never:force"
+    assert "20.0% 20.0% none" in seen(explorer)
 
 
 def test_a_choice_gets_a_control_for_how_it_is_played(bench):

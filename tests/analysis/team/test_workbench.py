@@ -4,7 +4,7 @@ import pytest
 
 import analysis
 from sims import InputError, load_rules
-from tests.analysis.team.screen import labelled, recipes, seen
+from tests.analysis.team.screen import SHORT_VOYAGE, labelled, recipes, seen
 from tests.support import rows
 
 LOCKS = '[[targets]]\nname = "Locks hold"\nstudy = "lock"\nmetric = "opened"\nmax = 0.1\n'
@@ -54,6 +54,23 @@ def test_a_voyage_of_one_game_is_the_teams_only_if_theirs_is_of_that_game(team):
     (team / "voyage.toml").write_text(other.read_text())
     assert bench.voyage_file("voidspace").samefile(team / "voyage.toml")
     assert bench.voyage_file("aether") == analysis.example("smugglers-run")
+
+
+def test_a_question_about_a_voyage_is_about_the_teams(team):
+    (team / "voyage.toml").write_text(SHORT_VOYAGE)
+    bench = analysis.workbench()
+    for table in bench.voyage(**FEW), bench.explore("voyage", "ship.hull", **FEW).table:
+        assert set(table["file"]) == {"Milk run"}
+    assert "Milk run" in bench.replay("voyage")
+    assert "Lone crossing" in bench.replay("voyage", bench.example("lone-crossing"))
+
+
+def test_a_change_that_changes_nothing_is_not_said_to_be_saved():
+    labelled(
+        buttons := analysis.workbench().trying("lock.dc=18").keep(), "Save into variant.toml"
+    ).click()
+    assert "Nothing was saved" in seen(buttons)
+    assert not Path("variant.toml").exists()
 
 
 def test_the_rulings_shown_are_the_variants(team):

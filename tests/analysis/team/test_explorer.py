@@ -1,4 +1,5 @@
 from pathlib import Path
+from unittest.mock import Mock
 
 import ipywidgets
 import pytest
@@ -6,10 +7,11 @@ import pytest
 import analysis
 from analysis.catalogue.register import STUDIES
 from analysis.display.export import csv_text
-from analysis.team import answers
+from analysis.team import explorer as module
+from analysis.team.calls import Call
 from analysis.team.controls import input_control
 from sims import InputError, load_rules
-from tests.analysis.team.screen import box, labelled, parts, recipes, seen
+from tests.analysis.team.screen import SHORT_VOYAGE, box, labelled, parts, recipes, seen
 from tests.support import rows
 
 
@@ -98,13 +100,14 @@ def test_what_is_saved_is_what_is_shown():
         (("chase", "runner", "chase.bands"), {"runner_bonus": range(-2, 0), "long_chase": True}),
         (("chase", "chase.stack_speed"), {"metric": "rounds", "seed": 7, "runner": "skiff"}),
         (("fuel", "lane_days"), {"lane_days": "1/3", "vary": {"fuel.crystal_price": [4, 6]}}),
-        (("voyage", "ship.hull"), {"file": "../voyage.toml", "set": "ship.hull=20"}),
+        (("voyage", "ship.hull"), {"file": "../short.toml", "set": "ship.hull=20"}),
         (("lock",), {"rules": load_rules(set={"lock.dc": 12})}),
     ],
 )
 def test_the_call_and_the_command_give_the_same_answer(
     team, helmsim, monkeypatch, arguments, keywords
 ):
+    (team / "short.toml").write_text(SHORT_VOYAGE)
     explorer = explore(*arguments, **{"rules": "../variant.toml", **keywords})
     calls, commands = recipes(explorer)
     tables = [eval(call, {"analysis": analysis}) for call in calls]
@@ -140,15 +143,70 @@ def test_a_memory_that_no_longer_fits_is_passed_over(stored):
 
 def test_the_old_answer_is_marked_while_the_next_is_worked_out(monkeypatch):
     explorer, meanwhile = explore("lock", "bonus"), []
-    run = answers.Call.run
-    monkeypatch.setattr(answers.Call, "run", lambda q: meanwhile.append(seen(explorer)) or run(q))
+    for owner, name in (Call, "run"), (module, "pictured"):
+        step = getattr(owner, name)
+        monkeypatch.setattr(
+            owner, name, lambda *given, step=step: meanwhile.append(seen(explorer)) or step(*given)
+        )
     labelled(explorer, "Bonus").value = 2
-    assert "Working" in meanwhile[0]
-    assert "Working" not in seen(explorer)
+    asking, drawing = meanwhile
+    assert "Working" in asking
+    # The new table does not wait for its picture.
+    assert ("25.00%" in drawing, "Working" in drawing, "Drawing" in drawing) == (True, False, True)
+    assert "Drawing" not in seen(explorer)
+
+
+def test_an_interrupted_question_leaves_no_answer_standing(monkeypatch):
+    explorer = explore("lock", "bonus")
+    monkeypatch.setattr(Call, "run", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        labelled(explorer, "Bonus").value = 2
+    assert seen(explorer).strip() == "Stopped before there was an answer."
+
+
+def test_a_refused_value_is_not_there_after_a_restart():
+    explorer = explore("lock", "bonus")
+    for text in "2", "2.5":
+        box(explorer, "Bonus").value = text
+    assert list(explore("lock", "bonus").table["bonus"]) == [2]
+
+
+def test_a_range_in_a_rules_box_is_varied():
+    explorer = explore("lock", "lock.dc")
+    box(explorer, "Lock DC").value = "10..12"
+    assert list(explorer.table["exact"]) == pytest.approx([0.55, 0.5, 0.45])
+    assert recipes(explorer)[1] == ["helmsim lock --trials 2000 --vary lock.dc=10..12"]
+
+
+def test_a_control_takes_over_a_rule_that_the_cell_varies():
+    explorer = explore("lock", "lock.dc", vary={"Lock.DC": [10, 11]})
+    assert list(explorer.table["exact"]) == pytest.approx([0.55, 0.5])
+    box(explorer, "Lock DC").value = "18"
+    assert list(explorer.table["exact"]) == pytest.approx([0.15])
+
+
+def test_a_rules_control_stays_true_when_the_variant_is_edited_under_it(write):
+    variant = write("variant.toml", "lock.dc = 16")
+    explorer = explore("lock", "lock.dc", "bonus", rules=variant)
+    assert "--set" not in seen(explorer)
+    variant.write_text("lock.dc = 19")
+    labelled(explorer, "Bonus").value = 1
+    assert list(explorer.table["exact"]) == pytest.approx([0.3])
+    assert "--set lock.dc=16" in seen(explorer)
+
+
+def test_a_precision_takes_the_place_of_the_usual_trials():
+    assert analysis.explore("lock", precision=0.01).table.equals(analysis.lock(precision=0.01))
+
+
+@pytest.mark.parametrize("name", ["", " ", "results/", ".."])
+def test_saving_needs_the_name_of_a_file(name):
+    with pytest.raises(InputError, match="needs a file's name"):
+        explore("lock").save(name)
 
 
 def test_the_chances_stand_when_the_spread_cannot_be_drawn():
     hopeless = {"runner": "hauler", "chaser": "raider", "runner_bonus": -5}
     explorer = explore("chase", metric="rounds", set="chase.capture=never", **hopeless)
     assert escaped(explorer) == pytest.approx(1)
-    assert "<img" in parts(explorer, ipywidgets.HTML)[0].value
+    assert "<img" in explorer._repr_mimebundle_()["text/html"]

@@ -1,0 +1,59 @@
+"""A study without a house rule and with it, side by side."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from analysis.catalogue.wording import change, figure, supported
+from analysis.display.naming import Names
+from analysis.display.showing import show
+from analysis.display.views import View, records
+
+_HEADER = "Metric", "Without the rule", "With it", "Change"
+_IDLE = "The rule changes nothing here. Try other inputs, or name another study after %%rule."
+
+
+def side_by_side(switch: str, table: pd.DataFrame) -> View:
+    """For a table in which `switch` is off and then on. If more is varied, the usual view."""
+    usual = show(table)
+    if table.duplicated([switch, "metric"]).any():
+        return usual
+    without, with_ = (
+        {row["metric"]: row for row in records(side)}
+        for _, side in table.groupby(switch, sort=False)
+    )
+    names = Names(table)
+    rows = [
+        [names.metric(name), _words(before), _words(after), _difference(before, after)]
+        for name, after in with_.items()
+        if _value(before := without.get(name)) or _value(after)
+    ]
+    is_idle = all(row[-1] == "none" for row in rows)
+    return replace(usual, header=_HEADER, rows=rows, notes=[*[_IDLE] * is_idle, *usual.notes])
+
+
+def _difference(before: Mapping[str, Any] | None, after: Mapping[str, Any]) -> str:
+    """Only between exact values: that of two estimates may be all noise."""
+    if before is None or math.isnan(gain := after["exact"] - before["exact"]):
+        return ""
+    if math.isclose(before["exact"], after["exact"], rel_tol=1e-9):
+        return "none"
+    return f"{'up' if gain > 0 else 'down'} {change(gain, after['unit'])}"
+
+
+def _value(row: Mapping[str, Any] | None) -> float:
+    if row is None:
+        return 0
+    return float(row["estimate"] if math.isnan(row["exact"]) else row["exact"])
+
+
+def _words(row: Mapping[str, Any] | None) -> str:
+    if row is None:
+        return ""
+    if math.isnan(row["exact"]) and math.isfinite(row["estimate"]):
+        half = (row["ci_high"] - row["ci_low"]) / 2
+        return f"about {supported(row['estimate'], half, row['unit'])}"
+    return figure(_value(row), row["unit"])

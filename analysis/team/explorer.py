@@ -1,0 +1,152 @@
+"""An explorer: controls over a study's answer, which it can save and spell out."""
+
+import threading
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import Any
+
+import ipywidgets
+import pandas as pd
+
+from analysis.catalogue.wording import joined
+from analysis.display.replaying import Story
+from analysis.display.showing import show
+from analysis.display.views import View, in_notebook
+from analysis.running.functions import StudyFunction
+from analysis.team.answers import Answer, Metrics, pictured, table_html
+from analysis.team.buttons import Buttons
+from analysis.team.calls import TRIALS, Call, call_of
+from analysis.team.notes import noting, paragraphs
+from analysis.team.panel import Panel
+from analysis.team.places import home
+from sims import InputError, Rules
+from sims.config.files import FilePath
+from sims.rules import Pairs
+from sims.values import about
+
+# The old answer keeps its room, so that the page does not jump under the pointer.
+_STALE = (
+    '<div style="position:relative;min-height:2em">'
+    '<b role="status" style="position:absolute;right:1em">{}</b>'
+    '<div style="opacity:.15" aria-hidden="true">{}</div></div>'
+)
+_RECIPE = (
+    '<small>{}</small><pre style="white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere;'
+    'margin:0;user-select:all">{}</pre>'
+)
+
+
+def explore(
+    study: str | StudyFunction,
+    *controls: str,
+    metric: Metrics = None,
+    rules: Rules | FilePath | None = None,
+    set: Pairs = None,
+    trials: int = TRIALS,
+    **inputs: object,
+) -> "Explorer":
+    """A widget with a control for each input, rule key or voyage key named, over the results.
+
+    `inputs` fix other inputs, or say where a control starts. If one is a range, `metric` is drawn
+    against it; otherwise the picture is that metric's distribution. The controls stay where they
+    were left after a restart. `table` is the one shown, and `save(path)` keeps it and the picture.
+    """
+    # The usual number of trials gives way to a `precision`.
+    call = call_of(
+        study, rules, {**inputs, "set": set, "trials": trials if trials != TRIALS else None}
+    )
+    return Explorer(call, controls, metric)
+
+
+class Explorer(ipywidgets.VBox):  # type: ignore[misc]
+    def __init__(
+        self,
+        call: Call,
+        names: Iterable[str],
+        metric: Metrics = None,
+        viewing: Callable[[pd.DataFrame], View] = show,
+    ) -> None:
+        self._name, self._metric, self._viewing = call.study.name, metric, viewing
+        self._answer: Answer | None = None
+        # JupyterLab runs a control's callback in a thread of its own, beside the running cell.
+        self._lock = threading.RLock()
+        self._table, self._picture, self._recipe = (ipywidgets.HTML() for _ in range(3))
+        name = ipywidgets.Text(f"results/{self._name}", description="Save as")
+        self.buttons = Buttons(name)
+        self.panel = Panel(call, names, self.buttons.reporting(self._moved))
+        self.buttons.add("Save table and picture", lambda: self.save(name.value))
+        if self.panel.children:
+            self.buttons.add("Reset controls", self._reset)
+        super().__init__([self.panel, self._table, self._picture, self.buttons, self._recipe])
+        self._redraw()
+        if not self.panel.is_at_start:
+            self.buttons.say("The controls are where you left them.")
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The results that are shown now."""
+        return self._current().table
+
+    def save(self, path: FilePath) -> str:
+        """Keep what is shown now, as PATH.csv and PATH.png."""
+        return Story(f"Saved {joined([each.as_posix() for each in self._current().save(path)])}.")
+
+    def _redraw(self) -> None:
+        """The table is shown as soon as it is known: its picture often takes longer."""
+        with self._lock:
+            self._answer, self._recipe.value = None, ""
+            self._table.value = _STALE.format("Working…", self._table.value)
+            self._picture.value = _STALE.format("Drawing…", self._picture.value)
+            table, picture = paragraphs("Stopped before there was an answer."), ""
+            try:
+                with noting() as notes:
+                    call = self.panel.asked()
+                    results = call.run()
+                self._table.value = shown = paragraphs(*notes) + table_html(self._viewing(results))
+                answer = pictured(call, results, self._metric)
+                table, picture = shown, answer.picture_html()
+                self._answer, self._recipe.value = answer, _recipe(call, answer)
+            except InputError as refusal:
+                table = paragraphs(f"Error: {refusal}")
+            finally:
+                self._table.value, self._picture.value = table, picture
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """Where widgets cannot run, as on GitHub, the answer is shown without its controls."""
+        return {
+            **super()._repr_mimebundle_(**options),
+            "text/plain": f"<Explorer of {self._name}>",
+            "text/html": self._table.value + self._picture.value,
+        }
+
+    def _current(self) -> Answer:
+        with self._lock:
+            if self._answer is None:
+                raise InputError("the explorer shows no answer. Mend its controls first.")
+            return self._answer
+
+    def _moved(self) -> str:
+        self._redraw()
+        if self._answer:  # A refused or interrupted question would stop the next Run All too.
+            with about("the controls will not survive a restart"):
+                self.panel.memory.record()
+        return ""
+
+    def _reset(self) -> str:
+        self.panel.reset()
+        self._moved()
+        return "The controls are back where the cell starts them."
+
+
+def _recipe(call: Call, answer: Answer) -> str:
+    calls = [call]
+    if answer.spread is not None:
+        calls.append(call.with_(distribution=answer.spread["metric"].iloc[0]))
+    once = "Once the change is saved, the" if call.unsaved else "The"
+    ways: dict[str, list[str | None]] = {
+        f"{once} same answer in Python:": [each.python() for each in calls],
+        f"In a terminal, in the folder “{home().name}”:": [each.command() for each in calls],
+    }
+    lines = {words: "\n".join(filter(None, texts)) for words, texts in ways.items()}
+    blocks = (_RECIPE.format(escape(words), escape(text)) for words, text in lines.items() if text)
+    return in_notebook("".join(blocks))

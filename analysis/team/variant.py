@@ -1,0 +1,73 @@
+"""The variant that a workbench asks under, with any change that is being tried on it."""
+
+import itertools
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from analysis.design.variants import variant_text
+from analysis.display.saving import write
+from analysis.running.functions import StudyFunction
+from analysis.team import places
+from analysis.team.calls import Call, call_of
+from sims import Rules, load_rules
+from sims.config.files import FilePath
+from sims.rules import changes
+from sims.values import about, find
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The file is read again for each question, so an edit counts as soon as it is saved."""
+
+    chosen: FilePath | None = None
+    unsaved: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def path(self) -> Path | None:
+        """None for the books."""
+        if self.chosen is None:
+            return places.teams(places.VARIANT)
+        if find(self.chosen, [load_rules().name]):
+            return None
+        path = Path(self.chosen)
+        return path if path.exists() else places.teams(path) or path
+
+    @property
+    def destination(self) -> Path:
+        """Its own file, if that is the team's to change. Otherwise one that is not there yet."""
+        if self.path and not places.is_example(self.path):
+            return self.path
+        numbered = (f"{Path(places.VARIANT).stem}-{number}.toml" for number in itertools.count(2))
+        paths = map(places.at_home, itertools.chain([places.VARIANT], numbered))
+        return next(path for path in paths if not os.path.lexists(path))
+
+    def load(self) -> Rules:
+        return load_rules(self.path, self.unsaved)
+
+    def trying(self, edits: Mapping[str, object]) -> "Variant":
+        other = replace(self, unsaved={**self.unsaved, **edits})
+        other.load()
+        return other
+
+    def call(self, study: str | StudyFunction, given: Mapping[str, Any]) -> Call:
+        """A voyage is the team's unless another is given."""
+        keywords = dict(given)
+        call = call_of(study, keywords.pop("rules", self.path), keywords, self.unsaved)
+        if call.study.takes_voyage and not call.given.keys() & {"file", "scenarios"}:
+            call = call.with_(file=[places.voyage_file()])
+        return replace(call, kept_in=self.destination)
+
+    def save(self) -> str:
+        """Write what is being tried, and say so."""
+        source, path, rules = self.path, self.destination, self.load()
+        if not changes(rules, load_rules(source)):
+            return "Nothing was saved: those are the rules already."
+        with about(f"{path}: was not saved"):
+            text = variant_text(rules, source, None if source else "Our rules")
+        write(path, text.encode())
+        if path != self.path:
+            return f'Saved in {path.name}. To use it, start with workbench("{path.name}").'
+        return f"Saved in {path.name}. Run the notebook again for answers under the new rules."
