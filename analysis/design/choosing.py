@@ -1,10 +1,11 @@
 """Whether each decision in a game is a real one."""
 
 import math
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -19,10 +20,12 @@ from analysis.running.exact import rounded, solved
 from analysis.running.results import frame
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
-from sims.arrays import Bools
+from sims.arrays import Bools, Floats
 from sims.config.files import FilePath
 from sims.engine.choices import GOAL, Play, Playing
 from sims.engine.policy import Offers, policy_of
+from sims.language.names import compared_in
+from sims.language.parsing import parse_rule
 from sims.rules import Pairs
 
 COLUMNS = ("choice", "best", "always", "never", "worth", "taken", "verdict", "advice")
@@ -31,6 +34,7 @@ _TIE = 1e-9
 _ENOUGH = 0.02
 # States that best play never meets still count a little, so that advice holds after a slip too.
 _UNMET = 1e-12
+_Pair = tuple[str, str]
 
 
 class Decision(StrEnum):
@@ -77,7 +81,7 @@ def choices(
             f"no choice comes up in {declared.name}. A rule makes one with `may`, and a voyage "
             'with a key that is set to "best".'
         )
-    found = Workers.of(workers, executor).map(_findings, asked)
+    found = Workers.of(workers, executor).map(partial(_findings, _compared(variant)), asked)
     pairs = [(each, finding) for each, own in zip(asked, found, strict=True) for finding in own]
     names = [name for name in {n: None for each in asked for n in each.cells} if name != "play"]
     rows = [
@@ -103,7 +107,12 @@ def _notes(scenarios: list[Scenario], asked: list[Scenario]) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def _findings(scenario: Scenario) -> list[_Finding]:
+def _compared(rules: Rules) -> list[_Pair]:
+    texts = [each.text for each in (*rules.mechanics.values(), *rules.house_rules) if each.choices]
+    return [pair for text in texts for pair in compared_in(parse_rule(text))]
+
+
+def _findings(compared: list[_Pair], scenario: Scenario) -> list[_Finding]:
     playing = scenario.process
     assert isinstance(playing, Playing)
     if (best := _goal_of(scenario, playing)) == -math.inf:
@@ -115,7 +124,10 @@ def _findings(scenario: Scenario) -> list[_Finding]:
         ]
         for choice in scenario.choices
     }
-    return [_finding(scenario, playing, choice, best, *fixed) for choice, fixed in habits.items()]
+    return [
+        _finding(scenario, playing, compared, choice, (best, *fixed))
+        for choice, fixed in habits.items()
+    ]
 
 
 def _goal_of(scenario: Scenario, playing: Playing) -> float:
@@ -134,15 +146,15 @@ def _weights(scenario: Scenario, playing: Playing) -> dict[Metric, float]:
 
 
 def _finding(
-    scenario: Scenario, playing: Playing, choice: str, best: float, always: float, never: float
+    scenario: Scenario, playing: Playing, compared: list[_Pair], choice: str, goals: Sequence[float]
 ) -> _Finding:
-    policy = policy_of(playing)
+    (best, always, never), policy = goals, policy_of(playing)
     offers = policy.offers(choice)
     decision = _decision(best, always, never)
     worth = best - max(always, never) if decision is Decision.DEPENDS else 0.0
     offered = offers.visits.sum()
     taken = float(offers.visits[offers.takes].sum() / offered) if offered else math.nan
-    sees, stakes = _telling(offers), _stakes(offers)
+    sees, stakes = _telling(offers, compared), _stakes(offers)
 
     def cost_of(takes: Bools) -> float:
         goal = policy.goal_with(choice, takes)
@@ -173,13 +185,18 @@ def _ties(goal: float, best: float) -> bool:
     return math.isclose(goal, best, rel_tol=1e-11, abs_tol=_TIE)
 
 
-def _telling(offers: Offers) -> dict[str, Any]:
-    """What the player sees, but for what is always the same."""
-    columns = {name: np.asarray(column, float) for name, column in offers.sees.items()}
+def _telling(offers: Offers, compared: list[_Pair]) -> dict[str, Floats]:
+    """What the player sees, and by how much a roll missed, but for what is always the same."""
+    sees = _changing({name: np.asarray(column, float) for name, column in offers.sees.items()})
+    pairs = [pair for pair in compared if sees.keys() >= set(pair)]
+    return sees | _changing({f"{a} minus {b}": sees[a] - sees[b] for a, b in pairs})
+
+
+def _changing(columns: dict[str, Floats]) -> dict[str, Floats]:
     return {name: it for name, it in columns.items() if len(np.unique(it[~np.isnan(it)])) > 1}
 
 
-def _stakes(offers: Offers) -> Any:
+def _stakes(offers: Offers) -> Floats:
     return np.where(np.abs(offers.gain) > _TIE, offers.gain, 0) * (offers.visits + _UNMET)
 
 

@@ -242,4 +242,5 @@ def reading_of(table: pd.DataFrame, *sentences: str) -> str:
 
 def blank(title: str, table: pd.DataFrame) -> Chart:
     with chart(title, reading_of(table), 0.2) as picture:
-        return picture
+        picture.subplots().set_axis_off()
+    return picture

@@ -29,7 +29,7 @@ def plot_choices(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         return blank(title or advice.rstrip("."), table)
     reading = reading_of(
         table,
-        "Best play in each state that offers the choice.",
+        "Best play wherever the choice comes up; white is where it does not.",
         "A shade between the two means that other things count too."
         * any(not each.is_whole for _, (_, each) in rows),
         left_out(len(rows), "choices", _MAX_PANELS, "first"),

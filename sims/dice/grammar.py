@@ -105,6 +105,7 @@ def parse_terms(text: str) -> Terms:
         return cast(Terms, _parser().parse(text))
     except UnexpectedInput:
         usual = f"must be dice such as 1d20, 3d6+1 or 2d20kh1, not {quoted(text)}."
+        usual += " Only a rule can multiply or divide them." * bool(re.search(r"d\d+.*[*/]", text))
         raise InputError(dice_advice(text) or usual) from None
 
 

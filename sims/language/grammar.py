@@ -12,7 +12,7 @@ from sims.dice.grammar import GRAMMAR, PoolBuilder
 from sims.dice.notation import plain_signs
 from sims.dice.odds import check_pool
 from sims.dice.pool import Modifier
-from sims.language.mistakes import KEYWORDS, call_advice, syntax_advice
+from sims.language.mistakes import KEYWORDS, call_advice, syntax_advice, trap_advice
 from sims.language.tree import (
     Add,
     Assign,
@@ -184,11 +184,14 @@ def _parser() -> Lark:
 def _parse(text: str, start: str) -> Any:
     text = plain_signs(text)
     try:
-        return _parser().parse(text, start)
+        parsed = _parser().parse(text, start)
     except UnexpectedInput as error:
         has_ended = getattr(error, "token", None) == ""
         at = len(text) if has_ended else error.pos_in_stream or 0
         raise InputError(syntax_advice(text, at)) from None
+    if advice := trap_advice(text):
+        raise InputError(advice)
+    return parsed
 
 
 def parse_line(text: str) -> Parsed:

@@ -1,4 +1,4 @@
-"""What to tell a designer whose line does not parse."""
+"""What to tell a designer whose line does not parse, or would not do what it seems to."""
 
 import re
 
@@ -7,10 +7,13 @@ from sims.values import nearest
 
 _HEADINGS = "if", "elif", "else", "while", "repeat", "may"
 KEYWORDS = (*_HEADINGS, "stop", "and", "or", "not", "in", "true", "false")
+_OF_A_POOL = "The highest die of a pool is 3d6kh1, and the lowest 3d6kl1."
 _HEADING = rf"(?:{'|'.join(_HEADINGS)})\b"
 
 # The first pattern that is found in the line gives the advice. \1 is what its first group found.
 _ADVICE = (
+    (r"^```", "take out this line, which is not part of the rule."),
+    (r"^(?:\d+[.)]|[-*\u2022\u25e6\u25aa])\s", "take out the number or bullet in front of it."),
     (r"[\"'`\u2018\u2019\u201c\u201d]", "a rule has no text, so take out the quotes. It has only "
      "whole numbers, dice and names, such as `band == 0`."),
     (r"^(else\s*if|elsif|elseif)\b", r"write `elif` in place of `\1`."),
@@ -52,12 +55,31 @@ _ADVICE = (
     (r"^\w+\s*:=?\s*[\w(]", "to set a variable, write `name = value`."),
     (r"=.*\bif\b.*\belse\b", "put `if` and `else` on lines of their own."),
     (r"\d,\d{3}\b(?!.*\))", "write numbers without commas, as in 1000."),
+    (r"==\s*(\d+(?:\s*,\s*\d+)+)", r"for any of several values, write `in (\1)`."),
+    (r"\b(and|or)\s*[<>=!]", r"name the value again after `\1`, as in `x > 3 \1 x < 6`."),
+    (r"\b(?:with|at)\s+(?:dis)?advantage\b", "write 2d20kh1 for Advantage, and 2d20kl1 for "
+     "Disadvantage."),
+    (r"\broll\s+\d*d\d", "leave out `roll`. Dice are rolled where they stand: `die = 1d6`."),
+    (r"[\d)]\s*x\s*[\d(]|\b\d+\s*\(", "to multiply, write *, as in `2d6 * 10`."),
 )  # fmt: skip
+# These parse, but to something that nobody who typed them meant.
+_TRAPS = (
+    (r"(\w+)\s*=([-+])\s", r"to change \1, write `\2=`. For a sign, leave a space after the =."),
+    (r"(\w+)\s*==\s*(\d+)\s+or\s+(\d+)\s*(?::|$|or\b)", r"`or \3` does not compare \1 with \3. "
+     r"Write `\1 in (\2, \3)`."),
+    (r"\bin\s*\((?:[\d\s]+,)*\s*(\d+)-(\d+)\s*[,)]", r"\1-\2 would be a subtraction. List each "
+     r"value, or write a range as `\1 <= x <= \2`."),
+)  # fmt: skip
+
+
+def trap_advice(text: str) -> str:
+    found = ((re.search(pattern, _code(text), re.IGNORECASE), words) for pattern, words in _TRAPS)
+    return next((match.expand(words) for match, words in found if match), "")
 
 
 def syntax_advice(text: str, at: int) -> str:
     """The likely cause, given that the parser got as far as `at`."""
-    code = re.sub(r"(?<![^\W\d])(?<!=\s)(?<!in\s)\[[^\[\]]*\]", " ", text)
+    code = _code(text)
     if code.count("(") != code.count(")"):
         return "a ( is never closed." if code.count("(") > code.count(")") else "a ) has no (."
     is_heading, rest = re.match(_HEADING, text, re.IGNORECASE), text[at:].strip()
@@ -74,6 +96,11 @@ def syntax_advice(text: str, at: int) -> str:
     if is_heading and not rest and ":" not in code and re.search(r"[\w)%!]\s*$", code):
         return "it needs a colon (:) at its end."
     return _first_word_advice(text) or _where(text[:at].strip(), rest)
+
+
+def _code(text: str) -> str:
+    """Without its labels. Square brackets after a name, = or `in` were meant as a list."""
+    return re.sub(r"(?<![^\W\d])(?<!=\s)(?<!in\s)\[[^\[\]]*\]", " ", text)
 
 
 def _is_heading_of(found: re.Match[str], heading: re.Match[str] | None) -> bool:
@@ -109,7 +136,7 @@ def _where(before: str, rest: str) -> str:
 
 def call_advice(function: str) -> str:
     if function in ("min", "max"):
-        return f"{function} needs two values or more, as in `{function}(a, b)`."
+        return f"{function} needs two values or more, as in `{function}(a, b)`. {_OF_A_POOL}"
     if function == "abs":
         return "abs takes one value."
     if function in ("floor", "ceil", "round", "int"):

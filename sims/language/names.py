@@ -12,9 +12,12 @@ from sims.language.tree import (
     Line,
     May,
     Name,
+    Operation,
+    Operator,
     Stop,
     amount_added,
     names_in,
+    parts_of,
     statements_in,
 )
 from sims.values import InputError, nearest, quoted
@@ -63,6 +66,19 @@ def usage_in(block: Block) -> Usage:
 
 def choices_in(block: Block) -> tuple[str, ...]:
     return tuple(dict.fromkeys(each.name for each in statements_in(block) if isinstance(each, May)))
+
+
+def compared_in(block: Block) -> list[tuple[str, str]]:
+    """The pairs of names that some line holds against each other, the one to be larger first."""
+    values = (each.value for each in statements_in(block) if not isinstance(each, Stop | May))
+    pairs = []
+    for part in (part for value in values for part in parts_of(value)):
+        match part:
+            case Operation(Operator.MORE | Operator.AT_LEAST, (Name(larger), Name(smaller))):
+                pairs.append((larger, smaller))
+            case Operation(Operator.LESS | Operator.AT_MOST, (Name(smaller), Name(larger))):
+                pairs.append((larger, smaller))
+    return pairs
 
 
 def uses_beyond_adding(block: Block) -> dict[str, Line]:

@@ -85,6 +85,19 @@ def test_advice_takes_as_many_tests_as_it_needs():
     }
 
 
+def test_advice_goes_by_how_far_a_roll_missed():
+    rule = "dc = 1d10\ntotal = 1d10\nif total < dc:\n  may boost:\n    won -= 1\n    total += 3\n"
+    row = only(analysis.choices("game", rules=written(rule + "won += 2 * (total >= dc)")))
+    assert row.advice == "Boost when dc minus total is 3 or less."
+
+
+def test_with_no_policy_to_draw_the_picture_gives_the_advice(tmp_path):
+    table = analysis.choices("game", rules=written("may go_on:\n  won = 1d6"))
+    picture = analysis.plot_choices(table)
+    picture.savefig(tmp_path / "policy.png")
+    assert picture.alt.startswith("Always go on.")
+
+
 def test_each_choice_is_fixed_with_the_others_played_best():
     rule = "won = 1d6\nmay reroll:\n  won = 1d6\nmay double:\n  won = 2 * won"
     table = analysis.choices("game", rules=written(rule))

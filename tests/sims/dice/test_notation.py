@@ -69,6 +69,7 @@ def test_spellings(typed, spelled):
         ("1d2 0", ["must be dice"]),
         ("(2)d6", ["must be dice"]),
         ("6d10>=8", ["must be dice"]),
+        ("2d6×10", ["Only a rule can multiply"]),
         ("0d6", ["limit"]),
         ("60d2+60d2", ["limit"]),
         ("1d2000+1d2", ["limit"]),

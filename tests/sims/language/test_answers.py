@@ -58,6 +58,8 @@ def test_large_chains(name, asked, metric, answer):
         ("x = (1 >= 1) + (2 == 2)", 2),
         ("x = -7 / 2", -4),
         ("x = 2 or 3", 1),
+        ("x=-2", -2),
+        ("x = 1d6 [a 1 =+ 2]\nx = x == 1 or 2 == x", 1 / 3),
         ("x = d% % 11 == 7%7", 0.09),
         ("x = true + not_ - false\nnot_ = 1", 1),
         ("x = 3 <= 1d6 <= 4", 1 / 3),
