@@ -12,7 +12,7 @@ import pandas as pd
 
 from analysis.catalogue.declaration import Metric
 from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import amount, captioned, change, listing, mid_sentence, spaced
+from analysis.catalogue.wording import amount, captioned, change, mid_sentence, spaced
 from analysis.design.advice import rule_of_thumb
 from analysis.design.policy_map import PolicyMap, policy_map
 from analysis.inputs.scenarios import Scenario, scenarios_of
@@ -34,6 +34,10 @@ _TIE = 1e-9
 _ENOUGH = 0.02
 # States that best play never meets still count a little, so that advice holds after a slip too.
 _UNMET = 1e-12
+_DECLINED_TIES = (
+    "Best play declines where it makes no difference, so a choice that is always as good as best "
+    "play may be taken less than every time."
+)
 _Pair = tuple[str, str]
 
 
@@ -89,13 +93,10 @@ def choices(
         for each, finding in pairs
     ]
     table = frame(rows, ["study", *names, *COLUMNS, "rules"])
-    swept = [name for name in names if table[name].nunique(dropna=False) > 1]
-    table.attrs["policies"] = {
-        place: (listing({name: each.cells.get(name) for name in swept}), finding.policy)
-        for place, (each, finding) in enumerate(pairs)
-        if finding.policy
-    }
+    table.attrs["policies"] = {n: each.policy for n, (_, each) in enumerate(pairs) if each.policy}
     table.attrs["notes"] = _notes(scenarios, asked)
+    if ((table["verdict"] == Decision.ALWAYS) & (table["taken"] < 1 - _TIE)).any():
+        table.attrs["notes"].append(_DECLINED_TIES)
     return table
 
 
@@ -171,7 +172,7 @@ def _finding(
             words, cost = f"{'Always' if always > never else 'Never'} {spaced(choice)}", worth
         advice = f"{words}{_price(cost, scenario, playing)}."
     figures = choice, best, always, never, worth, taken, decision.value, advice
-    picture = policy_map(sees, offers.takes, stakes, offers.visits + _UNMET)
+    picture = policy_map(sees, stakes, offers.visits + _UNMET)
     return _Finding(dict(zip(COLUMNS, figures, strict=True)), picture)
 
 

@@ -225,7 +225,9 @@ def _falls(row: dict[str, Any]) -> bool:
 
 
 def _name(table: pd.DataFrame, key: str) -> str:
-    return str(table.attrs.get("names", {}).get(key, captioned(key)))
+    """The book's words for a key, or else its last part and whose that is."""
+    *whose, last = key.split(".")
+    return str(table.attrs.get("names", {}).get(key, f"{captioned(last)} ({' '.join(whose)})"))
 
 
 def left_out(count: int, things: str, most: int = _MAX_ROWS, best: str = "largest") -> str:
@@ -234,8 +236,8 @@ def left_out(count: int, things: str, most: int = _MAX_ROWS, best: str = "larges
 
 def reading_of(table: pd.DataFrame, *sentences: str) -> str:
     """How to read a picture, and which rules it is about."""
-    facts = table.attrs | (records(table.head(1)) or [{}])[0]
-    labels = [facts[name] for name in ("rules_after", "rules") if name in facts]
+    name = "rules_after" if "rules_after" in table else "rules"
+    labels = [table.attrs[name]] if name in table.attrs else table[name]
     asked = table["study"].unique() if "study" in table else ()
     return " ".join(filter(None, [*sentences, rules_used(labels, 4, asked)]))
 

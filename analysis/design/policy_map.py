@@ -14,13 +14,13 @@ _MAX_CELLS = 4_000_000
 
 @dataclass(frozen=True, eq=False)
 class PolicyMap:
-    """`taken` is the share of offers taken at each pair of values, or NaN where there is no offer.
-
-    `is_whole` says that no other variable has a say.
+    """For each pair of values: whether the choice is `offered`, and the share `taken` of the offers
+    in which it matters, or NaN if there are none. `is_whole` says that no other variable has a say.
     """
 
     names: tuple[str, ...]
     values: tuple[Floats, ...]
+    offered: Bools
     taken: Floats
     is_whole: bool
 
@@ -28,9 +28,7 @@ class PolicyMap:
         return self  # pandas copies a table's attrs at every step.
 
 
-def policy_map(
-    sees: Mapping[str, Floats], takes: Bools, stakes: Floats, visits: Floats
-) -> PolicyMap | None:
+def policy_map(sees: Mapping[str, Floats], stakes: Floats, visits: Floats) -> PolicyMap | None:
     """None if the player sees nothing that changes. `stakes` are 0 where it is a tie."""
     axes = {name: np.unique(column, return_inverse=True) for name, column in sees.items()}
     ranked = []
@@ -44,11 +42,11 @@ def policy_map(
     if not ranked:
         return None
     lost, _, names, cells, shape = min(ranked, key=lambda each: each[:2])
-    # A tie says nothing of a cell, unless the cell holds nothing else.
-    has_stake = np.bincount(cells, stakes != 0)[cells] > 0
-    weights = np.where(has_stake & (stakes == 0), 0, visits)
-    taken, offered = (np.bincount(cells, w, np.prod(shape)) for w in (weights * takes, weights))
-    shares = np.divide(taken, offered, out=np.full(len(taken), np.nan), where=offered > 0)
+    taken, mattering, offered = (
+        np.bincount(cells, visits * counted, np.prod(shape)).reshape(shape)
+        for counted in (stakes > 0, stakes != 0, True)
+    )
+    shares = np.divide(taken, mattering, out=np.full(shape, np.nan), where=mattering > 0)
     known = [~np.isnan(axes[name][0]) for name in names]
     values = tuple(axes[name][0][seen] for name, seen in zip(names, known, strict=True))
-    return PolicyMap(names, values, shares.reshape(shape)[np.ix_(*known)], not lost)
+    return PolicyMap(names, values, offered[np.ix_(*known)] > 0, shares[np.ix_(*known)], not lost)

@@ -91,11 +91,22 @@ def test_advice_goes_by_how_far_a_roll_missed():
     assert row.advice == "Boost when dc minus total is 3 or less."
 
 
-def test_with_no_policy_to_draw_the_picture_gives_the_advice(tmp_path):
-    table = analysis.choices("game", rules=written("may go_on:\n  won = 1d6"))
+def test_with_no_policy_to_draw_the_picture_gives_each_scenarios_advice():
+    rules = written("may go_on:\n  won = prize", inputs={"prize": 1})
+    picture = analysis.plot_choices(analysis.choices("game", rules=rules, prize=[-1, 1]))
+    assert picture.alt.startswith("With prize=-1, never go on. With prize=1, always go on.")
+
+
+def test_a_tie_is_not_drawn_as_a_choice_declined():
+    rules = written("die = 1d4\nmay boost:\n  won = die >= needs", numbers={"needs": 3})
+    table = analysis.choices("game", rules=rules, vary={"game.needs": [3, 4]})
+    assert list(table["verdict"]) == ["always"] * 2
+    assert "declines where it makes no difference" in table.attrs["notes"][-1]
     picture = analysis.plot_choices(table)
-    picture.savefig(tmp_path / "policy.png")
-    assert picture.alt.startswith("Always go on.")
+    drawn = [axes.collections[0].get_array().ravel().tolist() for axes in picture.axes]
+    assert drawn == [[-1, -1, 1, 1], [-1, -1, -1, 1]]
+    assert picture.legends[0].texts[-1].get_text() == "no difference"
+    assert "but for what is varied" in picture.alt
 
 
 def test_each_choice_is_fixed_with_the_others_played_best():
