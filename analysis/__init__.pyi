@@ -2,9 +2,10 @@ from .catalogue.declaration import Input, Metric
 from .design.checking import check
 from .design.choosing import choices
 from .design.comparing import compare
-from .design.plots import plot_check, plot_compare, plot_rulings, plot_sensitivity, plot_tune
+from .design.plots import plot_compare, plot_rulings, plot_sensitivity
 from .design.policy_plot import plot_choices
 from .design.ranking import rulings, sensitivity
+from .design.target_plots import plot_check, plot_tune
 from .design.tuning import tune
 from .display.export import to_csv
 from .display.plots import plot, plot_distribution, plot_voyage

@@ -24,8 +24,8 @@ from sims.arrays import Bools, Floats
 from sims.config.files import FilePath
 from sims.engine.choices import GOAL, Play, Playing
 from sims.engine.policy import Offers, policy_of
-from sims.language.names import compared_in
 from sims.language.parsing import parse_rule
+from sims.language.usage import compared_in
 from sims.rules import Pairs
 
 COLUMNS = ("choice", "best", "always", "never", "worth", "taken", "verdict", "advice")

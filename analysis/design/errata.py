@@ -24,7 +24,7 @@ def errata(before: Rules, after: Rules) -> list[str]:
         elif key[0] not in rewritten:
             entries.append(_of_setting(key, settings[key], was.get(key), values_of(after).get(key)))
     entries += [
-        f"In the voyage, make {'.'.join(key)} {as_text(value)}."
+        f"In the voyage, set {'.'.join(key)} to {as_text(value)}."
         for key, value in voyage_edits(after).items()
         if voyage_edits(before).get(key) != value
     ]

@@ -10,8 +10,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from analysis.catalogue.wording import captioned, joined, listing, mid_sentence, spaced
+from analysis.design.captions import blank, left_out, reading_of
 from analysis.design.choosing import Decision
-from analysis.design.plots import blank, left_out, reading_of
 from analysis.design.policy_map import PolicyMap
 from analysis.display.style import BLUE, Chart, add_legend, chart, is_narrow, wrapped
 from analysis.display.views import records

@@ -1,5 +1,6 @@
 """Following a change into the answers that the headlines leave out."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -50,6 +51,7 @@ def moves_beyond(
     by_key = moves_of_each(further, before, [alone[key] for key in unfelt], sampling, workers)
     told = {_trend(shift) for shift in found.shifts}
     untold = [shift for shift in more.shifts if _trend(shift) not in told]
+    untold = [shift for shift in untold if not any(_is_rescaled(shift, it) for it in found.shifts)]
     lists = [untold, *(each.shifts for each in by_key)]
     shown = {shift.question for shifts in lists for shift in _largest(shifts)}
     extra = [shift for shift in more.shifts if shift.question in shown]
@@ -72,6 +74,16 @@ def moves_beyond(
 
 def _trend(shift: Shift) -> tuple[str, str, bool]:
     return shift.question.study, shift.question.metric, shift.after > shift.before
+
+
+def _is_rescaled(shift: Shift, other: Shift) -> bool:
+    """Whether it is the same change in another unit, as minutes are to rounds."""
+    is_in_step = math.isclose(shift.after * other.before, shift.before * other.after)
+    return (
+        shift.question.study == other.question.study
+        and is_in_step
+        and shift.before * shift.after > 0
+    )
 
 
 def _is_askable(question: Question, sides: Sequence[Rules]) -> bool:

@@ -142,7 +142,15 @@ def targets_for(rules: Rules, given: Targets, playing: Mapping[str, object]) -> 
     if not any(target.voyages for target in targets):
         check_voyage_keys([rules], "No target is about one.")
     playing = reusable(playing)
-    return [_played(target, rules, playing) for target in targets]
+    if "play" not in playing:
+        return [_played(target, rules, playing) for target in targets]
+    # If none has a choice, each is given the play, and says that it has no effect.
+    chooses = [any(case.scenario.choices for case in each.cases(rules)) for each in targets]
+    goal = {name: how for name, how in playing.items() if name != "play"}
+    return [
+        _played(target, rules, playing if has_choice or not any(chooses) else goal)
+        for target, has_choice in zip(targets, chooses, strict=True)
+    ]
 
 
 def _played(target: Target, rules: Rules, playing: Mapping[str, object]) -> Target:

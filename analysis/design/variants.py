@@ -55,17 +55,6 @@ def variant_text(rules: Rules, source: FilePath | None = None, name: str | None 
     return text
 
 
-def save_rule(path: FilePath, group: str, name: str, table: Mapping[str, object]) -> None:
-    """Add a mechanic or a house rule to a variant, or replace the one of that name."""
-    with about(f"{path}: was not saved"):
-        text = decode(read_bytes(path)) if Path(path).is_file() else ""
-        stored = load_rules(path if text else None)
-        wanted = load_rules(stored, {f"{group}.{name}": table})
-        text = _with_table(text, (group, name), table)
-        _check_loads_to(text, wanted)
-    write(path, text.encode())
-
-
 def _with_table(text: str, place: tuple[str, ...], table: Mapping[str, object]) -> str:
     dropped = [field for field in keys_at(text, place) if not find(field, table)]
     for field, value in (dict(table) | dict.fromkeys(dropped)).items():

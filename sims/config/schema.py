@@ -10,7 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 from pydantic_core import ErrorDetails
 
 from sims import values
-from sims.dice.die import Die, tidy
+from sims.dice.die import Die
+from sims.dice.notation import tidy
 from sims.values import InputError
 
 

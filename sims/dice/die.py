@@ -9,12 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sims.arrays import Floats, Ints, merge_rows
-from sims.dice.notation import read_dice, tidy
+from sims.dice.notation import read_dice
 from sims.dice.odds import Odds, check_pool, kept_ranks, one_die, pool_odds, scores, sum_odds
 from sims.dice.pool import Pool
 from sims.values import InputError
-
-__all__ = ["Die", "Rule", "count_rolls", "every_roll", "pool_die", "roll", "tidy"]
 
 Rule = Callable[..., ArrayLike]
 

@@ -78,8 +78,8 @@ class PoolBuilder(Transformer[Token, Any], Generic[Amount]):
             spelled = pool.map(self._spelled)
             raise InputError(
                 "a single ! beside keep, drop or count adds a new die in some dice programs, and "
-                f"adds to the same die in others. For the same die write !!, as in {spelled}. For a "
-                "new die, write a rule with a while loop."
+                f"adds to the same die in others. For the same die write !!, as in {spelled}. "
+                "For a new die, write a rule with a while loop."
             )
         return pool
 
@@ -109,7 +109,10 @@ def parse_terms(text: str) -> Terms:
         raise InputError(dice_advice(text) or usual) from None
 
 
-_DICE = r"(?P<dice>(?<![a-z_])(?:\d*|\([^()]*\))d\s*(?:\d+|%|f|\([^()]*\))(?:ro|rr|min|max|[kd][hl]|[<>]?=|[\d\s!])*?)"
+_DICE = (
+    r"(?P<dice>(?<![a-z_])(?:\d*|\([^()]*\))d\s*(?:\d+|%|f|\([^()]*\))"
+    r"(?:ro|rr|min|max|[kd][hl]|[<>]?=|[\d\s!])*?)"
+)
 _STRICT = re.compile(_DICE + r"(?P<action>ro|rr|cs)\s*(?P<sign>[<>])\s*(?P<face>-?\d{1,9}|\w+)")
 _BARE_REROLL = re.compile(_DICE + r"r\s*(?P<test>[<>]?=?\s*\d+|$)")
 _BARE_KEEP = re.compile(_DICE + r"(?P<action>[kd])\s*(?P<count>\d+|$)")

@@ -13,7 +13,11 @@ from sims.values import InputError
 
 # An exploding die is followed until less than this is left, which no 53-bit draw can tell from 0.
 _UNSEEN = 1e-17
-_MAX_WORK = 10**9
+# Counted in about tenths of a microsecond, so that every machine agrees on what is too much.
+_WORK_OF_ANY_POOL, _WORK_OF_A_FACE = 25_000, 1_000
+MAX_KINDS = 2_000
+MAX_WORK = MAX_KINDS * _WORK_OF_ANY_POOL
+TOO_MUCH = f"at most {MAX_KINDS:,} different kinds, and fewer if they keep or drop from many faces"
 
 
 class Odds(NamedTuple):
@@ -55,13 +59,21 @@ def kept_ranks(pool: Pool[int]) -> range:
 def check_pool(pool: Pool[int]) -> None:
     """Refuse a pool that is impossible, would never stop rolling, or is too large to work out."""
     check_size(pool)
+    if work_of(pool) > MAX_WORK:
+        raise InputError(f"{pool} is past the limit on dice: keep fewer exploding dice.")
+
+
+@lru_cache(maxsize=2 * MAX_KINDS)
+def work_of(pool: Pool[int]) -> int:
+    """What its odds take to work out. All the dice of a rule may take `MAX_WORK`."""
     if not pool.count:
-        return
+        return 0
     faces, ranks = one_die(pool).faces, kept_ranks(pool)
-    if len(ranks) < pool.count:
-        placed = min(ranks.stop, pool.count - ranks.start)
-        if len(faces) * placed**2 * len(ranks) * int(np.ptp(scores(pool, faces))) > _MAX_WORK:
-            raise InputError(f"{pool} is past the limit on dice: keep fewer exploding dice.")
+    if len(ranks) in (0, pool.count):
+        return _WORK_OF_ANY_POOL
+    rows = min(ranks.stop, pool.count - ranks.start) + 1
+    columns = len(ranks) * int(np.ptp(scores(pool, faces))) + pool.count
+    return _WORK_OF_ANY_POOL + len(faces) * (_WORK_OF_A_FACE + rows * columns)
 
 
 @lru_cache(maxsize=64)

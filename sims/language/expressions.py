@@ -11,21 +11,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from sims.dice.die import Die, pool_die
+from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
 from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Pool
 from sims.language.bounds import ANY_ROLL, YES_OR_NO, Bounds, bounds_after
+from sims.language.changes import Change, Outcome, Roll, VariedPool, fault_in
 from sims.language.formulas import Column, Constant, Formula, Rolled, applied
-from sims.language.steps import (
-    MAX_KINDS,
-    Apply,
-    Change,
-    Outcome,
-    Refuse,
-    Roll,
-    Step,
-    VariedPool,
-    When,
-    fault_in,
-)
+from sims.language.steps import Apply, Refuse, Step, When
 from sims.language.tree import (
     Chain,
     Dice,
@@ -37,7 +28,7 @@ from sims.language.tree import (
     Operator,
     parts_of,
 )
-from sims.values import MAX_VALUE
+from sims.values import MAX_VALUE, InputError
 
 # Dice share a step while they can fall in at most this many ways, as two d20s do.
 MOST_WAYS = 400
@@ -73,6 +64,7 @@ class ExpressionCompiler:
         self._names, self._place, self._speaker = names, place, speaker
         self._line = Line(0, "")
         self._held = self._rolled = 0
+        self._work: dict[Pool[int], int] = {}
         self._deciding: Expression | None = None
 
     def begin(self, line: Line) -> None:
@@ -241,6 +233,7 @@ class ExpressionCompiler:
             if fault := fault_in(fixed):
                 self.refuse(Constant(1), fault)
                 return constant(0)
+            self._allow_for(fixed)
             return self._roll(pool_die(fixed), str(fixed))
         count, sides = pool.count, pool.sides
         if count.bounds.low < 0:
@@ -259,9 +252,15 @@ class ExpressionCompiler:
             self.refuse(
                 varied,
                 "its dice would roll for ever, keep a negative number of dice, or go past a limit "
-                f"on dice, such as {MAX_KINDS:,} different kinds at once.",
+                f"on dice, such as {TOO_MUCH}.",
             )
         return self._roll(varied, "")
+
+    def _allow_for(self, pool: Pool[int]) -> None:
+        self._work[pool] = work_of(pool)
+        if sum(self._work.values()) > MAX_WORK:
+            cause = f"the rule goes past the limit on dice: {TOO_MUCH}."
+            raise InputError(f"{self._place}: {self._line}: {cause}")
 
     def _roll(self, die: Die | VariedPool, words: str) -> Value:
         self._rolled += 1

@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sims.dice.die import Die
+from sims.language.changes import Change, Outcome
 from sims.language.expressions import MOST_WAYS, ways
 from sims.language.formulas import Column, Constant, Provided, columns_in
-from sims.language.steps import Apply, Change, Outcome, Step, Steps, When
+from sims.language.steps import Apply, Step, Steps, When
 
 
 def fused(steps: Sequence[Step], tallies: Collection[str]) -> Steps:

@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process
 from sims.engine.state import State
-from sims.language.compiler import Program, Source, compile_rule
 from sims.language.goals import parse_goal
-from sims.language.names import Given, Offered, check_names, choices_in, values_of, variables
+from sims.language.names import Given, Offered, check_names, values_of, variables
 from sims.language.parsing import parse_rule
+from sims.language.program import Program, compile_rule
+from sims.language.source import Source
+from sims.language.usage import choices_in
 from sims.values import InputError, about, choose
 
 

@@ -1,25 +1,15 @@
-"""The names in a rule: which it may use, which are mistakes, and which are only tallies."""
+"""The names in a rule: which it may use, and which are mistakes."""
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from sims.dice.notation import read_dice
+from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
+from sims.dice.pool import Pool
 from sims.language.grammar import parse_expression
-from sims.language.tree import (
-    Add,
-    Assign,
-    Block,
-    Line,
-    May,
-    Name,
-    Operation,
-    Operator,
-    Stop,
-    amount_added,
-    names_in,
-    parts_of,
-    statements_in,
-)
+from sims.language.tree import Block, Line, Name
+from sims.language.usage import Usage, usage_in, uses_beyond_adding
 from sims.values import InputError, nearest, quoted
 
 CHANCE = "chance"
@@ -43,57 +33,6 @@ class Offered:
     @property
     def names(self) -> tuple[str, ...]:
         return (*self.reads, *self.changes, *self.adds)
-
-
-@dataclass(frozen=True)
-class Usage:
-    """The first line in which each name is read, and in which it is changed."""
-
-    read: dict[str, Line] = field(default_factory=dict)
-    changed: dict[str, Line] = field(default_factory=dict)
-
-
-def usage_in(block: Block) -> Usage:
-    usage = Usage()
-    for statement in statements_in(block):
-        if not isinstance(statement, Stop | May):
-            for name in names_in(statement.value):
-                usage.read.setdefault(name, statement.line)
-        if isinstance(statement, Assign | Add):
-            usage.changed.setdefault(statement.name, statement.line)
-    return usage
-
-
-def choices_in(block: Block) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(each.name for each in statements_in(block) if isinstance(each, May)))
-
-
-def compared_in(block: Block) -> list[tuple[str, str]]:
-    """The pairs of names that some line holds against each other, the one to be larger first."""
-    values = (each.value for each in statements_in(block) if not isinstance(each, Stop | May))
-    pairs = []
-    for part in (part for value in values for part in parts_of(value)):
-        match part:
-            case Operation(Operator.MORE | Operator.AT_LEAST, (Name(larger), Name(smaller))):
-                pairs.append((larger, smaller))
-            case Operation(Operator.LESS | Operator.AT_MOST, (Name(smaller), Name(larger))):
-                pairs.append((larger, smaller))
-    return pairs
-
-
-def uses_beyond_adding(block: Block) -> dict[str, Line]:
-    """The first line in which each name is read or set, other than to add to it."""
-    uses: dict[str, Line] = {}
-    for statement in statements_in(block):
-        if isinstance(statement, Stop | May):
-            continue
-        names = names_in(statement.value)
-        if isinstance(statement, Assign):
-            amount = amount_added(statement)
-            names = [*names, statement.name] if amount is None else names_in(amount)
-        for name in names:
-            uses.setdefault(name, statement.line)
-    return uses
 
 
 def variables(heading: str, names: Iterable[str]) -> list[str]:
@@ -127,6 +66,9 @@ def check_names(
     """Refuse a name that is out of place, or that is only set or only read: a likely slip."""
     usage = usage_in(block)
     _check_dice_stay(usage.changed, given, metrics)
+    terms = (term for v in given.values() if isinstance(v, str) for _, term in read_dice(v))
+    if sum(map(work_of, {term for term in terms if isinstance(term, Pool)})) > MAX_WORK:
+        raise InputError(f"its inputs and numbers go past the limit on dice: {TOO_MUCH}.")
     _check_offered(block, usage, offered)
     known = [*given, *usage.changed, *offered.names]
     for name, line in usage.read.items():

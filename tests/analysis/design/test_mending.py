@@ -99,7 +99,7 @@ def test_a_mend_to_a_voyage_is_not_claimed_for_the_variant(mended, write):
     write("v.toml", TIRED_NAVIGATOR)
     vary = "vary = { crew.Isa.con_save = [30] }"
     mending = mended(target("Safe", "voyage", "dead", 'voyage = "v.toml"', "max = 0.01", vary))
-    assert mending.mends[0].errata == ["In the voyage, make crew.Isa.con_save 30."]
+    assert mending.mends[0].errata == ["In the voyage, set crew.Isa.con_save to 30."]
     assert (mending.edits, mending.failing) == ({}, ["Safe"])
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from analysis.design import variants
 from analysis.design.toml_text import put
-from analysis.design.variants import save_rule, variant_text, write_variant
+from analysis.design.variants import variant_text, write_variant
 from sims import InputError, load_rules
 from sims.config.settings import flatten
 from sims.rules import changes
@@ -87,16 +87,10 @@ def test_written_rules_are_saved_with_no_file_to_start_from(write):
 @pytest.mark.parametrize("layout", [*LAYOUTS, DARING, f"{DARING}[lock]\ndc = 9\n[house_rules]\n"])
 def test_saving_a_rule_keeps_all_else(write, layout):
     variant, place = write("ours.toml", layout), ("house_rules", "brave")
-    first = {"on": "lock", "numbers": {"aid": 2}, "rule": "total += aid\n"}
+    first = {"on": ["lock"], "numbers": {"aid": 2}, "rule": "total += aid\n"}
     second = {"on": ["lock", "hazard"], "rule": "# It's ''' odd\ntotal += 1\n"}
     for table in first, second:
-        save_rule(variant, *place, table)
+        write_variant(variant, load_rules(variant, {".".join(place): table}))
         saved = dict(flatten(tomllib.loads(variant.read_text())))
         kept = dict(flatten(tomllib.loads(layout)))
         assert saved == kept | dict(flatten(table, place))
-
-
-def test_a_rule_that_does_not_load_is_not_saved():
-    with pytest.raises(InputError, match="line 1"):
-        save_rule("ours.toml", "house_rules", "brave", {"on": "lock", "rule": "total +="})
-    assert not Path("ours.toml").exists()

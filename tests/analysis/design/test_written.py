@@ -54,6 +54,7 @@ def test_compare_says_what_a_house_rule_does(write):
     table = analysis.compare(write("ours.toml", DARING))
     assert "Equal ships escape 35.2% of the time, up from 28.5%." in table["sentence"].tolist()
     assert not any("No headline" in note for note in table.attrs["notes"])
+    assert set(table["metric"]) & {"rounds", "minutes"} == {"rounds"}
 
 
 def test_compare_shows_the_metric_that_a_house_rule_adds(write):
@@ -83,6 +84,14 @@ def test_one_goal_serves_the_targets_that_it_fits(write):
     write("t.toml", f'{DEATHS}max = 0.5\n[[targets]]\nstudy = "lock"\nmetric = "opened"\nmin = 0')
     table = analysis.check("t.toml", rules=ours, goal="-dead")
     assert table["exact"].tolist() == approx([0.448193119, 0.15])
+
+
+def test_a_play_goes_only_to_the_targets_that_have_a_choice(write):
+    write("t.toml", f'{DEATHS}max = 0.5\n[[targets]]\nstudy = "lock"\nmetric = "opened"\nmin = 0')
+    table = analysis.check("t.toml", rules=write("ours.toml", LUCK), play="never:spend_luck")
+    assert table["exact"].tolist() == approx([0.830845, 0.15])
+    assert (table["inputs"][1], table.attrs["notes"]) == ("", [])
+    assert "has no effect" in analysis.check("t.toml", play="random").attrs["notes"][0]
 
 
 def test_compare_plays_as_it_is_told(write):

@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 from sims import Die, InputError
-from sims.dice.die import tidy
+from sims.dice.notation import tidy
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,10 @@ import random
 import pytest
 
 from sims import InputError
+from sims.dice.odds import work_of
+from sims.dice.pool import Pool
 from sims.engine.play import play
+from sims.language import expressions
 from tests.sims.language.written import TABLES, from_table, solved, written
 
 CLEAN = "while hits < 2:\n    tries += 1\n    if 1d6 - 1 >= 3:\n        hits += 1\n"
@@ -130,6 +133,7 @@ def test_a_rule_as_people_type_it(text):
         ("x = (1d2 - 2)d6", "negative"),
         ("x = 1d(x - 1)", "1 side"),
         ("x = (x * 1000000)d6", "limit on dice"),
+        ("x = (50 + 1d50)d20kh(1d30)", "fewer if they keep or drop"),
         ("x = 1d(x)!", "for ever"),
         ("x = (1d100)d(1d20)kh(1d100)", "2,000 different kinds"),
     ],
@@ -181,6 +185,14 @@ def test_mistakes_over_several_lines(text, said):
 )
 def test_mistakes_in_the_table(more, said):
     assert said in refusal("x = n", inputs={"n": 2}, **more)
+
+
+def test_dice_that_would_take_minutes_to_work_out_are_refused(monkeypatch):
+    pools = {f"n{count}": f"{count}d20kh50" for count in range(51, 101)}
+    pools |= {f"m{count}": f"{count}d20dl1" for count in range(80, 100)}
+    assert "numbers go past the limit on dice" in refusal("x = " + "+".join(pools), numbers=pools)
+    monkeypatch.setattr(expressions, "MAX_WORK", 2 * work_of(Pool(1, 6)))
+    assert "line 3, `x += 1d4`: the rule goes past" in refusal("x = 1d6\nx += d6 + d8\nx += 1d4")
 
 
 def test_an_input_that_the_rule_sets_cannot_be_asked_as_dice():

@@ -1,37 +1,28 @@
 """Compiling a rule's statements to the engine's steps."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-import numpy as np
-
-from sims.arrays import Ints
-from sims.dice.die import Die
-from sims.engine.crowd import Crowd
-from sims.engine.state import State
-from sims.language.bounds import Bounds, variable_bounds
+from sims.language.bounds import Bounds
+from sims.language.changes import Outcome, told
 from sims.language.expressions import (
-    OVERFLOW,
     ExpressionCompiler,
     Value,
-    bounds_of_die,
     constant,
 )
 from sims.language.formulas import Column, Constant, Formula, applied
 from sims.language.fusing import fused
-from sims.language.names import CHANCE, Offered, usage_in, uses_beyond_adding
+from sims.language.names import CHANCE
+from sims.language.source import Source
 from sims.language.steps import (
     Choose,
     Leave,
     Loop,
-    Outcome,
     Say,
     Scope,
     Step,
     Steps,
     When,
-    run_all,
-    told,
 )
 from sims.language.tree import (
     Add,
@@ -48,137 +39,16 @@ from sims.language.tree import (
     Stop,
     While,
     amount_added,
-    names_in,
     operation,
     statements_in,
 )
 from sims.values import MAX_VALUE, InputError
 
-# A moment's dice, bonuses and DCs are far smaller than this.
-_A_MOMENTS_VALUE = Bounds(-1_000_000, 1_000_000)
 # Past this many, `elif`s are not nested in one another, which would overflow Python's stack.
 _NESTED_ARMS = 3
 
 
-@dataclass(frozen=True)
-class Program:
-    """A compiled rule. `metrics` gives the column of each, and `large` a refusal for each tally
-    whose total might overflow, which no step can see.
-    """
-
-    steps: Steps
-    start: Mapping[str, int]
-    tallies: tuple[str, ...]
-    metrics: Mapping[str, str]
-    large: Mapping[str, str]
-
-    def run(self, crowd: Crowd) -> None:
-        run_all(self.steps, crowd)
-
-    def results(self, end: State) -> dict[str, Ints]:
-        """The metrics that are not tallies."""
-        for column, message in self.large.items():
-            if np.abs(end[column]).max(initial=0) > MAX_VALUE:
-                raise InputError(message)
-        return {m: end[column] for m, column in self.metrics.items() if column not in self.tallies}
-
-
-@dataclass(frozen=True)
-class Source:
-    """A checked rule with its values. `place` names it in refusals.
-
-    `speaker` is the name of a house rule, which runs many times in a trial among other rules.
-    """
-
-    place: str
-    block: Block
-    given: Mapping[str, int | str]
-    units: Mapping[str, str]
-    speaker: str = ""
-    offered: Offered = field(default_factory=Offered)
-
-    def column(self, name: str) -> str:
-        if name in self.offered.names:
-            return f"@{name}"
-        if self.speaker:
-            return f"{self.speaker}.{name}"
-        return next((metric for metric in self.units if metric.casefold() == name), name)
-
-
-def compile_rule(source: Source) -> Program:
-    block, given = _opened_by_adding(source), source.given
-    changed = usage_in(block).changed
-    reported = [metric.casefold() for metric in source.units]
-    own = [
-        name for name in dict.fromkeys([*changed, *reported]) if name not in source.offered.names
-    ]
-    bounds = variable_bounds(
-        block,
-        dict.fromkeys(own, Bounds(0, 0))
-        | dict.fromkeys(source.offered.names, _A_MOMENTS_VALUE)
-        | {name: _bounds_of(value) for name, value in given.items()},
-    )
-    names: dict[str, Value | str] = {
-        name: Value(Column(source.column(name)), bounds[name].clipped()) for name in bounds
-    }
-    for name, value in given.items():
-        if name not in changed:
-            names[name] = value if isinstance(value, str) else constant(value)
-    tallies = _tallies(source, block)
-    compiler = _Compiler(source, names, bounds, tallies)
-    steps = compiler.rule(block)
-    start = {source.column(name): int(given.get(name, 0)) for name in own if name not in tallies}
-    return Program(
-        steps,
-        start | compiler.scratch,
-        tuple(map(source.column, tallies)),
-        {metric: source.column(metric.casefold()) for metric in source.units},
-        {
-            source.column(name): f"{source.place}: {changed[name]}: {OVERFLOW}"
-            for name in tallies
-            if not bounds[name].fits
-        },
-    )
-
-
-def _bounds_of(given: int | str) -> Bounds:
-    return bounds_of_die(Die.parse(given)) if isinstance(given, str) else Bounds(given, given)
-
-
-def _tallies(source: Source, block: Block) -> list[str]:
-    """The metrics that start at 0 and are only added to. A chance is checked, so it is not one."""
-    changed, used = usage_in(block).changed, uses_beyond_adding(block)
-    return [
-        name
-        for metric, unit in source.units.items()
-        if (name := metric.casefold()) in changed
-        and name not in used
-        and unit != CHANCE
-        and not source.given.get(name)
-    ]
-
-
-def _opened_by_adding(source: Source) -> Block:
-    """With a first `rounds = 0` read as `rounds += 0`, so that it does not spoil a tally."""
-    if source.speaker:
-        return source.block
-    block, seen = list(source.block), set(source.given)
-    changes = [each for each in statements_in(source.block) if isinstance(each, Assign | Add)]
-    added_to = {change.name for change in changes if amount_added(change) is not None}
-    for at, statement in enumerate(block):
-        if isinstance(statement, Assign):
-            unseen = added_to - seen - set(names_in(statement.value))
-            if statement.name in unseen:
-                block[at] = Add(statement.line, statement.name, statement.value)
-        seen.update(usage_in((statement,)).changed)
-    tallies = _tallies(source, tuple(block))
-    return tuple(
-        new if isinstance(new, Add) and new.name in tallies else old
-        for old, new in zip(source.block, block, strict=True)
-    )
-
-
-class _Compiler(ExpressionCompiler):
+class StatementCompiler(ExpressionCompiler):
     def __init__(
         self,
         source: Source,

@@ -1,0 +1,93 @@
+"""A whole rule, compiled."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from sims.arrays import Ints
+from sims.dice.die import Die
+from sims.engine.crowd import Crowd
+from sims.engine.state import State
+from sims.language.bounds import Bounds, variable_bounds
+from sims.language.expressions import (
+    OVERFLOW,
+    Value,
+    bounds_of_die,
+    constant,
+)
+from sims.language.formulas import Column
+from sims.language.source import Source, opened_by_adding, tallies_in
+from sims.language.statements import StatementCompiler
+from sims.language.steps import (
+    Steps,
+    run_all,
+)
+from sims.language.usage import usage_in
+from sims.values import MAX_VALUE, InputError
+
+# A moment's dice, bonuses and DCs are far smaller than this.
+_A_MOMENTS_VALUE = Bounds(-1_000_000, 1_000_000)
+
+
+@dataclass(frozen=True)
+class Program:
+    """A compiled rule. `metrics` gives the column of each, and `large` a refusal for each tally
+    whose total might overflow, which no step can see.
+    """
+
+    steps: Steps
+    start: Mapping[str, int]
+    tallies: tuple[str, ...]
+    metrics: Mapping[str, str]
+    large: Mapping[str, str]
+
+    def run(self, crowd: Crowd) -> None:
+        run_all(self.steps, crowd)
+
+    def results(self, end: State) -> dict[str, Ints]:
+        """The metrics that are not tallies."""
+        for column, message in self.large.items():
+            if np.abs(end[column]).max(initial=0) > MAX_VALUE:
+                raise InputError(message)
+        return {m: end[column] for m, column in self.metrics.items() if column not in self.tallies}
+
+
+def compile_rule(source: Source) -> Program:
+    block, given = opened_by_adding(source), source.given
+    changed = usage_in(block).changed
+    reported = [metric.casefold() for metric in source.units]
+    own = [
+        name for name in dict.fromkeys([*changed, *reported]) if name not in source.offered.names
+    ]
+    bounds = variable_bounds(
+        block,
+        dict.fromkeys(own, Bounds(0, 0))
+        | dict.fromkeys(source.offered.names, _A_MOMENTS_VALUE)
+        | {name: _bounds_of(value) for name, value in given.items()},
+    )
+    names: dict[str, Value | str] = {
+        name: Value(Column(source.column(name)), bounds[name].clipped()) for name in bounds
+    }
+    for name, value in given.items():
+        if name not in changed:
+            names[name] = value if isinstance(value, str) else constant(value)
+    tallies = tallies_in(source, block)
+    compiler = StatementCompiler(source, names, bounds, tallies)
+    steps = compiler.rule(block)
+    start = {source.column(name): int(given.get(name, 0)) for name in own if name not in tallies}
+    return Program(
+        steps,
+        start | compiler.scratch,
+        tuple(map(source.column, tallies)),
+        {metric: source.column(metric.casefold()) for metric in source.units},
+        {
+            source.column(name): f"{source.place}: {changed[name]}: {OVERFLOW}"
+            for name in tallies
+            if not bounds[name].fits
+        },
+    )
+
+
+def _bounds_of(given: int | str) -> Bounds:
+    return bounds_of_die(Die.parse(given)) if isinstance(given, str) else Bounds(given, given)

@@ -1,0 +1,70 @@
+"""A checked rule with its values, and which of its variables are only tallies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sims.language.names import CHANCE, Offered
+from sims.language.tree import (
+    Add,
+    Assign,
+    Block,
+    amount_added,
+    names_in,
+    statements_in,
+)
+from sims.language.usage import usage_in, uses_beyond_adding
+
+
+@dataclass(frozen=True)
+class Source:
+    """A checked rule with its values. `place` names it in refusals.
+
+    `speaker` is the name of a house rule, which runs many times in a trial among other rules.
+    """
+
+    place: str
+    block: Block
+    given: Mapping[str, int | str]
+    units: Mapping[str, str]
+    speaker: str = ""
+    offered: Offered = field(default_factory=Offered)
+
+    def column(self, name: str) -> str:
+        if name in self.offered.names:
+            return f"@{name}"
+        if self.speaker:
+            return f"{self.speaker}.{name}"
+        return next((metric for metric in self.units if metric.casefold() == name), name)
+
+
+def tallies_in(source: Source, block: Block) -> list[str]:
+    """The metrics that start at 0 and are only added to. A chance is checked, so it is not one."""
+    changed, used = usage_in(block).changed, uses_beyond_adding(block)
+    return [
+        name
+        for metric, unit in source.units.items()
+        if (name := metric.casefold()) in changed
+        and name not in used
+        and unit != CHANCE
+        and not source.given.get(name)
+    ]
+
+
+def opened_by_adding(source: Source) -> Block:
+    """With a first `rounds = 0` read as `rounds += 0`, so that it does not spoil a tally."""
+    if source.speaker:
+        return source.block
+    block, seen = list(source.block), set(source.given)
+    changes = [each for each in statements_in(source.block) if isinstance(each, Assign | Add)]
+    added_to = {change.name for change in changes if amount_added(change) is not None}
+    for at, statement in enumerate(block):
+        if isinstance(statement, Assign):
+            unseen = added_to - seen - set(names_in(statement.value))
+            if statement.name in unseen:
+                block[at] = Add(statement.line, statement.name, statement.value)
+        seen.update(usage_in((statement,)).changed)
+    tallies = tallies_in(source, tuple(block))
+    return tuple(
+        new if isinstance(new, Add) and new.name in tallies else old
+        for old, new in zip(source.block, block, strict=True)
+    )
