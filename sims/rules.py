@@ -26,12 +26,7 @@ from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
 from sims.config.settings import Key, Setting
 from sims.games import parts
-from sims.values import (
-    about,
-    find,
-    fraction,
-    plain,
-)
+from sims.values import InputError, about, find, fraction, plain
 
 if TYPE_CHECKING:
     from sims.language.house_rules import HouseRule
@@ -104,6 +99,8 @@ def load_rules(variant: Rules | FilePath | None = None, set: Pairs = None) -> Ru
         rules = _default_rules()
     elif isinstance(variant, Rules):
         rules = variant
+    elif isinstance(variant, Mapping):
+        raise InputError("rules: takes a variant's file. Give a dict of changes as set=.")
     else:
         with about(variant):
             rules = rules_from(read_toml(variant), Path(variant).stem)

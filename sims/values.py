@@ -111,7 +111,9 @@ def fraction(value: object) -> Fraction | None:
     if type(value) is int and abs(value) <= MAX_VALUE:
         return Fraction(value)
     if isinstance(value, float) and math.isfinite(value):
-        return Fraction(f"{value:.15g}")  # Later digits are the noise of sums such as 3 * 0.1.
+        # The last digits are the noise of sums such as 3 * 0.1, or of a third written as a float.
+        simple = Fraction(value).limit_denominator(1_000)
+        return simple if math.isclose(simple, value, rel_tol=1e-14) else Fraction(f"{value:.15g}")
     text = re.sub(r"^([+-])\s+", r"\1", str(value).strip().lower().replace("−", "-"))
     if not _NUMBER.fullmatch(text) or re.search(r"/0+$", text):
         return None
@@ -125,7 +127,7 @@ def plain(value: object) -> object:
     if isinstance(value, Fraction):
         if value.denominator == 1:
             return int(value)
-        return float(value) if fraction(float(value)) == value else str(value)
+        return float(value) if Fraction(f"{float(value):.15g}") == value else str(value)
     return value
 
 
@@ -167,6 +169,8 @@ def switch(value: object) -> bool:
 
 def is_unset(value: object) -> bool:
     """Whether it is one of the words that leave out something that may be left out."""
+    if isinstance(value, float):
+        return math.isnan(value)  # An empty cell, to pandas.
     return isinstance(value, str | None) and bare(value) in _UNSET_WORDS
 
 

@@ -64,7 +64,7 @@ def supported(value: float, half_width: float, unit: str) -> str:
         return percent(value) if unit == "chance" else amount(value, 5)
     scale, sign = (100, "%") if unit == "chance" else (1, "")
     decimals = max(0, -math.floor(math.log10(half_width * scale)))
-    return f"{value * scale:,.{decimals}f}{sign}"
+    return f"{value * scale:z,.{decimals}f}{sign}"
 
 
 def give_or_take(half_width: float, unit: str) -> str:

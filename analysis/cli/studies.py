@@ -25,7 +25,7 @@ from analysis.cli.output import Output, say
 from analysis.cli.screen import MAX_ROWS
 from analysis.cli.waiting import progress
 from analysis.running.functions import answer, as_function
-from analysis.running.table import Table, texts
+from analysis.running.table import Table
 from sims.values import InputError
 
 if TYPE_CHECKING:
@@ -94,11 +94,11 @@ def _answer(study: Study, /, plot_metric: str | None, plot_x: str | None, **give
     if (plot_metric or plot_x) and not output.plot:
         raise InputError("--plot-metric and --plot-x are for a picture, so add --plot FILE.")
     with progress():
-        from analysis.display.results import results_view
+        from analysis.display.results import notes_of, results_view
 
         table = answer(study, given)
         view = results_view(table, MAX_ROWS)
-    notes = list(filter(None, texts(table, "note")))
+    notes = notes_of(table)
     view = replace(view, notes=[note for note in view.notes if note not in notes])
     if more := len(notes[_MAX_NOTES:]):
         notes[_MAX_NOTES:] = [f"The `note` column of --csv has these and {more:,} more."]

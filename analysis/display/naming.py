@@ -117,6 +117,9 @@ def _in_force(changes: list[str], asked: set[str]) -> list[str]:
     idle = {name for name, kind in written.items() if kind == "mechanics" and name not in asked}
     idle |= {name for name in written if f"{name}.enabled=false" in changes}
     house = [n + " (off)" * (n in idle) for n, kind in written.items() if kind == "house_rules"]
+    if asked and all(written.get(name) == "mechanics" for name in asked):
+        # A mechanic of one's own has no moments, and reads no setting but its numbers.
+        return [change for change in changes if change.partition(".")[0] in asked]
     settings = [
         change
         for change in changes

@@ -89,5 +89,5 @@ def _result(scenario: Scenario, values: dict[str, float]) -> str:
 
 
 def _amount(metric: Metric, value: float) -> str:
-    is_said = metric.help.lower().endswith(metric.unit.lower())
+    is_said = metric.unit.lower() in metric.help.lower().split()[:2]
     return f"{mid_sentence(metric.help)}: {figure(value, '' if is_said else metric.unit)}"

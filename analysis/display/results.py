@@ -1,6 +1,7 @@
 """A study's results as people read them: percentages, units, and only the supported digits."""
 
 import math
+from collections import defaultdict
 from functools import cache
 from typing import Any
 
@@ -11,6 +12,7 @@ from analysis.running.table import Table, distinct, input_columns, texts, varyin
 
 _RARE = 0.00005
 _MAX_FILES = 4
+_MAX_NAMED = 3
 
 
 def results_view(table: Table, most: int | None = None) -> View:
@@ -18,8 +20,8 @@ def results_view(table: Table, most: int | None = None) -> View:
     if not table["metric"]:
         return View(["metric"], [])
     names = Names(table)
-    changing = sorted(varying(table), key=lambda name: not names.names_rows(name))
-    notes, shown = list(filter(None, texts(table, "note"))), _worth_showing(table, names)
+    changing = _changing(table, names)
+    notes, shown = notes_of(table), _worth_showing(table, names)
     if hidden := len(table["metric"]) - len(shown):
         notes.append(f"The CSV also has {figure(hidden, 'rows')} with a chance under {_RARE:.3%}.")
     if carried := table.attrs.get("carried"):
@@ -41,6 +43,24 @@ def results_view(table: Table, most: int | None = None) -> View:
         body.append([text * (scenario != last) for text in scenario] + [each[n] for n in used])
         last = scenario
     return View([*map(names.heading, changing), *used], body, caption, notes)
+
+
+def notes_of(table: Table) -> list[str]:
+    """Each note once. One that is only about some scenarios names them, if they are few."""
+    names, notes = Names(table), list(filter(None, texts(table, "note")))
+    whose: dict[str, str] = {}
+    for column in _changing(table, names) if notes else ():
+        cells, everyone = defaultdict(list), distinct(table, [column])
+        for note, cell in dict.fromkeys(zip(table["note"], table[column], strict=True)):
+            cells[note].append(cell)
+        for note, few in cells.items():
+            if len(few) <= min(everyone - 1, _MAX_NAMED):
+                whose.setdefault(note, "; ".join(names.scenario({column: c}) for c in few))
+    return [f"{note} ({whose[note]})" if note in whose else note for note in notes]
+
+
+def _changing(table: Table, names: Names) -> list[str]:
+    return sorted(varying(table), key=lambda name: not names.names_rows(name))
 
 
 def _worth_showing(table: Table, names: Names) -> list[int]:

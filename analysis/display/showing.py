@@ -118,7 +118,10 @@ def _choices(table: pd.DataFrame) -> View:
 
 # A table is known by its columns, which is all that is left of it in a CSV.
 _VIEWS: list[tuple[Sequence[str], Callable[[pd.DataFrame], View]]] = [
-    (COLUMNS, lambda table: results_view(Table.of(table))),
+    (
+        COLUMNS,
+        lambda table: results_view(Table.of(table.reset_index(drop=not all(table.index.names)))),
+    ),
     (("choice", "best", "always", "never", "worth", "taken", "verdict", "advice"), _choices),
     (("rank", "verdict", "edit", "results"), _shortlist),
     (verdicts := ("verdict", "target", "inputs", "wanted", "found"), partial(_columns, verdicts)),

@@ -183,7 +183,9 @@ def scale(
     """Label an axis with its unit, and show chances as percentages. Ticks stop at `most`."""
     is_chance = unit == "chance"
     is_said = is_chance or f" {unit} ".lower() in f" {label} ".lower() or not unit
-    width = 34 if isinstance(axis, YAxis) or is_narrow() else 60
+    grid = axis.axes.get_gridspec()
+    across = grid.ncols if grid else 1
+    width = 34 if isinstance(axis, YAxis) or is_narrow() else min(60, 64 // across)
     axis.set_label_text("\n".join(wrapped(label if is_said else f"{label} ({unit})", width, 3)))
     if axis.isDefault_majloc:
         axis.set_major_locator(_Ticks(is_whole, most))

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sized
 from itertools import islice
+from typing import TypeGuard
 
 from analysis.catalogue.limits import MAX_VALUES
 from sims.values import InputError, fraction, quoted
@@ -20,7 +21,7 @@ def expand(given: object) -> list[object]:
                 "or 0.05."
             )
         items: Iterable[object] = _split(given)
-    elif isinstance(given, Iterable) and not isinstance(given, Mapping | bytes):
+    elif _is_several(given):
         items = islice(given, MAX_VALUES + 1)
     else:
         return [given]
@@ -32,6 +33,12 @@ def expand(given: object) -> list[object]:
     if not values:
         raise InputError("needs at least one value.")
     return values
+
+
+def _is_several(given: object) -> TypeGuard[Iterable[object]]:
+    """NumPy's array of no dimensions is one value, though it passes for an iterable."""
+    is_single = isinstance(given, str | bytes | Mapping) or getattr(given, "ndim", 1) == 0
+    return isinstance(given, Iterable) and not is_single
 
 
 def _split(text: str) -> list[str]:
@@ -48,8 +55,7 @@ def _split(text: str) -> list[str]:
 
 def paths(given: object) -> list[object]:
     """One file or several. Commas and dots in a path are part of it."""
-    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    found = list(islice(given, MAX_VALUES + 1)) if is_list else [given]  # type: ignore[call-overload]
+    found = list(islice(given, MAX_VALUES + 1)) if _is_several(given) else [given]
     if len(found) > MAX_VALUES:
         raise InputError(_TOO_MANY)
     return found or [None]

@@ -61,7 +61,7 @@ def distinct(table: AnyTable, columns: Sequence[str]) -> int:
 
 def input_columns(table: AnyTable) -> list[str]:
     columns: list[Any] = list(table)
-    return [name for name in columns[1 : columns.index("metric")] if name != "value"]
+    return [name for name in columns[: columns.index("metric")] if name not in ("study", "value")]
 
 
 def varying(table: AnyTable) -> list[str]:

@@ -88,7 +88,8 @@ def voyage_key(typed: Key, known: Mapping[Key, Any]) -> Key | None:
     if typed in known or find(typed[0], _groups()):
         return None
     is_written = any(len(key) == 2 and like(typed, [key]) == key for key in known)
-    return None if is_written else voyages.spell(typed)
+    lacks_its_group = not typed[1:] and find(typed[0], (key[-1] for key in known if key[1:]))
+    return None if is_written or lacks_its_group else voyages.spell(typed)
 
 
 def like(key: Key, others: Iterable[Key]) -> Key:

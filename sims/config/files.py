@@ -14,6 +14,8 @@ MAX_FILE_BYTES = 5_000_000
 
 
 def read_bytes(path: FilePath) -> bytes:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError("must be the path of a file.")
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)

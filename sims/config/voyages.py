@@ -63,7 +63,7 @@ class VoyageFile:
                 table = table[parent]
             table[last] = value
             *_, (name, _, section) = self._steps(key)
-            if is_unset(value) and type(section).model_fields[name].default is None:
+            if is_unset(value) and type(section).model_fields[name].default in (None, ()):
                 del table[last]
         return _read(self.path, tables)
 
@@ -98,15 +98,16 @@ def set_up(rules: Any, *, file: VoyageFile) -> Any:
 
 def spell(key: Key) -> Key | None:
     """A key as voyages spell it, or None if it is like no key of any game's voyages."""
-    patterns = _patterns()
+    patterns, typed_bare = _patterns(), list(map(bare, key))
     for pattern in patterns:
         if len(pattern) == len(key):
             pairs = zip(pattern, key, strict=True)
             spelled = tuple(typed.strip() if ours == _ANY_ENTRY else ours for ours, typed in pairs)
-            if list(map(bare, spelled)) == list(map(bare, key)):
+            if list(map(bare, spelled)) == typed_bare:
                 return spelled
     akin = [".".join(pattern) for pattern in patterns if bare(pattern[0]) == bare(key[0])]
-    if closest := nearest(".".join(key), akin, 0.75):
+    ending_so = (".".join(pattern) for pattern in patterns if [bare(pattern[-1])] == typed_bare)
+    if closest := nearest(".".join(key), akin, 0.75) or next(ending_so, None):
         entry = key[1] if len(key) > 2 else "1"
         meant = closest.replace(f".{_ANY_ENTRY}.", f".{entry}.")
         raise InputError(f"unknown voyage key {quoted('.'.join(key))}. Did you mean '{meant}'?")

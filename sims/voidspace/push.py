@@ -76,7 +76,7 @@ def set_up(
                 "push", rules.d100, rules.push, house, skill, 0 if npc else helpers, helper_skill
             ),
             ship_rating,
-            rating.tactical_speed(rules, ship_rating, maneuverability, rigging_breaks),
+            max(0, rating.tactical_speed(rules, ship_rating, maneuverability, rigging_breaks)),
             rating.free_turns(maneuverability, extra_turns),
             rules.tactical.turn_degrees,
         )

@@ -9,7 +9,7 @@ from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process
 from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House
-from sims.values import InputError
+from sims.values import InputError, as_typed
 from sims.voidspace.effort import Effort
 from sims.voidspace.moments import PUSH
 from sims.voidspace.push import Push
@@ -81,7 +81,9 @@ def set_up(
     round_limit: int | None,
 ) -> Process:
     if gap >= escape_gap:
-        raise InputError(f"gap: must be less than escape-gap ({escape_gap}), not {gap}.")
+        raise InputError(
+            f"gap: must be less than {as_typed('escape_gap')} ({escape_gap}), not {gap}."
+        )
     house = House.of(rules.house_rules, PUSH)
     shared = rules.d100, rules.push, house
     runner = Effort("runner", *shared, runner_skill, runner_helpers, runner_skill)

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from sims.values import InputError
+from sims.values import InputError, as_typed
 from sims.voidspace.rules import VoidspaceRules
 
 
@@ -10,8 +10,8 @@ def ship_rating(rules: VoidspaceRules, navigator_level: int, helm: str) -> int:
     if navigator_level not in rules.ship_rating:
         levels = ", ".join(map(str, sorted(rules.ship_rating)))
         raise InputError(
-            f"navigator-level: the Ship Rating table has levels {levels}, not {navigator_level}. "
-            f"A variant can add one under [ship_rating.{navigator_level}]."
+            f"{as_typed('navigator_level')}: the Ship Rating table has levels {levels}, "
+            f"not {navigator_level}. A variant can add one under [ship_rating.{navigator_level}]."
         )
     rating: int = getattr(rules.ship_rating[navigator_level], helm)
     return rating
@@ -20,8 +20,9 @@ def ship_rating(rules: VoidspaceRules, navigator_level: int, helm: str) -> int:
 def tactical_speed(
     rules: VoidspaceRules, rating: int, maneuverability: int, rigging_breaks: int
 ) -> int:
+    """It may come out under 0."""
     speed = rating + maneuverability // rules.tactical.maneuverability_divisor
-    return max(0, speed - rigging_breaks * rules.tactical.rigging_penalty)
+    return speed - rigging_breaks * rules.tactical.rigging_penalty
 
 
 def free_turns(maneuverability: int, extra_turns: int) -> int:

@@ -15,6 +15,12 @@ if TYPE_CHECKING:
 
 
 def on_push(rules: Rules, inputs: Inputs) -> Iterator[str]:
+    from sims.voidspace.rating import ship_rating, tactical_speed
+
+    rating = ship_rating(rules, inputs["navigator_level"], inputs["helm"])
+    speed = tactical_speed(rules, rating, inputs["maneuverability"], inputs["rigging_breaks"])
+    if speed < 0:
+        yield f"Tactical Speed would be {speed} before the push, which counts as 0."
     if inputs["npc"]:
         yield from idle(inputs, "on an NPC crew, which rolls once", helpers=0, helper_skill=None)
     elif not inputs["helpers"]:

@@ -167,6 +167,15 @@ def test_on_a_phone_panels_are_stacked_and_no_words_fall_off():
         assert 0 <= words.get_window_extent().x0 < words.get_window_extent().x1 <= picture.bbox.x1
 
 
+def test_the_label_under_a_narrow_panel_stays_on_the_picture():
+    table = analysis.voyage(
+        analysis.example("lone-crossing"), vary={"ship.rest_when": "never,exhaustion >= 2"}, **QUICK
+    )
+    picture = analysis.plot(table, ["dead", "days_out"])
+    picture.draw_without_rendering()
+    assert picture.axes[-1].xaxis.label.get_window_extent().x1 <= picture.bbox.x1
+
+
 def test_the_picture_is_of_a_metric_that_the_sweep_moves():
     assert picture_of(analysis.roll(dc="5..15", **QUICK)).axes[0].get_ylabel().startswith("Chance")
     assert (

@@ -3,10 +3,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 import analysis
+from analysis.catalogue.wording import supported
 from analysis.display.naming import rules_used
 from analysis.display.results import results_view
 from analysis.display.views import View, as_markdown, markdown_paragraph
 from analysis.running.table import Table
+from tests.support import house_rule
 
 QUICK = {"trials": 1_000, "workers": 1}
 PARTY = pd.DataFrame({"my_name": ["old_Tom", "=Ann"], "con save": [0, 2], "days": 9})
@@ -120,12 +122,32 @@ def test_the_caption_names_only_the_written_rules_that_count():
     def mechanic(dc):
         return {"numbers": {"dc": dc}, "metrics": {"hit": "chance"}, "rule": "hit = 1d20 >= dc"}
 
-    edits = {"mechanics.shot": mechanic(5), "mechanics.stab": mechanic(7)}
+    edits = {"mechanics.shot": mechanic(5), "mechanics.stab": mechanic(7), "lock.dc": 3}
+    edits |= house_rule("lock", "total += 1")
     caption = analysis.show(analysis.ask("stab", set=edits, **QUICK)).caption
     assert caption.endswith("Rules: default; stab.dc=7.")
     label = "Ours; house_rules.a=text#1f; house_rules.b=text#2e; a.enabled=true; a.n=1; b.n=2"
     said = rules_used([f"{label}; b.enabled=false"])
     assert said == "Rules: Ours; house rules a and b (off); a.n=1."
+
+
+def test_a_note_on_a_few_scenarios_names_them():
+    view = analysis.show(analysis.fold(folds=[1, 2.5], **QUICK))
+    assert view.notes == ["A part fold counts as a whole one, which makes 3. (folds: 2.5)"]
+    view = analysis.show(analysis.fold(folds=2.5, helm="minor,major", **QUICK))
+    assert view.notes == ["A part fold counts as a whole one, which makes 3."]
+
+
+@pytest.mark.parametrize(
+    "reshaped", [lambda table: table.set_index("bonus"), lambda table: table.drop(columns="study")]
+)
+def test_reshaped_results_keep_their_inputs(reshaped):
+    view = analysis.show(reshaped(analysis.lock(bonus=[1, 2], **QUICK)))
+    assert list(map(int, column(view, "bonus"))) == [1, 2]
+
+
+def test_no_figure_is_minus_nothing():
+    assert supported(-0.3, 5, "") == "0"
 
 
 def test_a_choice_is_shown_with_what_was_asked_and_a_habit_that_never_ends():

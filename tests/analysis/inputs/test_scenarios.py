@@ -25,6 +25,7 @@ def asked(study, set=None, vary=None, **inputs):
         ("patrol", {"licence": "none", "deception_bonus": 3}, "without a fake licence"),
         ("push", {"npc": True, "helpers": 2}, "helpers has no effect on an NPC crew"),
         ("push", {"helper_skill": 70}, "with no helpers"),
+        ("push", {"rigging_breaks": 50}, "before the push, which counts as 0"),
         ("fold", {"folds": 2.5}, "which makes 3"),
     ],
 )
@@ -70,6 +71,33 @@ def test_rules_can_be_given_as_text():
     assert as_text.equals(as_dict)
     with pytest.raises(InputError, match='set: must be a dict, or text like "KEY=3"'):
         analysis.lock(set=12)
+
+
+def test_numpys_and_pandas_values_mean_what_they_stand_for():
+    thirds = asked("navigation", vary={"navigation.days_lost": np.linspace(0, 1, 4)})
+    assert [each.cells["navigation.days_lost"] for each in thirds] == [0, "1/3", "2/3", 1]
+    (one,) = asked("fatigue", days=np.array(9), rest_every=np.nan)
+    assert (one.cells["days"], one.cells["rest_every"]) == (9, None)
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"rules": {"lock.dc": 3}}, "a dict of changes as set="),
+        ({"rules": 5}, "must be the path of a file"),
+        ({"set": "hull=3"}, "Did you mean 'ship.hull'"),
+        ({"set": "parsecs=3"}, "Did you mean 'fold.parsecs'"),
+    ],
+)
+def test_a_change_in_the_wrong_place_is_told_the_right_one(given, words):
+    with pytest.raises(InputError, match=words):
+        analysis.lock(**given)
+
+
+def test_none_empties_a_voyages_list():
+    edits = {f"legs.{leg}.hazards": "none" for leg in (1, 2, 3)}
+    calm = analysis.voyage(analysis.example("honest-hauler"), set=edits, **QUICK)
+    assert rows(calm)["hull_damage"].exact == 0
 
 
 def test_numpys_ranges_of_decimals_mean_what_they_print():

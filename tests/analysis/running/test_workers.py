@@ -87,7 +87,8 @@ def test_the_same_bytes_on_any_workers_or_executor(name, dask, monkeypatch):
         monkeypatch.setattr(f"analysis.running.workers.{eager}", 0)
     ask, before = QUESTIONS[name], jobs_done(dask)
     alone = csv_text(ask(workers=1))
-    assert csv_text(ask(workers=2)) == csv_text(ask(workers=3)) == alone
+    # A new number of workers means new processes, so it changes only once.
+    assert csv_text(ask(workers=3 if name == "long run" else 2)) == alone
     assert csv_text(ask(executor=dask.get_executor(pure=False))) == alone
     assert jobs_done(dask) > before + 1
     with ThreadPoolExecutor(2) as threads:

@@ -7,9 +7,9 @@ from itertools import product
 
 import numpy as np
 import pytest
-from analysis.games.voidspace.report.rulebook import _void_speeds
 from pytest import approx
 
+from analysis.games.voidspace.report.rulebook import _void_speeds
 from sims import InputError, load_rules
 from sims.voidspace.grades import GRADES, grade
 from tests.support import exact, process
@@ -133,7 +133,7 @@ def test_an_even_race_is_even_and_helpers_tilt_it():
         exact("race", chaser_helpers=3)["caught"]
     )
     assert exact("race", runner_helpers=3)["escaped"] > 0.5
-    with pytest.raises(InputError, match="less than escape-gap"):
+    with pytest.raises(InputError, match="less than escape_gap"):
         process("race", gap=10)
 
 
