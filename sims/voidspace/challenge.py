@@ -15,7 +15,7 @@ from sims.engine.script import Varied
 from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House, Occasion
 from sims.values import InputError, titled
-from sims.voidspace.crew import Crew, crew_of, read_crew  # noqa: F401
+from sims.voidspace.crew import Crew, crew_of
 from sims.voidspace.grades import GRADES, PERCENTILE, SUCCESS, grade
 from sims.voidspace.moments import CHALLENGE
 from sims.voidspace.rules import D100, ChallengeRules, D100Rules, VoidspaceRules
