@@ -188,7 +188,7 @@ def value_of(
         is_decided = target is not None and _verdict(found, target) is not Verdict.UNDECIDED
         return is_decided and found.ci_low < found.ci_high
 
-    model = Model(process)
+    model = Model(process, sampling.trials)
     drawn = sample(model.sample, model.block, sampling, workers, is_clear if target else None)
     return sampled(metric, drawn, _CONFIDENCE)
 

@@ -13,9 +13,10 @@ from analysis.running.exact import exact_in, rounded
 from analysis.running.progress import stage
 from analysis.running.sampling import PILOT, Sampling, sample
 from analysis.running.workers import Workers
+from sims.engine.budget import NEGLIGIBLE
 from sims.engine.model import Model
 from sims.engine.outcomes import Histogram, Sample
-from sims.engine.solve import NEGLIGIBLE, Solution
+from sims.engine.solve import Solution
 
 NAN = math.nan
 
@@ -41,7 +42,7 @@ def estimate_all(
 ) -> list[Estimate]:
     """An estimate for each metric, or for each value of the metric named by `distribution`."""
     with stage("Working out the odds"):
-        model = Model(scenario.process)
+        model = Model(scenario.process, sampling.trials)
         solution = model.solve()
 
     def is_precise(drawn: Sample) -> bool:

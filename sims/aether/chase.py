@@ -1,6 +1,6 @@
 """A chase: contested piloting checks move the ships between bands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from types import MappingProxyType
 
@@ -65,8 +65,12 @@ class Chase(Process):
     def limit(self) -> int | None:
         return self.round_limit
 
+    @property
+    def archetype(self) -> "Chase | None":
+        return replace(self, first_band=0) if self._is_plain else None
+
     def run(self, crowd: Crowd) -> None:
-        if not (self.is_brief or self.house.rules):
+        if self._is_plain:
             crowd.other_starts = {"band": np.arange(len(self.rules.bands))}
         crowd.repeat(
             lambda state: ~self.is_over(state), self._round, self.limit, is_brief=self.is_brief
@@ -147,6 +151,10 @@ class Chase(Process):
             how = "The chaser wins: it" if is_plain else "It"
             words = f"{how} closes to {titled(rules.bands[now])}."
         return f"{GOES_ON} {words}"
+
+    @property
+    def _is_plain(self) -> bool:
+        return not (self.is_brief or self.house.rules)
 
     @cached_property
     def _checks(self) -> list[Check]:

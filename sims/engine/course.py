@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from sims.arrays import Floats, Ints, distinct_rows
 from sims.engine.budget import NEGLIGIBLE, Budget, TooLarge
 from sims.engine.chain import Chain, send
 from sims.engine.flow import END, Flow, Part
-from sims.engine.mechanic import Process
+from sims.engine.mechanic import Process, script_of
 from sims.engine.outcomes import metrics_at
 from sims.engine.script import Script
 from sims.engine.state import FATE, Fate, take
@@ -88,6 +88,11 @@ class Course:
 
 def chart(process: Process, script: Script) -> Course:
     """With the script's logs if there is room for them, and otherwise without."""
+    if process.archetype:
+        flow, stage = shared_stage(process.archetype)
+        is_ours = [starts == script.start[name] for name, starts in script.other_starts.items()]
+        entry = 1 + np.logical_and.reduce(is_ours).nonzero()[0]
+        return chart_flow(process, flow, Budget(), replace(stage, entry=entry))
     ending = partial(metrics_at, process)
     if script.logs:
         with suppress(TooLarge):
@@ -95,11 +100,17 @@ def chart(process: Process, script: Script) -> Course:
     return chart_flow(process, Flow(script, ending, dropped=script.logs), Budget())
 
 
-def chart_flow(process: Process, flow: Flow, budget: Budget) -> Course:
+@lru_cache(maxsize=32)
+def shared_stage(archetype: Process) -> tuple[Flow, Stage]:
+    flow = Flow(script_of(archetype), partial(metrics_at, archetype))
+    return flow, stage_of(flow, flow.parts()[0], departure(flow), Budget())
+
+
+def chart_flow(process: Process, flow: Flow, budget: Budget, only: Stage | None = None) -> Course:
     """Each stage starts from where the last can leave a trial, so it is solved before the next."""
     course, arrivals, ended = blank_course(flow), departure(flow), []
     for part in flow.parts():
-        stage = stage_of(flow, part, arrivals, budget)
+        stage = only or stage_of(flow, part, arrivals, budget)
         try:
             states, groups, stopped, steps = cross(process, course, stage, arrivals)
         except TooLarge as refusal:
@@ -176,7 +187,8 @@ def cross(
             raise InputError(place.fault)
     states, groups = last.nonzero()
     chance = last[states, groups]
-    if course.horizon is None and course.tallies and process.results_are_linear:
+    is_shared = course.tallies and len(chance) > 1 and process.results_are_linear
+    if course.horizon is None and is_shared:
         totals = np.zeros((len(course.tallies), len(chance)))
         for total, carried, gains in zip(totals, brought, moves.gains, strict=True):
             if len(some := gains.nonzero()[0]) or carried.any():

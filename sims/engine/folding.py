@@ -6,27 +6,26 @@ from sims.arrays import Bools, Ints, spread
 from sims.engine.moves import Moves, merged
 
 MAX_STEPS_PER_DRAW = 8
-_MAX_MOVES = 500_000
 _UNDRAWABLE = 1e-18
 
 
-def whole_steps(moves: Moves, begins: Bools) -> Moves:
-    """Carry each move on to a state that `begins` a step, as far as the budget allows.
+def whole_steps(moves: Moves, begins: Bools, most: int) -> Moves:
+    """Carry each move on to a state that `begins` a step, as far as `most` moves allow.
 
     Each round doubles how far a move may reach, so a loop within a step soon fades to nothing.
     """
     while (inner := ~begins[moves.target]).any():
-        if (further := _extended(moves, inner)) is None:
+        if (further := _extended(moves, inner, most)) is None:
             break
         moves = further
     return moves
 
 
-def several_steps(moves: Moves) -> tuple[Moves, int]:
+def several_steps(moves: Moves, most: int) -> tuple[Moves, int]:
     """The moves folded as far as is allowed and worth while, and how many each now covers."""
     steps = 1
     while steps < MAX_STEPS_PER_DRAW:
-        if (further := _extended(moves, np.ones(len(moves.target), bool))) is None:
+        if (further := _extended(moves, np.ones(len(moves.target), bool), most)) is None:
             break
         moves, steps = further, 2 * steps
     return moves, steps
@@ -41,10 +40,10 @@ def renumbered(moves: Moves, states: Ints) -> tuple[Moves, Ints]:
     return Moves(moves.counts[states], target, moves.gains[:, move], moves.chance[move]), numbers
 
 
-def _extended(moves: Moves, chosen: Bools) -> Moves | None:
+def _extended(moves: Moves, chosen: Bools, most: int) -> Moves | None:
     """With each chosen move followed by one more."""
     counts = np.where(chosen, moves.counts[moves.target], 1)
-    if counts.sum() > _MAX_MOVES:
+    if counts.sum() > most:
         return None
     second, first = spread(moves.firsts[moves.target], counts)
     goes_on = chosen[first]

@@ -46,6 +46,14 @@ class Process(ABC):
         return False
 
     @property
+    def archetype(self) -> "Process | None":
+        """A process that differs only in its start, and has this start among its `other_starts`.
+
+        All that have the same archetype share its table.
+        """
+        return None
+
+    @property
     def extra_units(self) -> Mapping[str, str]:
         """The units of metrics that a designer's rules add to those of the study."""
         return {}

@@ -26,11 +26,12 @@ _samplers: dict[uuid.UUID, Sampler] = {}
 class Model:
     """A process with its tables, if it is small enough to have them.
 
-    Under best play the trials are played with real dice, so that they check the solver.
+    Under best play the trials are played with real dice, so that they check the solver. It is
+    quicker to make if it is told that it will be asked for few `trials`.
     """
 
-    def __init__(self, process: Process) -> None:
-        self.process = process
+    def __init__(self, process: Process, trials: float = 1e9) -> None:
+        self.process, self._trials = process, trials
         self._course: Course | None = None
         self._why_not, self._is_sampled, self._key = "", False, uuid.uuid4()
         script = script_of(process)
@@ -64,7 +65,7 @@ class Model:
         if self._course and self._is_sampled:
             if (sampler := _samplers.get(self._key)) is None:
                 _samplers.clear()
-                sampler = _samplers[self._key] = Sampler(self.process, self._course)
+                sampler = _samplers[self._key] = Sampler(self.process, self._course, self._trials)
             run = sampler.sample
         return reduce(add, (run(seed, block) for block in pieces(trials, self.block)))
 

@@ -14,6 +14,8 @@ from sims.engine.state import FATE, Fate, take
 from sims.engine.track import Track
 
 BLOCK = 524_288
+_DRAWS_WORTH_A_MOVE = 50
+_ROOM = 5_000, 500_000
 
 
 class _Handover:
@@ -34,9 +36,13 @@ class _Handover:
 
 
 class Sampler:
-    def __init__(self, process: Process, course: Course) -> None:
+    """It prepares as much as so many `trials` will repay."""
+
+    def __init__(self, process: Process, course: Course, trials: float) -> None:
         self._process, self._tallies, stages = process, course.tallies, course.stages
-        self._tracks = [Track(stage, course.horizon, len(stages) > 1) for stage in stages]
+        draws = trials * course.steps if course.ends else np.inf
+        room = int(np.clip(draws / _DRAWS_WORTH_A_MOVE / len(stages), *_ROOM))
+        self._tracks = [Track(stage, course.horizon, len(stages) > 1, room) for stage in stages]
         pairs = list(zip(stages, self._tracks, strict=True))
         ends = [_ends_of(stage, track, course) for stage, track in pairs]
         columns = {name: np.concatenate([end[name] for end in ends]) for name in ends[0]}

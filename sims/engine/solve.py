@@ -7,14 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sims.arrays import Floats, Ints
-from sims.engine.budget import NEGLIGIBLE, TooLarge
+from sims.engine.budget import TooLarge
 from sims.engine.course import Course, is_cut
 from sims.engine.mechanic import Process
 from sims.engine.outcomes import Histogram, Values, measure, tallies_read
 from sims.engine.state import FATE, Fate
 from sims.engine.totals import ends_with_totals
-
-__all__ = ["NEGLIGIBLE", "Linear", "Solution", "distribution", "solve"]
 
 
 @dataclass(frozen=True)

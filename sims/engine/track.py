@@ -30,13 +30,17 @@ class Track:
     """A trial's position is its state times the number of groups, plus its group.
 
     `finals` are the table's states in which a trial may be left. Here they are numbered first.
+    Folding may make as many moves as there is `room` for.
     """
 
-    def __init__(self, stage: Stage, horizon: int | None, is_one_of_many: bool) -> None:
+    def __init__(self, stage: Stage, horizon: int | None, is_one_of_many: bool, room: int) -> None:
         table, self.groups = stage.table, stage.groups
         moves, is_final = table.moves, np.ones(table.size, bool)
         if horizon is None:
-            moves, is_final = whole_steps(moves, table.begins_step | table.stopped), table.stopped
+            moves, is_final = (
+                whole_steps(moves, table.begins_step | table.stopped, room),
+                table.stopped,
+            )
         self.finals = is_final.nonzero()[0]
         is_used = np.zeros(table.size, bool)
         is_used[moves.target] = is_used[table.starts.target] = True
@@ -46,7 +50,7 @@ class Track:
         self.first_states = numbers[table.starts.target][stage.entry]
         self.first_positions = self.first_states * stage.groups + stage.group
         self.first_gains = table.starts.gains[:, stage.entry]
-        folded, steps = several_steps(moves)
+        folded, steps = several_steps(moves, room)
         self.steps = MAX_SAMPLED_STEPS if horizon is None else horizon
         if is_one_of_many:  # Its digits must leave room for those of the others.
             self.steps = steps * _draws_enough(folded, self._stopped, MAX_SAMPLED_STEPS // steps)

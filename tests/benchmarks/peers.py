@@ -8,7 +8,10 @@ from pathlib import Path
 import numpy as np
 
 import analysis
+from analysis.catalogue.register import study_named
+from analysis.inputs.scenarios import scenarios_of
 from sims import load_rules
+from sims.engine.course import shared_stage
 from sims.engine.model import Model
 from sims.engine.policy import policy_of
 from tests.benchmarks import storm_baselines
@@ -17,7 +20,7 @@ from tests.benchmarks.timing import on_one_core
 from tests.benchmarks.voyage_baselines import VOYAGES
 from tests.sims import by_icepool
 from tests.sims.language.written import TABLES, from_table, playing
-from tests.support import exact, house_rule, rows
+from tests.support import house_rule, rows
 
 WRITTEN = Path(__file__).with_name("written.toml")
 STUDIES = {
@@ -67,9 +70,9 @@ def written():
         "written as a mechanic": partial(analysis.ask, "pursuit", rules=load_rules(WRITTEN)),
         "with the daring house rule": partial(analysis.chase, rules=load_rules(set=daring)),
     }
-    ours, theirs, housed = (ask(trials=1)["exact"][:4] for ask in sides.values())
-    assert np.allclose(ours, theirs)
-    assert np.isclose(housed[0], 0.351954352)
+    ours, theirs, housed = (rows(ask(trials=1)) for ask in sides.values())
+    assert all(np.isclose(ours[name].exact, theirs[name].exact) for name in ("escaped", "rounds"))
+    assert np.isclose(housed["escaped"].exact, 0.351954352)
     seconds = on_one_core(*(partial(ask, trials=TRIALS, workers=1) for ask in sides.values()))
     for name, each in zip(sides, seconds, strict=True):
         yield name, f"{TRIALS / each / 1e6:.0f}", f"{seconds[0] / each:.2f}×"
@@ -78,33 +81,35 @@ def written():
 def sweeps():
     """Milliseconds for a sweep of exact answers"""
     yield "Sweep", "icepool", "helmsim", "Against icepool"
+    bands = ["close", "near", "far"]
     asked = {
         "63 chases": (
-            list(product(range(-10, 11), range(3))),
-            by_icepool.chase,
-            lambda edge, band: exact(
-                "chase", runner_bonus=edge, start=["close", "near", "far"][band]
-            )["escaped"],
+            lambda edge, band: by_icepool.chase(edge, bands.index(band)),
+            ("chase", "escaped", {"runner_bonus": range(-10, 11), "start": bands}),
         ),
         "81 helm streaks": (
-            list(product(range(4, 13), range(9))),
             lambda days, save: by_icepool.fatigue(days, save).mean(),
-            lambda days, save: exact("fatigue", days=days, con_save=save)["exhaustion"],
+            ("fatigue", "exhaustion", {"days": range(4, 13), "con_save": range(9)}),
         ),
         "60 trips off the lanes": (
-            list(product([1, 3, 4, 6, 9, 12], range(10))),
             lambda days, bonus: by_icepool.navigation(days, bonus).mean() / 2,
-            lambda days, bonus: exact("navigation", lane_days=days, nav_bonus=bonus)["days"],
+            ("navigation", "days", {"lane_days": [1, 3, 4, 6, 9, 12], "nav_bonus": range(10)}),
         ),
     }
 
-    def answers(side, cases):
-        return [float(side(*case)) for case in cases]
+    def theirs(answer, inputs):
+        return [float(answer(*case)) for case in product(*inputs.values())]
+
+    def ours(study, metric, inputs):
+        shared_stage.cache_clear()
+        scenarios = scenarios_of(study_named(study), inputs, load_rules())
+        return [Model(each.process).solve().means[metric] for each in scenarios]
 
     totals = np.zeros(2)
-    for name, (cases, *sides) in asked.items():
-        assert np.allclose(*(answers(side, cases) for side in sides), rtol=1e-9)
-        seconds = on_one_core(*(partial(answers, side, cases) for side in sides))
+    for name, (answer, question) in asked.items():
+        sides = partial(theirs, answer, question[-1]), partial(ours, *question)
+        assert np.allclose(*(side() for side in sides), rtol=1e-9)
+        seconds = on_one_core(*sides)
         totals += seconds
         yield name, *(f"{1e3 * each:.0f}" for each in seconds), f"{seconds[0] / seconds[1]:.1f}×"
     yield "all", *(f"{1e3 * each:.0f}" for each in totals), f"{totals[0] / totals[1]:.1f}×"
