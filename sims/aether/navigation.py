@@ -1,7 +1,7 @@
 """A passage from one port to another: daily checks off the lanes, and the time they cost."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from types import MappingProxyType
 from typing import Any
@@ -21,6 +21,7 @@ from sims.values import InputError
 
 # Time is counted in ticks. With this many to a day, thirds, sevenths and thousandths are whole.
 DAY = 504_000
+_STRIDES_SHARED = 48  # Shorter trips share the table of one this long.
 _HOPELESS_FAILURES = 300
 
 
@@ -74,13 +75,11 @@ class Passage:
         return {"left": self.planned, "checks": checks, "#lost": 0}
 
     @property
-    def times_left(self) -> Ints:
-        """Those that a ship will pass through, where they are few and nothing else matters."""
-        step = math.gcd(self.planned, DAY, self._loss)
+    def stride(self) -> int:
+        """What every time left is a multiple of, if those are few and nothing else matters."""
+        stride = math.gcd(self.planned, DAY, self._loss)
         is_plain = self.check and self.rules.added_days_roll and not self.house.rules
-        return (
-            np.arange(step, self.planned, step) if is_plain and step >= DAY // 4 else np.arange(0)
-        )
+        return stride if is_plain and stride >= DAY // 4 and self._loss <= DAY else 0
 
     def navigate(self, crowd: Crowd) -> None:
         """The day's check, if one is due. Its telling carries on the caller's line."""
@@ -147,8 +146,16 @@ class Navigation(Process):
     def start(self) -> dict[str, int]:
         return self.passage.start | {"late": 0}
 
+    @property
+    def archetype(self) -> "Navigation | None":
+        passage = self.passage
+        longest = replace(passage, planned=_STRIDES_SHARED * passage.stride)
+        is_within = 0 < passage.planned <= longest.planned and longest.stride == passage.stride
+        return Navigation(longest) if is_within else None
+
     def run(self, crowd: Crowd) -> None:
-        if len(left := self.passage.times_left):
+        if stride := self.passage.stride:
+            left = np.arange(self.passage.planned, 0, -stride)
             crowd.other_starts = {"left": np.tile(left, 2), "late": np.arange(2).repeat(len(left))}
         crowd.repeat(lambda state: ~self.is_over(state), self._day)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sims.arrays import Bools, Floats, Ints
 from sims.engine.budget import TooLarge
-from sims.engine.chain import Chain, Piece
+from sims.engine.chain import Piece
 from sims.engine.moves import Moves
 from sims.engine.table import Table
 
@@ -26,7 +26,7 @@ def best_values(table: Table, reward: Floats, final: Floats, least: float = 1) -
     noise by the size of the values, or by `least` if that is larger.
     """
     values, offered = np.zeros(table.size), table.offered
-    for piece in Chain(table.moves, table.stopped).pieces():
+    for piece in table.chain.pieces():
         choosing = offered[piece.states].nonzero()[0]
         declining = piece.owner.searchsorted(choosing)
         # A coin at each choice ends wherever any play does, and so does any strict improvement on

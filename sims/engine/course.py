@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
 from sims.arrays import Floats, Ints, distinct_rows
 from sims.engine.budget import NEGLIGIBLE, Budget, TooLarge
-from sims.engine.chain import Chain, send
+from sims.engine.chain import send
 from sims.engine.flow import END, Flow, Part
-from sims.engine.mechanic import Process, script_of
+from sims.engine.mechanic import Process
 from sims.engine.outcomes import metrics_at
 from sims.engine.script import Script
 from sims.engine.state import FATE, Fate, take
@@ -88,11 +88,6 @@ class Course:
 
 def chart(process: Process, script: Script) -> Course:
     """With the script's logs if there is room for them, and otherwise without."""
-    if process.archetype:
-        flow, stage = shared_stage(process.archetype)
-        is_ours = [starts == script.start[name] for name, starts in script.other_starts.items()]
-        entry = 1 + np.logical_and.reduce(is_ours).nonzero()[0]
-        return chart_flow(process, flow, Budget(), replace(stage, entry=entry))
     ending = partial(metrics_at, process)
     if script.logs:
         with suppress(TooLarge):
@@ -100,14 +95,11 @@ def chart(process: Process, script: Script) -> Course:
     return chart_flow(process, Flow(script, ending, dropped=script.logs), Budget())
 
 
-@lru_cache(maxsize=32)
-def shared_stage(archetype: Process) -> tuple[Flow, Stage]:
-    flow = Flow(script_of(archetype), partial(metrics_at, archetype))
-    return flow, stage_of(flow, flow.parts()[0], departure(flow), Budget())
-
-
 def chart_flow(process: Process, flow: Flow, budget: Budget, only: Stage | None = None) -> Course:
-    """Each stage starts from where the last can leave a trial, so it is solved before the next."""
+    """Each stage starts from where the last can leave a trial, so it is solved before the next.
+
+    A flow's `only` stage may have been made already.
+    """
     course, arrivals, ended = blank_course(flow), departure(flow), []
     for part in flow.parts():
         stage = only or stage_of(flow, part, arrivals, budget)
@@ -177,8 +169,7 @@ def cross(
     start = np.zeros((table.size, stage.groups))
     np.add.at(start, (first, stage.group), arrivals.chance)
     if course.horizon is None:
-        chain = Chain(moves, table.stopped)
-        visits = chain.visits(start)
+        visits = table.chain.visits(start)
         last = visits * table.stopped[:, np.newaxis]
     else:
         visits, last = _advance(table, start, course.horizon)
@@ -196,7 +187,7 @@ def cross(
                 np.add.at(gained, (first, stage.group), carried)
                 weight = moves.chance[some] * gains[some]
                 send(gained, moves.target[some], weight, visits, moves.source[some])
-                total[:] = chain.visits(gained)[states, groups]
+                total[:] = table.chain.visits(gained)[states, groups]
     else:  # No result asks how a tally goes with the ending, so any sharing of its mean will do.
         traffic = visits.sum(axis=1).repeat(moves.counts) * moves.chance if course.tallies else 0
         means = brought.sum(axis=1) + (moves.gains * traffic).sum(axis=1)

@@ -7,6 +7,7 @@ from functools import partial, reduce
 from operator import add
 
 from sims.engine import play, sample
+from sims.engine.archetypes import chart_from
 from sims.engine.budget import TooLarge
 from sims.engine.course import Course, chart
 from sims.engine.mechanic import Process, script_of
@@ -34,17 +35,12 @@ class Model:
         self.process, self._trials = process, trials
         self._course: Course | None = None
         self._why_not, self._is_sampled, self._key = "", False, uuid.uuid4()
-        script = script_of(process)
-        has_choices = bool(script.choices)
         try:
-            course = self._course = (
-                policy_of(process).course if has_choices else chart(process, script)
-            )
+            course, has_choices = _charted(process)
         except TooLarge as refusal:
-            if has_choices:
-                raise too_large(refusal) from None
             self._why_not, self._block = str(refusal), play.BLOCK // 4
             return
+        self._course = course
         largest = max(stage.table.size for stage in course.stages)
         self._is_sampled = not (has_choices or course.unknown) and largest <= _MAX_SAMPLED_STATES
         self._block = sample.BLOCK if self._is_sampled else play.BLOCK
@@ -80,6 +76,18 @@ class Model:
             if self._course:
                 return distribution(self.process, self._course, name)
         return None
+
+
+def _charted(process: Process) -> tuple[Course, bool]:
+    """Its course, and whether that is under best play."""
+    if archetype := process.archetype:
+        return chart_from(archetype, process), False
+    if not (script := script_of(process)).choices:
+        return chart(process, script), False
+    try:
+        return policy_of(process).course, True
+    except TooLarge as refusal:
+        raise too_large(refusal) from None
 
 
 def pieces(trials: range, size: int) -> list[range]:

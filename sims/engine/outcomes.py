@@ -88,6 +88,10 @@ class Sample:
 
 
 def metrics_at(process: Process, end: State) -> dict[str, ArrayLike]:
+    return {**_counts(process, end), **process.results(end)}
+
+
+def _counts(process: Process, end: State) -> dict[str, ArrayLike]:
     divisors = process.divisors
     return {
         **{
@@ -96,14 +100,16 @@ def metrics_at(process: Process, end: State) -> dict[str, ArrayLike]:
             if not name.startswith("#") and "." not in name
         },
         "unresolved": ~process.is_over(end) | (end[FATE] != Fate.FINISHED),
-        **process.results(end),
     }
 
 
-def measure(process: Process, end: Mapping[str, Ints]) -> dict[str, Values]:
-    """Each metric's value for each row."""
-    rows = end[FATE].shape
-    found = {name: np.asarray(value) for name, value in metrics_at(process, State(end)).items()}
+def measure(
+    process: Process, end: Mapping[str, Ints], watched: Watched | None = None
+) -> dict[str, Values]:
+    """Each metric's value for each row. Results read the columns through `watched`, if given."""
+    rows, state = end[FATE].shape, State(end)
+    metrics = _counts(process, state) | dict(process.results(watched or state))
+    found = {name: np.asarray(value) for name, value in metrics.items()}
     return {
         name: values if values.shape == rows else np.broadcast_to(values, rows)
         for name, values in found.items()
@@ -122,7 +128,7 @@ def tallies_read(process: Process) -> list[str]:
 def sample_of(process: Process, end: Mapping[str, Ints], counts: Ints | None = None) -> Sample:
     """Finished trials, a row for each or for so many alike."""
     weights = None if counts is None else counts.astype(float)
-    fates = np.bincount(end[FATE], weights, len(Fate)).astype(int).tolist()
+    fates = np.bincount(end[FATE], weights, len(Fate.ALL)).astype(int).tolist()
     return Sample(
         histograms(process, end, weights), sum(fates), fates[Fate.ENDLESS], fates[Fate.CUT]
     )

@@ -138,10 +138,10 @@ class Players:
         if self._stops != stops:
             self.columns.write(_STOPPED, self.columns[FATE].copy())
 
-    def _stop(self, fate: Fate) -> None:
+    def _stop(self, fate: int) -> None:
         rows = len(self.columns.rows)
         self.columns.write(_STOPPED, np.ones(rows, int))
-        self.columns.write(FATE, np.full(rows, int(fate)))
+        self.columns.write(FATE, np.full(rows, fate))
         self._stops += 1
 
     def _unstopped(self) -> Bools:

@@ -9,7 +9,6 @@ import numpy as np
 from sims.arrays import Bools, Floats, Ints
 from sims.engine.best import Unbounded, best_takes, best_values, highest_chance, played
 from sims.engine.budget import NEGLIGIBLE, Budget, TooLarge
-from sims.engine.chain import Chain
 from sims.engine.choices import GOAL, Playing
 from sims.engine.course import (
     SHARE_FOR_LOGS,
@@ -167,7 +166,7 @@ class Policy:
         table = self._table_under(self._takes[:-1])
         start = np.zeros((table.size, 1))
         start[table.starts.target] = 1
-        return Chain(table.moves, table.stopped).visits(start)[:, 0]
+        return table.chain.visits(start)[:, 0]
 
     def _table_under(self, takes: Bools) -> Table:
         return with_endless(replace(self._table, moves=played(self._table, takes)))

@@ -102,7 +102,7 @@ def _ends_of(stage: Stage, track: Track, course: Course) -> dict[str, Ints]:
     """What a trial is left with at each final position, and last, if it is cut short."""
     states, groups = np.divmod(np.arange(len(track.finals) * stage.groups), stage.groups)
     states = track.finals[states]
-    cut = {**course.read, FATE: int(Fate.CUT)}
+    cut = {**course.read, FATE: Fate.CUT}
     goes_on = stage.table.exits[states]
     return {
         name: np.append(np.where(goes_on, cut[name], column), cut[name])

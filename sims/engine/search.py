@@ -86,7 +86,7 @@ class Search:
         if self.is_complete:
             self._batches.clear()  # They are as large as the table.
         final.take(moves.target, out=moves.target, mode="clip")
-        fate, places = np.full(self.found, int(Fate.OUT_OF_TURNS)), []
+        fate, places = np.full(self.found, Fate.OUT_OF_TURNS), []
         for number, held in self._holdings.items():
             point, states = points[number], final[held.ids[: held.index.count]]
             is_exit = number == self._part.exit

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -10,28 +11,35 @@ from sims.arrays import Floats, Ints
 from sims.engine.budget import TooLarge
 from sims.engine.course import Course, is_cut
 from sims.engine.mechanic import Process
-from sims.engine.outcomes import Histogram, Values, measure, tallies_read
-from sims.engine.state import FATE, Fate
+from sims.engine.outcomes import Histogram, Values, measure
+from sims.engine.state import FATE, Fate, Watched
 from sims.engine.totals import ends_with_totals
 
 
 @dataclass(frozen=True)
 class Solution:
-    """Exact means and distributions as far as they could be had, and `why_not` the rest."""
+    """Exact means and distributions as far as they could be had, and `why_not` the rest.
+
+    `endings` has a metric's value at each ending, and the chances of those.
+    """
 
     means: Mapping[str, float] = field(default_factory=dict)
-    histograms: Mapping[str, Histogram] = field(default_factory=dict)
+    endings: Mapping[str, tuple[Values, Floats]] = field(default_factory=dict)
     endless: float = 0.0
     why_not: str = ""
+
+    @cached_property
+    def histograms(self) -> dict[str, Histogram]:
+        return {name: Histogram.of(*ending) for name, ending in self.endings.items()}
 
 
 class Linear:
     """Each metric at some endings: its `base` with no tallies, and its `slopes` in each tally."""
 
     def __init__(self, process: Process, tallies: tuple[str, ...], end: dict[str, Ints]) -> None:
-        zeros = dict.fromkeys(tallies, np.zeros_like(end[FATE]))
-        self.read = [name for name in tallies_read(process) if name in tallies]
-        self.base = measure(process, end | zeros)
+        zeros = dict.fromkeys(tallies, np.zeros(len(end[FATE]), np.int64))
+        self.base = measure(process, end | zeros, watched := Watched(end | zeros))
+        self.read = [name for name in tallies if name in watched.read]
         self.slopes: dict[str, dict[str, Values]] = {name: {} for name in self.base}
         for tally in tallies:
             if tally in self.read and process.results_are_linear:
@@ -52,22 +60,22 @@ def solve(process: Process, course: Course) -> Solution:
     chance = course.ends.chance * (fate != Fate.CUT)
     linear = Linear(process, course.tallies, course.ends.columns)
     totals = dict(zip(course.tallies, course.ends.totals, strict=True))
-    means, found, why_not = {}, {}, ""
+    means, found, why_not = {}, dict[str, tuple[Values, Floats]](), ""
     endless = float(chance[fate == Fate.ENDLESS].sum())
     for name, base in linear.base.items():
         if slopes := linear.slopes[name]:
             gained = sum(float((slope * totals[tally]).sum()) for tally, slope in slopes.items())
             means[name] = _mean(base, chance, gained) + (_drift(course, slopes) if endless else 0)
         elif linear.holds:
-            found[name] = Histogram.of(base, chance)
+            found[name] = base, chance
     if not linear.holds:
         try:
-            found = _distributions(process, course, linear.read)
+            found = _endings(process, course, linear.read)
         except TooLarge as refusal:
             why_not = str(refusal)
         for name in set(course.tallies) - set(linear.read):
             found.pop(name, None)
-    means |= {name: histogram.mean for name, histogram in found.items()}
+    means |= {name: _mean(*ending) for name, ending in found.items()}
     for name in course.unknown:
         del means[name], found[name]
         why_not = "there are too many states to follow this too"
@@ -81,13 +89,15 @@ def distribution(process: Process, course: Course, name: str) -> Histogram | Non
     linear = Linear(process, course.tallies, course.ends.columns)
     if not (tallies := list(linear.slopes.get(name, ()))):
         return None
-    return _distributions(process, course, tallies)[name]
+    return Histogram.of(*_endings(process, course, tallies)[name])
 
 
-def _distributions(process: Process, course: Course, tallies: list[str]) -> dict[str, Histogram]:
+def _endings(
+    process: Process, course: Course, tallies: list[str]
+) -> dict[str, tuple[Values, Floats]]:
     end, chance = ends_with_totals(course, tallies)
     metrics = measure(process, dict.fromkeys(course.tallies, np.zeros_like(end[FATE])) | end)
-    return {name: Histogram.of(values, chance) for name, values in metrics.items()}
+    return {name: (values, chance) for name, values in metrics.items()}
 
 
 def _drift(course: Course, slopes: Mapping[str, Values]) -> float:
@@ -97,9 +107,8 @@ def _drift(course: Course, slopes: Mapping[str, Values]) -> float:
     return (math.inf if np.any(gains > 0) else 0) - (math.inf if np.any(gains < 0) else 0)
 
 
-def _mean(base: Values, chance: Floats, gained: float) -> float:
-    if base.dtype.kind == "f":
-        counts = ~np.isnan(base)
-        base, chance = base[counts], chance[counts]
+def _mean(base: Values, chance: Floats, gained: float = 0) -> float:
+    if base.dtype.kind == "f" and (lacking := np.isnan(base)).any():
+        base, chance = base[~lacking], chance[~lacking]
     total = float(chance.sum())
     return (float((base * chance).sum()) + gained) / total if total else np.nan

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from sims.arrays import Bools, Ints
+from sims.engine.chain import Chain
 from sims.engine.index import Index
 from sims.engine.moves import Moves
 from sims.engine.state import Fate
@@ -43,6 +44,13 @@ class Table:
     moves: Moves
     fate: Ints
     lingering: Ints
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in self.__dict__.items() if name != "chain"}
+
+    @cached_property
+    def chain(self) -> Chain:
+        return Chain(self.moves, self.stopped)
 
     @property
     def size(self) -> int:

@@ -8,7 +8,6 @@ import numpy as np
 from sims.arrays import Floats
 from sims.engine.best import highest_chance
 from sims.engine.budget import MAX_DEPTH, NEGLIGIBLE, Budget, TooLarge
-from sims.engine.chain import Chain
 from sims.engine.flow import Flow, Part
 from sims.engine.search import Columns, Search
 from sims.engine.state import Fate
@@ -47,7 +46,7 @@ def _chance_beyond(table: Table, chances: Floats) -> float:
     waiting &= table.fate == Fate.CUT
     start = np.bincount(table.starts.target, chances, table.size).astype(float)
     try:
-        visits = Chain(table.moves, table.stopped).visits(start[:, np.newaxis])
+        visits = table.chain.visits(start[:, np.newaxis])
         if (by_coin := float(visits[waiting].sum())) > _CUT or not table.offered.any():
             return by_coin
         return float((highest_chance(table, waiting) * start).sum())

@@ -61,7 +61,7 @@ def waiting():
     lines = {
         "helmsim --help": "--help",
         "one chase, saved as CSV": "chase --csv one.csv",
-        "8,000 rows of 16 distinct chases, saved as CSV": "chase --scenarios sheet.csv --csv all.csv",
+        "8,000 rows of 16 chases, saved as CSV": "chase --scenarios sheet.csv --csv all.csv",
         "tune, over 1,000 rule sets": f"tune targets.toml {knobs} --set fatigue.free_days=7",
         "the smuggler's run": f"voyage {SMUGGLER}",
     }
@@ -112,7 +112,8 @@ def largest():
         "pig --target 1000": 123.045802143,
     }.items():
         seconds, size = measured(f"ask {line} --rules {REFERENCE} --trials 1e4 --csv out.csv")
-        assert (exact := pd.read_csv("out.csv")["exact"][0]) == approx(answer, abs=1e-9)
+        exact = pd.read_csv("out.csv")["exact"][0]
+        assert exact == approx(answer, abs=1e-9)
         yield line, f"{exact:.9f}", f"{seconds:.1f}", f"{size:,.0f}"
 
 

@@ -11,7 +11,7 @@ import analysis
 from analysis.catalogue.register import study_named
 from analysis.inputs.scenarios import scenarios_of
 from sims import load_rules
-from sims.engine.course import shared_stage
+from sims.engine.archetypes import shared_stage
 from sims.engine.model import Model
 from sims.engine.policy import policy_of
 from tests.benchmarks import storm_baselines
