@@ -168,7 +168,7 @@ class _Builder(PoolBuilder[Expression]):
 def _shallow(value: Expression) -> Expression:
     """The value, unless it is so deep that walking it would overflow Python's stack."""
     level = [value]
-    for _ in range(MAX_DEPTH + 2):
+    for _ in range(MAX_DEPTH + 1):
         if not (level := [operand for part in level for operand in operands_of(part)]):
             return value
     raise InputError(f"it has over {MAX_DEPTH} operations in a row. Split it into several lines.")

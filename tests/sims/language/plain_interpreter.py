@@ -141,7 +141,7 @@ class _Trial:
                     raise AssertionError(ast.dump(statement))
 
 
-def every_ending(text, given, most=1_500):
+def every_ending(text, given, most=300):
     """Raises RefusedError if any trial would be refused."""
     block, paths, endings = ast.parse(as_python(text)).body, [()], []
     while paths:

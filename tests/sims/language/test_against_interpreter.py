@@ -82,7 +82,7 @@ def test_best_play_is_the_best_of_all_policies(batch):
             continue
         first = mechanic.choices[0]
         try:
-            endings = every_ending(text, GIVEN, most=300)
+            endings = every_ending(text, GIVEN)
             plays = {"best": {}, f"always:{first}": {first: 1}, f"never:{first}": {first: 0}}
             truth = {how: best_of_all_policies(endings, fixed) for how, fixed in plays.items()}
         except (RefusedError, TooManyPathsError):

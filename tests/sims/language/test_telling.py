@@ -22,6 +22,11 @@ def test_each_line_is_told_with_its_dice_and_what_changed():
     assert metrics["x"] == 6
 
 
+def test_a_repeat_says_how_many_turns_it_takes():
+    told = [retell(written(f"repeat {n}: x += 1").process(), 1, 0)[0][0] for n in (-1, 2)]
+    assert [line.rpartition(": ")[2] for line in told] == ["0 times.", "2 times."]
+
+
 def test_every_verdict_follows_from_its_roll():
     process = from_table("repairs", TABLES["repairs"]).process()
     for trial in range(20):
