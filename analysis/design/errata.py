@@ -77,7 +77,7 @@ def _of_rule(name: str, old: Mapping[str, Any] | None, new: Mapping[str, Any] | 
     numbers = [f"{number} is {value}" for number, value in new.get("numbers", {}).items()]
     opening = [
         "This rule now reads" if old else "A new rule",
-        f"on each {joined(list(moments))}" if moments else "",
+        f"for {joined(list(moments))}" if moments else "",
         f"where {joined(numbers)}" if numbers else "",
     ]
     return f"{captioned(name)}. {', '.join(filter(None, opening))}:\n{new['rule'].strip()}"

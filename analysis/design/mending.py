@@ -1,6 +1,6 @@
 """For each target that fails, the smallest edit that mends it; and all of those edits together."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -186,23 +186,24 @@ class _Mender:
                 return [case.scenario.process for case in cases] != processes
             return False
 
+        (unmoved,) = tried([Attempt({}, "", 0)], rules, [target], self.sampling, self.workers)
         numbers = {number.key: number for number in printed_numbers(rules)}
-        first = [each for number in numbers.values() for each in _steps(number, 1) if is_felt(each)]
-        unmoved, *stepped = tried(
-            [Attempt({}, "", 0), *first], rules, [target], self.sampling, self.workers
-        )
-        room = unmoved.worst[target.name].room
-        moving = {
-            key: None for it in stepped if it.worst[target.name].room != room for key in it.edits
-        }
-        attempts = [
-            it for key in moving for n in range(STEPS) for it in _steps(numbers[key], n + 1)
-        ]
-        counted = figure(len(moving), "printed numbers")
-        return [
-            unmoved,
-            *attempts,
-        ], f"up to {STEPS} steps each way on the {counted} that it depends on"
+
+        def moved_by(attempts: Iterable[Attempt]) -> set[str]:
+            stepped = tried(list(attempts), rules, [target], self.sampling, self.workers)
+            room = unmoved.worst[target.name].room
+            return {key for it in stepped if it.worst[target.name].room != room for key in it.edits}
+
+        near = [it for number in numbers.values() for it in _steps(number, 1) if is_felt(it)]
+        moving = moved_by(near)
+        # A chance of 0% or 100% may take several steps to stir.
+        still = dict.fromkeys(key for it in near for key in it.edits if key not in moving)
+        moving |= moved_by(it for key in still for it in _steps(numbers[key], STEPS))
+        keys = [key for key in numbers if key in moving]
+        attempts = [it for key in keys for n in range(STEPS) for it in _steps(numbers[key], n + 1)]
+        where = f"the {figure(len(keys), 'printed numbers')} that it depends on"
+        where = where if keys else "each printed number, none of which moves it"
+        return [unmoved, *attempts], f"up to {STEPS} steps each way on {where}"
 
 
 def _steps(number: Number, count: int) -> Iterator[Attempt]:

@@ -64,6 +64,16 @@ def test_with_no_list_one_number_moves_up_to_five_steps(mended):
     assert found.tried == "up to 5 steps each way on the 1 printed number that it depends on"
 
 
+def test_a_chance_that_one_step_does_not_stir_is_mended_too(write):
+    targets = read_targets(write("t.toml", target("Open", "lock", "opened", "min = 0.05")))
+    near, far = (
+        mend(targets, load_rules(set={"lock.dc": dc}), Sampling.of(1, None, 1), Workers())
+        for dc in (23, 40)
+    )
+    assert near.edits == {"lock.dc": 20}
+    assert far.mends[0].tried.endswith("each printed number, none of which moves it")
+
+
 def test_a_mend_keeps_what_passes_if_it_can_and_says_so_if_not(mended):
     cheap = target("Cheap", "fuel", "crowns", "max = 24")
     fed = target("Fed", "fuel", "crystals_needed", "min = 6")
@@ -143,7 +153,7 @@ def test_tune_and_compare_give_the_same_errata(helmsim):
         ),
         (
             {"house_rules.lucky": {"on": "lock", "numbers": {"aid": 2}, "rule": "total += aid"}},
-            "Lucky. A new rule, on each lock, where aid is 2:\ntotal += aid",
+            "Lucky. A new rule, for lock, where aid is 2:\ntotal += aid",
         ),
     ],
 )

@@ -88,6 +88,26 @@ def test_refusals_say_what_to_write(typed, said):
     assert [words for words in said if words not in str(refusal.value)] == []
 
 
+@pytest.mark.parametrize(
+    ("dice", "most"),
+    [
+        ("{}d2".format, 100),
+        ("50d2+{}d2".format, 50),
+        ("1d{}".format, 2_000),
+        ("1d1000+1d{}".format, 1_000),
+        ("1d6+{}".format, 2_000),
+        ("1d6min{}".format, 2_000),
+        (lambda n: "1d6" + "ro1" * n, 10),
+        (lambda n: "1d6cs" + "1" * n, 18),
+        ("1d6".ljust, 1_000),
+    ],
+)
+def test_dice_may_reach_a_limit_and_not_pass_it(dice, most):
+    Die.parse(dice(most))
+    with pytest.raises(InputError):
+        Die.parse(dice(most + 1))
+
+
 def test_a_die_is_a_value():
     same = [Die.parse(text) for text in ("1d20+1d4+2", "2 + d4 + D20")]
     same.append(pickle.loads(pickle.dumps(same[0])))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sims import Die
+from sims import Die, InputError
 from sims.dice.die import roll
 from sims.engine.outcomes import Histogram
 from tests.support import assert_drawn_from
@@ -108,6 +108,24 @@ def test_random_dice_agree_with_icepool_and_with_real_rolls(seed):
     uniform = np.random.default_rng(seed).random
     rolled = Histogram.of(roll(die, lambda: uniform(5_000)), None)
     assert_drawn_from(rolled, Histogram.of(die.faces, die.chances), text)
+
+
+@pytest.mark.parametrize(("dice", "total"), [("3d1kh0", 0), ("3d1dl5", 0), ("3d1kh5", 3), ("7", 7)])
+def test_dice_that_can_fall_only_one_way(dice, total):
+    assert Die.parse(dice) == Die([total], [1])
+
+
+@pytest.mark.parametrize("count", range(1, 7))
+def test_a_pool_made_in_python(count):
+    made, parsed = Die.parse("d4").pool(count, np.maximum), Die.parse(f"{count}d4kh1")
+    assert (made.faces, made.chances) == (approx(parsed.faces), approx(parsed.chances))
+
+
+def test_a_coin_falls_by_its_chance():
+    assert (Die.coin(0), Die.coin(1)) == (Die.parse("0"), Die.parse("1"))
+    assert roll(Die.coin(0.25), lambda: np.array([0, 0.74, 0.75])).tolist() == [0, 0, 1]
+    with pytest.raises(InputError, match="from 0 to 1"):
+        Die.coin(1.5)
 
 
 def test_every_real_die_is_shown():
