@@ -55,6 +55,11 @@ def _caption(table: pd.DataFrame) -> str:
     return rules_of(table)
 
 
+def _results(table: pd.DataFrame) -> View:
+    is_indexed_by_inputs = all(table.index.names)
+    return results_view(Table.of(table.reset_index(drop=not is_indexed_by_inputs)))
+
+
 def _changes(table: pd.DataFrame) -> View:
     sentences = [*table["sentence"]] or [table.attrs.get("stillness", "No change was found.")]
     rows, notes = [[text] for text in sentences], table.attrs.get("notes", ())
@@ -120,7 +125,7 @@ def _choices(table: pd.DataFrame) -> View:
 _VIEWS: list[tuple[Sequence[str], Callable[[pd.DataFrame], View]]] = [
     (
         COLUMNS,
-        lambda table: results_view(Table.of(table.reset_index(drop=not all(table.index.names)))),
+        _results,
     ),
     (("choice", "best", "always", "never", "worth", "taken", "verdict", "advice"), _choices),
     (("rank", "verdict", "edit", "results"), _shortlist),

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _ROWS_ABOVE_HEADER = 50
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+_DASHES = ("-", "–", "—")
 _SUMMARIES = ("total", "totals", "grandtotal", "sum")
 
 
@@ -45,7 +46,9 @@ def read_sheet(sheet: FilePath | DataFrame, study: Study, rules: Rules) -> list[
         rows = {n: row for n, row in below if row != headings and not _is_drawing(row)}
         if grid.worksheet:
             _join_merged_columns(headings, rows)
-        _leave_out_footers(rows, [n for n, name in enumerate(headings) if bare(name) in known])
+        read_columns = [n for n, name in enumerate(headings) if bare(name) in known]
+        _empty_dashes(rows, read_columns)
+        _leave_out_footers(rows, read_columns)
         if not 0 < len(rows) <= MAX_SCENARIOS:
             raise InputError(
                 f"needs 1 to {MAX_SCENARIOS:,} rows under its header, not {len(rows)}."
@@ -97,6 +100,14 @@ def _join_merged_columns(headings: list[str], rows: dict[int, list[str]]) -> Non
                     row[left : right + 1] = row[right], ""
 
 
+def _empty_dashes(rows: dict[int, list[str]], inputs: list[int]) -> None:
+    """A dash is how a printed table, and ours on screen, shows an empty cell."""
+    for row in rows.values():
+        for column in inputs:
+            if _cell(row, column) in _DASHES:
+                row[column] = ""
+
+
 def _leave_out_footers(rows: dict[int, list[str]], inputs: list[int]) -> None:
     """Drop a total and any notes under the table. Say what becomes of each row with no input."""
     blank = [n for n, row in rows.items() if not any(_cell(row, column) for column in inputs)]
@@ -105,7 +116,7 @@ def _leave_out_footers(rows: dict[int, list[str]], inputs: list[int]) -> None:
         last = next(reversed(rows))
         if blank and blank[-1] == last:
             notes.insert(0, blank.pop())
-        elif bare(next(filter(None, rows[last]))).rstrip(":") in _SUMMARIES:
+        elif bare(next(filter(None, rows[last]), "")).rstrip(":") in _SUMMARIES:
             warnings.warn(f"Row {last} sums up the sheet, so it is left out.", stacklevel=2)
         else:
             break

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from analysis.catalogue import register
@@ -14,6 +17,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from sims import Mechanic, Rules
+
+_TRIALS_TO_TELL_A_CHANCE = 256
 
 roll = as_function(register.STUDIES["roll"])
 voyage = as_function(register.STUDIES["voyage"])
@@ -74,5 +79,25 @@ def study(
     for each in declared.inputs:
         if each.name in TAKEN_NAMES or not each.name.isidentifier():
             raise InputError(f"an input cannot be called {each.name!r}. Give it another name.")
+    declared = replace(declared, metrics=tuple(_with_true_units(declared)))
     register.add(declared)
     return as_function(declared)
+
+
+def _with_true_units(declared: Study) -> Iterator[Metric]:
+    """A metric with no unit given is a chance, unless a few trials show that it cannot be."""
+    from analysis.inputs.scenarios import scenarios_of
+    from sims import load_rules
+    from sims.engine.play import play_each
+
+    played = {}
+    with suppress(Exception):  # It may not work on its defaults, which asking it will show.
+        (usual,) = scenarios_of(declared, {}, load_rules())
+        played = play_each(usual.process, 0, range(_TRIALS_TO_TELL_A_CHANCE))
+    for metric in declared.metrics:
+        values = played.get(metric.name, ())
+        if metric.unit == "chance" and any(value < 0 or value > 1 for value in values):
+            message = f"{metric.name} is not a chance, so its average is given. Declare its unit."
+            warnings.warn(message, stacklevel=3)
+            metric = replace(metric, unit="")
+        yield metric

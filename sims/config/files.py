@@ -30,7 +30,8 @@ def decode(data: bytes) -> str:
     """Text with plain line ends. Encodings are tried in order: guessing garbles short names."""
     from bs4 import UnicodeDammit  # Slow to import, and most commands read no file.
 
-    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    # It would log a complaint about an empty file.
+    found = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252"])
     text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
     if "\0" in text or not encoding.startswith(("utf-", "windows-1252")):
         raise InputError("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")

@@ -98,3 +98,8 @@ def test_a_bad_variant_is_refused_with_its_cause(write, text, words):
     with pytest.raises(InputError, match=r"v\.toml: ") as refused:
         load_rules(write("v.toml", text))
     assert words in str(refused.value)
+
+
+def test_an_empty_variant_changes_nothing_and_says_nothing(write, caplog):
+    assert load_rules(write("empty.toml", "")).label == "empty"
+    assert not caplog.records

@@ -158,9 +158,10 @@ def test_a_table_pasted_from_markdown_reads_the_same(write):
     assert read(write("party.md", text)) == EXPECTED
 
 
-def test_a_row_of_defaults_inside_the_table_is_run_and_pointed_out(write):
+@pytest.mark.parametrize("cells", [",,,", ",-,–,"])
+def test_a_row_of_defaults_inside_the_table_is_run_and_pointed_out(write, cells):
     with pytest.warns(UserWarning, match="Run with the defaults.*row 2"):
-        rows = read(write("party.csv", CLEAN.replace("\nZ", "\nBaseline,,,\nZ")))
+        rows = read(write("party.csv", CLEAN.replace("\nZ", f"\nBaseline{cells}\nZ")))
     assert rows == [["Baseline", 6, 0, "no"], *EXPECTED]
 
 

@@ -120,10 +120,13 @@ def test_voyages_of_one_name_are_not_taken_for_one_another(write):
     assert weak > 2 * sound
 
 
-def test_a_count_declared_without_a_unit_is_an_average_and_not_a_percentage():
+def test_a_count_declared_without_a_unit_is_an_average_and_not_a_percentage(write):
     class Throw(sims.Mechanic):
         start = {"pips": 0}
         dice = {"die": sims.Die.parse("d6")}
+
+        def __init__(self, most):
+            self.most = most
 
         def step(self, state, roll):
             return {"pips": roll.die}
@@ -132,12 +135,19 @@ def test_a_count_declared_without_a_unit_is_an_average_and_not_a_percentage():
             return state.pips > 0
 
         def results(self, end):
-            return {"pips": end.pips}
+            return {"pips": end.pips.clip(max=self.most)}
 
-    throw = analysis.study("throw", "?", Throw, inputs=[], metrics=[analysis.Metric("pips", "P")])
-    row = rows(throw(trials=1_000))["pips"]
+    def declared(most):
+        inputs, metrics = [analysis.Input("most", "Cap.", most)], [analysis.Metric("pips", "P")]
+        return analysis.study("throw", "?", Throw, inputs=inputs, metrics=metrics)
+
+    row = rows(declared(1)(most=6, trials=1_000))["pips"]
     assert (row.unit, row.exact, row.p95) == ("", 3.5, 6)
     assert "Declare its unit" in row.note
+    with pytest.warns(UserWarning, match="Declare its unit"):
+        declared(6)
+    targets = write("t.toml", '[[targets]]\nstudy = "throw"\nmetric = "pips"\nmin = 3')
+    assert analysis.check(targets)["found"].tolist() == ["3.5"]
 
 
 def test_percentiles_and_distributions():
