@@ -48,6 +48,10 @@ class RuleOfThumb:
 
     clauses: tuple[tuple[Test, ...], ...] = ()
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.clauses))
+
     def takes(self, sees: Mapping[str, Floats]) -> Bools:
         taken = np.zeros(len(next(iter(sees.values()))), bool)
         for clause in self.clauses:
@@ -86,7 +90,7 @@ def rule_of_thumb(
         hopeful = [rule for rule in beam if losses[rule] <= 2 * losses[beam[0]]]
         found = _polished(min(hopeful, key=cost), sees, cost)
         beam = [found, *beam]
-        if best is None or cost(found) < cost(best) / 2:
+        if best is None or cost(found) < cost(best) / 2 ** (found.size - best.size):
             best = found
         if cost(best) <= enough:
             break
