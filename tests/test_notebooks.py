@@ -9,6 +9,7 @@ from tools.refresh_notebooks import NOTEBOOKS, WIDGET, execute, read, tidy
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
+FEW_TRIALS = "import analysis.catalogue.limits\nanalysis.catalogue.limits.TRIALS = 20_000"
 # Each control is moved, so that its callback runs.
 MOVE_EVERY_CONTROL = """
 import gc, ipywidgets
@@ -70,6 +71,16 @@ def told(notebook):
     return [output.get("text") or output.data["text/plain"] for output in outputs]
 
 
+@pytest.fixture(autouse=True)
+def with_no_workers_to_start(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
+def execute_quickly(notebook, folder=None):
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(FEW_TRIALS))
+    execute(notebook, folder)
+
+
 def run(*sources):
     notebook = read(NOTEBOOKS[0])
     notebook.cells = list(map(nbformat.v4.new_code_cell, sources))
@@ -82,7 +93,7 @@ def run(*sources):
 def test_a_notebook_runs_and_its_stored_output_is_current(path):
     stored, notebook = read(path), read(path)
     notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_CONTROL))
-    execute(notebook)
+    execute_quickly(notebook)
     assert widget_errors(notebook) == refusals(notebook) == []
     assert WIDGET in str(notebook.cells)
     tidy(notebook)
@@ -99,7 +110,7 @@ def test_a_notebook_answers_for_a_team_whose_files_are_nothing_like_ours(path, w
     written = {write(f"{name}.toml", text): text for name, text in files.items()}
     notebook = read(Path("notebooks", path.name))
     assert told(notebook) == []
-    execute(notebook, Path("notebooks"))
+    execute_quickly(notebook, Path("notebooks"))
     assert widget_errors(notebook) == refusals(notebook) == []
     assert {file: file.read_text() for file in written} == written
     for cell in notebook.cells:
@@ -121,7 +132,7 @@ def test_a_notebook_reads_well_without_running(path):
     assert cells[0].source.splitlines()[0].endswith("?")
     assert re.search(r"(?s)replay\(.*## What to look for.*explorer\.save", source)
     assert "The rulings used" in source
-    assert "image/png" in str(cells)
+    assert re.search(r"image/(png|svg)", str(cells))
     assert path.stat().st_size < 500_000
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import json
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -48,9 +49,10 @@ def workbench(variant: FilePath | None = None) -> Workbench:
 
 @dataclass(frozen=True, repr=False)
 class Workbench:
-    """Files are read again for each question, so an edit counts as soon as it is saved."""
+    """Every function of `analysis`, asked under one variant. `workbench` makes one."""
 
     _variant: Variant
+    _baseline: Variant = field(default_factory=lambda: Variant(load_rules().name))  # For `compare`.
     _drafts: dict[str, Draft] = field(default_factory=dict)
 
     @property
@@ -68,7 +70,7 @@ class Workbench:
     voyage_file = staticmethod(places.voyage_file)
 
     def settings(self, *keys: str) -> View:
-        """How these settings stand under the variant, and what that means."""
+        """How these settings stand under the variant, what that means, and their lines in it."""
         rules, rows = self.ruleset, []
         known, values, usual = settings_of(rules), values_of(rules), values_of(load_rules())
         for dotted in keys:
@@ -77,9 +79,10 @@ class Workbench:
             setting, text = known[key], as_text(values[key])
             kind = spaced(setting.kind) if usual.get(key) == values[key] else "changed"
             words = setting.readings.get(text, text)
-            rows.append([setting.meaning, words, captioned(kind), f"{'.'.join(key)} = {text}"])
+            line = f"{'.'.join(key)} = {json.dumps(values[key], ensure_ascii=False)}"
+            rows.append([setting.meaning, words, captioned(kind), line])
         return View(
-            ["Rule", "As it stands", "Kind", "To change it"], rows, rules_used([rules.label])
+            ["Rule", "As it stands", "Kind", "In a variant"], rows, rules_used([rules.label])
         )
 
     def explore(
@@ -94,7 +97,7 @@ class Workbench:
         For a workbench from `trying`, that is what the change would do to the variant.
         """
         if not variants and not options.get("set"):
-            variants = load_rules(self.variant if self._variant.unsaved else None), self.ruleset
+            variants = self._baseline.load(), self.ruleset
         elif len(variants) < 2:
             options = {"rules": self.ruleset, **options}
         table: pd.DataFrame = _with_notes(analysis.compare, *variants, **options)
@@ -113,7 +116,8 @@ class Workbench:
             if not self._drafts:
                 raise InputError(f"run the %%rule cell that holds {change} first.")
             change = self._drafts[choose(change, self._drafts, "rule")].edit
-        return replace(self, _variant=self._variant.trying(pairs(change, "trying")))
+        tried = self._variant.trying(pairs(change, "trying"))
+        return replace(self, _variant=tried, _baseline=Variant(tried.chosen))
 
     def keep(self) -> Buttons:
         """A button that saves what is being tried into the variant."""

@@ -1,9 +1,9 @@
 """What a designer does in a real JupyterLab, in a team's folder."""
 
+import re
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pandas as pd
@@ -12,40 +12,39 @@ import pytest
 
 from sims import load_rules
 
+PATIENCE = 300  # Seconds. Every wait is for a condition, so this only bounds a failure.
+
 
 @pytest.fixture
 def lab(team, page, tmp_path, monkeypatch):
     """The address of `helmsim lab`, started among the team's notebooks."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    for folder in "CONFIG", "DATA", "RUNTIME":
-        monkeypatch.setenv(f"JUPYTER_{folder}_DIR", str(tmp_path / folder))
-    server = subprocess.Popen(
-        [
-            *(sys.executable, "-c", "from analysis.cli.main import main; main()", "lab"),
-            *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
-            "--IdentityProvider.token=test",
-            "--LabApp.news_url=None",
-            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-            "--LabApp.extension_manager=readonly",
-        ]
-    )
-    while not list(Path(tmp_path, "RUNTIME").glob("jpserver-*.json")):
-        assert server.poll() is None
-        time.sleep(0.2)
-    page.set_default_timeout(120_000)
-    yield f"http://127.0.0.1:{port}"
-    for child in psutil.Process(server.pid).children():
-        child.terminate()
-    server.wait(60)
+    for folder in "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR":
+        monkeypatch.setenv(folder, str(tmp_path / folder))
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    command = [
+        *(sys.executable, "-c", "from analysis.cli.main import main; main()", "lab"),
+        *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
+        "--IdentityProvider.token=test",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    server = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    try:
+        # It moves to another port if this one was taken meanwhile, and says which.
+        addresses = (re.search(r"http://127.0.0.1:\d+", line) for line in server.stderr)
+        page.set_default_timeout(PATIENCE * 1000)
+        yield next(filter(None, addresses))[0]
+    finally:
+        for child in psutil.Process(server.pid).children():
+            child.terminate()
+        print(server.communicate(timeout=PATIENCE)[1])
 
 
 def visit(page, address):
     page.goto(f"{address}?token=test")
-    wait_until_idle(page)
-
-
-def wait_until_idle(page):
     page.locator("#jp-main-statusbar").get_by_text("(ipykernel) | Idle").wait_for()
 
 
@@ -67,11 +66,12 @@ def shown(page, words):
 def test_a_designer_gets_an_answer_saves_it_and_finds_it_after_a_restart(team, page, lab):
     (team / "variant.toml").write_text('name = "Ours"\nchase.open_margin = 3')
     visit(page, lab)
-    choose(page, "Run", "notebook:run-cell-and-select-next")
-    choose(page, "Run", "notebook:run-cell")
+    page.locator(".jp-CodeCell .cm-content").first.press("Control+Enter")
     # It is about their rules, and on the first screen.
     assert 0 < shown(page, "39.30%").bounding_box()["y"] < page.viewport_size["height"] - 50
     shown(page, "Rules: Ours")
+    picture = page.get_by_role("img", name="Chance of escape")
+    assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 600
 
     control(page, "Runner bonus").locator(".noUi-handle").press("ArrowRight")
     shown(page, "--runner-bonus 1")

@@ -76,8 +76,14 @@ def test_a_change_that_changes_nothing_is_not_said_to_be_saved():
 def test_the_rulings_shown_are_the_variants(team):
     (team / "variant.toml").write_text('chase.capture = "never"')
     capture, dc = analysis.workbench().settings("chase.capture", "lock.dc").rows
-    assert capture[2:] == ["Changed", "chase.capture = never"]
+    assert capture[2:] == ["Changed", 'chase.capture = "never"']
     assert dc[1:3] == ["18", "Printed"]
+
+
+def test_every_settings_line_can_be_pasted_into_a_variant(write):
+    keys = analysis.rules()["key"]
+    lines = [row[-1] for row in analysis.workbench().settings(*keys).rows]
+    assert load_rules(write("pasted.toml", "\n".join(lines))).label == "pasted"
 
 
 def test_a_proposal_is_tried_against_the_variant_and_saved_only_by_its_button(team):
@@ -93,6 +99,14 @@ def test_a_proposal_is_tried_against_the_variant_and_saved_only_by_its_button(te
     assert variant.read_text() == ours
     labelled(buttons, "Save into variant.toml").click()
     assert variant.read_text() == ours.replace("11", "19")
+
+
+def test_a_proposal_of_no_change_is_not_credited_with_what_the_variant_moves(team):
+    (team / "variant.toml").write_text("lock.dc = 19")
+    (team / "targets.toml").write_text(LOCKS)
+    bench = analysis.workbench()
+    assert len(bench.compare(study="lock", **FEW)) == 1
+    assert bench.trying(bench.tune(**FEW)).compare(study="lock", **FEW).empty
 
 
 @pytest.mark.parametrize("chosen", ["default", analysis.example("fair-passage")])

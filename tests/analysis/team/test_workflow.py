@@ -84,7 +84,10 @@ def test_a_pull_request_is_compared_with_the_base_branch_as_it_is_now(job):
     git("checkout", "main")
     commit("chase.open_margin = 3")
     git("merge", "--no-ff", "-m", "Merge", "proposal")
-    assert "Equal ships" not in job("pull_request").summary
+    ran = job("pull_request")
+    assert ran.status == 0
+    assert "Equal ships" not in ran.summary  # The base's change is not the proposal's.
+    assert "compared with the books" not in ran.summary
 
 
 @pytest.mark.parametrize(("event", "pushed_from"), [("workflow_dispatch", ""), ("push", "0" * 40)])
