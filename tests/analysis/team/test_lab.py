@@ -12,7 +12,7 @@ import pytest
 
 from sims import load_rules
 
-PATIENCE = 300  # Seconds. Every wait is for a condition, so this only bounds a failure.
+PATIENCE = 120  # Seconds. Every wait is for a condition, so this only bounds a failure.
 
 
 @pytest.fixture
@@ -48,6 +48,17 @@ def visit(page, address):
     page.locator("#jp-main-statusbar").get_by_text("(ipykernel) | Idle").wait_for()
 
 
+def run_cell(page, number, text=None):
+    """Click a code cell, type over it if there is `text`, and press Ctrl+Enter."""
+    cell = page.locator(".jp-CodeCell").nth(number)
+    cell.locator(".cm-content").click()
+    cell.and_(page.locator(".jp-mod-active")).wait_for()
+    if text:
+        page.keyboard.press("Control+a")
+        page.keyboard.insert_text(text)
+    page.keyboard.press("Control+Enter")
+
+
 def choose(page, menu, command):
     page.get_by_role("menuitem", name=menu, exact=True).click()
     page.locator(f".lm-Menu [data-command='{command}']").click()
@@ -66,7 +77,7 @@ def shown(page, words):
 def test_a_designer_gets_an_answer_saves_it_and_finds_it_after_a_restart(team, page, lab):
     (team / "variant.toml").write_text('name = "Ours"\nchase.open_margin = 3')
     visit(page, lab)
-    page.locator(".jp-CodeCell .cm-content").first.press("Control+Enter")
+    run_cell(page, 0)
     # It is about their rules, and on the first screen.
     assert 0 < shown(page, "39.30%").bounding_box()["y"] < page.viewport_size["height"] - 50
     shown(page, "Rules: Ours")
@@ -93,7 +104,7 @@ def test_a_designer_gets_an_answer_saves_it_and_finds_it_after_a_restart(team, p
     shown(page, f"{saved['exact']:.2%}")
 
     # JupyterLab draws only what is in view.
-    page.set_viewport_size({"width": 1280, "height": 4000})
+    page.set_viewport_size({"width": 1280, "height": 2600})
     choose(page, "Kernel", "runmenu:restart-and-run-all")
     page.locator(".jp-Dialog .jp-mod-accept").click()
     page.get_by_text("Saved results/start.csv").wait_for()
@@ -104,21 +115,17 @@ def test_a_designer_gets_an_answer_saves_it_and_finds_it_after_a_restart(team, p
 
 def test_a_designer_mends_a_rule_tunes_its_number_and_keeps_it(team, page, lab):
     before = (team / "variant.toml").read_text()
-    page.set_viewport_size({"width": 1280, "height": 3000})
+    page.set_viewport_size({"width": 1280, "height": 1600})
     visit(page, f"{lab}/lab/tree/notebooks/08-your-own-mechanic.ipynb")
-    cells = page.locator(".jp-CodeCell .cm-content")
-    cells.nth(0).press("Control+Enter")
+    run_cell(page, 0)
     page.locator(".jp-OutputArea").get_by_text("your variant.toml").wait_for()
 
     rule = "%%rule\n[mechanics.ram]\nnumbers = {dc = 11}\nmetrics = {hit = 'chance'}\nrule = '{}'"
-    for text in "hit = 1d20 >= cd", "hit = 1d20 >= dc":
-        cells.nth(1).press("Control+a")
-        page.keyboard.insert_text(rule.replace("{}", text))
-        cells.nth(1).press("Control+Enter")
-        if "cd" in text:
-            message = page.locator(".jp-OutputArea").get_by_text("Error: ").inner_text()
-            assert "line 1" in message
-            assert "Traceback" not in message
+    run_cell(page, 1, rule.replace("{}", "hit = 1d20 >= cd"))
+    message = page.locator(".jp-OutputArea").get_by_text("Error: ").inner_text()
+    assert "line 1" in message
+    assert "Traceback" not in message
+    run_cell(page, 1, rule.replace("{}", "hit = 1d20 >= dc"))
     shown(page, "50.00%")
     control(page, "Ram DC").locator(".noUi-handle").press("ArrowRight")
     shown(page, "45.00%")
