@@ -14,10 +14,11 @@ from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.rules import as_text, key_of, settings_of, values_of
 
-Inputs = dict[str, Any]
+# A value for each control, by name.
+Picks = dict[str, Any]
 # The rules to set and the inputs, each as pairs.
 _Question = tuple[tuple[tuple[str, Any], ...], tuple[tuple[str, Any], ...]]
-_MAX_QUESTIONS = 2_000
+_MAX_QUESTIONS = 1_200
 _MAX_COMBINATIONS = 200_000
 
 
@@ -62,7 +63,7 @@ class Control:
 class Calculator:
     """The first control is the one that the table of bars runs over.
 
-    `same_as` turns inputs into others with the same answers, so that fewer need to be solved. If
+    `same_as` turns picks into others with the same answers, so that fewer need to be solved. If
     there are still too many, the last controls are held at their start.
     """
 
@@ -70,7 +71,7 @@ class Calculator:
     title: str
     controls: Sequence[Control]
     metrics: Sequence[str]
-    same_as: Callable[[Rules, Inputs], Inputs] = lambda rules, inputs: inputs
+    same_as: Callable[[Rules, Picks], Picks] = lambda rules, picks: picks
 
 
 def worked_out(
@@ -128,11 +129,16 @@ def _questions(calculator: Calculator, controls: list[Control], rules: Rules) ->
     variants: dict[object, Rules] = {}
     questions = []
     for picked in combinations({each.name: each.values for each in controls}):
-        edits = tuple((name, picked.pop(name)) for name in list(picked) if "." in name)
+        edits, _ = _question(picked)
         if edits not in variants:
             variants[edits] = load_rules(rules, dict(edits))
-        questions.append((edits, tuple(calculator.same_as(variants[edits], picked).items())))
+        questions.append(_question(calculator.same_as(variants[edits], picked)))
     return questions
+
+
+def _question(picked: Picks) -> _Question:
+    edits = tuple(pair for pair in picked.items() if "." in pair[0])
+    return edits, tuple(pair for pair in picked.items() if "." not in pair[0])
 
 
 def _answers(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from analysis.games.aether.report.cases import CON_SAVE, LANE_DAYS, NAV_BONUS, TRIPS, start_band
-from analysis.reporting.calculators import Calculator, Control, Inputs
+from analysis.reporting.calculators import Calculator, Control, Picks
 from sims import Rules
 from sims.aether.chase import speed_modifier
 from sims.aether.terms import SPEEDS
@@ -42,19 +42,20 @@ def _chase(rules: Rules) -> Calculator:
     return Calculator("chase", "Escape odds", controls, ["escaped", "rounds"], same_as)
 
 
-def _by_bonuses(rules: Rules, inputs: Inputs) -> Inputs:
+def _by_bonuses(rules: Rules, picks: Picks) -> Picks:
     """Speed counts only as a modifier to the pilot's roll."""
-    runner, chaser = inputs["runner"], inputs["chaser"]
+    runner, chaser = picks["runner"], picks["chaser"]
     return {
-        "runner_bonus": inputs["runner_bonus"] + speed_modifier(rules.chase, runner, chaser),
-        "chaser_bonus": inputs["chaser_bonus"] + speed_modifier(rules.chase, chaser, runner),
-        "start": inputs["start"],
+        "runner_bonus": picks["runner_bonus"] + speed_modifier(rules.chase, runner, chaser),
+        "chaser_bonus": picks["chaser_bonus"] + speed_modifier(rules.chase, chaser, runner),
+        "start": picks["start"],
+        "chase.capture": picks["chase.capture"],
     }
 
 
-def _by_edge(rules: Rules, inputs: Inputs) -> Inputs:
+def _by_edge(rules: Rules, picks: Picks) -> Picks:
     """And by the book, only the difference between the two totals counts."""
-    whole = _by_bonuses(rules, inputs)
+    whole = _by_bonuses(rules, picks)
     return whole | {
         "runner_bonus": whole["runner_bonus"] - whole["chaser_bonus"],
         "chaser_bonus": 0,
@@ -71,7 +72,12 @@ def _fatigue(rules: Rules) -> Calculator:
         Control.of_ruling(rules, "fatigue.nightly_rest", "A night between helm days", _NIGHTS),
         Control.of_ruling(rules, "exhaustion.edition", "Edition of Exhaustion", editions),
     ]
-    return Calculator("fatigue", "Exhaustion", controls, ["exhaustion", "dead"])
+    return Calculator("fatigue", "Exhaustion", controls, ["exhaustion", "dead"], _by_rests_taken)
+
+
+def _by_rests_taken(rules: Rules, picks: Picks) -> Picks:
+    is_too_short = picks["rest_every"] != "never" and picks["rest_every"] >= picks["days"]
+    return picks | {"rest_every": "never"} if is_too_short else picks
 
 
 def _fuel(rules: Rules) -> Calculator:
@@ -88,4 +94,9 @@ def _fuel(rules: Rules) -> Calculator:
         Control("charts", "Charts", {"None": "none", "Fresh": "fresh"}, "none"),
         Control.of_ruling(rules, "fuel.rounding", "A part-used crystal", _ROUNDINGS),
     ]
-    return Calculator("fuel", "Fuel cost", controls, ["crowns", "crystals_to_carry"])
+    return Calculator("fuel", "Fuel cost", controls, ["crowns", "crystals_to_carry"], _by_route)
+
+
+def _by_route(rules: Rules, picks: Picks) -> Picks:
+    """Nobody navigates on the lanes."""
+    return picks if picks["off_lane"] else picks | {"nav_bonus": 0, "charts": "none"}
