@@ -1,7 +1,7 @@
 """Precomputed exact answers, for the page's controls to pick from. The page knows no rule."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -63,8 +63,8 @@ class Control:
 class Calculator:
     """The first control is the one that the table of bars runs over.
 
-    `same_as` turns picks into others with the same answers, so that fewer need to be solved. If
-    there are still too many, the last controls are held at their start.
+    `same_as` turns picks into others with the same answers, so that fewer need to be solved. The
+    controls in `spared` are held at their start, and so are the last if there are still too many.
     """
 
     study: str
@@ -72,16 +72,11 @@ class Calculator:
     controls: Sequence[Control]
     metrics: Sequence[str]
     same_as: Callable[[Rules, Picks], Picks] = lambda rules, picks: picks
+    spared: Collection[str] = ()
 
 
-def worked_out(
-    calculators: Sequence[Calculator], rules: Rules, workers: Workers
-) -> list[dict[str, Any]]:
-    """What the page needs for each: its controls, its answers, and which answer each pick has."""
-    return [_worked_out(calculator, rules, workers) for calculator in calculators]
-
-
-def _worked_out(calculator: Calculator, rules: Rules, workers: Workers) -> dict[str, Any]:
+def worked_out(calculator: Calculator, rules: Rules, workers: Workers) -> dict[str, Any]:
+    """What the page needs: the controls, the answers, and which answer each pick has."""
     controls, questions = _within_limits(calculator, rules)
     places = {question: place for place, question in enumerate(dict.fromkeys(questions))}
     by_rules: dict[object, list[_Question]] = {}
@@ -114,7 +109,7 @@ def _worked_out(calculator: Calculator, rules: Rules, workers: Workers) -> dict[
 
 
 def _within_limits(calculator: Calculator, rules: Rules) -> tuple[list[Control], list[_Question]]:
-    controls = list(calculator.controls)
+    controls = [it.pinned() if it.name in calculator.spared else it for it in calculator.controls]
     for last in reversed(range(len(controls))):
         if math.prod(len(each.values) for each in controls) <= _MAX_COMBINATIONS:
             questions = _questions(calculator, controls, rules)

@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.catalogue.wording import captioned, cell_text
+from analysis.catalogue.declaration import flag
+from analysis.catalogue.wording import captioned, cell_text, spaced
 from analysis.display.naming import Names
 from analysis.display.plots import plot
 from analysis.display.style import Chart
@@ -55,6 +56,10 @@ class Chapter:
     title: str
     contents: Sequence[Exhibit | Listing | Errata | Claim | None]
 
+    @property
+    def exhibits(self) -> list[Exhibit]:
+        return [each for each in self.contents if isinstance(each, Exhibit)]
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -76,9 +81,8 @@ class Source:
         """What was not answered, and what helmsim did with the inputs."""
         refused = (f"Not answered under these rules: {why}" for why in self.refusals)
         own = self.rows["note"].dropna() if "note" in self.rows else ()
-        return list(
-            dict.fromkeys(filter(None, [*refused, *self.rows.attrs.get("notes", ()), *own]))
-        )
+        remarks = filter(None, [*self.rows.attrs.get("notes", ()), *own])
+        return list(dict.fromkeys([*refused, *map(self._without_flags, remarks)]))
 
     def only(self, rules: Mapping[str, object] | None = None, **cells: object) -> "Source":
         """The rows with these cells. A list allows any of its values."""
@@ -87,8 +91,8 @@ class Source:
             rows = rows[rows[column].isin(cell if isinstance(cell, list) else [cell])]
         return replace(self, rows=rows)
 
-    def worded(self, column: str, heading: str, words: Mapping[Any, str]) -> "Source":
-        return replace(self, words={**self.words, column: (heading, words)})
+    def worded(self, column: str, heading: str, words: Mapping[Any, str] | None = None) -> "Source":
+        return replace(self, words={**self.words, column: (heading, words or {})})
 
     def answers(self, metric: str) -> list[Answer]:
         return answers_in(self.only(metric=metric).rows)
@@ -99,6 +103,7 @@ class Source:
 
     def curves(self, caption: str, title: Claim | None, *metrics: str, **layout: Any) -> Exhibit:
         drawn = self.only(metric=list(metrics))
+        layout |= {key: self.words[name][0] for key, name in layout.items() if name in self.words}
         return drawn.picture(caption, title, partial(plot, metric=metrics, **layout))
 
     def picture(self, caption: str, title: Claim | None, draw: Callable[..., Chart]) -> Exhibit:
@@ -137,6 +142,12 @@ class Source:
         self, caption: str, header: Sequence[str], body: Sequence[Sequence[str]]
     ) -> Exhibit:
         return Exhibit(self, caption, view=View(header, body) if body else None)
+
+    def _without_flags(self, note: str) -> str:
+        """A reader of the page gave no `nav-bonus`."""
+        for column in self.rows.columns:
+            note = note.replace(flag(column), spaced(column))
+        return note
 
     def _in_words(self) -> pd.DataFrame:
         rows = self.rows.copy()

@@ -115,6 +115,8 @@ def _check_free(folder: Path, names: Iterable[str]) -> None:
                 f"{folder / name}: was not written by helmsim{edited}, so it will not be "
                 "overwritten. Move it, or choose another folder with --out."
             )
+        if name in ours:
+            check_writable(folder / name)
 
 
 def _written_before(folder: Path) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from analysis.catalogue.declaration import Study
-from analysis.catalogue.register import study_named
+from analysis.catalogue.register import STUDIES, study_named
 from analysis.catalogue.wording import captioned, joined
 from analysis.design.questions import headlines
 from analysis.inputs.scenarios import scenarios_of
@@ -18,6 +18,7 @@ from analysis.reporting.overview import movements
 from analysis.reporting.queries import Query, ask
 from analysis.reporting.voyages import voyage_exhibits
 from sims import InputError, Rules, load_rules
+from sims.config.voyages import VoyageFile
 from sims.config.written import HOUSE_RULES, MECHANICS
 from sims.rules import homes_of, tables_of
 
@@ -36,9 +37,9 @@ def runs(brief: Brief) -> dict[str, Query | list[Query]]:
         switch = f"{name}.enabled"
         sides = tuple(load_rules(rules, {switch: is_on}) for is_on in (False, True))
         asked[csv] = Query("compare", sides, brief.only_games)
-        if brief.voyages:
+        if felt := [file for file in brief.voyages if _differs(file, sides)]:
             both = {switch: [False, True]}
-            asked[f"voyages_{csv}"] = [ask("voyage", file=f, vary=both) for f in brief.voyages]
+            asked[f"voyages_{csv}"] = [ask("voyage", file=file, vary=both) for file in felt]
     if decisions := _decisions(brief):
         asked["choices"] = decisions
     return asked
@@ -65,6 +66,13 @@ def _csvs(rules: Rules, heading: str) -> dict[str, str]:
     for name in (name for kind, name in homes_of(rules) if kind == heading):
         csvs[name] = unused_name(f"{heading.removesuffix('s')} {name}", csvs.values())
     return csvs
+
+
+def _differs(voyage: VoyageFile, sides: tuple[Rules, ...]) -> bool:
+    with suppress(InputError):  # Then it is asked, and its table says why there is no answer.
+        one, other = (scenarios_of(STUDIES["voyage"], {"file": voyage}, it)[0] for it in sides)
+        return one.process != other.process
+    return True
 
 
 def _sweep(study: Study) -> dict[str, range]:

@@ -15,6 +15,7 @@ from analysis.reporting.desk import Desk, Part
 from analysis.reporting.exhibits import Chapter, Exhibit
 from analysis.reporting.facts import Claim
 from analysis.reporting.plain import plain_part
+from analysis.reporting.settings import settings, settings_in_play
 from analysis.running.progress import stage
 from analysis.running.workers import Workers
 
@@ -64,7 +65,7 @@ def outline_of(brief: Brief, workers: Workers) -> Outline:
         overview.rulings(desk),
         Chapter("tables", "Tables for the rulebook", rulebook),
     ]
-    tables = {csv: desk[csv].rows for csv in runs} | {"rules": overview.settings(desk).rows}
+    tables = {csv: desk[csv].rows for csv in runs} | {"rules": settings(desk).rows}
     tables |= {exhibit.source.csv: exhibit.source.rows for exhibit in rulebook}
     tables["mends"] = mends_table(mending.mends)
     return Outline(
@@ -76,7 +77,7 @@ def outline_of(brief: Brief, workers: Workers) -> Outline:
         _findings(desk, games, mending),
         [calculator for game in games for calculator in game.calculators(brief.rules)],
         [chapter for chapter in chapters if any(chapter.contents)],
-        overview.settings_in_play(desk),
+        settings_in_play(desk),
         tables,
     )
 

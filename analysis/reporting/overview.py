@@ -1,10 +1,11 @@
-"""The chapters that every report has: targets, changes, rulings and the rules themselves."""
+"""The chapters that every report has: targets, changes and rulings."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from analysis.design.checking import tally
-from analysis.design.errata import errata, value_in_words
+from analysis.catalogue.wording import captioned
+from analysis.design.checking import Verdict, tally
+from analysis.design.errata import errata
 from analysis.design.plots import plot_compare, plot_rulings
 from analysis.display.views import records
 from analysis.reporting.brief import Brief
@@ -14,16 +15,9 @@ from analysis.reporting.facts import Claim
 from analysis.reporting.queries import Query
 from analysis.reporting.words import listing_in_words, settings_in_words
 from sims import load_rules
-from sims.config.settings import Kind, Setting
-from sims.rules import as_text, changes, key_of, settings_of, values_of
+from sims.rules import changes, key_of, settings_of
 
 _CHANGES_DRAWN = 12
-_SOURCES = {
-    Kind.PRINTED: "printed",
-    Kind.RULING: "our reading",
-    Kind.ASSUMPTION: "our assumption",
-    Kind.HOUSE_RULE: "house rule",
-}
 
 
 def runs(brief: Brief) -> Runs:
@@ -45,18 +39,19 @@ def verdict(desk: Desk) -> Claim | None:
 def opening_chapters(desk: Desk) -> Iterator[Chapter]:
     if desk.brief.targets:
         checked = desk[_targets_csv(desk.brief)]
+        cases = sorted(records(checked.rows), key=lambda row: -Verdict(row["verdict"]).badness)
         body = [
             [
-                row["verdict"],
+                captioned(row["verdict"]),
                 row["target"],
                 listing_in_words(row["inputs"]),
                 row["wanted"],
                 row["found"],
             ]
-            for row in records(checked.rows)
+            for row in cases
         ]
         header = ["Verdict", "Target", "Case", "Wanted", "Found"]
-        table = checked.showing("Each case of each target.", header, body)
+        table = checked.showing("Each case of each target, failures first.", header, body)
         yield Chapter("targets", "Targets", [table])
     if changes(desk.rules):
         edits = Errata("As errata to the default rules.", errata(load_rules(), desk.rules))
@@ -109,36 +104,6 @@ def rulings(desk: Desk) -> Chapter:
             ranked.showing("Each other reading, and the answer that it moves most.", header, body),
         ],
     )
-
-
-def settings(desk: Desk) -> Source:
-    """Those of the games covered. One that the variant changed is no longer as printed."""
-    rows = desk["rules"].rows
-    rows = rows[rows["game"].isin(["", *desk.brief.games])].reset_index(drop=True)
-    is_changed = (rows["value"] != rows["default"]) & (rows["kind"] != Kind.HOUSE_RULE)
-    rows.loc[is_changed & (rows["default"] == ""), "kind"] = "added"
-    rows.loc[is_changed & (rows["default"] != ""), "kind"] = "changed"
-    return replace(desk["rules"], rows=rows)
-
-
-def settings_in_play(desk: Desk) -> Exhibit:
-    """The readings taken, and whatever is not as in the default rules."""
-    source, names, declared = settings(desk), settings_in_words(desk.rules), settings_of(desk.rules)
-    rows = source.rows[~source.rows["kind"].isin([Kind.PRINTED, Kind.ASSUMPTION])]
-    body = []
-    for row in records(rows):
-        key = key_of(desk.rules, row["key"])
-        setting, value = declared[key], values_of(desk.rules)[key]
-        origin = row["kind"] if row["kind"] == "added" else _SOURCES[setting.kind]
-        if row["kind"] == "changed":
-            origin = f"changed from: {_in_words(setting, values_of(load_rules())[key])}"
-        body.append([names[row["key"]], _in_words(setting, value), origin, row["key"]])
-    caption = "The readings taken, and every setting that is not as in the default rules."
-    return replace(source, rows=rows).showing(caption, ["Rule", "In force", "Source", "Key"], body)
-
-
-def _in_words(setting: Setting, value: object) -> str:
-    return setting.readings.get(as_text(value)) or value_in_words(value)
 
 
 def _targets_csv(brief: Brief) -> str:

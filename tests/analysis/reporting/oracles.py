@@ -158,7 +158,7 @@ def escape(game, chance, band, edge):
 @oracle(r"As written, ([^.]+)\. The book gives .* takes it that (.+), and that (.+)")
 def as_written(game, gaps, capture, night):
     never = game("chase", "caught", runner="slow", set="chase.capture=never")
-    tired = game("fatigue", "exhausted", days=30, set="fatigue.nightly_rest=resets")
+    tired = game("fatigue", "exhausted", days=30, con_save=-5, set="fatigue.nightly_rest=resets")
     assert ("no chase ends" in gaps, "no mage ever" in gaps) == (never == 0, tired == 0)
     captures = {"a": "win_at_close", "reaching": "reach_close", "there": "never"}
     assert captures[capture.split()[0]] == game.rules.chase.capture
@@ -166,13 +166,15 @@ def as_written(game, gaps, capture, night):
 
 
 @oracle(
-    r"A lone \+2 mage who never rests (?:dies on # of slow crossings|survives every slow crossing)"
+    r"A lone \+2 mage who never rests (?:dies on # of slow crossings; with best play, on #"
+    r"|survives every slow crossing)"
     r"(?:\. After # the mage averages # of Exhaustion if (.+), as read here\. It is ([^A-Z]+)"
     r"(?:\. A day off after every (\d+) avoids every save)?(?:\. (If the crew.+))?)?"
 )
-def crossing(game, dead, days, levels, night, others, free, best):
+def crossing(game, dead, at_best, days, levels, night, others, free, best):
     trip = {"days": game.crossing, "con_save": 2}
     assert says(dead or "0%", game("fatigue", "dead", **trip))
+    assert not dead or says(at_best, game("voyage", "dead", file=lone_crossing(game)))
     if days is None:
         return
     assert (int(days), _NIGHTS[night]) == (game.crossing, game.rules.fatigue.nightly_rest)
@@ -188,12 +190,10 @@ def crossing(game, dead, days, levels, night, others, free, best):
             game("fatigue", "peak_exhaustion", days=game.crossing, con_save=-50, rest_every=free)
             == 0
         )
-    assert best
-    verify(best, game)
+    assert not dead or verify(best, game)
 
 
-@oracle(r"If the crew rests at the best .* \+2 mage dies on # of slow crossings, and # take #")
-def best_rest(game, dead, helm_days, days):
+def lone_crossing(game):
     ends = next(pair for pair in combinations(game.rules.regions, 2) if game.are_across(*pair))
     Path("mine.toml").write_text(
         'goal = "100 * arrived - 100 * dead - days_out"\n'
@@ -201,9 +201,14 @@ def best_rest(game, dead, helm_days, days):
         'crew = [{ roles = ["mage"], con_save = 2 }]\n'
         f'legs = [{{ origin = "{ends[0]}", destination = "{ends[1]}" }}]'
     )
+    return "mine.toml"
+
+
+@oracle(r"If the crew rests .* \+2 mage dies on # of slow crossings \(#\), and they last #")
+def best_rest(game, dead, helm_days, days):
     assert int(helm_days) == game.crossing
-    assert says(dead, game("voyage", "dead", file="mine.toml"))
-    assert says(days, game("voyage", "days_out", file="mine.toml"))
+    assert says(dead, game("voyage", "dead", file=lone_crossing(game)))
+    assert says(days, game("voyage", "days_out", file=lone_crossing(game)))
 
 
 @oracle(
@@ -221,7 +226,7 @@ def off_lane(game, planned, least, most, just):
 
 @oracle(
     r"(Fuel is nearly free: a|A) hauler crosses the galaxy for #(?:\. That is the cheapest way "
-    r"from (.+) to (.+): # lane days?[^.]*\. One fine is #\. .* at a wage under #)?"
+    r"on the lanes from (.+) to (.+): # lane days?[^.]*\. One fine is #\. .* at a wage under #)?"
 )
 def fuel(game, opening, crowns, start, end, days, fine, wage):
     regions = list(game.rules.regions)

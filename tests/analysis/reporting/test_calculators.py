@@ -24,8 +24,8 @@ SHOWING_OFF = {"on": "chase", "rule": "if runner_total >= 17:\n    runner_total 
 def test_picks_that_share_an_answer_really_have_the_same_one(study, edits):
     rules, pick = load_rules(set=edits), random.Random(1)
     calculator = next(each for each in calculators(rules) if each.study == study)
-    (page,) = worked_out([calculator], rules, Workers())
-    assert page["held"] == []
+    page = worked_out(calculator, rules, Workers())
+    assert len(page["held"]) == 2 * len(rules.house_rules)
     for _ in range(25):
         place, given = 0, {}
         for control, shown in zip(calculator.controls, page["controls"], strict=True):
@@ -42,6 +42,6 @@ def test_picks_that_share_an_answer_really_have_the_same_one(study, edits):
 def test_with_too_many_cases_the_last_controls_are_held_and_every_band_is_kept(monkeypatch):
     monkeypatch.setattr("analysis.reporting.calculators._MAX_QUESTIONS", 150)
     rules = load_rules(set={"chase.bands": ["ramming", "close", "near", "far"]})
-    (page,) = worked_out([next(calculators(rules))], rules, Workers())
+    page = worked_out(next(calculators(rules)), rules, Workers())
     assert page["held"] == ["To capture", "Speed modifiers stack"]
     assert [len(control["options"]) for control in page["controls"][-3:]] == [4, 1, 1]

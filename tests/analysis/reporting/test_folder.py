@@ -62,6 +62,14 @@ def test_a_file_of_the_users_is_never_overwritten(write, name, text):
     assert contents() == OLD | {name: text}
 
 
+def test_a_file_that_was_made_read_only_is_not_replaced():
+    publish(OUT, OLD)
+    (OUT / "a.csv").chmod(0o444)
+    with pytest.raises(InputError, match="is read-only"):
+        publish(OUT, NEW)
+    assert contents() == OLD
+
+
 def test_a_report_checked_out_with_windows_line_ends_is_still_ours():
     publish(OUT, OLD)
     for path in OUT.iterdir():

@@ -72,6 +72,7 @@ def test_the_teams_voyage_is_sailed_without_each_house_rule_and_with_it(folder):
     usual = analysis.voyage(folder / "trip.toml", trials=1).set_index("metric")["exact"]
     assert without == approx(usual["hull_damage"])
     assert with_it > without
+    assert not (folder / "voyages_house_rule_all_hands.csv").exists()  # Nobody pushes on it.
 
 
 @pytest.mark.filterwarnings("error:Not checked")

@@ -11,7 +11,12 @@ from analysis.running.sampling import Sampling
 from sims import load_rules
 from tests.support import ROOT, TIRED_NAVIGATOR
 
-VOIDSPACE = "--game voidspace --trials 200 --workers 1"
+
+@pytest.fixture(scope="module")
+def one_game(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("voidspace")
+    analysis.report(folder, games="voidspace", trials=2_000, workers=1)
+    return folder
 
 
 def contents(folder):
@@ -71,16 +76,20 @@ def test_the_mended_variant_passes_what_it_says_and_keeps_the_teams_own(report, 
     assert (load_rules(mended).lock.dc, load_rules(mended).fatigue.free_days) == (20, 20)
 
 
-def test_the_errata_are_those_of_compare(report):
-    errata = analysis.compare(report / "mended.toml", study="lock").attrs["errata"]
-    assert sorted(pd.read_csv(report / "mends.csv")["errata"]) == sorted(errata)
+def test_the_errata_are_those_of_compare_and_tune(report, write):
+    ours = pd.read_csv(report / "mends.csv").set_index("study")["errata"]
+    compared = analysis.compare(report / "mended.toml", study="lock")
+    assert sorted(ours) == sorted(compared.attrs["errata"])
+    fair = '[[targets]]\nname = "Fair"\nstudy = "chase"\nmetric = "escaped"\nmin = 0.45'
+    tuned = analysis.tune(write("fair.toml", fair), vary="chase.open_margin=1..5")
+    assert tuned["errata"][0] == ours["chase"]
 
 
 def test_the_default_findings_with_those_of_failing_studies_first(report):
     expected = [
-        "never rests dies on 83.1% of slow crossings",
+        "never rests dies on 83.1% of slow crossings; with best play, on 0%",
         "A day off after every 3 avoids every save",
-        "dies on 0% of slow crossings, and 12 helm days take 12.8 days",
+        "dies on 0% of slow crossings (12 helm days), and they last 12.8 days",
         "Equal ships escape 28.5% of the time from Near",
         "exactly 2 points",
         "no chase ends in capture and no mage ever tires",
@@ -102,6 +111,24 @@ def test_a_variants_report_drops_or_rewords_what_is_no_longer_true(variant_repor
         assert words not in told
     text = (variant_report / "README.md").read_text("utf-8")
     assert not re.search(r"(?<![\d.])(\d[\d.]*%?) to \1(?![\d.])", text)
+
+
+def test_the_void_speed_table_is_the_books(report):
+    assert pd.read_csv(report / "table_void_speed.csv").to_numpy().tolist()[:6] == [
+        [1, 5, "200 days", "11 years"],
+        [2, 10, "100 days", "5.5 years"],
+        [3, 15, "67 days", "3.7 years"],
+        [4, 20, "50 days", "2.7 years"],
+        [5, 25, "40 days", "2.2 years"],
+        [6, 30, "33 days", "1.8 years"],
+    ]
+
+
+def test_figures_and_notes_use_the_books_words(report):
+    text = "".join(it.read_text("utf-8") for it in report.glob("figures/*"))
+    assert "Constitution save: +2" in text
+    assert not re.search("con save|Nav bonus|dark rim|off lane|start: ", text)
+    assert "nav-bonus" not in section(report, "Fuel")
 
 
 def test_a_changed_value_is_not_called_printed(variant_report):
@@ -159,14 +186,6 @@ def test_bad_input_is_refused_before_any_work(write, refusal, monkeypatch, optio
     assert not Path("reports").exists()
 
 
-def test_a_game_can_be_left_out_and_the_summary_has_the_top_findings(helmsim):
-    ended = helmsim(f"report {VOIDSPACE} --markdown -")
-    assert ended.status == 0
-    assert is_in_order(["targets pass", "fails.", "Errata: Challenge", "With that edit"], ended.out)
-    for name in "README.md", "rules.csv", "rulings.csv", "inputs/targets.toml":
-        assert not re.search("Aether|fatigue|chase\\.", Path("reports", name).read_text("utf-8"))
-
-
 def test_every_link_leads_to_a_file_and_every_figure_has_alt_text(report):
     text = (report / "README.md").read_text("utf-8")
     assert all((report / link).is_file() for link in re.findall(r"\]\(([^)]+)\)", text))
@@ -174,27 +193,33 @@ def test_every_link_leads_to_a_file_and_every_figure_has_alt_text(report):
     assert not re.search("nothing to show|Not answered", text)
 
 
-def test_regenerating_changes_no_file(report):
-    copy = shutil.copytree(report, Path("copy"))
-    analysis.report(copy, trials=2_000, workers=2)
-    assert contents(copy) == contents(report)
+def test_a_game_can_be_left_out(one_game):
+    for name in "README.md", "rules.csv", "rulings.csv", "inputs/targets.toml":
+        assert not re.search("Aether|fatigue|chase\\.", (one_game / name).read_text("utf-8"))
 
 
-def test_check_ignores_noise_and_pictures_and_says_which_numbers_moved(report, helmsim):
-    copy = shutil.copytree(report, Path("copy"))
-    (copy / "figures/chases-1.svg").write_text("")
-    voyages = pd.read_csv(copy / "voyages.csv")
-    voyages.loc[voyages["metric"] == "days", "estimate"] += 3
-    voyages.to_csv(copy / "voyages.csv", index=False)
+def test_regenerating_changes_no_file_and_the_summary_has_the_top_findings(one_game, helmsim):
+    copy = shutil.copytree(one_game, Path("reports"))
+    ended = helmsim("report --game voidspace --trials 2000 --workers 2 --markdown -")
+    assert ended.status == 0
+    assert is_in_order(["targets pass", "fails.", "Errata: Challenge", "With that edit"], ended.out)
+    assert contents(copy) == contents(one_game)
+
+
+def test_check_ignores_noise_and_pictures_and_says_which_numbers_moved(one_game, helmsim):
+    copy = shutil.copytree(one_game, Path("reports"))
+    (copy / "figures/void-1.svg").write_text("")
+    pushes = pd.read_csv(copy / "push.csv")
+    pushes.assign(estimate=pushes["estimate"] + 3).to_csv(copy / "push.csv", index=False)
     (copy / "race.csv").unlink()
     before = contents(copy)
     ended = helmsim(
-        "report --out copy --check --trials 900 --seed 9 --set lock.dc=17 --csv moved.csv"
+        "report --game voidspace --check --trials 900 --seed 9 --set fold.parsecs=500 --csv m.csv"
     )
     assert ended.status == 1
-    assert "locks.csv: metric=opened, bonus=0, tries=1: exact was 0.15, is now 0.2" in ended.out
-    moved = set(pd.read_csv("moved.csv")["file"])
-    assert moved == {"locks.csv", "rules.csv", "voyages.csv", "race.csv"}
+    assert "navigator-level=1, helm=minor: exact was 100, is now 50" in ended.out
+    moved = set(pd.read_csv("m.csv")["file"].str.removesuffix(".csv"))
+    assert moved == {"fold", "table_void_speed", "rules", "push", "race"}
     assert contents(copy) == before
 
 

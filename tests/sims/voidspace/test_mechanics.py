@@ -59,17 +59,6 @@ def test_a_level_outside_the_table_needs_a_variant():
     assert exact("push", added, navigator_level=9)["ship_rating"] == 6
 
 
-def test_the_void_speed_table():
-    assert _void_speeds(load_rules()).to_numpy().tolist()[:6] == [
-        [1, 5, "200 days", "11 years"],
-        [2, 10, "100 days", "5.5 years"],
-        [3, 15, "67 days", "3.7 years"],
-        [4, 20, "50 days", "2.7 years"],
-        [5, 25, "40 days", "2.2 years"],
-        [6, 30, "33 days", "1.8 years"],
-    ]
-
-
 @pytest.mark.parametrize(
     ("inputs", "speed", "turns"),
     [

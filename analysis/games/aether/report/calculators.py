@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from analysis.games.aether.report.cases import CON_SAVE, LANE_DAYS, NAV_BONUS, TRIPS, start_band
+from analysis.games.aether.remarks import start_of
+from analysis.games.aether.report.cases import CON_SAVE, LANE_DAYS, NAV_BONUS, TRIPS
+from analysis.games.aether.report.runs import TIRING
 from analysis.reporting.calculators import Calculator, Control, Picks
 from sims import Rules
 from sims.aether.chase import speed_modifier
@@ -20,9 +22,14 @@ def calculators(rules: Rules) -> Iterator[Calculator]:
     yield _fuel(rules)
 
 
+def _has_house_rule(rules: Rules, moment: str) -> bool:
+    """Each answer then takes many times as long, so a calculator spares its lesser controls."""
+    return any(each.name == moment for rule in rules.house_rules for each in rule.moments)
+
+
 def _chase(rules: Rules) -> Calculator:
     """A house rule may tell the pilots' bonuses apart, and then each pair needs its own answer."""
-    is_plain = not any(m.name == "chase" for rule in rules.house_rules for m in rule.moments)
+    is_plain = not _has_house_rule(rules, "chase")
     bonuses = range(-2, 11) if is_plain else range(0, 9, 2)
     ships = {f"{titled(speed)} speed": speed for speed in SPEEDS}
     ships |= {f"{titled(name)} ({ship.speed})": ship.speed for name, ship in rules.ships.items()}
@@ -32,14 +39,15 @@ def _chase(rules: Rules) -> Calculator:
         Control.of_numbers("chaser_bonus", "Chasing pilot's bonus", bonuses, 0, "+"),
         Control("runner", "Runner", ships, "normal"),
         Control("chaser", "Chaser", ships, "normal"),
-        Control("start", "Starting band", bands, start_band(rules)),
+        Control("start", "Starting band", bands, start_of(rules)),
         Control.of_ruling(rules, "chase.capture", "To capture", _CAPTURES | {"never": "No way"}),
         Control.of_ruling(
             rules, "chase.stack_speed", "Speed modifiers stack", {"true": "Yes", "false": "No"}
         ),
     ]
     same_as = _by_edge if is_plain else _by_bonuses
-    return Calculator("chase", "Escape odds", controls, ["escaped", "rounds"], same_as)
+    spared = [] if is_plain else ["chase.capture", "chase.stack_speed"]
+    return Calculator("chase", "Escape odds", controls, ["escaped", "rounds"], same_as, spared)
 
 
 def _by_bonuses(rules: Rules, picks: Picks) -> Picks:
@@ -72,7 +80,8 @@ def _fatigue(rules: Rules) -> Calculator:
         Control.of_ruling(rules, "fatigue.nightly_rest", "A night between helm days", _NIGHTS),
         Control.of_ruling(rules, "exhaustion.edition", "Edition of Exhaustion", editions),
     ]
-    return Calculator("fatigue", "Exhaustion", controls, ["exhaustion", "dead"], _by_rests_taken)
+    spared = ["fatigue.nightly_rest", "exhaustion.edition"] * _has_house_rule(rules, "fatigue")
+    return Calculator("fatigue", "Exhaustion", controls, TIRING, _by_rests_taken, spared)
 
 
 def _by_rests_taken(rules: Rules, picks: Picks) -> Picks:
@@ -94,7 +103,9 @@ def _fuel(rules: Rules) -> Calculator:
         Control("charts", "Charts", {"None": "none", "Fresh": "fresh"}, "none"),
         Control.of_ruling(rules, "fuel.rounding", "A part-used crystal", _ROUNDINGS),
     ]
-    return Calculator("fuel", "Fuel cost", controls, ["crowns", "crystals_to_carry"], _by_route)
+    spared = ["charts", "fuel.rounding"] * _has_house_rule(rules, "navigation")
+    metrics = ["crowns", "crystals_to_carry"]
+    return Calculator("fuel", "Fuel cost", controls, metrics, _by_route, spared)
 
 
 def _by_route(rules: Rules, picks: Picks) -> Picks:

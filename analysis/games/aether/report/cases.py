@@ -16,7 +16,7 @@ from sims.config.voyages import VoyageFile, read_voyage
 from sims.values import bare
 
 CON_SAVE, NAV_BONUS, LANE_DAYS = 2, 5, 6
-NAV_BONUSES = range(10)
+CON_SAVES, NAV_BONUSES = (0, CON_SAVE, 5, 8), range(10)
 TRIPS = (1, 2, 3, 4, 6, 8, 9, 12)
 
 CAPTURES = {
@@ -34,10 +34,6 @@ NIGHTS = {
 def readings(key: str) -> dict[str, list[str]]:
     """A ruling, as a rule to vary."""
     return {key: list(declared()[tuple(key.split("."))].readings)}
-
-
-def start_band(rules: Rules) -> str:
-    return str(rules.chase.bands[rules.chase.start_band])
 
 
 def far_apart(rules: Rules) -> tuple[str, str] | None:

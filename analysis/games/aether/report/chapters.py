@@ -6,16 +6,17 @@ from analysis.catalogue.wording import captioned, figure
 from analysis.design.plots import plot_sensitivity
 from analysis.display.plots import plot_distribution
 from analysis.display.views import records
+from analysis.games.aether.remarks import start_of
 from analysis.games.aether.report import findings, titles
 from analysis.games.aether.report.cases import (
     CAPTURES,
     CON_SAVE,
+    CON_SAVES,
     LANE_DAYS,
     NAV_BONUS,
     NIGHTS,
     habits,
     slow_crossing,
-    start_band,
 )
 from analysis.games.aether.report.runs import TIRING, VOYAGES
 from analysis.reporting import choices
@@ -37,16 +38,20 @@ def chapters(desk: Desk) -> Iterator[Chapter]:
 
 
 def _chases(desk: Desk) -> Iterator[Exhibit]:
-    odds, start = desk["escape_odds"], start_band(desk.rules)
+    start, bands = start_of(desk.rules), {band: titled(band) for band in desk.rules.chase.bands}
+    odds = desk["escape_odds"].worded("runner_bonus", "Running pilot's bonus")
+    odds = odds.worded("start", "from", bands)
     yield odds.only(runner="normal", chaser="normal").curves(
         "Equal ships, by starting band. The chasing pilot has no bonus.",
         desk.claim(findings.escape),
         "escaped",
+        x="runner_bonus",
     )
     yield odds.only(start=start).curves(
         f"Every match-up of speeds, from {titled(start)}.",
         desk.claim(titles.speeds),
         "escaped",
+        x="runner_bonus",
         panels="chaser",
     )
     yield desk["chase_length"].picture(
@@ -72,6 +77,7 @@ def _fatigue(desk: Desk) -> Iterator[Exhibit | Claim | None]:
     yield (
         desk["fatigue"]
         .only({night: desk.rules.fatigue.nightly_rest})
+        .worded("con_save", "Constitution save", {save: f"{save:+}" for save in CON_SAVES})
         .curves(
             "A lone mage with no rest days, by Constitution save.",
             desk.claim(findings.crossing),
@@ -100,7 +106,7 @@ def _fatigue(desk: Desk) -> Iterator[Exhibit | Claim | None]:
     )
     yield (
         desk["fatigue_editions"]
-        .worded("exhaustion.edition", "edition", {})
+        .worded("exhaustion.edition", "edition")
         .curves(
             f"A {CON_SAVE:+} mage under each edition's Exhaustion.",
             desk.claim(titles.editions),
@@ -115,10 +121,12 @@ def _fatigue(desk: Desk) -> Iterator[Exhibit | Claim | None]:
 
 
 def _navigation(desk: Desk) -> Iterator[Exhibit]:
-    yield desk["navigation"].curves(
+    trips = desk["navigation"].worded("nav_bonus", "Navigator's bonus")
+    yield trips.worded("dark_rim", "near the Dark Rim", {False: "no", True: "yes"}).curves(
         f"A trip of {LANE_DAYS} lane days, sailed off the lanes.",
         desk.claim(findings.off_lane),
         "days",
+        x="nav_bonus",
         panels="dark_rim",
     )
     places = {name: titled(name) for name in desk.rules.regions}
@@ -136,6 +144,7 @@ def _fuel(desk: Desk) -> Iterator[Exhibit]:
     yield (
         desk["fuel"]
         .only(ship=["skiff", "hauler", "warship"])
+        .worded("off_lane", "route", {False: "on the lanes", True: "off the lanes"})
         .curves(
             f"Fuel on and off the lanes. The navigator is {NAV_BONUS:+}, with no charts.",
             desk.claim(findings.fuel),

@@ -23,7 +23,7 @@ from sims.values import titled
 
 # As a share of one fine.
 _NEARLY_FREE = 0.2
-_MOST_EDGE = 10
+_MOST_EDGE, _WORST_SAVE = 10, -5
 
 
 def escape(facts: Facts) -> tuple[str, str]:
@@ -52,7 +52,8 @@ def escape(facts: Facts) -> tuple[str, str]:
 def as_written(facts: Facts) -> tuple[str, str] | None:
     rules, days = facts.rules, max(12, slow_crossing(facts.rules))
     caught = facts.answer("chase", "caught", set={"chase.capture": "never"})
-    tired = facts.answer("fatigue", "exhausted", days=days, set={"fatigue.nightly_rest": "resets"})
+    frailest = {"days": days, "con_save": _WORST_SAVE}
+    tired = facts.answer("fatigue", "exhausted", **frailest, set={"fatigue.nightly_rest": "resets"})
     gaps = {"no chase ends in capture": caught, "no mage ever tires": tired}
     if not (true := [words for words, chance in gaps.items() if chance.is_exactly(0)]):
         return None
@@ -83,11 +84,15 @@ def crossing(facts: Facts) -> tuple[str, str]:
     if 0 < free < days and levels[ours].value > 0:
         rested = facts.answer("fatigue", "exhausted", **trip, rest_every=free)
         detail += f" A day off after every {free} avoids every save." * rested.is_exactly(0)
+    mage = f"A lone {CON_SAVE:+} mage who never rests"
+    if deaths[ours].is_exactly(0):
+        return f"{mage} survives every slow crossing", detail
+    headline = f"{mage} dies on {deaths[ours]} of slow crossings"
     with suppress(InputError):  # The chapter says why there is no best play.
-        detail += "" if (resting := best_rest(facts)) is None else f" {resting}."
-    fate = f"dies on {deaths[ours]} of slow crossings"
-    fate = "survives every slow crossing" if deaths[ours].is_exactly(0) else fate
-    return f"A lone {CON_SAVE:+} mage who never rests {fate}", detail
+        if voyage := lone_mage(facts.rules):
+            headline += f"; with best play, on {facts.answer('voyage', 'dead', file=voyage)}"
+            detail += f" {best_rest(facts)}."
+    return headline, detail
 
 
 def best_rest(facts: Facts) -> str | None:
@@ -96,7 +101,8 @@ def best_rest(facts: Facts) -> str | None:
     dead, days = (facts.answer("voyage", metric, file=voyage) for metric in ("dead", "days_out"))
     return (
         f"If the crew rests at the best moments, a lone {CON_SAVE:+} mage dies on {dead} of slow "
-        f"crossings, and {figure(slow_crossing(facts.rules), 'helm days')} take {days}"
+        f"crossings ({figure(slow_crossing(facts.rules), 'helm days')}), and they last {days} "
+        "on average"
     )
 
 
@@ -140,7 +146,7 @@ def fuel(facts: Facts) -> tuple[str, str] | None:
     stops = f" by way of {joined([titled(stop) for stop, _ in legs[1:]])}" * bool(legs[1:])
     is_cheap = crowns.value < _NEARLY_FREE * rules.patrol.fine
     return f"Fuel is nearly free: a {cost}" if is_cheap else f"A {cost}", (
-        f"That is the cheapest way from {titled(ends[0])} to {titled(ends[1])}: "
+        f"That is the cheapest way on the lanes from {titled(ends[0])} to {titled(ends[1])}: "
         f"{figure(days, 'lane days')}{stops}. One fine is {figure(rules.patrol.fine, 'Crowns')}. "
         f"A mage is cheaper than the rune helm only at a wage under {wage}."
     )

@@ -3,8 +3,10 @@
 from itertools import combinations
 
 import analysis
+from analysis.games.aether.remarks import start_of
 from analysis.games.aether.report.cases import (
     CON_SAVE,
+    CON_SAVES,
     LANE_DAYS,
     NAV_BONUS,
     NAV_BONUSES,
@@ -13,7 +15,6 @@ from analysis.games.aether.report.cases import (
     lone_mage,
     readings,
     slow_crossing,
-    start_band,
 )
 from analysis.reporting.desk import Runs
 from analysis.reporting.queries import Query, ask
@@ -33,7 +34,7 @@ MAX_REGIONS, MAX_SHIPS = 8, 30
 
 def runs(rules: Rules) -> Runs:
     crossing, bands, both = slow_crossing(rules), rules.chase.bands, [False, True]
-    starts = list(dict.fromkeys([bands[0], start_band(rules), bands[-1]]))
+    starts = list(dict.fromkeys([bands[0], start_of(rules), bands[-1]]))
     rests = [None, *sorted({4, 6, max(1, rules.fatigue.free_days)})]
     ships, regions = list(rules.ships)[:MAX_SHIPS], list(rules.regions)[:MAX_REGIONS]
     days, bonuses = sorted({*range(3, 13), crossing}), range(0, 11, 2)
@@ -59,7 +60,7 @@ def runs(rules: Rules) -> Runs:
             "fatigue",
             TIRING,
             days=days,
-            con_save=[0, CON_SAVE, 5, 8],
+            con_save=CON_SAVES,
             vary=readings("fatigue.nightly_rest"),
         ),
         "fatigue_editions": ask(

@@ -1,0 +1,49 @@
+"""The rules that a report was made under, and where each came from."""
+
+from dataclasses import replace
+
+from analysis.design.errata import value_in_words
+from analysis.display.views import records
+from analysis.reporting.desk import Desk
+from analysis.reporting.exhibits import Exhibit, Source
+from analysis.reporting.words import settings_in_words
+from sims import load_rules
+from sims.config.settings import Kind, Setting
+from sims.rules import as_text, key_of, settings_of, values_of
+
+_SOURCES = {
+    Kind.PRINTED: "printed",
+    Kind.RULING: "our reading",
+    Kind.ASSUMPTION: "our assumption",
+    Kind.HOUSE_RULE: "house rule",
+}
+
+
+def settings(desk: Desk) -> Source:
+    """Those of the games covered. One that the variant changed is no longer as printed."""
+    rows = desk["rules"].rows
+    rows = rows[rows["game"].isin(["", *desk.brief.games])].reset_index(drop=True)
+    is_changed = (rows["value"] != rows["default"]) & (rows["kind"] != Kind.HOUSE_RULE)
+    rows.loc[is_changed & (rows["default"] == ""), "kind"] = "added"
+    rows.loc[is_changed & (rows["default"] != ""), "kind"] = "changed"
+    return replace(desk["rules"], rows=rows)
+
+
+def settings_in_play(desk: Desk) -> Exhibit:
+    """The readings taken, and whatever is not as in the default rules."""
+    source, names, declared = settings(desk), settings_in_words(desk.rules), settings_of(desk.rules)
+    rows = source.rows[~source.rows["kind"].isin([Kind.PRINTED, Kind.ASSUMPTION])]
+    body = []
+    for row in records(rows):
+        key = key_of(desk.rules, row["key"])
+        setting, value = declared[key], values_of(desk.rules)[key]
+        origin = row["kind"] if row["kind"] == "added" else _SOURCES[setting.kind]
+        if row["kind"] == "changed":
+            origin = f"changed from: {_in_words(setting, values_of(load_rules())[key])}"
+        body.append([names[row["key"]], _in_words(setting, value), origin, row["key"]])
+    caption = "The readings taken, and every setting that is not as in the default rules."
+    return replace(source, rows=rows).showing(caption, ["Rule", "In force", "Source", "Key"], body)
+
+
+def _in_words(setting: Setting, value: object) -> str:
+    return setting.readings.get(as_text(value)) or value_in_words(value)

@@ -1,0 +1,66 @@
+"""The templates of the report's two pages, in which a designer's text stays text."""
+
+import re
+import zlib
+from base64 import b64encode
+from collections.abc import Iterator
+from typing import Any
+
+import jinja2
+
+from analysis.display.export import csv_bytes
+from analysis.display.views import View, as_markdown
+
+# More columns than this do not fit across a sheet of paper.
+_MAX_COLUMNS = 7
+
+
+class Markdown(str):
+    """Text that is already Markdown, and so is not escaped."""
+
+
+def html_template(name: str) -> jinja2.Template:
+    return _template(name, autoescape=True)
+
+
+def markdown_template(name: str) -> jinja2.Template:
+    return _template(name, finalize=_as_markdown)
+
+
+def _in_parts(view: View) -> Iterator[View]:
+    """A wide table as several, which each repeat its first column."""
+    for start in range(1, max(len(view.header), 2), _MAX_COLUMNS - 1):
+        header, *rows = (
+            [r[0], *r[start : start + _MAX_COLUMNS - 1]] for r in [view.header, *view.rows]
+        )
+        yield View(header, rows)
+
+
+def _as_markdown(value: object) -> str:
+    if isinstance(value, Markdown):
+        return value
+    return value.markdown() if isinstance(value, View) else as_markdown(str(value))
+
+
+def _fenced(text: str, is_block: bool = False) -> Markdown:
+    """Code in Markdown, between more backticks than any run of them inside it."""
+    fence = "`" * max([2 * is_block, *map(len, re.findall("`+", text))]) + "`"
+    inside = f"text\n{text}\n" if is_block else f" {' '.join(text.splitlines())} "
+    return Markdown(f"{fence}{inside if is_block or '`' in text else inside.strip()}{fence}")
+
+
+def _template(name: str, **options: Any) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("analysis.reporting"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters["base64"] = lambda data: b64encode(data).decode()
+    environment.filters |= {"deflate": zlib.compress, "csv": csv_bytes}
+    environment.filters |= {"in_parts": _in_parts, "fenced": _fenced}
+    environment.tests["a"] = lambda it, kind: type(it).__name__ == kind
+    return environment.get_template(f"{name}.jinja")
