@@ -1,10 +1,12 @@
 """What to change: each failing target with its evidence, its mend and what else that moves."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
+from analysis.catalogue.register import STUDIES
 from analysis.catalogue.wording import figure, joined, mid_sentence
 from analysis.design.checking import Judgement
 from analysis.design.mending import Mend, Mending
@@ -16,12 +18,12 @@ from analysis.reporting.facts import Claim
 from analysis.reporting.queries import Query, ask
 from analysis.reporting.words import inputs_in_words
 from analysis.running.results import frame
-from sims.rules import changes
+from sims.rules import changes, is_voyage_key
 
 
 @dataclass(frozen=True)
 class Advice:
-    """About one failing target. With no `errata`, nothing that was tried mends it."""
+    """About one failing target. With no `edit`, nothing that was tried mends it."""
 
     target: str
     evidence: Claim
@@ -30,6 +32,7 @@ class Advice:
     effects: list[Claim]
     edit: str
     errata: list[str]
+    is_to_a_voyage: bool
 
     @property
     def claims(self) -> list[Claim]:
@@ -59,6 +62,7 @@ def advice_on(mend: Mend, brief: Brief, caution: Claim | None) -> Advice:
         effects,
         mend.edit,
         list(mend.errata),
+        any(is_voyage_key(brief.rules, key) for key in mend.edits),
     )
 
 
@@ -107,13 +111,18 @@ def mends_table(mends: Sequence[Mend]) -> pd.DataFrame:
 
 def _told(case: Judgement) -> str:
     """In the words of the headline that asks the same, if there is one."""
-    target, asked = case.target, dict(case.asked)
+    study, asked = case.target.study, dict(case.asked)
     for question in headlines():
-        is_alike = (question.study, question.metric) == (target.study, case.metric.name)
-        if is_alike and dict(question.inputs) == asked:
+        is_alike = (question.study, question.metric) == (study, case.metric.name)
+        if is_alike and _unusual(study, dict(question.inputs)) == _unusual(study, asked):
             return question.answer(case.shown)
-    where = inputs_in_words(target.study, asked)
-    return f"{case.metric.help} ({where}) is {case.shown}"
+    measure = re.sub("^Chance ", "The chance ", case.metric.help)
+    return f"{measure} ({inputs_in_words(study, asked)}) is {case.shown}"
+
+
+def _unusual(study: str, inputs: Mapping[str, object]) -> dict[str, object]:
+    usual = {each.name: each.default for each in STUDIES[study].inputs}
+    return {name: value for name, value in inputs.items() if value != usual.get(name)}
 
 
 def _query(case: Judgement, edits: Mapping[str, object]) -> Query:

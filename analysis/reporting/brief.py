@@ -1,8 +1,10 @@
 """What a report is asked to cover."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from analysis.catalogue.register import GAMES, STUDIES
 from analysis.catalogue.wording import figure
@@ -58,7 +60,7 @@ class Brief:
             covered,
             goals,
             targets is None,
-            list(distinct.values()),
+            _told_apart(list(distinct.values())),
             sampling,
         )
 
@@ -71,6 +73,16 @@ class Brief:
 def _voyage(path: FilePath) -> VoyageFile:
     with about(path):
         return read_voyage(path)
+
+
+def _told_apart(voyages: list[VoyageFile]) -> list[VoyageFile]:
+    """A voyage that was copied often keeps its name. Then each is numbered."""
+    names, seen, named = Counter(map(str, voyages)), Counter[str](), []
+    for each in voyages:
+        seen[str(each)] += 1
+        numbered = f"{each} {seen[str(each)]} ({Path(each.path).name})"
+        named.append(each.edited({"name": numbered}) if names[str(each)] > 1 else each)
+    return named
 
 
 def _title(named: Rules, variant: Rules) -> str:

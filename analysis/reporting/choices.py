@@ -1,8 +1,9 @@
 """How the report says whether a decision is a real one."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
-from analysis.catalogue.wording import amount, captioned, percent, spaced
+from analysis.catalogue.wording import amount, captioned, percent
 from analysis.design.choosing import Decision
 from analysis.design.policy_plot import plot_choices
 from analysis.display.views import records
@@ -20,7 +21,7 @@ def exhibits(source: Source) -> Iterator[Claim | Exhibit]:
     header = ["Choice", "Best play", "Always", "Never", "Thinking is worth", "Taken when offered"]
     body = [
         [
-            spaced(row["choice"]),
+            captioned(row["choice"]),
             *(amount(row[name], 4) for name in ("best", "always", "never", "worth")),
             percent(row["taken"]) if row["taken"] >= 0 else "never offered",
         ]
@@ -33,7 +34,27 @@ def policy(source: Source) -> Exhibit | None:
     """A picture of best play, where one or two things decide it."""
     if not source.rows.attrs.get("policies"):
         return None
-    return source.picture(f"What best play does ({_where(source)}).", None, plot_choices)
+    return source.unremarked().picture(
+        f"What best play does ({_where(source)}).", None, plot_choices
+    )
+
+
+def most_telling(sources: Iterable[Source]) -> list[Source]:
+    """For each study or voyage, the case in which its choices matter most."""
+    cases = defaultdict[object, list[Source]](list)
+    for source in sources:
+        (query,) = source.queries
+        cases[query.arguments[0], str(query.options.get("file"))].append(source)
+    return [max(each, key=_stakes) for each in cases.values()]
+
+
+def _stakes(source: Source) -> tuple[float, float]:
+    """What thinking earns, and then what the worse habit loses."""
+    rows = records(source.rows)
+    return (
+        round(sum(row["worth"] for row in rows), 9),
+        round(sum(row["best"] - min(row["always"], row["never"]) for row in rows), 9),
+    )
 
 
 def _where(source: Source) -> str:

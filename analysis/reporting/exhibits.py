@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.catalogue.declaration import flag
-from analysis.catalogue.wording import captioned, cell_text, spaced
+from analysis.catalogue.declaration import GOAL, PLAY
+from analysis.catalogue.wording import captioned, cell_text
 from analysis.display.naming import Names
 from analysis.display.plots import plot
 from analysis.display.style import Chart
@@ -81,8 +81,14 @@ class Source:
         """What was not answered, and what helmsim did with the inputs."""
         refused = (f"Not answered under these rules: {why}" for why in self.refusals)
         own = self.rows["note"].dropna() if "note" in self.rows else ()
-        remarks = filter(None, [*self.rows.attrs.get("notes", ()), *own])
-        return list(dict.fromkeys([*refused, *map(self._without_flags, remarks)]))
+        remarks = filter(None, [*refused, *self.rows.attrs.get("notes", ()), *own])
+        return list(dict.fromkeys(remarks))
+
+    def unremarked(self) -> "Source":
+        """Without its remarks on the inputs, for an exhibit whose caption or neighbour has them."""
+        rows = self.rows.copy()
+        rows.attrs["notes"] = []
+        return replace(self, rows=rows)
 
     def only(self, rules: Mapping[str, object] | None = None, **cells: object) -> "Source":
         """The rows with these cells. A list allows any of its values."""
@@ -120,7 +126,7 @@ class Source:
         overall = [name for name in self.rows["metric"].unique() if not names.is_numbered(name)]
         shown = self.only(metric=[name for name in overall if name in (metrics or overall)])
         rows, found = shown._in_words(), dict[tuple[str, ...], dict[str, str]]()
-        inputs = varying(rows)
+        inputs = [name for name in varying(rows) if name not in (PLAY.name, GOAL.name)]
         for row in records(rows):
             scenario = tuple(_capitalised(names.cell(name, row[name])) for name in inputs)
             found.setdefault(scenario or ("Answer",), {})[row["metric"]] = str(Answer.of(row))
@@ -142,12 +148,6 @@ class Source:
         self, caption: str, header: Sequence[str], body: Sequence[Sequence[str]]
     ) -> Exhibit:
         return Exhibit(self, caption, view=View(header, body) if body else None)
-
-    def _without_flags(self, note: str) -> str:
-        """A reader of the page gave no `nav-bonus`."""
-        for column in self.rows.columns:
-            note = note.replace(flag(column), spaced(column))
-        return note
 
     def _in_words(self) -> pd.DataFrame:
         rows = self.rows.copy()

@@ -48,14 +48,14 @@ def runs(brief: Brief) -> dict[str, Query | list[Query]]:
 def chapters(desk: Desk) -> Iterator[Chapter]:
     rules = desk.rules
     if desk.brief.voyages:
-        captions = [f"How {file} ends." for file in desk.brief.voyages]
+        captions = [f"How “{file}” ends." for file in desk.brief.voyages]
         yield Chapter("our-voyages", "Our voyages", voyage_exhibits(desk, "our_voyages", captions))
     for name, csv in _csvs(rules, MECHANICS).items():
         yield Chapter(csv, f"Our mechanic: {captioned(name)}", list(_mechanic(desk, name, csv)))
     for name, csv in _csvs(rules, HOUSE_RULES).items():
         yield Chapter(csv, f"House rule: {captioned(name)}", list(_house_rule(desk, name, csv)))
     if "choices" in desk.pieces:
-        pieces = desk.pieces["choices"]
+        pieces = choices.most_telling(desk.pieces["choices"])
         told = [each for it in pieces for each in (*choices.exhibits(it), choices.policy(it))]
         yield Chapter("choices", "Which of our choices are real", told)
 
@@ -86,10 +86,11 @@ def _sweep(study: Study) -> dict[str, range]:
 
 
 def _decisions(brief: Brief) -> list[Query]:
-    """A question for each place where a choice comes up: once a study, and once a voyage."""
-    asked = {q.study: dict(q.inputs) for q in reversed(headlines(brief.games))}
+    """A question for each place where a choice comes up: a mechanic, a headline or a voyage."""
+    asked = dict.fromkeys((each.study, each.inputs) for each in headlines(brief.games))
     places: list[tuple[str, dict[str, object]]] = [(name, {}) for name in brief.rules.mechanics]
-    places += [*reversed(asked.items()), *(("voyage", {"file": f}) for f in brief.voyages)]
+    places += [(study, dict(inputs)) for study, inputs in asked]
+    places += [("voyage", {"file": file}) for file in brief.voyages]
     queries = []
     for study, inputs in places:
         with suppress(InputError):  # Its own chapter says why.
@@ -118,10 +119,10 @@ def _house_rule(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing |
     table, compared = tables_of(desk.rules)[HOUSE_RULES, name], desk[csv]
     is_on = table.get("enabled", True)
     numbers = [f"{key} is {value}" for key, value in table.get("numbers", {}).items()]
-    caption = f"{'In force' if is_on else 'Switched off'}. It acts on each {joined(table['on'])}."
+    caption = f"{'In force' if is_on else 'Switched off'}. It applies to: {joined(table['on'])}."
     yield Listing(f"{caption}{f' Here {joined(numbers)}.' * bool(numbers)}", table["rule"].strip())
     yield from movements(compared, "with it, against without it")
     for piece in desk.pieces.get(f"voyages_{csv}", ()):
-        sides = {"false": "Without", "true": "With"}
+        sides = {False: "without", True: "with"}
         sailed = piece.worded(f"{name}.enabled", "house rule", sides)
         yield sailed.table(f"{piece.queries[0].options['file']}, without it and with it.")

@@ -67,14 +67,13 @@ def movements(compared: Source, sides: str) -> Iterator[Exhibit | Claim]:
     elif rows.empty:
         yield compared.claim(rows.attrs["stillness"].removesuffix("."), " ".join(compared.notes))
     else:
-        largest = replace(compared, rows=rows.head(_CHANGES_DRAWN).copy())
+        largest = replace(compared, rows=rows.head(_CHANGES_DRAWN))
         title = compared.claim(rows["sentence"].iloc[0].removesuffix("."))
         if len(rows) <= _CHANGES_DRAWN:
             yield largest.picture(f"What moves {sides}.", title, plot_compare)
             return
-        largest.rows.attrs["notes"] = []
         caption = f"The {_CHANGES_DRAWN} largest of {len(rows):,} changes {sides}."
-        yield largest.picture(caption, title, plot_compare)
+        yield largest.unremarked().picture(caption, title, plot_compare)
         body = [[sentence] for sentence in rows["sentence"]]
         yield compared.showing(f"All {len(rows):,} of them.", ["Largest change first"], body)
 

@@ -17,8 +17,9 @@ def voyage_exhibits(desk: Desk, csv: str, captions: Sequence[str]) -> list[Exhib
         for piece, caption in zip(desk.pieces[csv], captions, strict=True)
     ]
     averages = [row["metric"] for row in records(desk[csv].rows) if row["unit"] != "chance"]
-    costs = [desk[csv].table("What each voyage costs, on average.", *averages)] if averages else []
-    return [*figures, *costs]
+    costs = desk[csv].worded("file", "voyage")
+    tables = [costs.table("What each voyage costs, on average.", *averages)] if averages else []
+    return [*figures, *tables]
 
 
 def _ending(voyage: Source) -> Claim | None:

@@ -169,7 +169,7 @@ def as_written(game, gaps, capture, night):
     r"A lone \+2 mage who never rests (?:dies on # of slow crossings; with best play, on #"
     r"|survives every slow crossing)"
     r"(?:\. After # the mage averages # of Exhaustion if (.+), as read here\. It is ([^A-Z]+)"
-    r"(?:\. A day off after every (\d+) avoids every save)?(?:\. (If the crew.+))?)?"
+    r"(?:\. A day off after every (\d* ?helm days?) avoids every save)?(?:\. (If the crew.+))?)?"
 )
 def crossing(game, dead, at_best, days, levels, night, others, free, best):
     trip = {"days": game.crossing, "con_save": 2}
@@ -186,6 +186,7 @@ def crossing(game, dead, at_best, days, levels, night, others, free, best):
         for text, metric in zip(figures, ("exhaustion", "dead"), strict=True):
             assert says(text, game("fatigue", metric, **trip, set=edit))
     if free:
+        free = int(free.split()[0].replace("helm", "1"))
         assert (
             game("fatigue", "peak_exhaustion", days=game.crossing, con_save=-50, rest_every=free)
             == 0

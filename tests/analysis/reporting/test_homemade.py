@@ -8,6 +8,12 @@ from markdown_it import MarkdownIt
 from pytest import approx
 
 import analysis
+from analysis.reporting import homemade
+from analysis.reporting.brief import Brief
+from analysis.reporting.choices import most_telling
+from analysis.reporting.desk import Desk
+from analysis.running.sampling import Sampling
+from analysis.running.workers import Workers
 
 VARIANT = """
 [mechanics."Last chance"]
@@ -30,11 +36,21 @@ on = "push"
 enabled = false
 rule = "speed_gain += 1"
 """
+TARGETS = """
+[[targets]]
+name = "We get there"
+voyage = "trip.toml"
+metric = "arrived"
+min = 0.999
+vary = { "ship.hull" = [30, 300] }
+"""
 VOYAGE = """
+name = "Trip"
 game = "voidspace"
 ship = { helm = "major", navigator_level = 3, hull = 30, skill = 50, checks = 4 }
 legs = [{ parsecs = 500, by = "void", challenge_every = 7 }]
 """
+LUCKY = "if luck and total < dc:\n  may spend:\n    luck -= 1\n    total = 1d20 + bonus"
 OPTIONS = {"games": "voidspace", "trials": 300, "workers": 1}
 
 
@@ -42,8 +58,11 @@ OPTIONS = {"games": "voidspace", "trials": 300, "workers": 1}
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("homemade")
     (folder / "variant.toml").write_text(VARIANT)
+    (folder / "targets.toml").write_text(TARGETS)
     (folder / "trip.toml").write_text(VOYAGE)
-    analysis.report(folder, rules=folder / "variant.toml", voyages=folder / "trip.toml", **OPTIONS)
+    (folder / "copy.toml").write_text(VOYAGE.replace("500", "250"))
+    files = {"rules": "variant.toml", "targets": "targets.toml", "voyages": "copy.toml"}
+    analysis.report(folder, **{name: folder / file for name, file in files.items()}, **OPTIONS)
     return folder
 
 
@@ -68,11 +87,33 @@ def test_a_house_rule_that_is_off_is_priced_too(folder):
 
 def test_the_teams_voyage_is_sailed_without_each_house_rule_and_with_it(folder):
     table = pd.read_csv(folder / "voyages_house_rule_hard_hull.csv")
-    without, with_it = table.query("metric == 'hull_damage'")["exact"]
+    *_, without, with_it = table.query("metric == 'hull_damage'")["exact"]
+    assert "| Measure | Without | With |" in (folder / "README.md").read_text("utf-8")
     usual = analysis.voyage(folder / "trip.toml", trials=1).set_index("metric")["exact"]
     assert without == approx(usual["hull_damage"])
     assert with_it > without
     assert not (folder / "voyages_house_rule_all_hands.csv").exists()  # Nobody pushes on it.
+
+
+def test_voyages_of_one_name_are_told_apart(folder):
+    text = (folder / "README.md").read_text("utf-8")
+    assert "| Measure | Trip 1 (copy.toml) | Trip 2 (trip.toml) |" in text
+    assert "| 10 days | 20 days |" in text
+
+
+def test_a_mend_to_a_voyage_says_where_it_goes(folder):
+    text = (folder / "README.md").read_text("utf-8")
+    assert "`ship.hull 30 -> 300`. It goes in the voyage" in text
+    assert "does not pass: We get there" in (folder / "mended.toml").read_text("utf-8")
+
+
+def test_a_choice_is_judged_on_the_headline_where_it_matters_most():
+    lucky = {"on": "fatigue", "numbers": {"luck": 1}, "goal": "-dead", "rule": LUCKY}
+    brief = Brief.of(None, {"house_rules.lucky": lucky}, None, None, None, Sampling(1, None, 1))
+    desk = Desk(brief, Workers(), {"choices": homemade.runs(brief)["choices"]})
+    (told,) = most_telling(desk.pieces["choices"])
+    assert set(desk["choices"].rows["days"]) == {6, 12}  # Nobody can die in 6.
+    assert list(told.rows["days"]) == [12]
 
 
 @pytest.mark.filterwarnings("error:Not checked")

@@ -88,7 +88,7 @@ def test_the_errata_are_those_of_compare_and_tune(report, write):
 def test_the_default_findings_with_those_of_failing_studies_first(report):
     expected = [
         "never rests dies on 83.1% of slow crossings; with best play, on 0%",
-        "A day off after every 3 avoids every save",
+        "A day off after every 3 helm days avoids every save",
         "dies on 0% of slow crossings (12 helm days), and they last 12.8 days",
         "Equal ships escape 28.5% of the time from Near",
         "exactly 2 points",

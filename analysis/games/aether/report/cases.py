@@ -8,7 +8,6 @@ import numpy as np
 from scipy.sparse import csgraph
 
 import analysis
-from analysis.catalogue.wording import figure
 from sims import Rules
 from sims.aether.route import lane_days
 from sims.config.settings import declared
@@ -66,9 +65,13 @@ def habits(rules: Rules) -> dict[str, str]:
     return {
         "best": "at the best moments",
         "exhaustion >= 2": "at 2 levels of Exhaustion",
-        f"streak >= {free}": f"after every {figure(free, 'helm days')}",
+        f"streak >= {free}": after_every(free),
         "never": "never",
     }
+
+
+def after_every(days: int) -> str:
+    return f"after every {days} helm days" if days > 1 else "after every helm day"
 
 
 def quickest_way(rules: Rules, ends: tuple[str, str], speed: str) -> list[tuple[str, str]]:

@@ -113,10 +113,15 @@ def _fatigue(desk: Desk) -> Iterator[Exhibit | Claim | None]:
             *TIRING,
         )
     )
-    yield desk["rest"].curves(
-        f"A slow crossing of {days} at {CON_SAVE:+}, with rest days or a relief mage.",
-        desk.claim(titles.rest),
-        *TIRING,
+    yield (
+        desk["rest"]
+        .unremarked()
+        .curves(
+            f"A slow crossing of {days} at {CON_SAVE:+}, with rest days or a relief mage. "
+            "With no rest day, two mages still take turns, each for the days that need no save.",
+            desk.claim(titles.rest),
+            *TIRING,
+        )
     )
 
 
@@ -145,8 +150,9 @@ def _fuel(desk: Desk) -> Iterator[Exhibit]:
         desk["fuel"]
         .only(ship=["skiff", "hauler", "warship"])
         .worded("off_lane", "route", {False: "on the lanes", True: "off the lanes"})
+        .unremarked()
         .curves(
-            f"Fuel on and off the lanes. The navigator is {NAV_BONUS:+}, with no charts.",
+            f"Fuel on the lanes, and off them with a navigator at {NAV_BONUS:+} and no charts.",
             desk.claim(findings.fuel),
             "crowns",
             panels="ship",

@@ -10,6 +10,7 @@ from analysis.games.aether.report.cases import (
     LANE_DAYS,
     NAV_BONUSES,
     NIGHTS,
+    after_every,
     far_apart,
     lone_mage,
     quickest_way,
@@ -83,7 +84,7 @@ def crossing(facts: Facts) -> tuple[str, str]:
     free = facts.rules.fatigue.free_days
     if 0 < free < days and levels[ours].value > 0:
         rested = facts.answer("fatigue", "exhausted", **trip, rest_every=free)
-        detail += f" A day off after every {free} avoids every save." * rested.is_exactly(0)
+        detail += f" A day off {after_every(free)} avoids every save." * rested.is_exactly(0)
     mage = f"A lone {CON_SAVE:+} mage who never rests"
     if deaths[ours].is_exactly(0):
         return f"{mage} survives every slow crossing", detail
