@@ -75,20 +75,19 @@ class Source:
     refusals: tuple[str, ...] = ()
     rules_name: str = ""
     words: Mapping[str, tuple[str, Mapping[Any, str]]] = field(default_factory=dict)
+    shows_remarks: bool = True
 
     @property
     def notes(self) -> list[str]:
         """What was not answered, and what helmsim did with the inputs."""
         refused = (f"Not answered under these rules: {why}" for why in self.refusals)
         own = self.rows["note"].dropna() if "note" in self.rows else ()
-        remarks = filter(None, [*refused, *self.rows.attrs.get("notes", ()), *own])
-        return list(dict.fromkeys(remarks))
+        remarks = [*self.rows.attrs.get("notes", ()), *own] if self.shows_remarks else []
+        return list(dict.fromkeys(filter(None, [*refused, *remarks])))
 
     def unremarked(self) -> "Source":
         """Without its remarks on the inputs, for an exhibit whose caption or neighbour has them."""
-        rows = self.rows.copy()
-        rows.attrs["notes"] = []
-        return replace(self, rows=rows)
+        return replace(self, shows_remarks=False)
 
     def only(self, rules: Mapping[str, object] | None = None, **cells: object) -> "Source":
         """The rows with these cells. A list allows any of its values."""
