@@ -4,7 +4,7 @@ import numpy as np
 
 from sims.arrays import Ints
 
-_FEW = 300
+_FEW, _AT_ONCE = 300, 8_000
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -33,8 +33,13 @@ class Index:
             self._store[:, numbers] = block
             self.count = len(few)
             return numbers
-        self._make_room(most)
-        return self._probe(block, adds=True)
+        # A part at a time, so that many copies of a few rows do not make the table large.
+        parts = []
+        while block.shape[1]:
+            part, block = np.split(block, [max(self.count, _AT_ONCE)], axis=1)
+            self._make_room(self.count + part.shape[1])
+            parts.append(self._probe(part, adds=True))
+        return np.concatenate(parts)
 
     def find(self, block: Ints) -> Ints:
         """The number of each row, or -1."""

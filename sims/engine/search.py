@@ -22,7 +22,7 @@ _MOVE = "!move"
 _MOVES_AT_ONCE = 500_000
 _COST_OF_A_POINT, _COST_OF_A_BATCH = 3_000, 15_000
 _WORTH_MERGING = 12  # Moves for each state.
-_WORTH_KEEPING = 20  # Distinct rows that a step reads.
+_WORTH_KEEPING = 20  # Distinct rows that a step reads, sets of those, and hundreds of outcomes.
 
 
 class _Holding:
@@ -147,7 +147,7 @@ class Search:
         read = take(read, firsts)
         key = b"".join(column.tobytes() for column in read.values())
         shared = held.known.get(key) or outcomes_of(*asked, read, len(firsts), self._budget)
-        if len(firsts) <= _WORTH_KEEPING:
+        if max(len(firsts), len(held.known), len(shared.chance) / 100) <= _WORTH_KEEPING:
             held.known[key] = shared
         self._budget.spend(int(shared.counts[which].sum()) * 5 * (len(columns) + 2))
         return shared.for_rows(which)

@@ -1,0 +1,196 @@
+"""Best play, against linear programming and cases that can be worked by hand."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.optimize import linprog
+
+from sims import Die, InputError
+from sims.engine import budget
+from sims.engine.choices import Play, Playing
+from sims.engine.model import Model
+from sims.engine.policy import policy_of
+from sims.engine.replay import retell
+from tests.sims.engine.scripted import (
+    COIN,
+    D4,
+    D6,
+    Scripted,
+    add,
+    count,
+    in_turn,
+    loop,
+    may,
+    put,
+    stop,
+    when,
+)
+from tests.support import assert_conforms
+
+ONE = Die.parse("1")
+
+
+def playing(script, goal, columns="x", shown="x", counted="n", is_linear=True):
+    return Playing(Scripted(script, columns, shown, counted, is_linear), tuple(goal.items()))
+
+
+def means(process):
+    return Model(process).solve().means
+
+
+def always(now):
+    return np.ones(np.shape(now.x), bool)
+
+
+@pytest.mark.parametrize(("size", "reach"), [(12, 12), (260, 260), (400, 3)])
+def test_best_play_solves_the_linear_program(size, reach, monkeypatch):
+    monkeypatch.setattr("sims.engine.chain._PIECE", 150)
+    generator = np.random.default_rng(size)
+    steps = generator.integers(-reach, reach + 1, (2, size, 4)) + np.array([0, 0, 1, 3 * reach])
+    target = np.clip(np.arange(size)[:, np.newaxis] + steps, 0, size)
+    reward = generator.integers(-9, 10, (2, size, 4))
+
+    def move(way):
+        def step(now, roll):
+            return {"x": target[way, now.x, roll.die - 1], "n": reward[way, now.x, roll.die - 1]}
+
+        return lambda crowd: crowd.apply(step, {"die": D4})
+
+    maze = playing(loop(lambda now: now.x < size, may("a", move(1), otherwise=move(0))), {"n": 1})
+    flow = np.zeros((2, size, size + 1))
+    np.add.at(flow, (*np.indices(target.shape)[:2], target), 0.25)
+    bounds = (flow[..., :size] - np.eye(size)).reshape(-1, size), -reward.mean(axis=2).ravel()
+    best = linprog(np.ones(size), *bounds, bounds=(None, None)).x[0]
+    assert means(maze)["goal"] == approx(best, abs=1e-7)
+    if size == 12:
+        assert_conforms(maze, 2_000, distributions=False)
+
+
+REROLL = in_turn(count("n", ONE), add("x", D6), may("again", put(x=0), add("x", D6)))
+
+
+def test_a_policy_tells_its_offers_and_prices_other_habits():
+    process = playing(REROLL, {"x": 1, "n": 10, "": 100})
+    policy = policy_of(process)
+    offers = policy.offers("again")
+    face = offers.sees["x"]
+    assert sorted(face) == [1, 2, 3, 4, 5, 6]
+    assert (offers.takes.tolist(), offers.gain) == ((face <= 3).tolist(), approx(3.5 - face))
+    assert offers.visits == approx([1 / 6] * 6)
+    assert policy.goal_with("again", offers.takes) == means(process)["goal"] == approx(114.25)
+    assert policy.goal_with("again", face == 1) == approx(110 + 23.5 / 6)
+    (line,), metrics = retell(process, 1, 0)
+    assert "worth 113.5 on average if it is taken" in line
+    assert "taken." in line or f"and {metrics['goal']:g} if not" in line
+
+
+def test_two_choices_of_one_name_are_offered_together():
+    twice = in_turn(add("x", COIN), may("a", add("y", ONE)), add("z", COIN), may("a", put(z=0)))
+    offers = policy_of(playing(twice, {"x": 1, "y": 1, "z": -1}, "x y z", "x y z")).offers("a")
+    assert (len(offers.takes), offers.visits.sum()) == (2 + 8, approx(2))
+    assert (offers.visits * offers.takes).sum() == approx(1.5)
+
+
+@pytest.mark.parametrize(("prize", "taken"), [(2e-9, 1), (5e-10, 0), (0, 0), (-1, 0)])
+def test_a_tie_is_declined(prize, taken):
+    assert means(playing(may("a", put(x=1)), {"x": prize}))["x"] == taken
+
+
+def test_a_tie_is_taken_only_where_play_would_otherwise_never_end():
+    dither = loop(always, may("frill", put(x=1)), may("leave", stop), may("lose", put(y=1), stop))
+    assert means(playing(dither, {"y": -1}, "x y", "x y")) == approx(
+        {"x": 0, "y": 0, "n": 0, "goal": 0, "unresolved": 0}
+    )
+
+
+def test_the_way_out_of_a_loop_of_ties_keeps_the_choices_that_gain():
+    ring = loop(always, may("a", put(x=1), otherwise=put(y=1)), may("leave", stop))
+    assert means(playing(ring, {"x": 1, "y": -1}, "x y", "x y"))["goal"] == approx(1)
+
+
+def test_a_habit_that_never_ends_has_no_worth():
+    policy = policy_of(playing(loop(always, may("leave", stop)), {"x": 1}))
+    assert np.isnan(policy.goal_with("leave", np.array([False])))
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        loop(always, may("a", count("n", ONE), otherwise=stop)),
+        may("a", loop(always, count("n", ONE))),
+    ],
+)
+def test_a_loop_that_earns_has_no_bound_and_one_that_costs_is_avoided(script):
+    with pytest.raises(InputError, match="no bound"):
+        means(playing(script, {"n": 1}))
+    assert means(playing(script, {"n": -1, "": 1}))["goal"] == 1
+
+
+def test_a_trap_that_costs_nothing_is_worth_what_it_leaves():
+    trap = may("a", put(x=1), loop(always, add("y", COIN), put(y=0)))
+    assert means(playing(trap, {"x": 1}, "x y"))["unresolved"] == 1
+
+
+def test_a_tally_that_results_bend_is_known_to_the_player():
+    class Quota(Scripted):
+        def results(self, end):
+            return {"met": end.n == 4}
+
+    quota = Quota(in_turn(count("n", D4), may("a", count("n", ONE))), "", "", "n", is_linear=False)
+    assert means(Playing(quota, (("met", 1.0),)))["met"] == approx(0.5)
+
+
+def test_a_fault_counts_even_if_best_play_would_avoid_it():
+    def risky(verb, *words):
+        halt = lambda crowd: getattr(crowd, verb)(lambda now: now.x == 1, *words)  # noqa: E731
+        return playing(may("a", add("x", Die.coin(1e-12)), halt), {"x": -1})
+
+    with pytest.raises(InputError, match="oops"):
+        means(risky("refuse", "oops"))
+    with pytest.raises(InputError, match="cannot be worked out: trials can stray"):
+        means(risky("give_up"))
+
+
+def test_a_walk_is_followed_as_far_as_any_play_could_take_it():
+    """A coin at each choice would have stopped long before the best play does."""
+    push = loop(lambda now: now.x < 150, may("a", add("x", ONE), otherwise=stop))
+    assert means(playing(push, {"x": 1}))["x"] == 150
+
+
+def test_best_play_is_found_without_the_logs_and_then_follows_them(monkeypatch):
+    def logged(crowd):
+        crowd.logs = {"y": "y"}
+        loop(
+            lambda now: now.x < 9,
+            add("y", D4),
+            may("a", add("x", D6), otherwise=add("x", ONE)),
+            count("n", ONE),
+        )(crowd)
+
+    whole = means(playing(logged, {"n": -1}, "x y", "y"))
+    assert whole["y"] == approx(2.5 * whole["n"])
+    assert means(playing(logged, {"y": 1}, "x y", "y"))["goal"] == approx(2.5 * 9)
+    monkeypatch.setattr(budget, "MAX_STATES", 60)
+    assert means(playing(logged, {"n": -2}, "x y", "y")).keys() == {"n", "goal", "unresolved"}
+    with pytest.raises(InputError, match="cannot be worked out: there are too many states"):
+        means(playing(logged, {"y": 2}, "x y", "y"))
+
+
+def test_a_goal_is_needed_only_if_a_choice_can_come_up():
+    def asked(face):
+        script = in_turn(add("x", D4), when(lambda now: now.x == face, may("a", put(x=0))))
+        return Playing(Scripted(script), "there is no goal.")
+
+    assert means(asked(5))["x"] == 2.5
+    assert_conforms(asked(5), 500)
+    with pytest.raises(InputError, match="there is no goal"):
+        means(asked(4))
+
+
+@pytest.mark.parametrize(
+    ("text", "mean"), [("best", 4.25), ("Random", 3.5), ("always:again", 3.5), ("never:again", 3.5)]
+)
+def test_a_play_is_read_and_written_back(text, mean):
+    play = Play.parse(text, ("again",))
+    assert str(play) == text.lower()
+    assert means(Playing(Scripted(REROLL, counted="n"), (("x", 1.0),), play))["x"] == approx(mean)

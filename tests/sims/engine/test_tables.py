@@ -1,0 +1,236 @@
+"""From a script to tables and exact answers: what costs states, stages, cuts and budgets."""
+
+import math
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from sims import Die, InputError
+from sims.engine import budget
+from sims.engine.course import chart
+from sims.engine.mechanic import script_of
+from sims.engine.model import Model
+from sims.engine.script import Varied
+from tests.sims.engine.scripted import (
+    COIN,
+    D4,
+    D6,
+    Scripted,
+    add,
+    count,
+    in_turn,
+    loop,
+    put,
+    stage,
+    stop,
+    when,
+)
+from tests.support import assert_conforms, process
+
+
+def sizes(process):
+    return [each.table.size for each in chart(process, script_of(process)).stages]
+
+
+def means(process):
+    return Model(process).solve().means
+
+
+def test_only_what_a_later_step_reads_costs_states():
+    script = in_turn(add("y", D6), count("n", D6), add("x", D4))
+    assert sizes(Scripted(script, "x y", "x", "n")) == [3 + 4]
+    assert sizes(Scripted(script, "x y", "x y", "n")) == [1 + 6 + 6 + 24]
+    assert means(Scripted(script, "x y", "x", "n")) == approx({"x": 2.5, "n": 3.5, "unresolved": 0})
+
+
+LEGS = (
+    in_turn(put(y=2), count("n", D4), add("x", D6), when(lambda now: now.x == 6, stop)),
+    in_turn(count("n", Die.parse("3")), loop(lambda now: now.y < 9, add("y", D4), count("m", D4))),
+    lambda crowd: crowd.apply(lambda now, roll: {"n": now.x * now.y, "z": now.x % 2}, {}),
+    in_turn(add("z", COIN), when(lambda now: now.z == 2, count("m", D6), stop), add("x", D4)),
+)
+
+
+@pytest.mark.parametrize("is_linear", [True, False])
+def test_stages_change_no_answer_and_hold_only_their_own_columns(is_linear):
+    class Voyage(Scripted):
+        def results(self, end):
+            gains = {"paid": end.n * (end.z == 2) + end.m} if is_linear else {"most": end.m > 6}
+            return super().results(end) | gains
+
+    whole = Voyage(in_turn(*LEGS), "x y z", "x z", "n m", is_linear)
+    staged = replace(whole, script=in_turn(*(stage(f"{n}", leg) for n, leg in enumerate(LEGS))))
+    assert means(staged) == approx(means(whole), rel=1e-12)
+    assert sizes(staged)[1] == 1 + 7 + 10 + 4
+    assert_conforms(staged, 3_000)
+
+
+def test_a_stage_that_no_trial_reaches_is_not_made():
+    halted = Scripted(in_turn(stage("a", add("x", D4), stop), stage("b", add("x", D6))))
+    assert (sizes(halted), means(halted)["x"]) == ([5], 2.5)
+
+
+def test_a_die_may_depend_on_the_state():
+    die = Varied(("x",), lambda x: Die.parse(f"{x}d6"))
+    script = in_turn(add("y", COIN), add("x", D4), add("y", die))
+    assert means(Scripted(script, "x y", "y"))["y"] == approx(0.5 + 2.5 * 3.5)
+
+
+def test_large_batches_are_split_and_change_nothing(monkeypatch):
+    walk = in_turn(add("x", Die.parse("1d300")), add("y", D6), add("x", Die.parse("1d20")))
+    monkeypatch.setattr("sims.engine.search._MOVES_AT_ONCE", 900)
+    monkeypatch.setattr("sims.engine.rolling._ROLLS_AT_ONCE", 70)
+    assert means(Scripted(walk, "x y", "x y")) == approx({"x": 161, "y": 3.5, "unresolved": 0})
+
+
+def test_a_limit_on_like_turns_costs_no_states():
+    class Tries(Scripted):
+        def is_over(self, state):
+            return state.x > 0
+
+    tries = Tries(
+        loop(lambda now: now.x == 0, add("x", COIN), count("n", D4), most=3), counted="n"
+    )
+    assert sizes(tries) == [4]
+    assert means(tries) == approx({"x": 7 / 8, "n": 2.5 * 1.75, "unresolved": 1 / 8})
+    assert_conforms(tries, 2_000)
+
+
+@pytest.mark.parametrize("most", [70, 5_000])
+def test_a_limit_may_end_a_walk_that_has_no_bound(most):
+    step = Die.parse("1d2") if most == 70 else Die.parse("1")
+    end = 1_000 if most == 70 else 100
+    walk = Scripted(loop(lambda now: now.x < end, add("x", step), most=most))
+    assert means(walk)["x"] == approx(105 if most == 70 else 100)
+
+
+def test_a_walk_is_followed_until_no_chance_is_left():
+    goes_on = Die.coin(0.9)
+
+    def step(crowd):
+        crowd.apply(lambda now, roll: {"x": now.x + 1, "y": 1 - roll.on}, {"on": goes_on})
+
+    walk = Scripted(loop(lambda now: now.y == 0, step), "x y")
+    (size,) = sizes(walk)
+    assert 2 * math.log(1e-15, 0.9) < size < 3 * math.log(1e-15, 0.9)
+    assert means(walk) == approx({"x": 10, "unresolved": 0}, rel=1e-12, abs=1e-15)
+
+
+def test_a_walk_that_never_closes_is_given_up(monkeypatch):
+    monkeypatch.setattr("sims.engine.tabulate.MAX_DEPTH", 50)
+    walks = (
+        Scripted(loop(lambda now, end=end: now.x < end, add("x", Die.parse("1"))))
+        for end in (50, 51)
+    )
+    assert [Model(walk).solve().why_not[:20] for walk in walks] == ["", "trials can last over"]
+
+
+@pytest.mark.parametrize(("gain", "mean"), [("1", math.inf), ("-1", -math.inf), ("0", 0)])
+def test_trials_that_never_end_take_a_tally_with_them(gain, mean):
+    trap = in_turn(add("x", D4), loop(lambda now: now.x == 1, count("n", Die.parse(gain))))
+    solution = Model(Scripted(trap, counted="n")).solve()
+    assert (solution.endless, solution.means["unresolved"], solution.means["n"]) == (
+        0.25,
+        0.25,
+        mean,
+    )
+
+
+@pytest.mark.parametrize(("chance", "counts"), [(2e-13, True), (5e-14, False)])
+def test_a_fault_or_a_stray_counts_unless_it_is_negligible(chance, counts):
+    def ending(verb, *words):
+        halt = lambda crowd: getattr(crowd, verb)(lambda now: now.x == 1, *words)  # noqa: E731
+        return Model(Scripted(in_turn(add("x", Die.coin(chance)), halt)))
+
+    stray = ending("give_up")
+    assert ("stray" in stray.solve().why_not, not stray.solve().means) == (counts, counts)
+    if counts:
+        with pytest.raises(InputError, match="oops"):
+            ending("refuse", "oops")
+    else:
+        assert ending("refuse", "oops").solve().means["x"] == 0
+
+
+def logged(crowd):
+    crowd.logs = {"y": "y"}
+    loop(lambda now: now.x < 20, add("x", D6), add("y", D4))(crowd)
+
+
+def test_a_log_is_left_to_the_trials_when_there_is_no_room_for_it(monkeypatch):
+    walk = Scripted(logged, "x y", "x y")
+    whole = means(walk)
+    monkeypatch.setattr(budget, "MAX_STATES", 200)
+    solution = Model(walk).solve()
+    assert solution.means == approx({"x": whole["x"], "unresolved": 0})
+    assert "too many states" in solution.why_not
+    assert Model(walk).sample(1, range(4_000)).histograms["y"].mean == approx(whole["y"], abs=0.4)
+
+
+@pytest.mark.parametrize(
+    ("limit", "enough", "words"),
+    [
+        ("MAX_STATES", 1 + 6 + 9, "too many states"),
+        ("_MAX_CELLS", 1 + 6 + 9, "too many states"),
+        ("_MAX_MOVE_CELLS", 2 * (6 + 24), "moves between them"),
+    ],
+)
+def test_a_budget_allows_exactly_its_limit(limit, enough, words, monkeypatch):
+    rolls = Scripted(in_turn(add("x", D6), add("x", D4)))
+    monkeypatch.setattr(budget, limit, enough)
+    assert means(rolls)["x"] == approx(6)
+    monkeypatch.setattr(budget, limit, enough - 1)
+    assert words in Model(rolls).solve().why_not
+
+
+def test_work_has_a_budget_too(monkeypatch):
+    monkeypatch.setattr(budget, "_MAX_WORK", 200_000)
+    walks = (Scripted(loop(lambda now, n=n: now.x < n, add("x", D6))) for n in (10, 200))
+    assert ["work through" in Model(walk).solve().why_not for walk in walks] == [False, True]
+
+
+def test_totals_with_too_many_values_are_left_to_the_trials(monkeypatch):
+    class Squared(Scripted):
+        def results(self, end):
+            return {"square": end.n**2}
+
+    walk = Squared(
+        loop(lambda now: now.x == 0, add("x", COIN), count("n", Die.parse("1")), count("m", D4)),
+        counted="n m",
+        is_linear=False,
+    )
+    assert means(walk) == approx({"square": 6, "n": 2, "m": 5, "unresolved": 0}, rel=1e-12)
+    monkeypatch.setattr("sims.engine.totals._MAX_WORK", 5_000)
+    solution = Model(walk).solve()
+    assert (solution.means, solution.why_not) == (
+        approx({"n": 2, "m": 5}),
+        "the totals can take too many values",
+    )
+
+
+@pytest.mark.parametrize(
+    ("study", "inputs"),
+    [
+        ("chase", {"start": "far"}),
+        ("chase", {"start": "close", "round_limit": 3}),
+        ("navigation", {"lane_days": 1}),
+        ("navigation", {"lane_days": 12}),
+    ],
+)
+def test_a_shared_table_gives_the_answers_of_ones_own(study, inputs, monkeypatch):
+    asked = process(study, **inputs)
+    assert asked.archetype
+    shared = means(asked)
+    monkeypatch.setattr(type(asked), "archetype", None)
+    assert shared == approx(means(asked), rel=1e-12)
+
+
+@pytest.mark.parametrize("trials", [10, 1e9])
+def test_a_model_is_the_same_after_a_journey_to_a_worker(trials):
+    model = Model(process("navigation", lane_days=20), trials)
+    there, here = (
+        each.sample(1, range(500)) for each in (pickle.loads(pickle.dumps(model)), model)
+    )
+    assert np.array_equal(there.histograms["days"].weights, here.histograms["days"].weights)
