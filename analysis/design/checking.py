@@ -189,7 +189,8 @@ def value_of(
         return is_decided and found.ci_low < found.ci_high
 
     model = Model(process, sampling.trials)
-    drawn = sample(model.sample, model.block, sampling, workers, is_clear if target else None)
+    enough = is_clear if target else None
+    drawn = sample(model.sample, model.block, sampling, workers, enough, not model.has_tables)
     return sampled(metric, drawn, _CONFIDENCE)
 
 

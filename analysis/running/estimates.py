@@ -51,7 +51,7 @@ def estimate_all(
         return _widest(scenario, drawn, distribution) <= sampling.precision
 
     enough = None if sampling.precision is None else is_precise
-    drawn = sample(model.sample, model.block, sampling, workers, enough)
+    drawn = sample(model.sample, model.block, sampling, workers, enough, not model.has_tables)
     if distribution is None:
         metrics = scenario.metrics
         if (drawn.cut or drawn.endless or solution.endless) and all(
@@ -175,8 +175,8 @@ def _budget_note(drawn: Sample, sampling: Sampling) -> str:
     if not drawn.cut:
         return ""
     early = (
-        f", so sampling stopped at {PILOT:,} trials"
-        if drawn.trials == PILOT < sampling.trials
+        f", so sampling stopped at {drawn.trials:,} trials"
+        if drawn.trials < sampling.trials and drawn.trials <= PILOT
         else ""
     )
     return (

@@ -15,6 +15,7 @@ from sims.engine.sample import BLOCK
 from sims.values import InputError, about, quoted, share, whole
 
 PILOT = 4_096
+_SCOUTS = 100
 _JOBS = 256
 _MAX_BLOCKS_IN_A_JOB = 16
 
@@ -66,12 +67,17 @@ def sample(
     sampling: Sampling,
     workers: Workers,
     enough: Callable[[Batch], bool] | None = None,
+    may_not_end: bool = False,
 ) -> Batch:
     """All the trials, or doubling numbers of them until there are `enough`.
 
     It stops after a small pilot if any of its trials was cut short: more would take far too long
-    and tell no more.
+    and tell no more. Where trials `may_not_end`, a few scouts go even before the pilot.
     """
+    if may_not_end and sampling.trials > _SCOUTS:
+        scouts = run(sampling.seed, range(_SCOUTS))
+        if scouts.cut == _SCOUTS:
+            return scouts
     for trials in _sizes(sampling.trials, doubling=enough is not None):
         job = block * min(max(trials // block // _JOBS, 1), _MAX_BLOCKS_IN_A_JOB)
         jobs = pieces(range(trials), job)

@@ -4,14 +4,14 @@ import numpy as np
 
 from sims.arrays import Ints
 
-_FEW, _AT_ONCE = 300, 8_000
+_A_TRICKLE, _FEW, _AT_ONCE = 40, 300, 8_000
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Index:
     """A hash table that takes many rows at once. A block has a line for each column.
 
-    While it is small, a dictionary is quicker.
+    While it is small, or grows by only a few rows at a time, a dictionary is quicker.
     """
 
     def __init__(self, width: int) -> None:
@@ -27,8 +27,8 @@ class Index:
     def add(self, block: Ints) -> Ints:
         """The number of each row. New rows take the next numbers."""
         most = self.count + block.shape[1]
-        if self._few is not None and most <= _FEW:
-            few = self._few
+        if (few := self._few) is not None and (most <= _FEW or block.shape[1] <= _A_TRICKLE):
+            self._lengthen(most)
             numbers = np.array([few.setdefault(tuple(row), len(few)) for row in block.T.tolist()])
             self._store[:, numbers] = block
             self.count = len(few)
@@ -46,10 +46,13 @@ class Index:
         self._make_room(self.count)
         return self._probe(block, adds=False)
 
-    def _make_room(self, most: int) -> None:
+    def _lengthen(self, most: int) -> None:
         if most > self._store.shape[1]:
             store, self._store = self.block, np.empty((len(self._store), 2 * most), np.int64)
             self._store[:, : self.count] = store
+
+    def _make_room(self, most: int) -> None:
+        self._lengthen(most)
         if 2 * most >= len(self._slots):
             self._few, self._slots = None, np.full(4 << most.bit_length(), -1, np.int32)
             numbers, slot = np.arange(self.count), self._home(self.block)

@@ -52,6 +52,10 @@ class Model:
         return self.__dict__ | ({} if self._is_sampled else {"_course": None})
 
     @property
+    def has_tables(self) -> bool:
+        return self._course is not None
+
+    @property
     def block(self) -> int:
         """Trials may be shared out among workers in any multiples of this."""
         return self._block
