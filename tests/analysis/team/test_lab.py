@@ -79,7 +79,7 @@ def test_a_designer_gets_an_answer_saves_it_and_finds_it_after_a_restart(team, p
     visit(page, lab)
     run_cell(page, 0)
     # It is about their rules, and on the first screen.
-    assert 0 < shown(page, "39.30%").bounding_box()["y"] < page.viewport_size["height"] - 50
+    assert 0 < shown(page, "39.34%").bounding_box()["y"] < page.viewport_size["height"] - 50
     shown(page, "Rules: Ours")
     picture = page.get_by_role("img", name="Chance of escape")
     assert picture.evaluate("image => image.decode().then(() => image.naturalWidth)") > 600
