@@ -90,19 +90,20 @@ class Commands:
         return self._paths[text]
 
     def _targets_text(self, targets: Sequence[Target]) -> str:
-        if self.brief.has_default_targets and len(targets) == len(
-            default_targets(self.brief.games)
-        ):
-            return default_targets_text(self.brief.games)
-        entries = []
-        for target in targets:
-            inputs = dict(target.inputs)
-            if "file" in inputs:
-                inputs["file"] = [Path(self._voyage(each)).name for each in inputs["file"]]
-            entry = {"name": target.name, "study": target.study, "metric": target.metric}
-            more = {"min": target.min, "max": target.max, "inputs": inputs or None}
-            entries.append(entry | {k: value for k, value in more.items() if value is not None})
-        return tomlkit.dumps({"targets": entries})
+        games = self.brief.games
+        if self.brief.has_default_targets and len(targets) == len(default_targets(games)):
+            return default_targets_text(games)
+        return tomlkit.dumps({"targets": [self._entry(target) for target in targets]})
+
+    def _entry(self, target: Target) -> dict[str, object]:
+        inputs = dict(target.inputs)
+        if "file" in inputs:
+            inputs["file"] = [Path(self._voyage(each)).name for each in inputs["file"]]
+        listed = [key if it is None else f"{key}={it}" for key, it in target.vary.items()]
+        vary = listed if None in target.vary.values() else target.vary
+        entry = {"name": target.name, "study": target.study, "metric": target.metric}
+        more = {"inputs": inputs, "min": target.min, "max": target.max, "vary": vary}
+        return entry | {key: value for key, value in more.items() if value not in (None, {})}
 
 
 def unused_name(name: str, taken: Collection[str], joint: str = "_") -> str:

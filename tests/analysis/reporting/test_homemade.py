@@ -104,6 +104,7 @@ def test_voyages_of_one_name_are_told_apart(folder):
 def test_a_mend_to_a_voyage_says_where_it_goes(folder):
     text = (folder / "README.md").read_text("utf-8")
     assert "`ship.hull 30 -> 300`. It goes in the voyage" in text
+    assert analysis.tune(folder / "inputs/targets.toml").attrs["proposal"] == {"ship.hull": 300}
     assert "does not pass: We get there" in (folder / "mended.toml").read_text("utf-8")
 
 

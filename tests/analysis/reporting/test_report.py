@@ -217,7 +217,7 @@ def test_check_ignores_noise_and_pictures_and_says_which_numbers_moved(one_game,
         "report --game voidspace --check --trials 900 --seed 9 --set fold.parsecs=500 --csv m.csv"
     )
     assert ended.status == 1
-    assert "navigator-level=1, helm=minor: exact was 100, is now 50" in ended.out
+    assert "rules.csv: key=fold.parsecs: value was 1000, is now 500" in ended.out
     moved = set(pd.read_csv("m.csv")["file"].str.removesuffix(".csv"))
     assert moved == {"fold", "table_void_speed", "rules", "push", "race"}
     assert contents(copy) == before

@@ -56,7 +56,9 @@ def verify_by_its_queries(sentence, answers):
         assert sentence == table["sentence"][0]
     elif "choice" in table:
         row = table[table["advice"].map(sentence.endswith)].iloc[0]
-        is_real = row["best"] > max(row["always"], row["never"]) + 1e-9
+        # The CSV marks -inf as text, since a spreadsheet would take it for a formula.
+        habits = [float(str(row[name]).lstrip("'")) for name in ("always", "never")]
+        is_real = row["best"] > max(habits) + 1e-9
         assert ("is a real choice" in sentence) == is_real
     elif figures := figures_in(r".*, (up|down) from #\.", sentence):
         (after,), (before,) = (values(*answer) for answer in answers)
