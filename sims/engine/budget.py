@@ -6,7 +6,7 @@ MAX_DEPTH = 10_000
 MAX_ROLLS = 5_000_000  # Of the dice of one step.
 _MAX_CELLS = 40_000_000  # States, times their columns.
 _MAX_MOVE_CELLS = 64_000_000  # Moves, times their target, chance and tallies.
-_MAX_WORK = 1_200_000_000  # About one for each number that is copied or worked out.
+_MAX_WORK = 2_000_000_000  # About one for each number that is copied or worked out.
 
 
 class TooLarge(Exception):

@@ -19,7 +19,7 @@ from sims.engine.table import Table
 from sims.engine.tabulate import tabulate
 from sims.values import InputError
 
-SHARE_FOR_LOGS = 0.2
+SHARE_FOR_LOGS = 0.12
 _MAX_CELLS = 40_000_000
 
 

@@ -78,7 +78,7 @@ def solve(process: Process, course: Course) -> Solution:
     means |= {name: _mean(*ending) for name, ending in found.items()}
     for name in course.unknown:
         del means[name], found[name]
-        why_not = "there are too many states to follow this too"
+        why_not = "keeping track of it would take too many states"
     return Solution(means, found, endless, why_not)
 
 
