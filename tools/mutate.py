@@ -74,7 +74,8 @@ def run_tests(tests: list[str]) -> None:
     os.dup2(1, 2)
     resource.setrlimit(resource.RLIMIT_CPU, (SECONDS_ALLOWED, SECONDS_ALLOWED))
     resource.setrlimit(resource.RLIMIT_AS, (BYTES_ALLOWED, BYTES_ALLOWED))
-    sys.exit(pytest.main(["-xq", "--assert=plain", "--tb=no", "-Wignore::UserWarning", *tests]))
+    lean = "-x --assert=plain --tb=no --disable-plugin-autoload -o addopts=--import-mode=importlib"
+    sys.exit(pytest.main([*lean.split(), "-Wignore::UserWarning", *tests]))
 
 
 def pass_all(tests: list[str]) -> bool:
@@ -85,6 +86,7 @@ def pass_all(tests: list[str]) -> bool:
 
 
 def main(names: list[str], tests: list[str]) -> None:
+    sys.dont_write_bytecode = False  # So that the first run compiles for all the others.
     assert pass_all(tests), "the tests fail even with nothing changed"
     sys.dont_write_bytecode = True  # A change could pass for the same file, by its size and time.
     changes, survived = [each for name in names for each in mutants(name)], 0

@@ -14,7 +14,7 @@ _BARELY_ENDS = "it ends too seldom for the arithmetic to be trusted"
 
 
 class Factors(Protocol):
-    def solve(self, rhs: Floats, trans: Any = ...) -> Any: ...
+    def solve(self, rhs: Floats, trans: Any = ..., /) -> Any: ...
 
 
 class Equations:

@@ -24,6 +24,13 @@ def test_an_index_numbers_rows_as_a_dictionary_would(batch):
     assert index.find(asked).tolist() == [known.get(tuple(row), -1) for row in asked.T]
 
 
+def test_an_index_loses_no_row_as_it_grows():
+    for seed in range(40):
+        index, rows = Index(1), np.random.default_rng(seed).permutation(9_000)[np.newaxis, :1_000]
+        numbers = np.concatenate([index.add(part) for part in np.split(rows, 4, axis=1)])
+        assert np.array_equal(index.find(rows), numbers)
+
+
 def chain_of(size, source, target, chance):
     """With two more states, which are stopped."""
     going = merged(size, source, target, np.zeros((0, len(source)), int), chance)
@@ -50,7 +57,7 @@ def full_matrix(chain, size):
 
 
 @pytest.mark.parametrize(("size", "knot"), [(30, 10), (300, 1), (300, 20), (450, 250)])
-@pytest.mark.parametrize("columns", [1, 3])
+@pytest.mark.parametrize("columns", [1, 2])
 def test_visits_are_those_of_the_full_matrix(size, knot, columns, monkeypatch):
     monkeypatch.setattr("sims.engine.chain._PIECE", 150)
     chain, generator = random_chain(size, knot), np.random.default_rng(2)
@@ -91,6 +98,12 @@ def test_a_tangle_is_solved_unless_it_is_too_large():
     assert np.allclose(chain.visits(start), np.linalg.solve(full_matrix(chain, 400).T, start))
     with pytest.raises(TooLarge, match="lead back"):
         tangle(9_000).visits(np.ones((9_002, 1)))
+
+
+def test_a_long_line_is_solved_without_the_slow_way():
+    state = np.arange(3_000)
+    line = chain_of(3_000, state, state + 1, np.ones(3_000))
+    assert line.visits(np.eye(3_002, 1))[:, 0].tolist() == [1] * 3_001 + [0]
 
 
 def well(size, up):
