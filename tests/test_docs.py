@@ -16,6 +16,11 @@ def manual(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
+def anchor_of(heading):
+    """As GitHub makes it."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 @each_page
 def test_the_examples_run_and_the_page_is_current(path):
     assert refreshed(path) == path.read_text("utf-8"), "run tools/refresh_docs.py"
@@ -28,7 +33,7 @@ def test_links_lead_somewhere(path):
         assert target.exists()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
-            assert anchor in [text.lower().replace(" ", "-") for text in headings]
+            assert anchor in list(map(anchor_of, headings))
 
 
 def test_every_rule_and_study_has_its_table():

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _ROWS_ABOVE_HEADER = 50
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _DASHES = ("-", "–", "—")
+_DRAWING = re.compile(r"|(```|~~~)\w*|:?-{2}[-:+]+")
 _SUMMARIES = ("total", "totals", "grandtotal", "sum")
 
 
@@ -84,7 +85,7 @@ def _cell(row: list[str], column: int) -> str:
 
 def _is_drawing(row: list[str]) -> bool:
     """Nothing at all, or the fence or ruled line of a table that was pasted from Markdown."""
-    return bool(re.fullmatch(r"|(```|~~~)\w*|:?-{2}[-:+]+", "".join(row)))
+    return bool(_DRAWING.fullmatch("".join(row)))
 
 
 def _join_merged_columns(headings: list[str], rows: dict[int, list[str]]) -> None:
