@@ -1,6 +1,7 @@
 import os
 import shlex
 import shutil
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -63,6 +64,17 @@ def refusal(helmsim):
         return ended.err
 
     return message
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    """Runs a notebook's cells in this process, which is much quicker than starting a kernel."""
+    from IPython.core.interactiveshell import InteractiveShell
+
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # It takes that over.
+    yield InteractiveShell.instance()
+    InteractiveShell.clear_instance()
 
 
 @pytest.fixture

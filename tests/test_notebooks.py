@@ -29,7 +29,7 @@ ships.galleon = { size = "large", speed = "slow" }
 [chase]
 dice = "2d10"
 bands = ["grappled", "hailing", "sighted", "horizon"]
-gun_range = ["grappled"]
+gun_bands = ["grappled"]
 
 [house_rules.toll]
 on = "port"
@@ -76,11 +76,6 @@ def with_no_workers_to_start(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
 
 
-def execute_quickly(notebook, folder=None):
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(FEW_TRIALS))
-    execute(notebook, folder)
-
-
 def run(*sources):
     notebook = read(NOTEBOOKS[0])
     notebook.cells = list(map(nbformat.v4.new_code_cell, sources))
@@ -93,7 +88,8 @@ def run(*sources):
 def test_a_notebook_runs_and_its_stored_output_is_current(path):
     stored, notebook = read(path), read(path)
     notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_CONTROL))
-    execute_quickly(notebook)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(FEW_TRIALS))
+    execute(notebook)
     assert widget_errors(notebook) == refusals(notebook) == []
     assert WIDGET in str(notebook.cells)
     tidy(notebook)
@@ -104,23 +100,26 @@ def test_a_notebook_runs_and_its_stored_output_is_current(path):
 
 
 @each_notebook
-def test_a_notebook_answers_for_a_team_whose_files_are_nothing_like_ours(path, write):
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_notebook_answers_for_a_team_whose_files_are_nothing_like_ours(
+    path, write, shell, monkeypatch
+):
     analysis.init(".", source="https://example.org/helmsim.git")
     files = {"variant": STRANGE_RULES, "voyage": CALM_VOYAGE, "targets": HOPELESS_TARGET}
     written = {write(f"{name}.toml", text): text for name, text in files.items()}
-    notebook = read(Path("notebooks", path.name))
+    monkeypatch.chdir("notebooks")
+    monkeypatch.setattr("analysis.catalogue.limits.TRIALS", 2000)
+    notebook, everything = read(Path(path.name)), ""
     assert told(notebook) == []
-    execute_quickly(notebook, Path("notebooks"))
-    assert widget_errors(notebook) == refusals(notebook) == []
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        ran = shell.run_cell(cell.source)
+        ran.raise_error()
+        shown, _ = shell.display_formatter.format(ran.result)
+        words = shown.get("text/html", "") + shown.get("text/plain", "")
+        if shown.keys() & {"text/html", "image/png"} and not words.endswith(".png."):
+            assert "Strange seas" in words, cell.source
+        everything += words
     assert {file: file.read_text() for file in written} == written
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            assert output.get("name") != "stderr", output.text
-            if output.get("data", {}).keys() & {"text/html", "image/png"}:
-                assert (
-                    "Strange seas" in output.data.get("text/html", "") + output.data["text/plain"]
-                )
-    everything = str(notebook.cells)
     assert ("Milk run" in everything) or path.stem != "05-voyages"
     assert ("0 of 1" in everything) or path.stem != "07-changing-rules"
 

@@ -16,10 +16,10 @@ def read(path: Path) -> Any:
     return nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
 
 
-def execute(notebook: Any, folder: Path | None = None) -> None:
-    """In an empty folder unless one is given, so that it answers about the examples."""
+def execute(notebook: Any) -> None:
+    """In an empty folder, so that it answers about the examples."""
     with tempfile.TemporaryDirectory() as empty:
-        NotebookClient(notebook, timeout=300, record_timing=False).execute(cwd=str(folder or empty))
+        NotebookClient(notebook, timeout=300, record_timing=False).execute(cwd=empty)
 
 
 def tidy(notebook: Any) -> None:

@@ -28,12 +28,9 @@ if runner_die >= daring_from:
 
 
 @pytest.fixture
-def bench(team, monkeypatch):
-    monkeypatch.setenv("IPYTHONDIR", str(team.parent / "ipython"))
+def bench(team, shell):
     (team / "variant.toml").write_text('name = "Ours"\n# Settled in May.\nlock.dc = 17\n')
-    InteractiveShell.instance()
-    yield analysis.workbench()
-    InteractiveShell.clear_instance()
+    return analysis.workbench()
 
 
 def run(cell, line=""):
