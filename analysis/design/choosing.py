@@ -109,7 +109,8 @@ def _notes(scenarios: list[Scenario], asked: list[Scenario]) -> list[str]:
 
 
 def _compared(rules: Rules) -> list[_Pair]:
-    texts = [each.text for each in (*rules.mechanics.values(), *rules.house_rules) if each.choices]
+    texts = [each.text for each in rules.mechanics.values() if each.choices]
+    texts += [each.text for each in rules.house_rules if each.choices]
     return [pair for text in texts for pair in compared_in(parse_rule(text))]
 
 

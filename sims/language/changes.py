@@ -41,7 +41,8 @@ class VariedPool:
         pools = [self.given(*(column[first] for column in columns)) for first in firsts]
         is_faulty = np.array([bool(fault_in(pool)) for pool in pools], dtype=bool)
         sound = (pool for pool, fault in zip(pools, is_faulty, strict=True) if not fault)
-        return is_faulty[which] | (sum(map(work_of, sound)) > MAX_WORK)
+        is_faulty |= sum(map(work_of, sound)) > MAX_WORK
+        return is_faulty[which]
 
 
 def fault_in(pool: Pool[int]) -> str:

@@ -75,6 +75,7 @@ def test_spellings(typed, spelled):
         ("1d2000+1d2", ["limit"]),
         ("1d20+2001", ["limit"]),
         ("1d6min999999999", ["limit"]),
+        ("2d1000!!kh1", ["limit"]),
         ("100d20!!kh90", ["limit"]),
         ("1d6" + "ro1" * 11, ["at most 10"]),
         ("1d" + "9" * 900, ["limit"]),

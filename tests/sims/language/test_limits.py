@@ -2,14 +2,18 @@
 
 import itertools
 
+import numpy as np
 import pytest
 
 from sims import InputError
+from sims.dice.pool import Pool
 from sims.engine.model import Model
 from sims.engine.play import play
+from sims.engine.state import State
 from sims.language.bounds import Bounds, bounds_after, variable_bounds
+from sims.language.changes import VariedPool
 from sims.language.conditions import Condition
-from sims.language.formulas import Constant, applied
+from sims.language.formulas import Column, Constant, applied
 from sims.language.goals import parse_goal
 from sims.language.parsing import parse_rule
 from sims.language.tree import Operator
@@ -73,6 +77,14 @@ def test_goals_and_conditions_have_limits_too(read, most):
     read(most)
     with pytest.raises(InputError, match="past the limit"):
         read(most + 1)
+
+
+def test_dice_that_vary_may_be_of_2000_kinds_at_once():
+    dice = VariedPool(Pool(Column("count"), Column("sides")))
+    count, sides = np.indices((41, 50)).reshape(2, -1) + 1
+    for kinds, is_refused in (2_000, False), (2_001, True):
+        state = State({"count": count[:kinds], "sides": sides[:kinds]})
+        assert set(dice.is_impossible(state)) == {is_refused}
 
 
 @pytest.mark.parametrize("sign", ["+", "-", "*", "/", "%", "min", "max", "abs", "<"])
