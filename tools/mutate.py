@@ -21,7 +21,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 FLIPS = {" >= ": " > ", " > ": " >= ", " <= ": " < ", " < ": " <= ", " == ": " != ", " != ": " == "}
 LIBRARIES = "pandas", "scipy.stats", "hypothesis", "icepool", "lark", "pydantic.main", "click"
-SECONDS_ALLOWED, BYTES_ALLOWED = 90, 8 * 2**30
+BYTES_ALLOWED = 4 * 2**30
 
 
 def code_mutants(text: str) -> Iterator[tuple[int, str]]:
@@ -69,17 +69,17 @@ def mutants(name: str) -> Iterator[tuple[Path, int, str]]:
             yield from ((path, n, new) for n, new in found if line in ("", str(n + 1)))
 
 
-def run_tests(tests: list[str]) -> None:
+def run_tests(tests: list[str], seconds: int) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(1, 2)
-    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS_ALLOWED, SECONDS_ALLOWED))
+    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
     resource.setrlimit(resource.RLIMIT_AS, (BYTES_ALLOWED, BYTES_ALLOWED))
     lean = "-x --assert=plain --tb=no --disable-plugin-autoload -o addopts=--import-mode=importlib"
     sys.exit(pytest.main([*lean.split(), "-Wignore::UserWarning", *tests]))
 
 
-def pass_all(tests: list[str]) -> bool:
-    run = multiprocessing.get_context("fork").Process(target=run_tests, args=[tests])
+def pass_all(tests: list[str], seconds: int) -> bool:
+    run = multiprocessing.get_context("fork").Process(target=run_tests, args=[tests, seconds])
     run.start()
     run.join()
     return run.exitcode == 0
@@ -87,7 +87,8 @@ def pass_all(tests: list[str]) -> bool:
 
 def main(names: list[str], tests: list[str]) -> None:
     sys.dont_write_bytecode = False  # So that the first run compiles for all the others.
-    assert pass_all(tests), "the tests fail even with nothing changed"
+    assert pass_all(tests, 3_600), "the tests fail even with nothing changed"
+    seconds = 2 * round(os.times().children_user + os.times().children_system) + 2
     sys.dont_write_bytecode = True  # A change could pass for the same file, by its size and time.
     changes, survived = [each for name in names for each in mutants(name)], 0
     for path, number, changed in changes:
@@ -96,7 +97,7 @@ def main(names: list[str], tests: list[str]) -> None:
         lines[number] = changed
         path.write_text("\n".join(lines), "utf-8")
         Path(importlib.util.cache_from_source(path)).unlink(missing_ok=True)
-        if pass_all(tests):
+        if pass_all(tests, seconds):
             survived += 1
             print(f"{path}:{number + 1}: {changed.strip()}", flush=True)
         path.write_text(text, "utf-8")

@@ -7,6 +7,7 @@ nearly triangular, so factoring them takes little more than reading them.
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -97,7 +98,7 @@ def _ordered(moves: Moves) -> tuple[Ints, list[int]]:
     from scipy.sparse.csgraph import connected_components
 
     ends = np.append(moves.firsts, len(moves.target)).astype(np.int32)
-    graph = csr_array((moves.chance > 0, moves.target.astype(np.int32), ends), (size, size))
+    graph: Any = csr_array((moves.chance > 0, moves.target.astype(np.int32), ends), (size, size))
     graph.eliminate_zeros()
     graph.sum_duplicates()
     # SciPy numbers a part once all that it leads to are numbered. A test holds it to that.

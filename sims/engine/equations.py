@@ -14,7 +14,7 @@ _BARELY_ENDS = "it ends too seldom for the arithmetic to be trusted"
 
 
 class Factors(Protocol):
-    def solve(self, rhs: Floats, trans: Any = ..., /) -> Any: ...
+    def solve(self, rhs: Floats, trans: Any = ...) -> Any: ...
 
 
 class Equations:
@@ -31,7 +31,7 @@ class Equations:
         leaving = exits + np.bincount(self._source, flow, size)
         try:
             if self._sparse:
-                factors = self._sparse.factors(np.concatenate([leaving, -flow]))
+                factors: Factors = self._sparse.factors(np.concatenate([leaving, -flow]))
             else:  # Transposed, each diagonal entry outweighs its column, so no rows are swapped.
                 factors = _Inverse(np.linalg.inv((np.diag(leaving) - self._dense(flow)).T).T)
             error = np.abs(factors.solve(exits) - 1).max()  # Every trial leaves in the end.
@@ -64,7 +64,7 @@ class _Sparse:
         layout = np.zeros(len(cells)), (cells % size).astype(np.int32), ends
         self._matrix = csc_array(layout, shape=(size, size))
 
-    def factors(self, entries: Floats) -> Factors:
+    def factors(self, entries: Floats) -> Any:
         """Given the diagonal, and then an entry for each move."""
         from scipy.sparse.linalg import splu
 

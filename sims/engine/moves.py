@@ -45,7 +45,7 @@ class Moves:
             target = self.target.astype(np.int32)
             is_used[self.firsts[goals]], target[self.firsts[goals]] = True, first
             ends = np.append(self.firsts, len(target)).astype(np.int32)
-            graph = csr_array((is_used, target, ends), shape=(len(goals), len(goals)))
+            graph = csr_array((is_used.view(np.int8), target, ends), shape=(len(goals), len(goals)))
             graph.eliminate_zeros()
             graph = graph.T.tocsr()
             found[breadth_first_order(graph, first, return_predecessors=False)] = True

@@ -98,7 +98,7 @@ class Leg:
 
     def _is_challenged(self, state: State) -> Bools:
         has_started = state.to_challenge < self.interval
-        return np.logical_or(state.to_challenge == 0, has_started & (state.left == 0))
+        return np.equal(state.to_challenge, 0) | (has_started & np.equal(state.left, 0))
 
     def _challenge(self, ships: Crowd) -> None:
         ships.assign({"to_challenge": self.interval})

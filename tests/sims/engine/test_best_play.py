@@ -11,6 +11,7 @@ from sims.engine.choices import Play, Playing
 from sims.engine.model import Model
 from sims.engine.policy import policy_of
 from sims.engine.replay import retell
+from sims.engine.state import State
 from tests.sims.engine.scripted import (
     COIN,
     D4,
@@ -194,3 +195,42 @@ def test_a_play_is_read_and_written_back(text, mean):
     play = Play.parse(text, ("again",))
     assert str(play) == text.lower()
     assert means(Playing(Scripted(REROLL, counted="n"), (("x", 1.0),), play))["x"] == approx(mean)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_where_nothing_is_gained_play_still_ends_and_takes_no_loss(seed):
+    """In a maze, declining leads round in circles. Some ways out cost something, and one is free."""
+    generator, size = np.random.default_rng(seed), 8
+    target = np.array([generator.integers(0, size, size), np.arange(size) + 1])
+    is_dear = generator.random(size) < 0.3
+    shortcut = when(lambda now: is_dear[now.x], may("b", count("n", ONE), stop))
+
+    def move(way):
+        return lambda crowd: crowd.apply(lambda now, roll: {"x": target[way, now.x]}, {})
+
+    maze = loop(
+        lambda now: now.x < size, shortcut, may("a", move(1), count("m", ONE), otherwise=move(0))
+    )
+    fewest = np.append(np.full(size, size), 0)
+    for _ in range(size):
+        fewest[:size] = np.minimum(fewest[target[0]], fewest[target[1]] + 1)
+    found = means(playing(maze, {"n": -1}, counted="n m"))
+    assert (found["unresolved"], found["n"], found["m"]) == approx((0, 0, fewest[0]))
+
+
+def test_a_tally_outside_the_goal_steers_nothing():
+    assert means(playing(may("a", count("n", D6)), {"x": 1}))["n"] == 0
+
+
+def test_a_trap_is_judged_by_the_whole_goal_at_each_turn():
+    def both(crowd):
+        crowd.apply(lambda now, roll: {"n": 1, "m": 2}, {"die": COIN})
+
+    with pytest.raises(InputError, match="no bound"):
+        means(playing(may("a", loop(always, both)), {"n": -1, "m": 1}, counted="n m"))
+
+
+def test_a_choice_in_a_state_that_was_never_searched_is_declined():
+    policy = policy_of(playing(in_turn(add("x", D4), may("a", add("x", ONE))), {"x": 1}))
+    assert policy.takes(1, State({"x": np.array([0, 1, 4, 5])})).tolist() == [0, 1, 1, 0]
+    assert not policy.takes(2, State({"x": np.array([1])})).any()

@@ -91,9 +91,7 @@ def test_a_limit_on_like_turns_costs_no_states():
         def is_over(self, state):
             return state.x > 0
 
-    tries = Tries(
-        loop(lambda now: now.x == 0, add("x", COIN), count("n", D4), most=3), counted="n"
-    )
+    tries = Tries(loop(lambda now: now.x == 0, add("x", COIN), count("n", D4), most=3), counted="n")
     assert sizes(tries) == [4]
     assert means(tries) == approx({"x": 7 / 8, "n": 2.5 * 1.75, "unresolved": 1 / 8})
     assert_conforms(tries, 2_000)
