@@ -127,6 +127,7 @@ def test_the_void_speed_table_is_the_books(report):
 def test_figures_and_notes_use_the_books_words(report):
     text = "".join(it.read_text("utf-8") for it in report.glob("figures/*"))
     assert "Constitution save: +2" in text
+    assert "route: off the lanes" in text
     assert not re.search("con save|Nav bonus|dark rim|off lane|start: ", text)
     assert "nav-bonus" not in section(report, "Fuel")
 

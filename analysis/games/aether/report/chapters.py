@@ -127,7 +127,7 @@ def _fatigue(desk: Desk) -> Iterator[Exhibit | Claim | None]:
 
 def _navigation(desk: Desk) -> Iterator[Exhibit]:
     trips = desk["navigation"].worded("nav_bonus", "Navigator's bonus")
-    yield trips.worded("dark_rim", "near the Dark Rim", {False: "no", True: "yes"}).curves(
+    yield trips.worded("dark_rim", "near the Dark Rim").curves(
         f"A trip of {LANE_DAYS} lane days, sailed off the lanes.",
         desk.claim(findings.off_lane),
         "days",
@@ -149,7 +149,7 @@ def _fuel(desk: Desk) -> Iterator[Exhibit]:
     yield (
         desk["fuel"]
         .only(ship=["skiff", "hauler", "warship"])
-        .worded("off_lane", "route", {False: "on the lanes", True: "off the lanes"})
+        .worded("off_lane", "route", {"no": "on the lanes", "yes": "off the lanes"})
         .unremarked()
         .curves(
             f"Fuel on the lanes, and off them with a navigator at {NAV_BONUS:+} and no charts.",
