@@ -15,10 +15,12 @@ import psutil
 from analysis.display.views import View
 from analysis.running import pool
 from tests.benchmarks.commands import largest, releases, scaling, waiting, workers
+from tests.benchmarks.controls import controls
 from tests.benchmarks.peers import solving, studies, sweeps, voyages, written
 
-IN_ORDER = studies, voyages, written, sweeps, solving, largest, releases, waiting, workers, scaling
-SECTIONS = {section.__name__: section for section in IN_ORDER}
+ON_ONE_CORE = studies, voyages, written, sweeps, solving, controls
+COMMANDS = largest, releases, waiting, workers, scaling
+SECTIONS = {section.__name__: section for section in ON_ONE_CORE + COMMANDS}
 
 if __name__ == "__main__":
     libraries = (f"{name} {version(name)}" for name in ("NumPy", "Numba", "icepool", "stormpy"))

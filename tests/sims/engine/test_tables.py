@@ -68,6 +68,17 @@ def test_stages_change_no_answer_and_hold_only_their_own_columns(is_linear):
     assert_conforms(staged, 3_000)
 
 
+def test_two_endings_each_have_their_own_share_of_a_tally():
+    class Paid(Scripted):
+        def results(self, end):
+            return {"paid": np.where(end.x, end.n, np.nan)}
+
+    out = stage("out", add("x", COIN), when(lambda now: now.x == 1, count("n", D6), stop))
+    assert means(Paid(in_turn(out, stage("home", count("n", D4))), counted="n")) == approx(
+        {"paid": 3.5, "n": 3, "unresolved": 0}
+    )
+
+
 def test_a_stage_that_no_trial_reaches_is_not_made():
     halted = Scripted(in_turn(stage("a", add("x", D4), stop), stage("b", add("x", D6))))
     assert (sizes(halted), means(halted)["x"]) == ([5], 2.5)
@@ -98,11 +109,9 @@ def test_a_limit_on_like_turns_costs_no_states():
 
 
 @pytest.mark.parametrize("most", [70, 5_000])
-def test_a_limit_may_end_a_walk_that_has_no_bound(most):
-    step = Die.parse("1d2") if most == 70 else Die.parse("1")
-    end = 1_000 if most == 70 else 100
-    walk = Scripted(loop(lambda now: now.x < end, add("x", step), most=most))
-    assert means(walk)["x"] == approx(105 if most == 70 else 100)
+def test_a_limit_may_end_a_walk_before_its_end(most):
+    walk = Scripted(loop(lambda now: now.x < 100, add("x", Die.parse("1")), most=most))
+    assert means(walk)["x"] == min(most, 100)
 
 
 def test_a_walk_is_followed_until_no_chance_is_left():
