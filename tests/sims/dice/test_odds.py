@@ -19,6 +19,7 @@ from tests.support import assert_drawn_from
     [
         ("4d6dl1", 12.244598765),
         ("1d6!", 4.2),
+        ("1d2!", 3),
         ("2d6ro<=2", 8.333333333),
         ("1d20min10", 12.75),
         ("6d10cs>=8", 1.8),

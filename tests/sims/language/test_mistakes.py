@@ -135,6 +135,7 @@ def test_a_rule_as_people_type_it(text):
         ("x = 1d(x - 1)", "1 side"),
         ("x = (x * 1000000)d6", "limit on dice"),
         ("x = (50 + 1d50)d20kh(1d30)", "fewer if they keep or drop"),
+        ("x = (1d3 - 1)d(1d1000)", "2,000 different kinds"),
         ("x = 1d(x)!", "for ever"),
         ("x = (1d100)d(1d20)kh(1d100)", "2,000 different kinds"),
     ],
