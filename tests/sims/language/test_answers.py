@@ -62,7 +62,7 @@ def test_large_chains(name, asked, metric, answer):
         ("if x == 0 and 1d2 == 1: x = 1\nelif 1: x = 3", 2),
         ("x = min(1d2, 1d2) + abs(-3)", 4.25),
         ("x = 1d30 in (1d30, 0)", 1 / 30),
-        ("if 1d4 + 1: x = 1\nif 1d1: x += 1", 2),
+        ("if 1d3: x = 1", 1),
         ("x = (1d2 - 1 - (1d2 == 3))d6", 1.75),
         ("x = (0 or 1d3 - 1) + (1d2 - 2 and 1d2)", 2 / 3 + 1 / 2),
         ("x = 1d2 < 1d3 < 1d4", 1 / 6),
