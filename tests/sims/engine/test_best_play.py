@@ -135,16 +135,16 @@ def test_a_trap_that_costs_nothing_is_worth_what_it_leaves():
 def test_a_tally_that_results_bend_is_known_to_the_player():
     class Quota(Scripted):
         def results(self, end):
-            return {"met": end.n == 4}
+            return {"met": end.n == 5}
 
     quota = Quota(in_turn(count("n", D4), may("a", count("n", ONE))), "", "", "n", is_linear=False)
-    assert means(Playing(quota, (("met", 1.0),)))["met"] == approx(0.5)
+    assert means(Playing(quota, (("met", 1.0),)))["met"] == approx(0.25)
 
 
 def test_a_fault_counts_even_if_best_play_would_avoid_it():
     def risky(verb, *words):
         halt = lambda crowd: getattr(crowd, verb)(lambda now: now.x == 1, *words)  # noqa: E731
-        return playing(may("a", add("x", Die.coin(1e-12)), halt), {"x": -1})
+        return playing(may("a", add("x", Die.coin(1.5e-13)), halt), {"x": -1})
 
     with pytest.raises(InputError, match="oops"):
         means(risky("refuse", "oops"))

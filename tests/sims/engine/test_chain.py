@@ -25,9 +25,8 @@ def test_an_index_numbers_rows_as_a_dictionary_would(batch):
 
 
 def test_an_index_loses_no_row_as_it_grows():
-    for seed in range(40):
-        index, rows = Index(1), np.random.default_rng(seed).permutation(9_000)[np.newaxis, :1_000]
-        numbers = np.concatenate([index.add(part) for part in np.split(rows, 4, axis=1)])
+    for rows in np.random.default_rng(1).integers(10**9, size=(300, 1, 255)):
+        numbers = (index := Index(1)).add(rows)
         assert np.array_equal(index.find(rows), numbers)
 
 

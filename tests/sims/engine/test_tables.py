@@ -85,9 +85,14 @@ def test_a_stage_that_no_trial_reaches_is_not_made():
 
 
 def test_a_die_may_depend_on_the_state():
-    die = Varied(("x",), lambda x: Die.parse(f"{x}d6"))
-    script = in_turn(add("y", COIN), add("x", D4), add("y", die))
-    assert means(Scripted(script, "x y", "y"))["y"] == approx(0.5 + 2.5 * 3.5)
+    die = Varied(("x",), lambda x: Die.parse(f"{x + 1}d6"))
+    script = in_turn(add("y", D4), add("x", COIN), add("y", die))
+    assert means(Scripted(script, "x y", "y"))["y"] == approx(2.5 + 1.5 * 3.5)
+
+
+def test_two_ways_that_join_again_both_go_on():
+    script = in_turn(add("x", D4), when(lambda now: now.x == 4, put(x=0)), put(y=1), add("x", D6))
+    assert means(Scripted(script, "x y", "x y")) == approx({"x": 5, "y": 1, "unresolved": 0})
 
 
 def test_large_batches_are_split_and_change_nothing(monkeypatch):
