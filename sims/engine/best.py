@@ -32,7 +32,10 @@ def best_values(table: Table, reward: Floats, final: Floats, least: float = 1) -
         # A coin at each choice ends wherever any play does, and so does any strict improvement on
         # it, unless the improvement is a loop that earns.
         chance, earned = table.moves.chance[piece.move], reward[piece.move]
-        beyond = earned + values[piece.target]
+        beyond, may_earn = earned + values[piece.target], (earned[~piece.leaves] > 0).any()
+        # So does leaving the piece at the first chance, which is a better start.
+        ways_out = declining[piece.leaves[declining] != piece.leaves[declining + 1]]
+        chance[ways_out], chance[ways_out + 1] = piece.leaves[ways_out], ~piece.leaves[ways_out]
         for _ in range(_MAX_ROUNDS):
             known = np.bincount(piece.owner, chance * beyond, piece.size) + final[piece.states]
             values[piece.states] = piece.factors(chance).solve(known)
@@ -46,7 +49,7 @@ def best_values(table: Table, reward: Floats, final: Floats, least: float = 1) -
                 break
             chance[declining[better]] = ~takes[better]
             chance[declining[better] + 1] = takes[better]
-            if (earned[~piece.leaves] > 0).any() and not _ends(piece, chance):
+            if may_earn and not _ends(piece, chance):
                 raise Unbounded
         else:
             raise TooLarge("the search for best play does not settle")
@@ -61,6 +64,8 @@ def highest_chance(table: Table, states: Bools) -> Floats:
 def best_takes(table: Table, gain: Floats) -> Bools:
     """Whether to take each offered choice, given what it gains. Ties decline, if play then ends."""
     takes = gain > TIE
+    if (abs(gain) > TIE).all():
+        return takes
     stuck = ~played(table, takes).leads_to(table.stopped)[table.offered]
     if not stuck.any():
         return takes

@@ -24,7 +24,7 @@ class Piece:
     """Some states, and their moves: `owner` and `position` count within the piece."""
 
     def __init__(
-        self, moves: Moves, stopped: Bools, states: Ints, rank: Ints, budget: Budget
+        self, moves: Moves, stopped: Bools, states: Ints, rank: Ints, is_knot: bool, budget: Budget
     ) -> None:
         self.states, self.size, self.stopped = states, len(states), stopped[states]
         self.move, self.owner = moves.out_of(states)
@@ -33,7 +33,9 @@ class Piece:
         self.leaves = (self.position < 0) | (self.position >= self.size)
         is_within = ~self.leaves & (self.position != self.owner) & (moves.chance[self.move] > 0)
         within = self._within = is_within.nonzero()[0]
-        self._equations = Equations(self.owner[within], self.position[within], self.size, budget)
+        self._equations = Equations(
+            self.owner[within], self.position[within], self.size, is_knot, budget
+        )
 
     def exits(self, chance: Floats) -> Floats:
         """The chance of leaving the piece, or stopping, from each state."""
@@ -47,7 +49,7 @@ class Piece:
 class Chain:
     def __init__(self, moves: Moves, stopped: Bools) -> None:
         self.moves, self._stopped = moves, stopped
-        self._order, self._cuts = _ordered(moves)
+        self._order, self._cuts, self._knots = _ordered(moves)
         self._rank = np.empty_like(self._order)
         self._rank[self._order] = np.arange(len(stopped))
 
@@ -55,7 +57,8 @@ class Chain:
         """Those nearest the end first, or with -1, those nearest the start."""
         budget = Budget()
         for first, last in list(pairwise(self._cuts))[::direction]:
-            yield Piece(self.moves, self._stopped, self._order[first:last], self._rank, budget)
+            states, is_knot = self._order[first:last], last in self._knots
+            yield Piece(self.moves, self._stopped, states, self._rank, is_knot, budget)
 
     def visits(self, start: Floats) -> Floats:
         """The average visits to each state, or the chance of stopping there, for each column."""
@@ -89,11 +92,11 @@ def send(into: Floats, target: Ints, weight: Floats, amounts: Floats, source: In
     into[targets] += np.asarray(flow @ amounts)
 
 
-def _ordered(moves: Moves) -> tuple[Ints, list[int]]:
-    """The states, with those that a part leads to before it, and where to cut them into pieces."""
+def _ordered(moves: Moves) -> tuple[Ints, list[int], set[int]]:
+    """The states, each part after those it leads to; where to cut them; and where knots end."""
     size = len(moves.counts)
     if size <= DENSE:
-        return np.arange(size), [0, size]
+        return np.arange(size), [0, size], set()
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
@@ -110,4 +113,4 @@ def _ordered(moves: Moves) -> tuple[Ints, list[int]]:
     knots = sizes >= _KNOT
     regular = lasts[lasts.searchsorted(np.arange(_PIECE, size, _PIECE))]
     cuts = np.concatenate([[0, size], regular, lasts[knots], (lasts - sizes)[knots]])
-    return order, np.unique(cuts).tolist()
+    return order, np.unique(cuts).tolist(), set(lasts[knots].tolist())

@@ -100,22 +100,23 @@ def chart_flow(process: Process, flow: Flow, budget: Budget, only: Stage | None 
 
     A flow's `only` stage may have been made already.
     """
-    course, arrivals, ended = blank_course(flow), departure(flow), []
+    course, arrivals, ended, steps = blank_course(flow), departure(flow), [], 0.0
     for part in flow.parts():
         stage = only or stage_of(flow, part, arrivals, budget)
         try:
-            states, groups, stopped, steps = cross(process, course, stage, arrivals)
+            states, groups, stopped, more = cross(process, course, stage, arrivals)
         except TooLarge as refusal:
             if part.exit is not None or any(place.fault for place in stage.table.places):
                 raise
             return replace(course, stages=[*course.stages, stage], why_not=str(refusal))
-        course = replace(course, steps=course.steps + steps)
-        goes_on = stage.table.exits[states]
-        columns = stage.ends_at(states[~goes_on], groups[~goes_on], course.read)
-        ended.append(Spread(columns, stopped.chance[~goes_on], stopped.totals[:, ~goes_on]))
-        if part.exit is None or not goes_on.any():
+        steps += more
+        if part.exit is None or not (goes_on := stage.table.exits[states]).any():
+            columns = stage.ends_at(states, groups, course.read)
+            ended.append(Spread(columns, stopped.chance, stopped.totals))
             course.stages.append(stage)
             break
+        columns = stage.ends_at(states[~goes_on], groups[~goes_on], course.read)
+        ended.append(Spread(columns, stopped.chance[~goes_on], stopped.totals[:, ~goes_on]))
         states, groups = states[goes_on], groups[goes_on]
         columns = stage.columns_of(states, groups, _starts(flow, part.exit))
         arrivals, rows = Spread(
@@ -125,7 +126,7 @@ def chart_flow(process: Process, flow: Flow, budget: Budget, only: Stage | None 
         following = np.zeros((len(exits), stage.groups), np.int64)
         following[exits.searchsorted(states), groups] = rows
         course.stages.append(replace(stage, following=following))
-    return replace(course, ends=_joined(ended))
+    return replace(course, ends=_joined(ended), steps=steps)
 
 
 def blank_course(flow: Flow) -> Course:
@@ -189,9 +190,8 @@ def cross(
                 send(gained, moves.target[some], weight, visits, moves.source[some])
                 total[:] = table.chain.visits(gained)[states, groups]
     else:  # No result asks how a tally goes with the ending, so any sharing of its mean will do.
-        traffic = visits.sum(axis=1).repeat(moves.counts) * moves.chance if course.tallies else 0
-        means = brought.sum(axis=1) + (moves.gains * traffic).sum(axis=1)
-        totals = np.outer(means, chance / chance.sum())
+        means = brought.sum(axis=1) + np.einsum("ts,sg->t", table.mean_gains, visits)
+        totals = means[:, np.newaxis] * (chance / chance.sum())
     return states, groups, Spread({}, chance, totals), float(visits[~table.stopped].sum())
 
 
@@ -225,4 +225,4 @@ def _joined(parts: list[Spread]) -> Spread:
 
 
 def is_cut(ends: Spread) -> bool:
-    return bool(ends.chance[ends.columns[FATE] == Fate.CUT].sum() > NEGLIGIBLE)
+    return bool(np.bincount(ends.columns[FATE], ends.chance, Fate.CUT + 1)[Fate.CUT] > NEGLIGIBLE)

@@ -9,7 +9,7 @@ from sims.engine.budget import Budget, TooLarge
 
 DENSE = 100  # States that are quicker to solve as a full matrix.
 _MAX_ELIMINATED = 1_000
-_MAX_FACTORING = 3e10
+_QUICK_FACTORING, _MAX_FACTORING = 2e7, 3e10
 _BARELY_ENDS = "it ends too seldom for the arithmetic to be trusted"
 
 
@@ -18,11 +18,16 @@ class Factors(Protocol):
 
 
 class Equations:
-    """Laid out once for moves from `source` to `target`, and factored for any chances of those."""
+    """Laid out once for moves from `source` to `target`, and factored for any chances of those.
 
-    def __init__(self, source: Ints, target: Ints, size: int, budget: Budget) -> None:
+    The states are a knot if they all lead to one another. Only then can factoring cost much.
+    """
+
+    def __init__(
+        self, source: Ints, target: Ints, size: int, is_knot: bool, budget: Budget
+    ) -> None:
         self._source, self._target, self._size, self._budget = source, target, size, budget
-        self._sparse = _Sparse(source, target, size) if size > DENSE else None
+        self._sparse = _Sparse(source, target, size, is_knot) if size > DENSE else None
 
     def factors(self, flow: Floats, exits: Floats) -> Factors:
         """`flow` is the chance of each move, and `exits` that of each state's other ways out."""
@@ -51,13 +56,13 @@ class Equations:
 
 
 class _Sparse:
-    def __init__(self, source: Ints, target: Ints, size: int) -> None:
+    def __init__(self, source: Ints, target: Ints, size: int, is_knot: bool) -> None:
         from scipy.sparse import csc_array
 
-        work = _work_of_factoring(source, target, size)
+        work = _work_of_factoring(source, target, size) if is_knot else 0
         if work > _MAX_FACTORING:
             raise TooLarge("too many states can each lead back to all the others")
-        self._is_in_good_order = work <= 300 * (size + len(source))
+        self._is_in_good_order = work <= max(300 * (size + len(source)), _QUICK_FACTORING)
         cells = np.concatenate([np.arange(size) * (size + 1), target * size + source])
         cells, self._cell = np.unique(cells, return_inverse=True)
         ends = cells.searchsorted(np.arange(size + 1) * size).astype(np.int32)

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from operator import add
 
 from sims.engine import play, sample
@@ -34,7 +34,7 @@ class Model:
     def __init__(self, process: Process, trials: float = 1e9) -> None:
         self.process, self._trials = process, trials
         self._course: Course | None = None
-        self._why_not, self._is_sampled, self._key = "", False, uuid.uuid4()
+        self._why_not, self._is_sampled = "", False
         try:
             course, has_choices = _charted(process)
         except TooLarge as refusal:
@@ -49,7 +49,11 @@ class Model:
 
     def __getstate__(self) -> dict[str, object]:
         """A copy is for sampling, so it leaves behind the tables that it would not draw from."""
-        return self.__dict__ | ({} if self._is_sampled else {"_course": None})
+        return {"_key": self._key} | self.__dict__ | ({} if self._is_sampled else {"_course": None})
+
+    @cached_property
+    def _key(self) -> uuid.UUID:
+        return uuid.uuid4()
 
     @property
     def has_tables(self) -> bool:

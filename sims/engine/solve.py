@@ -60,22 +60,25 @@ def solve(process: Process, course: Course) -> Solution:
     chance = course.ends.chance * (fate != Fate.CUT)
     linear = Linear(process, course.tallies, course.ends.columns)
     totals = dict(zip(course.tallies, course.ends.totals, strict=True))
-    means, found, why_not = {}, dict[str, tuple[Values, Floats]](), ""
-    endless = float(chance[fate == Fate.ENDLESS].sum())
-    for name, base in linear.base.items():
-        if slopes := linear.slopes[name]:
-            gained = sum(float((slope * totals[tally]).sum()) for tally, slope in slopes.items())
-            means[name] = _mean(base, chance, gained) + (_drift(course, slopes) if endless else 0)
-        elif linear.holds:
-            found[name] = base, chance
+    endless, why_not = float(chance[fate == Fate.ENDLESS].sum()), ""
+    gained = {
+        name: sum(float((slope * totals[tally]).sum()) for tally, slope in slopes.items())
+        + (_drift(course, slopes) if endless else 0)
+        for name, slopes in linear.slopes.items()
+        if slopes
+    }
+    known = {name: base for name, base in linear.base.items() if linear.holds or name in gained}
+    means = _means(known, chance, gained)
+    found = {name: (base, chance) for name, base in known.items() if name not in gained}
     if not linear.holds:
         try:
-            found = _endings(process, course, linear.read)
+            metrics, chance = _endings(process, course, linear.read)
         except TooLarge as refusal:
             why_not = str(refusal)
-        for name in set(course.tallies) - set(linear.read):
-            found.pop(name, None)
-    means |= {name: _mean(*ending) for name, ending in found.items()}
+        else:
+            metrics = {name: values for name, values in metrics.items() if name not in gained}
+            means |= _means(metrics, chance, {})
+            found = {name: (values, chance) for name, values in metrics.items()}
     for name in course.unknown:
         del means[name], found[name]
         why_not = "keeping track of it would take too many states"
@@ -89,15 +92,16 @@ def distribution(process: Process, course: Course, name: str) -> Histogram | Non
     linear = Linear(process, course.tallies, course.ends.columns)
     if not (tallies := list(linear.slopes.get(name, ()))):
         return None
-    return Histogram.of(*_endings(process, course, tallies)[name])
+    metrics, chance = _endings(process, course, tallies)
+    return Histogram.of(metrics[name], chance)
 
 
 def _endings(
     process: Process, course: Course, tallies: list[str]
-) -> dict[str, tuple[Values, Floats]]:
+) -> tuple[dict[str, Values], Floats]:
     end, chance = ends_with_totals(course, tallies)
     metrics = measure(process, dict.fromkeys(course.tallies, np.zeros_like(end[FATE])) | end)
-    return {name: (values, chance) for name, values in metrics.items()}
+    return metrics, chance
 
 
 def _drift(course: Course, slopes: Mapping[str, Values]) -> float:
@@ -107,8 +111,15 @@ def _drift(course: Course, slopes: Mapping[str, Values]) -> float:
     return (math.inf if np.any(gains > 0) else 0) - (math.inf if np.any(gains < 0) else 0)
 
 
-def _mean(base: Values, chance: Floats, gained: float = 0) -> float:
-    if base.dtype.kind == "f" and (lacking := np.isnan(base)).any():
-        base, chance = base[~lacking], chance[~lacking]
-    total = float(chance.sum())
-    return (float((base * chance).sum()) + gained) / total if total else np.nan
+def _means(
+    metrics: Mapping[str, Values], chance: Floats, gained: Mapping[str, float]
+) -> dict[str, float]:
+    """Each over the endings at which it has a value."""
+    values = np.array(list(metrics.values()), float).reshape(len(metrics), len(chance))
+    is_lacking = np.isnan(values)
+    values[is_lacking] = 0
+    sums, shares = ((each * chance).sum(axis=1).tolist() for each in (values, ~is_lacking))
+    return {
+        name: (total + gained.get(name, 0)) / share if share else math.nan
+        for name, total, share in zip(metrics, sums, shares, strict=True)
+    }

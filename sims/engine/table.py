@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sims.arrays import Bools, Ints
+from sims.arrays import Bools, Floats, Ints
 from sims.engine.chain import Chain
 from sims.engine.index import Index
 from sims.engine.moves import Moves
@@ -59,6 +59,11 @@ class Table:
     @cached_property
     def stopped(self) -> Bools:
         return np.not_equal(self.fate, Fate.OUT_OF_TURNS)
+
+    @cached_property
+    def mean_gains(self) -> Floats:
+        """Of the move out of each state, with a row for each tally."""
+        return np.add.reduceat(self.moves.gains * self.moves.chance, self.moves.firsts, axis=1)
 
     @property
     def exits(self) -> Bools:
