@@ -75,10 +75,14 @@ def _each_spelled(cells: list[object], spelled: Callable[[str], str]) -> Iterato
 def _field(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula. Numbers need none."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if text.lstrip().startswith(("=", "+", "-", "@")) and ("/" in text or fraction(text) is None):
+    if text.lstrip().startswith(("=", "+", "-", "@")) and not _is_figure(text):
         text = f"'{text}"
     # LibreOffice also splits at semicolons and tabs, which the csv module would leave unquoted.
     return '"{}"'.format(text.replace('"', '""')) if re.search('[",;\t\n]', text) else text
+
+
+def _is_figure(text: str) -> bool:
+    return text == "-inf" or ("/" not in text and fraction(text) is not None)
 
 
 def _workbook(rows: list[Sequence[str]]) -> bytes:

@@ -23,6 +23,11 @@ def test_in_a_csv_text_stays_text_and_numbers_stay_numbers(write):
     assert {line["bonus"] for line in lines} == {"-2"}
 
 
+def test_a_loss_without_end_reads_back_as_a_number():
+    table = pd.DataFrame({"always": [-float("inf"), 1.5]})
+    assert pd.read_csv(analysis.to_csv(table, "out.csv")).equals(table)
+
+
 def test_in_a_workbook_text_stays_text_and_numbers_stay_numbers():
     texts = ["1/3", "=1+1", "-1d4", "007", "#N/A", "1e5", "Zoë", "12345678901234567890"]
     table = pd.DataFrame({"text": texts, "chance": 0.125, "n": -2, "exact": float("nan")})
