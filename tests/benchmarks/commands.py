@@ -34,10 +34,10 @@ def releases():
     released = os.environ | {"PYTHONPATH": str(Path("released").resolve())}
     for line, repeats in {
         "chase": 9,
-        "report --out {}": 3,
-        "chase --trials 4e8 --workers 1": 3,
-        "fatigue --days 12 --con-save 2 --trials 4e8 --workers 1": 3,
-        "navigation --lane-days 6 --nav-bonus 5 --trials 4e8 --workers 1": 3,
+        "report --out {}": 2,
+        "chase --trials 2e8 --workers 1": 3,
+        "fatigue --days 12 --con-save 2 --trials 2e8 --workers 1": 3,
+        "navigation --lane-days 6 --nav-bonus 5 --trials 2e8 --workers 1": 3,
     }.items():
         sides = (
             partial(helmsim, line.format("then"), released),
@@ -55,6 +55,7 @@ def waiting():
     )
     sheet = (f"ship {n},{n % 4},{n // 4 % 4}\n" for n in range(8_000))
     Path("sheet.csv").write_text("name,runner_bonus,chaser_bonus\n" + "".join(sheet))
+    pd.read_csv("sheet.csv").to_excel("sheet.xlsx", index=False)
     knobs = " ".join(
         f"--vary chase.{key}=1..10" for key in ("open_margin", "close_margin", "faster_bonus")
     )
@@ -62,6 +63,7 @@ def waiting():
         "helmsim --help": "--help",
         "one chase, saved as CSV": "chase --csv one.csv",
         "8,000 rows of 16 chases, saved as CSV": "chase --scenarios sheet.csv --csv all.csv",
+        "the same rows, from a workbook": "chase --scenarios sheet.xlsx --csv all.csv",
         "tune, over 1,000 rule sets": f"tune targets.toml {knobs} --set fatigue.free_days=7",
         "the smuggler's run": f"voyage {SMUGGLER}",
     }
@@ -92,7 +94,7 @@ def workers():
         ]
         assert [each.wait() for each in started] == [0] * len(lines)
 
-    for line in "chase --trials 1e9", f"voyage {SMUGGLER} --trials 1e8":
+    for line in "chase --trials 5e8", f"voyage {SMUGGLER} --trials 4e7":
         alone = f"{line} --workers 1"
         one, two, both = fastest(
             partial(at_once, alone),
@@ -132,10 +134,10 @@ def scaling():
         Path(f"{10 * size}-lines.toml").write_text(mechanic.format(lines * 2 * size))
     duel = f"ask duel --rules {REFERENCE} --trials 1e4 --hull {{}}"
     for name, line, *sizes in [
-        ("chases, from 1e8", "chase --trials {}", 1e8, 1e9),
-        ("voyages, from 1e7", f"voyage {SMUGGLER} --trials {{}}", 1e7, 1e8),
+        ("chases, from 5e7", "chase --trials {}", 5e7, 5e8),
+        ("voyages, from 5e6", f"voyage {SMUGGLER} --trials {{}}", 5e6, 5e7),
         ("scenarios, from 100", "chase --round-limit 1..{}", 100, 1_000),
-        ("helm days, from 12", "fatigue --rest-every 5 --trials 1e8 --days {}", 12, 120),
+        ("helm days, from 12", "fatigue --rest-every 5 --trials 1e7 --days {}", 12, 120),
         ("legs, from 5", "voyage {}-legs.toml", 5, 50),
         ("lines of rule, from 50", "ask long --rules {}-lines.toml", 50, 500),
         ("states, in a duel from hull 200 to 632", duel, 200, 632),

@@ -28,7 +28,7 @@ def on_one_core(*runs, repeats=5):
 
 
 def helmsim(line, env=None):
-    return subprocess.check_output([HELMSIM, *line.split()], env=env, text=True)
+    return subprocess.check_output([HELMSIM, *line.split()], env=env, stderr=subprocess.DEVNULL)
 
 
 def measured(line):

@@ -65,7 +65,9 @@ def further(rules: Rules) -> Iterator[Question]:
         yield ask("challenge", "complication", phrase, checks=heroes)
     troubles = "hull_damage", "encounters", "sail_breaks", "rigging_breaks"
     for metric, words in zip(troubles, ("", "", " to the sails", " to the rigging"), strict=True):
-        yield ask("challenge", metric, f"For four heroes at skill 50, a challenge brings {{}}{words}")
+        yield ask(
+            "challenge", metric, f"For four heroes at skill 50, a challenge brings {{}}{words}"
+        )
     phrase = "A level 3 Navigator folds 5,000 parsecs in {}"
     yield ask("fold", "days", phrase, navigator_level=3, parsecs=5_000)
     for yards in 10_000, 15_000:
