@@ -199,7 +199,7 @@ def test_a_play_is_read_and_written_back(text, mean):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_where_nothing_is_gained_play_still_ends_and_takes_no_loss(seed):
-    """In a maze, declining leads round in circles. Some ways out cost something, and one is free."""
+    """In a maze, declining leads round in circles. Some ways out cost something; one is free."""
     generator, size = np.random.default_rng(seed), 8
     target = np.array([generator.integers(0, size, size), np.arange(size) + 1])
     is_dear = generator.random(size) < 0.3

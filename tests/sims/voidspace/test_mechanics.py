@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from analysis.games.voidspace.report.rulebook import _void_speeds
 from sims import InputError, load_rules
 from sims.voidspace.grades import GRADES, grade
 from tests.support import exact, process
