@@ -119,7 +119,11 @@ def _means(
     is_lacking = np.isnan(values)
     values[is_lacking] = 0
     sums, shares = ((each * chance).sum(axis=1).tolist() for each in (values, ~is_lacking))
-    return {
+    means = {
         name: (total + gained.get(name, 0)) / share if share else math.nan
         for name, total, share in zip(metrics, sums, shares, strict=True)
     }
+    for name, each in metrics.items():  # Weighing would blur the last digit of a constant.
+        if name not in gained and each.dtype != bool and len(each) and each.min() == each.max():
+            means[name] = float(each[0])
+    return means
