@@ -9,6 +9,7 @@ import numpy as np
 
 from sims.arrays import Floats, Ints, distinct_rows
 from sims.engine.budget import NEGLIGIBLE, Budget, TooLarge
+from sims.engine.bystanders import entering
 from sims.engine.chain import send
 from sims.engine.flow import END, Flow, Part
 from sims.engine.mechanic import Process
@@ -167,8 +168,8 @@ def cross(
     table, moves = stage.table, stage.table.moves
     first = table.starts.target[stage.entry]
     brought = arrivals.totals + table.starts.gains[:, stage.entry] * arrivals.chance
-    start = np.zeros((table.size, stage.groups))
-    np.add.at(start, (first, stage.group), arrivals.chance)
+    enter = partial(entering, first, stage.group, shape=(table.size, stage.groups))
+    start, shares = enter(arrivals.chance)
     if course.horizon is None:
         visits = table.chain.visits(start)
         last = visits * table.stopped[:, np.newaxis]
@@ -177,18 +178,22 @@ def cross(
     for place in table.places:
         if place.fault and last[place.states].sum() > NEGLIGIBLE:
             raise InputError(place.fault)
-    states, groups = last.nonzero()
-    chance = last[states, groups]
+    stops = np.flatnonzero(last.any(axis=1))
+    ways = (reached := last[stops] * shares).nonzero()
+    states, groups, chance = stops[ways[0]], ways[1], reached[ways]
     is_shared = course.tallies and len(chance) > 1 and process.results_are_linear
     if course.horizon is None and is_shared:
         totals = np.zeros((len(course.tallies), len(chance)))
         for total, carried, gains in zip(totals, brought, moves.gains, strict=True):
             if len(some := gains.nonzero()[0]) or carried.any():
-                gained = np.zeros_like(start)
-                np.add.at(gained, (first, stage.group), carried)
+                gained, (held, held_shares) = np.zeros_like(start), enter(carried)
                 weight = moves.chance[some] * gains[some]
                 send(gained, moves.target[some], weight, visits, moves.source[some])
-                total[:] = table.chain.visits(gained)[states, groups]
+                if np.array_equal(held_shares, shares):
+                    gained += held
+                else:
+                    total += (table.chain.visits(held)[stops] * held_shares)[ways]
+                total += (table.chain.visits(gained)[stops] * shares)[ways]
     else:  # No result asks how a tally goes with the ending, so any sharing of its mean will do.
         means = brought.sum(axis=1) + np.einsum("ts,sg->t", table.mean_gains, visits)
         totals = means[:, np.newaxis] * (chance / chance.sum())

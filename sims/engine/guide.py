@@ -8,7 +8,7 @@ from sims.engine.moves import Moves
 
 CHUNK = 65_536  # Trials at a time: few enough for their arrays to stay in the processor's cache.
 _BITS = 44
-_MAX_CELLS = 2**22
+MAX_CELLS = 2**22
 _CELLS_PER_MOVE = 128
 
 
@@ -17,18 +17,21 @@ class Guide:
 
     Each state owns a stretch of 2**44 points, shared among its moves by chance. The stretch is cut
     into cells. Most cells lie within one move, so the first bits settle the draw; a cell that
-    straddles two moves holds -1, and more bits pick the point within it.
+    straddles two moves holds -1, and more bits pick the point within it. There are about as many
+    `cells` as is asked, or fewer if those are enough.
     """
 
-    def __init__(self, moves: Moves) -> None:
+    def __init__(self, moves: Moves, cells: int = MAX_CELLS) -> None:
         self._moves = moves
         states = len(moves.counts)
         wanted = int(moves.counts.max() * _CELLS_PER_MOVE).bit_length()
-        self._cell_bits = min(16, wanted, (_MAX_CELLS // states).bit_length() - 1)
+        self._cell_bits = min(16, wanted, max((cells // states).bit_length() - 1, 2))
         self._point_bits = _BITS - self._cell_bits
         widths = np.round(moves.chance * 2.0**_BITS).astype(np.int64)
         # The likeliest move of each state takes up the rounding.
-        likeliest = np.lexsort((-moves.chance, moves.source))[moves.firsts]
+        widest = np.maximum.reduceat(widths, moves.firsts).repeat(moves.counts)
+        tied = np.flatnonzero(widths == widest)
+        likeliest = tied[tied.searchsorted(moves.firsts)]
         widths[likeliest] += 2**_BITS - np.add.reduceat(widths, moves.firsts)
         self._ends = widths.cumsum()
         last_cells = self._ends >> self._point_bits

@@ -4,20 +4,20 @@ import numpy as np
 
 from sims.arrays import Ints
 
-_A_TRICKLE, _FEW, _AT_ONCE = 40, 300, 8_000
+_A_TRICKLE, _A_STREAM, _FEW, _AT_ONCE = 40, 1_500, 10_000, 8_000
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Index:
     """A hash table that takes many rows at once. A block has a line for each column.
 
-    While it is small, or grows by only a few rows at a time, a dictionary is quicker.
+    While it grows by few rows at a time a dictionary is quicker, though it takes more memory.
     """
 
     def __init__(self, width: int) -> None:
         self.count = 0
-        self._store = np.empty((width, _FEW), np.int64)
-        self._few: dict[tuple[int, ...], int] | None = {}
+        self._store = np.empty((width, 300), np.int64)
+        self._few: dict[bytes, int] | None = {}
         self._slots = np.empty(0, np.int32)
 
     @property
@@ -27,9 +27,10 @@ class Index:
     def add(self, block: Ints) -> Ints:
         """The number of each row. New rows take the next numbers."""
         most = self.count + block.shape[1]
-        if (few := self._few) is not None and (most <= _FEW or block.shape[1] <= _A_TRICKLE):
+        is_slow = block.shape[1] <= (_A_STREAM if most <= _FEW else _A_TRICKLE)
+        if (few := self._few) is not None and is_slow:
             self._lengthen(most)
-            numbers = np.array([few.setdefault(tuple(row), len(few)) for row in block.T.tolist()])
+            numbers = np.array([few.setdefault(row, len(few)) for row in _as_bytes(block)])
             self._store[:, numbers] = block
             self.count = len(few)
             return numbers
@@ -95,3 +96,10 @@ class Index:
 
     def _next(self, slot: Ints) -> Ints:
         return (slot + 1) & (len(self._slots) - 1)
+
+
+def _as_bytes(block: Ints) -> list[bytes]:
+    if not len(block):
+        return [b""] * block.shape[1]
+    rows: list[bytes] = block.T.copy().view(f"V{block.itemsize * len(block)}").ravel().tolist()
+    return rows

@@ -6,7 +6,7 @@ import numpy as np
 
 from sims.arrays import Ints, distinct_rows
 from sims.engine.course import Course, Stage
-from sims.engine.guide import CHUNK
+from sims.engine.guide import CHUNK, MAX_CELLS
 from sims.engine.mechanic import Process
 from sims.engine.odometer import Odometer
 from sims.engine.outcomes import Sample, sample_of
@@ -15,7 +15,7 @@ from sims.engine.track import Track
 
 BLOCK = 524_288
 _DRAWS_WORTH_A_MOVE = 50
-_ROOM = 5_000, 500_000
+_ROOM, _CELLS = (5_000, 500_000), (2**16, MAX_CELLS)
 
 
 class _Handover:
@@ -40,9 +40,10 @@ class Sampler:
 
     def __init__(self, process: Process, course: Course, trials: float) -> None:
         self._process, self._tallies, stages = process, course.tallies, course.stages
-        draws = trials * course.steps if course.ends else np.inf
-        room = int(np.clip(draws / _DRAWS_WORTH_A_MOVE / len(stages), *_ROOM))
-        self._tracks = [Track(stage, course.horizon, len(stages) > 1, room) for stage in stages]
+        draws = trials * course.steps / len(stages) if course.ends else np.inf
+        room = int(np.clip(draws / _DRAWS_WORTH_A_MOVE, *_ROOM))
+        is_thrifty = len(stages) > 1 and room > _ROOM[0]
+        self._tracks = [Track(stage, course.horizon, is_thrifty, room) for stage in stages]
         pairs = list(zip(stages, self._tracks, strict=True))
         ends = [_ends_of(stage, track, course) for stage, track in pairs]
         columns = {name: np.concatenate([end[name] for end in ends]) for name in ends[0]}
@@ -56,7 +57,7 @@ class Sampler:
         self._start = odometer.zero + entries[0]
         self._handovers = []
         for number, (stage, track) in enumerate(pairs):
-            track.fit(odometer)
+            track.fit(odometer, int(np.clip(4 * draws, *_CELLS)))
             ending, which = np.split(which, [len(ends[number][FATE])])
             words = odometer.pack(ending, np.zeros((len(course.tallies), len(ending)), np.int64))
             states = np.full(len(ending), -1)

@@ -1,14 +1,18 @@
 """The exact distribution of tallies, found by carrying every total along the tables."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from sims.arrays import Floats, Ints, merge_rows
 from sims.engine.budget import NEGLIGIBLE, TooLarge
 from sims.engine.course import Course, Stage
+from sims.engine.rising import stops_by_total
 from sims.engine.state import FATE, Fate
 
 _MAX_WORK = 20_000_000
 _COST_OF_A_STEP = 1_000
+_WORTH_SOLVING = 100_000
 
 
 class _Carrier:
@@ -20,6 +24,8 @@ class _Carrier:
     def through(self, stage: Stage, front: Ints, chance: Floats) -> tuple[Ints, Floats]:
         moves, stopped = stage.table.moves, stage.table.stopped
         gains, ends, steps = moves.gains[self._lines], [], 0
+        is_one_total = len(gains) == stage.groups == 1 and self._horizon is None
+        only_rises = is_one_total and gains.min() >= 0 and gains.any()
         while steps != self._horizon:
             stops = stopped[front[0]]
             ends.append((front[:, stops], chance[stops]))
@@ -27,6 +33,14 @@ class _Carrier:
             front, chance = front[:, goes], chance[goes]
             if chance.sum() < NEGLIGIBLE / 1000:
                 break
+            if only_rises and self._work > _WORTH_SOLVING:
+                only_rises = False  # It is tried once.
+                with suppress(TooLarge):
+                    states, totals, chance = stops_by_total(
+                        stage.table, gains[0], front[0], front[2], chance
+                    )
+                    ends.append((np.array([states, np.zeros_like(states), totals]), chance))
+                    break
             steps += 1
             self._work += int(moves.counts[front[0]].sum()) + _COST_OF_A_STEP
             if self._work > _MAX_WORK:

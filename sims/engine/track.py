@@ -20,9 +20,9 @@ _DRAWS_FORESEEN = 64
 class _Stride:
     """A table whose moves each cover `steps` steps."""
 
-    def __init__(self, moves: Moves, steps: int, gains: Ints, stopped: Bools) -> None:
+    def __init__(self, moves: Moves, steps: int, gains: Ints, stopped: Bools, cells: int) -> None:
         self.moves, self.steps, self.gains = moves, steps, gains
-        self.guide = Guide(moves)
+        self.guide = Guide(moves, cells)
         self.goes_on = ~stopped[moves.target]
 
 
@@ -30,10 +30,11 @@ class Track:
     """A trial's position is its state times the number of groups, plus its group.
 
     `finals` are the table's states in which a trial may be left. Here they are numbered first.
-    Folding may make as many moves as there is `room` for.
+    Folding may make as many moves as there is `room` for. A thrifty track finds out how few
+    draws a trial can need, so that its digits leave room for those of other tracks.
     """
 
-    def __init__(self, stage: Stage, horizon: int | None, is_one_of_many: bool, room: int) -> None:
+    def __init__(self, stage: Stage, horizon: int | None, is_thrifty: bool, room: int) -> None:
         table, self.groups = stage.table, stage.groups
         moves, is_final = table.moves, np.ones(table.size, bool)
         if horizon is None:
@@ -52,7 +53,7 @@ class Track:
         self.first_gains = table.starts.gains[:, stage.entry]
         folded, steps = several_steps(moves, room)
         self.steps = MAX_SAMPLED_STEPS if horizon is None else horizon
-        if is_one_of_many:  # Its digits must leave room for those of the others.
+        if is_thrifty:
             self.steps = steps * _draws_enough(folded, self._stopped, MAX_SAMPLED_STEPS // steps)
         self._tables = [(folded, steps), *[(moves, 1)] * bool(self.steps % steps)]
         self._strides: list[_Stride] = []
@@ -64,10 +65,10 @@ class Track:
         singles = [(moves.gains, self.steps % steps) for moves, _ in rest]
         return [(self.first_gains, 1), (folded.gains, self.steps // steps), *singles]
 
-    def fit(self, odometer: Odometer) -> None:
+    def fit(self, odometer: Odometer, cells: int) -> None:
         for moves, steps in self._tables:
             gains = odometer.pack((moves.target - moves.source) * self.groups, moves.gains)
-            self._strides.append(_Stride(moves, steps, gains, self._stopped))
+            self._strides.append(_Stride(moves, steps, gains, self._stopped, cells))
 
     def together(
         self, words: Ints, trials: int, generator: np.random.SFC64, chunk: int

@@ -10,7 +10,7 @@ from sims.engine.index import Index
 from sims.engine.moves import Moves, joined, merged, staying
 
 
-@pytest.mark.parametrize("batch", [7, 290, 1_000])
+@pytest.mark.parametrize("batch", [7, 1_400, 2_000])
 def test_an_index_numbers_rows_as_a_dictionary_would(batch):
     generator, index, known = np.random.default_rng(1), Index(2), {}
     for _ in range(12):
@@ -22,6 +22,10 @@ def test_an_index_numbers_rows_as_a_dictionary_would(batch):
         assert np.array_equal(index.block[:, numbers], block)
     asked = generator.integers(-35, 35, (2, 3_000)) * np.array([[1], [2**40]])
     assert index.find(asked).tolist() == [known.get(tuple(row), -1) for row in asked.T]
+
+
+def test_rows_without_columns_are_all_one():
+    assert Index(0).add(np.zeros((0, 3), int)).tolist() == [0, 0, 0]
 
 
 def test_an_index_loses_no_row_as_it_grows():
