@@ -1,6 +1,9 @@
 """The sampled and exact figures of one scenario, with what a reader must know about them."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +22,7 @@ from sims.engine.outcomes import Histogram, Sample
 from sims.engine.solve import Solution
 
 NAN = math.nan
+_last_run = ContextVar[list[tuple[Model, Solution, Sample]] | None]("last_run", default=None)
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,20 @@ class Estimate:
     value: float = NAN
 
 
+@contextmanager
+def one_question() -> Iterator[None]:
+    """For a table, and then a distribution of its only scenario, which need no second run."""
+    token = _last_run.set([])
+    try:
+        yield
+    finally:
+        _last_run.reset(token)
+
+
 def estimate_all(
     sampling: Sampling, distribution: str | None, workers: Workers, scenario: Scenario
 ) -> list[Estimate]:
     """An estimate for each metric, or for each value of the metric named by `distribution`."""
-    with stage("Working out the odds"):
-        model = Model(scenario.process, sampling.trials)
-        solution = model.solve()
 
     def is_precise(drawn: Sample) -> bool:
         if sampling.precision is None or not scenario.process.has_dice:
@@ -51,7 +62,17 @@ def estimate_all(
         return _widest(scenario, drawn, distribution) <= sampling.precision
 
     enough = None if sampling.precision is None else is_precise
-    drawn = sample(model.sample, model.block, sampling, workers, enough, not model.has_tables)
+    # How many trials are enough depends on what is asked of them.
+    kept = None if enough else _last_run.get()
+    if kept and distribution is not None:
+        model, solution, drawn = kept.pop()
+    else:
+        with stage("Working out the odds"):
+            model = Model(scenario.process, sampling.trials)
+            solution = model.solve()
+        drawn = sample(model.sample, model.block, sampling, workers, enough, not model.has_tables)
+        if kept is not None and distribution is None:
+            kept[:] = [(model, solution, drawn)]
     if distribution is None:
         metrics = scenario.metrics
         if (drawn.cut or drawn.endless or solution.endless) and all(

@@ -26,11 +26,8 @@ class Table(dict[str, list[Any]]):
 
     @staticmethod
     def of(frame: DataFrame) -> Table:
-        columns = {
-            str(name): column.astype(object).where(column.notna(), math.nan).tolist()
-            for name, column in frame.items()
-        }
-        return Table(columns, frame.attrs)
+        columns = frame.to_numpy(object, na_value=math.nan).T.tolist()
+        return Table(dict(zip(map(str, frame), columns, strict=True)), frame.attrs)
 
     def frame(self) -> DataFrame:
         import pandas as pd

@@ -12,6 +12,7 @@ from analysis.catalogue.wording import joined
 from analysis.display.replaying import Story
 from analysis.display.showing import show
 from analysis.display.views import View, in_notebook
+from analysis.running.estimates import one_question
 from analysis.running.functions import StudyFunction
 from analysis.team.answers import Answer, Metrics, pictured, table_html
 from analysis.team.buttons import Buttons
@@ -93,7 +94,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
 
     def _redraw(self) -> None:
         """The table is shown as soon as it is known: its picture often takes longer."""
-        with self._lock:
+        with self._lock, one_question():
             self._answer, self._recipe.value = None, ""
             self._table.value = _STALE.format("Working…", self._table.value)
             self._picture.value = _STALE.format("Drawing…", self._picture.value)

@@ -7,6 +7,7 @@ import pytest
 import analysis
 from analysis.catalogue.register import STUDIES
 from analysis.display.export import csv_text
+from analysis.running import estimates
 from analysis.team import explorer as module
 from analysis.team.calls import Call
 from analysis.team.controls import input_control
@@ -210,3 +211,20 @@ def test_the_chances_stand_when_the_spread_cannot_be_drawn():
     explorer = explore("chase", metric="rounds", set="chase.capture=never", **hopeless)
     assert escaped(explorer) == pytest.approx(1)
     assert "<img" in explorer._repr_mimebundle_()["text/html"]
+
+
+@pytest.mark.parametrize(("amount", "runs"), [({"trials": 2000}, 1), ({"precision": 0.02}, 2)])
+def test_a_picture_comes_from_the_tables_run_and_equals_its_own_question(amount, runs, monkeypatch):
+    explorer = analysis.explore("chase", "runner_bonus", metric="rounds", **amount)
+    monkeypatch.setattr(estimates, "Model", spy := Mock(wraps=estimates.Model))
+    box(explorer, "Runner bonus").value = "3"
+    assert spy.call_count == runs
+    explorer.save("shown")
+    alone = analysis.chase(runner_bonus=3, distribution="rounds", **amount)
+    assert spy.call_count == runs + 1
+    assert Path("shown-distribution.csv").read_bytes().decode() == csv_text(alone)
+
+
+def test_scenarios_of_one_explorer_share_no_run():
+    asked = {"runner_bonus": "0,1", "vary": {"chase.open_margin": "4,5"}}
+    assert explore("chase", **asked).table.equals(analysis.chase(**asked, trials=2000))
