@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
 from analysis.catalogue.wording import amount, percent
@@ -66,15 +67,15 @@ def points(axes: Axes, named: Mapping[str, pd.DataFrame], x: str) -> None:
 
 
 def columns(axes: Axes, rows: pd.DataFrame) -> None:
-    """A distribution, as one collection: a bar apiece is slow when there are thousands."""
+    """A distribution, as one shape and one broken line: a mark apiece is slow for hundreds."""
     values, chances = rows["value"].to_numpy(), rows["estimate"].to_numpy()
     half = 0.42 * (np.diff(values).min() if len(rows) > 1 else 1)
-    corners = [
-        [(value - half, 0), (value - half, top), (value + half, top), (value + half, 0)]
-        for value, top in zip(values, chances, strict=True)
-    ]
-    axes.add_collection(PolyCollection(corners, color=BLUE, linewidth=0.8))
-    axes.vlines(values, *_whiskers(rows), color=INK, linewidth=1)
+    sides = values[:, np.newaxis] + half * np.array([-1, -1, 1, 1])
+    corners = np.dstack([sides, np.outer(chances, [0, 1, 1, 0])])
+    shape = Path.make_compound_path_from_polys(corners)
+    axes.add_collection(PathCollection([shape], color=BLUE, linewidth=0.8))
+    ends = np.column_stack([*_whiskers(rows), np.full(len(rows), np.nan)])
+    axes.plot(values.repeat(3), ends.ravel(), color=INK, linewidth=1, solid_capstyle="butt")
     axes.update_datalim([(values[0] - 1, 0), (values[-1] + 1, 0)] if len(rows) < 3 else [])
 
 

@@ -151,7 +151,8 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     if "file" not in table or "value" in table or table.empty or not table["metric"].is_unique:
         raise InputError("plot_voyage takes the results of one voyage under one rule set.")
     names, rows = Names(table), _drawable(table).reset_index(drop=True)
-    first, rest = rows[:1], rows[1:].query("unit == 'chance' and estimate > 0")
+    first, rest = rows[:1], rows[1:]
+    rest = rest[(rest["unit"] == "chance") & (rest["estimate"] > 0)]
     by_leg = rest[rest["metric"].map(names.is_numbered).astype(bool)]
     is_split = [by_leg["metric"].str.startswith(f"{name}_").any() for name in rest["metric"]]
     others = rest[~np.array(is_split, bool)].drop(index=by_leg.index, errors="ignore")

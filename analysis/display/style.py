@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,7 +16,8 @@ import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, YAxis
-from matplotlib.backend_bases import RendererBase
+from matplotlib.backend_bases import FigureCanvasBase, RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import offset_copy
@@ -38,6 +40,7 @@ INK, GREY, FAINT = "#1c2430", "#5b6573", "#e4e7eb"
 COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, INK)
 MARKERS = "os^DvPXp"
 WIDTH, _NARROW_WIDTH = 8.0, 4.0
+_TICK_ROOM = 19  # Points, for one line of text.
 _is_narrow = ContextVar("is_narrow", default=False)
 
 _METADATA: dict[str, dict[str, str | None]] = {
@@ -54,6 +57,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 10.5,
+    "axes.titley": 1.0,
     "figure.facecolor": "white",
     "font.size": 10,
     "grid.color": FAINT,
@@ -62,11 +66,22 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "helmsim",
     "text.color": INK,
     "text.parse_math": False,  # A dollar sign in a ship's name is just a dollar sign.
-    "xtick.color": GREY,
-    "ytick.color": GREY,
+    "xtick.bottom": False,
+    "xtick.major.size": 0,
+    "ytick.left": False,
+    "ytick.major.size": 0,
     "ytick.labelcolor": INK,
     "xtick.labelcolor": INK,
 }
+
+
+class _Ruler(FigureCanvasBase):
+    """Lays every figure out with one renderer, which remembers the texts that it has measured."""
+
+    _renderer = staticmethod(cache(partial(RendererAgg, 1, 1)))
+
+    def get_renderer(self) -> RendererAgg:
+        return self._renderer(self.figure.dpi)
 
 
 class Chart(Figure):
@@ -93,7 +108,9 @@ class Chart(Figure):
         with _styled():
             # Left to lay the figure out, savefig would draw it twice.
             if engine:
-                engine.execute(self)
+                canvas = self.canvas
+                engine.execute(_Ruler(self).figure)
+                self.set_canvas(canvas)
             self.set_layout_engine(None)
             self.savefig(image, format=kind, dpi=dpi, metadata=_METADATA[kind])
             self.set_layout_engine(engine)
@@ -151,9 +168,19 @@ def chart(title: str, subtitle: str, height: float) -> Iterator[Chart]:
             corner = offset_copy(figure.transFigure, figure, 0.1, -down)
             figure.text(0, 1, "\n".join(lines), va="top", transform=corner).set(**look)
         yield figure
+        for axes in figure.axes:
+            _pin_labels(axes)
         figure.set_figheight(height := figure.get_figheight() + margin)
         figure.set_layout_engine("constrained", rect=(0.005, 0, 0.985, 1 - margin / height))
         figure._undrawable = find_letters(figure)
+
+
+def _pin_labels(axes: Axes) -> None:
+    """To place a label itself, matplotlib would measure every tick's text again at each pass."""
+    below = offset_copy(axes.transAxes, cast(Chart, axes.figure), y=-_TICK_ROOM, units="points")
+    axes.xaxis.set_label_coords(0.5, 0, below)
+    if not axes.get_ylabel():
+        axes.yaxis.set_label_coords(0, 0.5)
 
 
 def wrapped(text: str, width: int, most: int) -> list[str]:
@@ -202,7 +229,6 @@ def label_rows(axes: Axes, labels: list[str], width: int = 44, lines: int = 2) -
     names = [wrapped(label, width, lines) for label in labels]
     axes.set_yticks(range(len(labels)), ["\n".join(name) for name in names], fontsize=9)
     axes.set_ylim(max(len(labels), 1) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
     axes.grid(axis="y", visible=False)
     needed = 0.6 + len(names) * (0.06 + 0.15 * max(map(len, names), default=0))
     figure, grid = cast(Chart, axes.figure), axes.get_gridspec()

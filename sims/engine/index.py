@@ -90,7 +90,7 @@ class Index:
         for column in block:
             bits += column.view(np.uint64)
             bits *= _MIX
-            bits ^= bits >> np.uint64(29)
+        bits ^= bits >> np.uint64(29)
         bits *= _MIX
         return (bits >> np.uint64(65 - len(self._slots).bit_length())).view(np.int64)
 

@@ -47,7 +47,7 @@ def test_a_bar_its_figure_and_the_title_give_one_value():
 def test_a_distribution_is_titled_by_what_it_draws():
     picture = picture_of(analysis.roll(dice="2d6", distribution="total", trials=3))
     assert "half are 7 or less, and 95% are 11 or less" in picture.alt
-    tops = [path.vertices[1, 1] for path in picture.axes[0].collections[0].get_paths()]
+    tops = picture.axes[0].collections[0].get_paths()[0].vertices[1::5, 1].tolist()
     assert tops == approx([(6 - abs(total - 7)) / 36 for total in range(2, 13)])
 
 
