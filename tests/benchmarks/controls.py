@@ -1,30 +1,76 @@
-"""How soon a notebook's control answers."""
+"""How soon a notebook's control answers: in every study at its defaults, and in every notebook."""
 
+import json
 import time
+from pathlib import Path
+
+from IPython.core.interactiveshell import InteractiveShell
 
 import analysis
+from analysis.catalogue.register import STUDIES
+from analysis.team.explorer import Explorer
+from sims.engine.archetypes import shared_stage
+from sims.engine.policy import policy_of
 
-EXPLORERS = {
-    "chase": ("runner_bonus", {"metric": "rounds"}),
-    "fatigue": ("con_save", {"days": 12, "metric": "exhaustion"}),
-    "navigation": ("nav_bonus", {"lane_days": 6, "metric": "days"}),
-    "fuel": ("nav_bonus", {"lane_days": 6, "off_lane": True, "metric": "crowns"}),
-    "void": ("skill", {"skill": 50, "checks": 4}),
-    "voyage": ("ship.hull", {"file": analysis.example("smugglers-run"), "trials": 4_000}),
-}
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+ROUNDS = 7
+TYPED = {"ship.rest_when": ["never", "exhaustion >= 2"]}
 
 
 def controls():
-    """Seconds from a move of a control"""
-    yield "Study", "To the table", "To the picture"
-    for study, (name, given) in EXPLORERS.items():
-        explorer = analysis.explore(study, name, **given)
-        yield study, *(f"{seconds:.2f}" for seconds in min(_move(explorer) for _ in range(5)))
+    """Seconds from the slowest move of a control"""
+    moves = [
+        (title, explorer, name, value)
+        for title, explorer in [*_of_studies(), *_of_notebooks()]
+        for name, control in explorer.panel._controls.items()
+        for value in TYPED.get(name) or _values(control)
+    ]
+    # A move's repeats are far apart, so that a slow spell of the machine does not spoil them all.
+    rounds = [[_move(*move) for _, *move in moves] for _ in range(ROUNDS)]
+    slowest = {}
+    for (title, _, name, value), *times in zip(moves, *rounds, strict=True):
+        table, picture = map(min, zip(*times, strict=True))
+        slowest.setdefault(title, []).append((picture, table, f"{name} to {value}"))
+    yield "Explorer", "Moves", "To the table", "To the picture", "The slowest"
+    for title, found in slowest.items():
+        (picture, _, move), table = max(found), max(table for _, table, _ in found)
+        yield title, str(len(found)), f"{table:.2f}", f"{picture:.2f}", move
 
 
-def _move(explorer):
-    """To a value not asked before, so that nothing comes from a cache."""
-    (control,), table, shown = explorer.panel.children, explorer.children[1], []
-    table.observe(lambda _: shown.append(time.perf_counter()), "value")
-    began, control.value = time.perf_counter(), str(int(control.value) + 1)
-    return shown[-1] - began, time.perf_counter() - began
+def _of_studies():
+    """With a control for each input that starts at a whole number."""
+    for name, study in STUDIES.items():
+        if not study.takes_voyage:
+            numbers = [each.name for each in study.inputs if type(each.default) is int]
+            yield name, analysis.explore(name, *numbers)
+
+
+def _of_notebooks():
+    shell = InteractiveShell.instance()
+    for path in sorted(NOTEBOOKS.glob("*.ipynb")):
+        for cell in json.loads(path.read_bytes())["cells"]:
+            if cell["cell_type"] == "code":
+                (ran := shell.run_cell("".join(cell["source"]))).raise_error()
+                if isinstance(ran.result, Explorer):
+                    yield f"notebook {path.name[:2]}: {ran.result._name}", ran.result
+
+
+def _values(control):
+    """The next number, or the first three other entries of a menu."""
+    if control.start.isdigit() and not control._is_closed:
+        return [str(int(control.start) + 1)]
+    return [value for value in control._options if value != control.start][:3]
+
+
+def _move(explorer, name, value):
+    """From where the notebook starts it, and with no table kept from an earlier question."""
+    explorer.panel.reset()
+    shared_stage.cache_clear()
+    policy_of.cache_clear()
+    shown = []
+    explorer._table.observe(note := lambda _: shown.append(time.perf_counter()), "value")
+    began, explorer.panel._controls[name].value = time.perf_counter(), value
+    ended = time.perf_counter()
+    explorer._table.unobserve(note, "value")
+    assert explorer._current().chart
+    return shown[-1] - began, ended - began
