@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -48,6 +47,11 @@ def test_groups_share_a_column_only_if_they_are_in_proportion(amounts, width):
     assert columns * shares == approx(expected, rel=1e-14, abs=0)
 
 
+def test_two_groups_are_kept_apart():
+    columns, shares = entering(np.array([0, 1]), np.array([1, 0]), np.array([0.25, 0.75]), (2, 2))
+    assert (columns * shares).tolist() == [[0, 0.25], [0.75, 0]]
+
+
 class Joint(Scripted):
     def results(self, end):
         """Each tally's mean at each ending, which is what the groups could mix up."""
@@ -78,15 +82,24 @@ def chances(process):
 
 @pytest.fixture
 def by_total(monkeypatch):
+    """Whether each try of the shortcut finished: when it gives up, the long way answers."""
+    finished = []
+
+    def watched(*arguments):
+        finished.append(False)
+        stops = rising.stops_by_total(*arguments)
+        finished[-1] = True
+        return stops
+
     monkeypatch.setattr(totals, "_WORTH_SOLVING", 2_000)
-    monkeypatch.setattr(totals, "stops_by_total", spy := Mock(wraps=rising.stops_by_total))
-    return spy
+    monkeypatch.setattr(totals, "stops_by_total", watched)
+    return finished
 
 
 def test_a_rising_total_has_its_closed_form_far_into_the_tail(by_total):
     tries = loop(lambda now: now.x < 3, count("n", Die.parse("5")), add("x", Die.coin(0.05)))
     found = chances(Scripted(in_turn(gain(lambda now: -7), tries), counted="n"))
-    assert by_total.call_count == 1
+    assert by_total == [True]
     assert sum(found.values()) == approx(1, abs=1e-14)
     for failures in range(600):
         expected = nbinom.pmf(failures, 3, 0.05)
@@ -117,7 +130,7 @@ def wander(gains):
 def test_a_total_is_the_same_step_by_step(script, tries, by_total, monkeypatch):
     process = Scripted(script, "x y z", "x z", counted="n")
     found = chances(process)
-    assert by_total.call_count == tries
+    assert by_total == [True] * tries
     assert_conforms(process, 2_000)
     monkeypatch.setattr(totals, "_WORTH_SOLVING", math.inf)
     for value, chance in chances(process).items():
@@ -130,5 +143,5 @@ def test_totals_too_many_to_take_in_order_are_still_found(limit, by_total, monke
     expected = chances(process)
     monkeypatch.setattr(rising, limit, 1)
     found = chances(process)
-    assert by_total.call_count == 2
+    assert by_total == [True, False]
     assert [found[n] for n in range(2, 50)] == approx([expected[n] for n in range(2, 50)])
