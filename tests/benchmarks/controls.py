@@ -15,6 +15,8 @@ from sims.engine.policy import policy_of
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 ROUNDS = 7
 TYPED = {"ship.rest_when": ["never", "exhaustion >= 2"]}
+STARTS = {"challenge": {"skill": 50, "checks": 4}}  # Its defaults are in the rules.
+VOYAGES = {"smugglers-run": "ship.hull", "lone-crossing": "crew.1.con_save"}
 
 
 def controls():
@@ -38,11 +40,14 @@ def controls():
 
 
 def _of_studies():
-    """With a control for each input that starts at a whole number."""
+    """With a control for each input that starts at a whole number, and the usual trials."""
     for name, study in STUDIES.items():
         if not study.takes_voyage:
-            numbers = [each.name for each in study.inputs if type(each.default) is int]
-            yield name, analysis.explore(name, *numbers)
+            starts = {each.name: each.default for each in study.inputs} | STARTS.get(name, {})
+            numbers = {key: start for key, start in starts.items() if type(start) is int}
+            yield name, analysis.explore(name, *numbers, **numbers)
+    for name, control in VOYAGES.items():
+        yield f"voyage: {name}", analysis.explore("voyage", control, file=analysis.example(name))
 
 
 def _of_notebooks():
