@@ -10,7 +10,7 @@ from pytest import approx
 import analysis
 from analysis.display import fonts
 from analysis.display.plots import picture_of
-from analysis.display.style import _Ruler, narrow
+from analysis.display.style import narrow
 from sims import InputError
 
 QUICK = {"trials": 200, "workers": 1}
