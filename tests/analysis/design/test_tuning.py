@@ -1,13 +1,12 @@
 from pathlib import Path
 
 import pytest
-from pytest import approx
 
 import analysis
 from sims import load_rules
 from sims.rules import changes
 from tests.analysis.design.samples import ROCKY
-from tests.support import EXAMPLES, read_csv
+from tests.support import EXAMPLES, exact, read_csv
 
 FAIR = '[[targets]]\nname = "Fair"\nstudy = "chase"\nmetric = "escaped"\nmin = 0.48\nmax = "52%"\n'
 MARGINS = "--vary chase.open_margin=1..8 --vary chase.close_margin=1..8"
@@ -126,9 +125,10 @@ def test_a_voyage_is_sampled_until_the_verdict_is_clear(helmsim, write, unsolvab
     clear = analysis.check(on_the_smuggler(write, "min = 0.2")).iloc[0]
     assert (clear["verdict"], clear["trials"]) == ("pass", 4_096)
     assert analysis.check(on_the_smuggler(write, "max = 0.2"))["verdict"][0] == "fail"
-    close = analysis.check(on_the_smuggler(write, f"min = {clear['value']}"), trials=10_000).iloc[0]
+    chance = exact("voyage", file=EXAMPLES / "smugglers-run.toml")["arrived"]
+    close = analysis.check(on_the_smuggler(write, f"min = {chance}"), trials=10_000).iloc[0]
     assert (close["verdict"], close["trials"]) == ("undecided", 10_000)
-    assert close["value"] == approx(clear["value"], abs=clear["ci_high"] - clear["ci_low"])
+    assert close["ci_low"] < chance < close["ci_high"]
     assert helmsim("check goals/t.toml --trials 10000").status == 1
 
 
