@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from pytest import approx
 
 import analysis
 from sims import load_rules
@@ -128,6 +129,7 @@ def test_a_voyage_is_sampled_until_the_verdict_is_clear(helmsim, write, unsolvab
     chance = exact("voyage", file=EXAMPLES / "smugglers-run.toml")["arrived"]
     close = analysis.check(on_the_smuggler(write, f"min = {chance}"), trials=10_000).iloc[0]
     assert (close["verdict"], close["trials"]) == ("undecided", 10_000)
+    assert close["value"] == approx(clear["value"], abs=clear["ci_high"] - clear["ci_low"])
     assert close["ci_low"] < chance < close["ci_high"]
     assert helmsim("check goals/t.toml --trials 10000").status == 1
 
