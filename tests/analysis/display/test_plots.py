@@ -10,7 +10,7 @@ from pytest import approx
 import analysis
 from analysis.display import fonts
 from analysis.display.plots import picture_of
-from analysis.display.style import narrow
+from analysis.display.style import _Ruler, narrow
 from sims import InputError
 
 QUICK = {"trials": 200, "workers": 1}
@@ -115,6 +115,19 @@ def test_the_users_own_settings_change_nothing():
     with mpl.rc_context(theirs):
         assert drawn() == plain
         assert mpl.rcParams["lines.linewidth"] == 9
+
+
+@pytest.mark.parametrize("kind", ["png", "svg"])
+def test_a_picture_is_the_same_whatever_was_drawn_before(kind):
+    table = analysis.lock(bonus="0..4", **QUICK)
+    _Ruler._renderer.cache_clear()
+    alone = analysis.plot(table).render(kind)
+    _Ruler._renderer.cache_clear()
+    with narrow():
+        other = analysis.plot(table)
+    other.set_dpi(200)  # The same words, at another size.
+    other.render("png")
+    assert analysis.plot(table).render(kind) == alone
 
 
 @pytest.fixture
