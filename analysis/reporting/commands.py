@@ -1,7 +1,6 @@
 """Queries as command lines that work in the report's folder, and the files that those read."""
 
 import re
-import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import tomlkit
 
 from analysis.catalogue import limits
 from analysis.catalogue.declaration import flag
+from analysis.catalogue.quoting import command_line
 from analysis.catalogue.wording import cell_text
 from analysis.design.targets import Target, default_targets, default_targets_text
 from analysis.design.variants import variant_text
@@ -60,7 +60,7 @@ class Commands:
         for name, value in options.items():
             for text in _texts(name, value):
                 words += [f"--{flag(_SINGULAR.get(name, name))}", text]
-        return shlex.join(["helmsim", *words])
+        return command_line(["helmsim", *words])
 
     def _argument(self, argument: object) -> str:
         if isinstance(argument, VoyageFile):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.catalogue.declaration import Study, flag
+from analysis.catalogue.quoting import command_line
 from analysis.catalogue.register import STUDIES, study_named
 from analysis.catalogue.written import WrittenStudy
 from analysis.inputs import sweeps
@@ -75,7 +75,7 @@ class Call:
             else:
                 text = _from_home(value) if isinstance(value, Path) else typed(value)
                 words += [f"--{flag(name)}", text]
-        return shlex.join(words)
+        return command_line(words)
 
     @property
     def _is_built_in(self) -> bool:
@@ -153,7 +153,7 @@ def _kept(value: object) -> object:
 
 def _from_home(path: Path) -> str:
     full = path.resolve()
-    return full.relative_to(home()).as_posix() if full.is_relative_to(home()) else str(full)
+    return (full.relative_to(home()) if full.is_relative_to(home()) else full).as_posix()
 
 
 def _literal(value: object) -> str:

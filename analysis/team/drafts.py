@@ -1,7 +1,6 @@
 """A `%%rule` cell: one table of a variant, tried out before it is saved."""
 
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +8,7 @@ from typing import Any
 
 from analysis.catalogue.declaration import PLAY, Study
 from analysis.catalogue.general import VOYAGE
+from analysis.catalogue.quoting import typed_words
 from analysis.catalogue.register import STUDIES, study_named
 from analysis.catalogue.wording import listing
 from analysis.display.showing import show
@@ -52,10 +52,8 @@ class Draft:
         ]
         if len(found) != 1 or not (heading := found[0][0]) or "." in found[0][1]:
             raise InputError(_ONE_TABLE)
-        try:
-            words = shlex.split(re.sub(r"\s*=\s*", "=", line), comments=True)
-        except ValueError:
-            raise InputError("%%rule: a quotation mark on the first line is not closed.") from None
+        with about("%%rule"):
+            words = typed_words(line)
         study = words.pop(0) if words and "=" not in words[0] else None
         if study and heading != HOUSE_RULES:
             raise InputError(f"%%rule: for a mechanic, write NAME=VALUE, not {study}.")
