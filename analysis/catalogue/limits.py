@@ -1,6 +1,8 @@
 """Defaults and limits of a run. The limits on rules and voyages stand beside their mechanics."""
 
 TRIALS = 1_000_000
+# No sampled average is judged, or called precise, on fewer: a rare large value may not have shown.
+TRIALS_FOR_AN_AVERAGE = 1_000_000
 SEED = 1
 SHORTLIST = 5
 

@@ -14,7 +14,7 @@ from analysis.catalogue.declaration import Metric
 from analysis.catalogue.wording import figure, supported
 from analysis.design.shifts import effect
 from analysis.design.targets import Target, Targets, targets_for
-from analysis.running.estimates import Estimate, sampled
+from analysis.running.estimates import Estimate, for_deciding, is_average
 from analysis.running.exact import exact_in, solved
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling, sample
@@ -76,7 +76,8 @@ class Judgement:
         found, unit = self.found, self.metric.unit
         if not found.trials or math.isnan(found.estimate):
             return figure(found.estimate, unit)
-        half = (found.ci_high - found.ci_low) / 2
+        if math.isnan(half := (found.ci_high - found.ci_low) / 2):
+            return f"about {figure(found.estimate, unit)} (too few trials)"
         low, value, high = (
             supported(v, half, unit) for v in (found.ci_low, found.estimate, found.ci_high)
         )
@@ -109,7 +110,7 @@ def check(
 
     With no file, the targets are each game's default ones. `play` and `goal` go for the targets
     that name none. Where there is no exact value it samples until the verdict is clear, up to
-    `trials`.
+    `trials`. A sampled average gets no verdict on fewer than a million.
     """
     variant, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
     goals = targets_for(variant, targets, {"play": play, "goal": goal})
@@ -128,7 +129,7 @@ def check(
         for each in findings
     ]
     table = frame(rows, list(rows[0]))
-    table.attrs["notes"] = notes_on_targets(goals, variant)
+    table.attrs["notes"] = notes_on_targets(goals, variant) + notes_on_values(findings)
     return table
 
 
@@ -151,6 +152,11 @@ def notes_on_targets(targets: Sequence[Target], rules: Rules) -> list[str]:
             names[note][target.name] = None
     notes = [f"{'; '.join(whose)}: {note}" for note, whose in names.items()]
     return [_ASSUMED] * any(target.is_default for target in targets) + notes
+
+
+def notes_on_values(judgements: Iterable[Judgement]) -> list[str]:
+    notes = (f"{each.target.name}: {each.found.note}" for each in judgements if each.found.note)
+    return list(dict.fromkeys(notes))
 
 
 def tally(table: pd.DataFrame) -> str:
@@ -184,14 +190,16 @@ def value_of(
         return Estimate(metric.name, metric.unit, 0, exact, exact, exact, exact)
 
     def is_clear(drawn: Sample) -> bool:
-        found = sampled(metric, drawn, _CONFIDENCE)
+        found = for_deciding(process, metric, drawn, _CONFIDENCE)
         is_decided = target is not None and _verdict(found, target) is not Verdict.UNDECIDED
         return is_decided and found.ci_low < found.ci_high
 
     model = Model(process, sampling.trials)
     enough = is_clear if target else None
-    drawn = sample(model.sample, model.block, sampling, workers, enough, not model.has_tables)
-    return sampled(metric, drawn, _CONFIDENCE)
+    fewest = limits.TRIALS_FOR_AN_AVERAGE if is_average(metric) else 0
+    may_not_end = not model.has_tables
+    drawn = sample(model.sample, model.block, sampling, workers, enough, may_not_end, fewest)
+    return for_deciding(process, metric, drawn, _CONFIDENCE)
 
 
 def _bounds(target: Target) -> tuple[float, float]:

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from analysis.catalogue import limits
 from analysis.catalogue.declaration import Metric, Percentile, flag
 from analysis.catalogue.wording import figure, joined
 from analysis.design.paired import Pairs, play_pairs
 from analysis.design.questions import Question
 from analysis.design.shifts import Shift, largest_first
 from analysis.inputs.scenarios import UNRESOLVED, Scenario
+from analysis.running.estimates import is_average
 from analysis.running.exact import exact_in, solved
 from analysis.running.sampling import Sampling, sample
 from analysis.running.workers import Workers
@@ -167,15 +169,18 @@ def _moved_defaults(sides: _Sides) -> Iterator[str]:
 def _add_sampled(
     found: Moves, asked: dict[Question, Metric], sides: _Sides, sampling: Sampling, workers: Workers
 ) -> None:
+    fewest = limits.TRIALS_FOR_AN_AVERAGE if any(map(is_average, asked.values())) else 0
+
     def is_precise(pairs: Pairs) -> bool:
-        return not any(
+        return pairs.trials >= fewest and not any(
             pairs.half_width(metric.name)
             > (sampling.precision or 0) * max(1, *map(abs, pairs.means(metric.name)))
             for metric in asked.values()
         )
 
     run = partial(play_pairs, *sides.processes, [metric.name for metric in asked.values()])
-    pairs = sample(run, BLOCK, sampling, workers, is_precise if sampling.precision else None)
+    enough = is_precise if sampling.precision else None
+    pairs = sample(run, BLOCK, sampling, workers, enough, fewest=fewest)
     for question, metric in asked.items():
         if pairs.cut and metric.unit != "chance":
             found.skipped[question] = "the work budget left some trials unresolved."

@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.catalogue import limits
 from analysis.catalogue.wording import figure, joined
-from analysis.design.checking import Verdict, judge, notes_on_targets
+from analysis.design.checking import Verdict, judge, notes_on_targets, notes_on_values
 from analysis.design.errata import errata
 from analysis.design.knobs import Knob, knob
 from analysis.design.mending import mend
@@ -87,7 +87,7 @@ def tune(
     named = ["rank", "verdict", "edit", *(each.key for each in knobs), "edits", "distance", "miss"]
     table = frame(rows, [*named, "results", "side_effects", "rules", "errata"])
     table.attrs["proposal"], table.attrs["errata"] = attempts[0].edits, errata(base, shortlist[0])
-    table.attrs["notes"] = notes + notes_on(moved[:1])
+    table.attrs["notes"] = notes + notes_on_values(attempts[0].worst.values()) + notes_on(moved[:1])
     return table
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.catalogue import limits
 from analysis.catalogue.declaration import Metric, Percentile
 from analysis.catalogue.wording import percent
 from analysis.inputs.scenarios import UNRESOLVED, Scenario
@@ -17,6 +18,7 @@ from analysis.running.progress import stage
 from analysis.running.sampling import PILOT, Sampling, sample
 from analysis.running.workers import Workers
 from sims.engine.budget import NEGLIGIBLE
+from sims.engine.mechanic import Process
 from sims.engine.model import Model
 from sims.engine.outcomes import Histogram, Sample
 from sims.engine.solve import Solution
@@ -59,7 +61,7 @@ def estimate_all(
     def is_precise(drawn: Sample) -> bool:
         if sampling.precision is None or not scenario.process.has_dice:
             return True
-        return _widest(scenario, drawn, distribution) <= sampling.precision
+        return _widest(scenario, drawn, solution, distribution) <= sampling.precision
 
     enough = None if sampling.precision is None else is_precise
     # How many trials are enough depends on what is asked of them.
@@ -111,6 +113,30 @@ def sampled(metric: Metric, drawn: Sample, confidence: float = intervals.CONFIDE
     low, high = intervals.around_mean(values, confidence)
     p05, p50, p95 = (values.quantile(share) for share in (0.05, 0.5, 0.95))
     return replace(blank, estimate=values.mean, ci_low=low, ci_high=high, p05=p05, p50=p50, p95=p95)
+
+
+def is_average(metric: Metric) -> bool:
+    return metric.unit != "chance" and not isinstance(metric, Percentile)
+
+
+def for_deciding(process: Process, metric: Metric, drawn: Sample, confidence: float) -> Estimate:
+    """The same, with an interval that is safe to stop on or to give a verdict by.
+
+    An average can hang on a rare large value, of which the trials so far give no hint. So its
+    interval allows for one, and it has none at all until there are many trials.
+    """
+    found = sampled(metric, drawn, confidence)
+    if not is_average(metric) or math.isnan(found.estimate):
+        return found
+    if drawn.trials < limits.TRIALS_FOR_AN_AVERAGE:
+        note = (
+            f"An average with no exact value needs {limits.TRIALS_FOR_AN_AVERAGE:,} trials for a "
+            f"verdict, and this had {drawn.trials:,}."
+        )
+        return replace(found, ci_low=NAN, ci_high=NAN, note=note)
+    values, extremes = drawn.histograms[metric.name], process.extremes.get(metric.name, ())
+    low, high = intervals.allowing_for_rare_values(values, extremes, confidence)
+    return replace(found, ci_low=low, ci_high=high)
 
 
 def _chance(
@@ -180,16 +206,32 @@ def _certain(found: Estimate) -> Estimate:
     return replace(found, estimate=found.exact, ci_low=found.exact, ci_high=found.exact)
 
 
-def _widest(scenario: Scenario, drawn: Sample, distribution: str | None) -> float:
+def _widest(
+    scenario: Scenario, drawn: Sample, solution: Solution, distribution: str | None
+) -> float:
     """The largest half-width, as a share of the larger of its figure's size and 1."""
     if distribution is not None:
         values = drawn.histograms[scenario.metric(distribution).name]
         spans = (intervals.wilson(seen, values.total) for seen in values.weights)
         widths = [high - low for low, high in spans]
     else:
-        found = (sampled(metric, drawn) for metric in scenario.metrics)
-        widths = [(each.ci_high - each.ci_low) / max(abs(each.estimate), 1) for each in found]
+        widths = [_width(scenario.process, each, drawn, solution) for each in scenario.metrics]
     return max((width / 2 for width in widths if not math.isnan(width)), default=0)
+
+
+def _width(process: Process, metric: Metric, drawn: Sample, solution: Solution) -> float:
+    """NaN if there is no estimate to be precise about."""
+    found, exact = sampled(metric, drawn), exact_in(solution, metric)
+    width = found.ci_high - found.ci_low
+    if is_average(metric) and not math.isnan(width) and exact != math.inf:
+        if exact is not None:
+            # Luck all but never puts the estimate a whole interval's width from the exact value.
+            # If it is that far, the trials have missed something.
+            width = max(width, abs(found.estimate - exact))
+        else:
+            safe = for_deciding(process, metric, drawn, intervals.CONFIDENCE)
+            width = math.inf if math.isnan(safe.ci_low) else safe.ci_high - safe.ci_low
+    return width / max(abs(found.estimate), 1)
 
 
 def _budget_note(drawn: Sample, sampling: Sampling) -> str:

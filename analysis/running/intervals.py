@@ -1,6 +1,7 @@
 """Confidence intervals for chances, means and percentiles."""
 
 import math
+from collections.abc import Sequence
 from statistics import NormalDist
 
 from sims.engine.outcomes import Histogram
@@ -40,6 +41,23 @@ def around_mean(sample: Histogram, confidence: float = CONFIDENCE) -> Interval:
     variance = float((sample.weights * (sample.values - mean) ** 2).sum()) / (trials - 1)
     half = t_score(confidence, trials - 1) * math.sqrt(variance / trials)
     return max(mean - half, 0 if sample.values[0] >= 0 else -math.inf), mean + half
+
+
+def allowing_for_rare_values(
+    sample: Histogram, extremes: Sequence[float], confidence: float = CONFIDENCE
+) -> Interval:
+    """Student's interval, widened by what values too rare to have shown could do to the mean.
+
+    An event of chance p misses all n trials with chance (1 - p)ⁿ < exp(-np), so the sample cannot
+    rule out p up to ln(2 / alpha) / n. Each end moves as if that share of trials had the furthest
+    value: the furthest seen, or of the `extremes` that are known to be possible.
+    """
+    low, high = around_mean(sample, confidence)
+    unseen = min(math.log(2 / (1 - confidence)) / sample.total, 1)
+    ends = [float(sample.values[0]), float(sample.values[-1]), *extremes]
+    low -= unseen * (sample.mean - min(ends))
+    high += unseen * (max(ends) - sample.mean)
+    return max(low, min(ends)), min(high, max(ends))
 
 
 def around_quantile(sample: Histogram, share: float, confidence: float = CONFIDENCE) -> Interval:

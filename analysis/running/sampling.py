@@ -68,8 +68,9 @@ def sample(
     workers: Workers,
     enough: Callable[[Batch], bool] | None = None,
     may_not_end: bool = False,
+    fewest: int = 0,
 ) -> Batch:
-    """All the trials, or doubling numbers of them until there are `enough`.
+    """All the trials, or doubling numbers of them until there are `enough`, from the `fewest` up.
 
     It stops after a small pilot if any of its trials was cut short: more would take far too long
     and tell no more. Where trials `may_not_end`, a few scouts go even before the pilot.
@@ -78,7 +79,7 @@ def sample(
         scouts = run(sampling.seed, range(_SCOUTS))
         if scouts.cut == _SCOUTS:
             return scouts
-    for trials in _sizes(sampling.trials, doubling=enough is not None):
+    for trials in _sizes(sampling.trials, fewest if enough else sampling.trials):
         job = block * min(max(trials // block // _JOBS, 1), _MAX_BLOCKS_IN_A_JOB)
         jobs = pieces(range(trials), job)
         batch = reduce(add, workers.map(partial(run, sampling.seed), jobs, "Rolling"))
@@ -87,9 +88,9 @@ def sample(
     return batch
 
 
-def _sizes(most: int, doubling: bool) -> Iterator[int]:
+def _sizes(most: int, fewest: int) -> Iterator[int]:
     trials = PILOT
     while trials < most:
         yield trials
-        trials = 2 * trials if doubling else most
+        trials = max(2 * trials, fewest)
     yield most

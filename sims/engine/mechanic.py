@@ -59,6 +59,11 @@ class Process(ABC):
         return {}
 
     @property
+    def extremes(self) -> Mapping[str, tuple[int, int]]:
+        """How low and how high a metric could go, where the rule shows that without being run."""
+        return {}
+
+    @property
     def stated_goals(self) -> tuple[tuple[str, str], ...]:
         """Who states a goal for the player, and its text."""
         return ()

@@ -45,6 +45,10 @@ class Wrapper(Process):
         return self.inner.extra_units
 
     @property
+    def extremes(self) -> Mapping[str, tuple[int, int]]:
+        return self.inner.extremes
+
+    @property
     def stated_goals(self) -> tuple[tuple[str, str], ...]:
         return self.inner.stated_goals
 

@@ -81,6 +81,10 @@ class _Written(Process):
         return True
 
     @property
+    def extremes(self) -> Mapping[str, tuple[int, int]]:
+        return _program(self).extremes
+
+    @property
     def stated_goals(self) -> tuple[tuple[str, str], ...]:
         return () if self.mechanic.goal is None else ((self.mechanic.name, self.mechanic.goal),)
 

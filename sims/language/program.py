@@ -16,6 +16,7 @@ from sims.language.expressions import (
     bounds_of_die,
     constant,
 )
+from sims.language.extremes import extremes_after
 from sims.language.formulas import Column
 from sims.language.source import Source, opened_by_adding, tallies_in
 from sims.language.statements import StatementCompiler
@@ -33,7 +34,7 @@ _A_MOMENTS_VALUE = Bounds(-1_000_000, 1_000_000)
 @dataclass(frozen=True)
 class Program:
     """A compiled rule. `metrics` gives the column of each, and `large` a refusal for each tally
-    whose total might overflow, which no step can see.
+    whose total might overflow, which no step can see. `extremes` are how far each metric could go.
     """
 
     steps: Steps
@@ -41,6 +42,7 @@ class Program:
     tallies: tuple[str, ...]
     metrics: Mapping[str, str]
     large: Mapping[str, str]
+    extremes: Mapping[str, Bounds]
 
     def run(self, crowd: Crowd) -> None:
         run_all(self.steps, crowd)
@@ -60,12 +62,12 @@ def compile_rule(source: Source) -> Program:
     own = [
         name for name in dict.fromkeys([*changed, *reported]) if name not in source.offered.names
     ]
-    bounds = variable_bounds(
-        block,
+    first = (
         dict.fromkeys(own, Bounds(0, 0))
         | dict.fromkeys(source.offered.names, _A_MOMENTS_VALUE)
-        | {name: _bounds_of(value) for name, value in given.items()},
+        | {name: _bounds_of(value) for name, value in given.items()}
     )
+    bounds, extremes = variable_bounds(block, first), extremes_after(block, first)
     names: dict[str, Value | str] = {
         name: Value(Column(source.column(name)), bounds[name].clipped()) for name in bounds
     }
@@ -86,6 +88,7 @@ def compile_rule(source: Source) -> Program:
             for name in tallies
             if not bounds[name].fits
         },
+        {metric: extremes[metric.casefold()] for metric in source.units},
     )
 
 
