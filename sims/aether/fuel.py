@@ -53,9 +53,13 @@ class Tank:
 
 @dataclass(frozen=True)
 class Fuel(Navigation):
-    """The whole trip is sailed even when the tank would run dry, to find what it needs."""
+    """The whole trip is sailed even when the tank would run dry, to find what it needs.
+
+    A mage could sit `safe_days` in a row with no save, or any number if that is None.
+    """
 
     tank: Tank
+    safe_days: int | None
 
     def results(self, end: State) -> Changes:
         tank, under_way = self.tank, end.days
@@ -66,8 +70,15 @@ class Fuel(Navigation):
             "crystals_to_carry": tank.whole_crystals(under_way),
             "crowns": crowns,
             "stranded": tank.runs_dry(under_way) | never_arrives,
-            "break_even_wage": crowns * DAY / np.maximum(under_way, 1),
+            "break_even_wage": crowns / self._days_paid(under_way),
         }
+
+    def _days_paid(self, under_way: Ints) -> Floats:
+        """To a lone mage who takes a day off rather than risk a save. NaN if no rest avoids one."""
+        helm_days = np.maximum(np.ceil(under_way / DAY), 1)
+        if self.safe_days is None:
+            return helm_days
+        return helm_days + (helm_days - 1) // (self.safe_days or np.nan)
 
     def tell_sailing(self, before: State, roll: State, after: State) -> str:
         ran_dry = self.tank.runs_dry(after.days) and not self.tank.runs_dry(before.days)
@@ -78,4 +89,6 @@ class Fuel(Navigation):
 
 def set_up(rules: AetherRules, *, ship: str, crystals: int | None, **trip: Any) -> Process:
     passage = passage_of(rules, **trip)
-    return passage.house.around(Fuel(passage, Tank.of(rules, ship, crystals)))
+    free_days, resets = rules.fatigue.free_days, rules.fatigue.nightly_rest == "resets"
+    safe_days = None if resets and free_days else free_days
+    return passage.house.around(Fuel(passage, Tank.of(rules, ship, crystals), safe_days))

@@ -15,6 +15,8 @@ from tests.promises import record
 from tests.support import SIGMAS
 
 RELEASED = json.loads(Path(__file__).with_name("dfc29f1.json").read_text("utf-8"))
+# Released figures that were wrong. Six helm days are seven days of a mage's wages.
+CORRECTED = {"fuel --trials 100": {"break_even_wage (Crowns a day)": [30 / 7]}}
 
 
 def test_every_name_is_still_public():
@@ -68,7 +70,7 @@ def test_every_table_has_its_columns_and_exact_values(helmsim, released_files, l
     assert ended.status < 2, ended.err
     then, now = RELEASED["tables"][line], record.answers(ended.out)
     assert [name for name in now["columns"] if name in then["columns"]] == then["columns"]
-    for metric, values in then["exact"].items():
+    for metric, values in (then["exact"] | CORRECTED.get(line, {})).items():
         assert now["exact"].get(metric) == approx(values, rel=1e-9, abs=1e-12), metric
 
 

@@ -48,6 +48,12 @@ def on_sailing(rules: Rules, inputs: Inputs) -> Iterator[str]:
         yield "Fresh charts give Advantage already, and it does not stack."
 
 
+def on_fuel(rules: Rules, inputs: Inputs) -> Iterator[str]:
+    yield from on_sailing(rules, inputs)
+    if not rules.fatigue.free_days:
+        yield "There is no break-even wage: with no free days, no rest spares a mage the saves."
+
+
 def on_hazard(rules: Rules, inputs: Inputs) -> Iterator[str]:
     if find(inputs["hazard"], rules.hazard.no_check):
         yield from idle(inputs, "where no check is made", pilot_bonus=0, pilot_roll="normal")

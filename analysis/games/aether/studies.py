@@ -224,11 +224,11 @@ fuel = as_function(
             Metric("crystals_needed", "Fuel for the whole trip", "crystals"),
             Metric("crowns", "Cost of fuel", "Crowns"),
             Metric("stranded", "Chance of running dry"),
-            Metric("break_even_wage", "Wage at which a mage costs the same", "Crowns a day"),
+            Metric("break_even_wage", "Wage at which a rested mage costs the same", "Crowns a day"),
             Percentile("crystals_to_carry", "Fuel to carry to arrive 95% of the time", "crystals"),
         ),
         _trip,
-        remarks.on_sailing,
+        remarks.on_fuel,
     )
 )
 

@@ -227,7 +227,8 @@ def off_lane(game, planned, least, most, just):
 
 @oracle(
     r"(Fuel is nearly free: a|A) hauler crosses the galaxy for #(?:\. That is the cheapest way "
-    r"on the lanes from (.+) to (.+): # lane days?[^.]*\. One fine is #\. .* at a wage under #)?"
+    r"on the lanes from (.+) to (.+): # lane days?[^.]*\. One fine is #"
+    r"(?:\. .* at a wage under #)?)?"
 )
 def fuel(game, opening, crowns, start, end, days, fine, wage):
     regions = list(game.rules.regions)
@@ -244,7 +245,11 @@ def fuel(game, opening, crowns, start, end, days, fine, wage):
     if start:
         assert says(days, way[ends])
         assert says(fine, game.rules.patrol.fine)
-        assert says(wage, cost / way[ends])
+        assert bool(wage) == bool(free := game.rules.fatigue.free_days)
+    if wage:
+        helm_days = math.ceil(round(way[ends], 9))
+        tires = game.rules.fatigue.nightly_rest != "resets"
+        assert says(wage, cost / (helm_days + tires * len(range(free, helm_days, free))))
 
 
 @oracle(

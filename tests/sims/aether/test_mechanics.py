@@ -1,5 +1,6 @@
 """Aether's single mechanics, against the book's tables and closed forms."""
 
+import math
 from itertools import combinations_with_replacement
 
 import pytest
@@ -162,10 +163,12 @@ def test_fuel_arithmetic_is_exact():
     )
 
 
-def test_the_break_even_wage_is_the_fuel_bill_for_a_day():
-    assert exact("fuel", ship="warship")["break_even_wage"] == 25
-    assert exact("fuel", ship="skiff", lane_days=4)["break_even_wage"] == 2.5
+def test_the_break_even_wage_pays_for_days_off_too():
+    assert exact("fuel", lane_days=12)["break_even_wage"] == 60 / 15
+    assert exact("fuel", ship="skiff", lane_days=4)["break_even_wage"] == 6 / 3
     assert exact("fuel", lane_days=0)["break_even_wage"] == 0
+    assert exact("fuel", {"fatigue.nightly_rest": "resets"})["break_even_wage"] == 5
+    assert math.isnan(exact("fuel", {"fatigue.free_days": 0})["break_even_wage"])
 
 
 def test_the_crystals_to_carry_are_the_fewest_that_arrive_95_times_in_100():

@@ -264,3 +264,15 @@ def test_in_the_2014_edition_one_level_gives_a_pilot_disadvantage(sailed):
     pilot = DOOMED | {"roles": ["mage", "pilot"]}
     voyage = sailed(HAULER, [CORE | {"hazards": ["rock field"]}], [pilot], set=changes)
     assert (voyage["exhaustion"], voyage["hull_damage"]) == approx((1, 0.75))
+
+
+@pytest.mark.parametrize("ship", ["skiff", "hauler", "warship"])
+@pytest.mark.parametrize("leg", [OUT, ACROSS])
+@pytest.mark.parametrize("free_days", [1, 3, 4])
+def test_a_mage_at_the_break_even_wage_costs_the_same_and_never_tires(sailed, ship, leg, free_days):
+    rules = {"fatigue.free_days": free_days}
+    fuel = exact("fuel", rules, ship=ship, **leg)
+    manned = {"type": ship, "helm": "mage", "hull": 40, "rest_every": free_days}
+    voyage = sailed(manned, [leg], [{"roles": ["mage"], "wage": 1}], set=rules)
+    assert (voyage["arrived"], voyage["peak_exhaustion"]) == (1, 0)
+    assert voyage["crowns"] * fuel["break_even_wage"] == approx(fuel["crowns"])

@@ -146,10 +146,15 @@ def fuel(facts: Facts) -> tuple[str, str] | None:
     cost = f"hauler crosses the galaxy for {crowns}"
     stops = f" by way of {joined([titled(stop) for stop, _ in legs[1:]])}" * bool(legs[1:])
     is_cheap = crowns.value < _NEARLY_FREE * rules.patrol.fine
+    mage = (
+        f" A mage who rests enough to need no save is cheaper only at a wage under {wage}."
+        if rules.fatigue.free_days
+        else ""
+    )
     return f"Fuel is nearly free: a {cost}" if is_cheap else f"A {cost}", (
         f"That is the cheapest way on the lanes from {titled(ends[0])} to {titled(ends[1])}: "
-        f"{figure(days, 'lane days')}{stops}. One fine is {figure(rules.patrol.fine, 'Crowns')}. "
-        f"A mage is cheaper than the rune helm only at a wage under {wage}."
+        f"{figure(days, 'lane days')}{stops}. One fine is {figure(rules.patrol.fine, 'Crowns')}."
+        f"{mage}"
     )
 
 
