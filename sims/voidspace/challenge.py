@@ -59,7 +59,10 @@ class Challenges(Process):
     count: int
     hull: Hull | None
 
-    tallies = ("complication", "hull_damage", "encounters", "sail_breaks", "rigging_breaks")
+    tallies = (
+        *("crew_failed", "complication"),
+        *("hull_damage", "encounters", "sail_breaks", "rigging_breaks"),
+    )
 
     def __post_init__(self) -> None:
         if self.rules.roll_twice == "nested" and self._mishap_chance >= 1 / 2:
@@ -85,7 +88,7 @@ class Challenges(Process):
         """One challenge."""
         crowd.apply(lambda state, roll: {"faced": state.faced + 1}, {})
         crowd.apply(
-            lambda state, roll: {"owed": roll.failed, "#further": 0},
+            lambda state, roll: {"owed": roll.failed, "crew_failed": roll.failed, "#further": 0},
             {"failed": self._failure},
             self._tell_checks,
         )
@@ -161,7 +164,7 @@ class Challenges(Process):
             f"{titled(name)} {face} against {skill}, {GRADES[int(grade(self.d100, skill, face))]}"
             for (name, skill), face in zip(self.crew, roll["failed:dice"], strict=True)
         )
-        outcome = "Too few succeed: a complication." if roll.failed else "No trouble."
+        outcome = "Too few succeed: the challenge is failed." if roll.failed else "No trouble."
         return f"Challenge {after.faced}: {checks}. {outcome}"
 
     def _tell_table(self, now: State, roll: State) -> str:

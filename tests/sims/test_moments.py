@@ -114,6 +114,7 @@ def test_a_push_rule_reaches_both_ships_of_a_race_the_runner_first():
 def test_a_die_of_0_is_no_complication():
     means = exact("void", house_rule("challenge", "die = 0"))
     assert (means["untroubled"], means["complication"], means["hull_damage"]) == approx((1, 0, 0))
+    assert means["crew_failed"] == approx(exact("void")["complication"])
 
 
 def test_added_crowns_join_the_studys_own():

@@ -11,7 +11,7 @@ HEADLINES = (
     ask("push", "speed_gain", "A lone hero at skill 75 pushes the ship by {}", skill=75),
     ask("push", "speed_gain", "A lead at skill 50 with 4 helpers pushes the ship by {}", helpers=4),
     ask("race", "escaped", "A crew at skill 75 outruns one at 50 in {} of races", runner_skill=75),
-    ask("challenge", "complication", "Four heroes at skill 50 fail {} of challenges"),
+    ask("challenge", "crew_failed", "Four heroes at skill 50 fail {} of challenges"),
     ask(
         "void", "days", "At level 1 with a major helm, 1,000 parsecs of void take {}", helm="major"
     ),
@@ -62,7 +62,9 @@ def further(rules: Rules) -> Iterator[Question]:
     )
     for heroes in 3, 5, 10:
         phrase = f"{heroes} heroes at skill 50 fail {{}} of challenges"
-        yield ask("challenge", "complication", phrase, checks=heroes)
+        yield ask("challenge", "crew_failed", phrase, checks=heroes)
+    phrase = "Four heroes at skill 50 meet a complication in {} of challenges"
+    yield ask("challenge", "complication", phrase)
     troubles = "hull_damage", "encounters", "sail_breaks", "rigging_breaks"
     for metric, words in zip(troubles, ("", "", " to the sails", " to the rigging"), strict=True):
         yield ask(

@@ -149,7 +149,11 @@ challenge = as_function(
         "How often does a Shipboard Skill challenge go wrong?",
         "sims.voidspace.challenge:set_up",
         _HEROES,
-        (Metric("complication", "Chance of a complication"), *_TROUBLES),
+        (
+            Metric("complication", "Chance of a complication"),
+            Metric("crew_failed", "Chance that the crew fails"),
+            *_TROUBLES,
+        ),
         _heroes,
     )
 )
@@ -186,7 +190,8 @@ void = as_function(
         (
             Metric("days", "Length of the trip", "days"),
             Metric("untroubled", "Chance of no complication"),
-            Metric("complication", "Challenges that go wrong", "challenges"),
+            Metric("complication", "Challenges that bring a complication", "challenges"),
+            Metric("crew_failed", "Challenges that the crew fails", "challenges"),
             *_TROUBLES,
         ),
         _heroes,

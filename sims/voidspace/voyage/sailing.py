@@ -45,7 +45,7 @@ class Voyage(Process):
 
     @property
     def start(self) -> dict[str, int]:
-        log = dict.fromkeys(("ending", "leg", "complication", UNREPAIRED), 0)
+        log = dict.fromkeys(("ending", "leg", "crew_failed", "complication", UNREPAIRED), 0)
         return log | self.vessel.challenges.start | self.legs[0].start
 
     @property

@@ -140,3 +140,13 @@ def test_a_study_made_in_python_is_in_the_loop(write, monkeypatch):
     assert analysis.tune("t.toml", workers=2).attrs["proposal"] == {"lock.dc": 16}
     assert set(analysis.sensitivity("coin")["key"]) == {"lock.dc"}
     assert set(analysis.compare(set="lock.dc=16")["study"]) == {"lock", "coin"}
+
+
+def test_a_rule_that_handles_complications_does_not_make_the_crew_fail_less():
+    handled = {"house_rules.handled": {"on": "challenge", "rule": "die = 0"}}
+    sentences = analysis.compare(set=handled, games=["voidspace"])["sentence"]
+    assert not sentences.empty
+    assert not sentences.str.contains("fail").any()
+    moved = analysis.compare(set=handled, study="challenge").set_index("metric")
+    assert moved["after"]["complication"] == 0
+    assert "crew_failed" not in moved.index
