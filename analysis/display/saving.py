@@ -1,14 +1,18 @@
 """Writing a file, whole or not at all."""
 
 import os
+import re
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sims.config.files import FilePath
 from sims.values import InputError
+
+_DRAFT = re.compile(r"\.helmsim-(?:(?P<process>\d{1,9})-)?[0-9a-f]{8}\.tmp")
 
 
 def write(path: FilePath, data: bytes) -> Path:
@@ -47,8 +51,8 @@ def check_writable(path: FilePath) -> None:
             target.stat().st_mode & 0o222 and os.access(target, os.W_OK)
         ):
             raise InputError(f"{path}: is read-only. Save under another name, or unlock it.")
-        with _draft_in(next(folder for folder in target.parents if folder.exists())):
-            pass
+        nearest = next(folder for folder in target.parents if folder.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
 
 
 @contextmanager
@@ -71,9 +75,21 @@ def _is_stream(path: Path) -> bool:
 @contextmanager
 def _draft_in(folder: Path) -> Iterator[Path]:
     """An empty file with the permissions of any new one, which `tempfile` would make private."""
-    draft = folder / f".helmsim-{secrets.token_hex(4)}.tmp"
-    draft.touch(exist_ok=False)
+    _remove_abandoned_drafts(folder)
+    draft = folder / f".helmsim-{os.getpid()}-{secrets.token_hex(4)}.tmp"
     try:
+        draft.touch(exist_ok=False)
         yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A process that is killed outright cannot tidy up, so the next one to save there does."""
+    for draft in folder.glob(".helmsim-*.tmp"):
+        from psutil import pid_exists  # Seldom needed, so not worth its time at every start.
+
+        ours = _DRAFT.fullmatch(draft.name)
+        if ours and not (ours["process"] and pid_exists(int(ours["process"]))):
+            with suppress(OSError):  # It may be another user's.
+                draft.unlink()

@@ -1,6 +1,8 @@
 import errno
 import os
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,3 +63,14 @@ def test_a_full_disk_leaves_the_old_file_and_says_so(write, monkeypatch):
     with pytest.raises(InputError, match=r"odds.csv: .*No space left.*earlier file is untouched"):
         save("odds.csv", b"new")
     assert [(each, each.read_text()) for each in path.parent.iterdir()] == [(path, "old")]
+
+
+def test_the_next_save_removes_the_draft_of_one_that_was_killed(write):
+    old = write("odds.csv", "old")
+    killed = "import os; os.fsync = lambda file: os._exit(9); from analysis.display import saving"
+    subprocess.run([sys.executable, "-c", f"{killed}; saving.write('odds.csv', b'new')"])
+    assert (old.read_text(), len(list(Path().glob(".helmsim-*.tmp")))) == ("old", 1)
+    in_use = write(f".helmsim-{os.getpid()}-0123abcd.tmp", "")
+    not_ours = write(".helmsim-notes.tmp", "")
+    other = save(old.with_name("other.csv"), b"new")
+    assert set(old.parent.iterdir()) == {old, other, in_use, not_ours}
