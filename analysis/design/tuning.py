@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from pathlib import Path
+from os import PathLike
 from typing import Any
 
 import pandas as pd
@@ -18,16 +18,15 @@ from analysis.design.moves import notes_on
 from analysis.design.searching import Attempt, combinations_of, ranked
 from analysis.design.side_effects import side_effects
 from analysis.design.targets import Target, Targets, targets_for
-from analysis.design.variants import stored_at, write_variant
-from analysis.display.saving import check_writable
+from analysis.design.variants import Revision, VariantFile, refuse_voyage_keys
 from analysis.inputs.scenarios import rule_cell, varied_values
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
-from sims.rules import Pairs, as_text, changes, is_voyage_key, values_of, voyage_edits
-from sims.values import option
+from sims.rules import Pairs, as_text, changes, values_of
+from sims.values import about
 
 
 def tune(
@@ -51,18 +50,22 @@ def tune(
     `vary`, the values are those that mend each failing target on its own. `attrs["proposal"]` has
     the first row's edits, and `attrs["errata"]` the same in words.
     """
+    source = rules if isinstance(rules, str | PathLike) else None
+    file = None if out is None else VariantFile.read(out, source)
     base, run = (
         load_rules(rules, set),
         (Sampling.of(trials, None, seed), Workers.of(workers, executor)),
     )
     goals = targets_for(base, targets, {"play": play, "goal": goal})
     notes = notes_on_targets(goals, base)
-    if out is not None:
-        check_writable(out)
     varied = varied_values(base, vary) if vary else _mending_values(goals, base, *run)
     voyages = [voyage for target in goals for voyage in target.voyages]
     knobs = [knob(base, key, values, voyages) for key, values in varied.items()]
-    stored = None if out is None else _replaced(out, base, [each.key for each in knobs])
+    stored = file.stored if file else None
+    if file:
+        with about("out"):
+            refuse_voyage_keys(base, keys := [each.key for each in knobs])
+            file.check_fits(base, keys)
     untried = combinations_of(knobs)
     attempts = ranked(untried, base, goals, *run)
     if not attempts:
@@ -78,9 +81,12 @@ def tune(
         refusal = [f"A headline question is refused: {each.refusal}"] * bool(each.refusal)
         row["side_effects"] = "\n".join(sentences + refusal)
         row["errata"] = "\n".join(errata(base, tuned))
-    if out is not None and attempts[0].verdict is Verdict.PASS:
-        write_variant(out, shortlist[0], None if isinstance(rules, Rules) else rules)
-        notes += _overwritten(out, stored, shortlist[0])
+    if file and attempts[0].verdict is Verdict.PASS:
+        try:
+            notes += _save(file.revision(shortlist[0]), goals, *run)
+        except InputError as fault:  # The search was long, so its answer is not thrown away.
+            raise InputError(f"{fault} The proposal was: {rows[0]['edit']}") from None
+        notes += _overwritten(file, shortlist[0])
     elif stored is not None:
         message = f"Nothing passes, so {out} was left as it was: it is not from this search."
         warnings.warn(message, stacklevel=2)
@@ -102,14 +108,21 @@ def _mending_values(
     return varied
 
 
-def _replaced(out: FilePath, base: Rules, varied: Sequence[str]) -> Rules | None:
-    keys = [key for key in varied if is_voyage_key(base, key)]
-    if keys := keys + [".".join(key) for key in voyage_edits(base)]:
+def _save(
+    revision: Revision, goals: Sequence[Target], sampling: Sampling, workers: Workers
+) -> list[str]:
+    """The search never tried an edit that was made while it ran, so the two are judged together."""
+    if not revision.kept:
+        revision.save()
+        return []
+    edited = f"{joined(revision.kept)} changed there during the search"
+    outcomes = judge(goals, revision.rules, sampling, workers)
+    if any(each.verdict is not Verdict.PASS for each in outcomes):
         raise InputError(
-            f"out: a variant cannot hold {keys[0]}, which belongs to a voyage. Leave out "
-            f"{option('out')}, and copy the proposal into the voyage's file."
+            f"{revision.path}: was not saved: {edited}, and with that not every target is met."
         )
-    return stored_at(out, base, varied)
+    revision.save()
+    return [f"{revision.path} keeps your edit: {edited}, and every target is still met."]
 
 
 def _row(
@@ -137,13 +150,13 @@ def _row(
     }
 
 
-def _overwritten(out: FilePath, stored: Rules | None, tuned: Rules) -> list[str]:
+def _overwritten(file: VariantFile, tuned: Rules) -> list[str]:
     """What the file had set, and now sets otherwise."""
-    if stored is None:
+    if (stored := file.stored) is None:
         return []
     replaced = [
         f"{'.'.join(key)} from {as_text(value)} to {as_text(values_of(tuned)[key])}"
         for key, value in changes(stored, tuned).items()
         if key in changes(stored)
     ]
-    return [f"In {Path(out)}, this changed {joined(replaced)}."] if replaced else []
+    return [f"In {file.path}, this changed {joined(replaced)}."] if replaced else []

@@ -1,49 +1,145 @@
-"""Saving rules into a variant file. Whatever is written is read back first."""
+"""Saving rules into a variant file: the one way, for `tune --out` and the notebooks' buttons.
 
-import tomllib
-from collections.abc import Container, Mapping
+`VariantFile.read` notes how the file stands when work begins. Its `revision` merges the result of
+that work into the file as it stands by then, and reads the new text back. Nothing is written
+until that revision is saved.
+"""
+
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from analysis.design.toml_text import keys_at, put
-from analysis.display.saving import write
+from analysis.display.saving import check_writable, write
 from sims import InputError, Rules, load_rules
-from sims.config.files import FilePath, decode, read_bytes
-from sims.rules import changes, place_of, rules_from, tables_of, values_of
+from sims.config.files import FilePath, decode, encoded_like, parse_toml, read_bytes, read_text
+from sims.config.settings import Key
+from sims.rules import (
+    changes,
+    is_voyage_key,
+    place_of,
+    rules_from,
+    tables_of,
+    values_of,
+    voyage_edits,
+)
 from sims.values import about, find, option
 
 
-def stored_at(path: FilePath, base: Rules, varied: Container[str]) -> Rules | None:
-    """The variant that saving would replace. It may lose none of its settings but those varied."""
-    if not Path(path).is_file():
-        return None
-    try:
-        stored = load_rules(path)
-    except InputError:
+@dataclass(frozen=True)
+class Revision:
+    """A file's bytes `before` (None if it is new) and `after`, when it will load to `rules`.
+
+    `kept` are the keys that someone else changed in it while the work went on.
+    """
+
+    path: Path
+    before: bytes | None
+    after: bytes
+    rules: Rules
+    kept: list[str]
+
+    def save(self) -> None:
+        with about(f"{self.path}: was not saved"):
+            if _bytes_at(self.path) != self.before:
+                raise InputError("it has just been edited.")
+        write(self.path, self.after)
+
+
+@dataclass(frozen=True)
+class VariantFile:
+    """A place to save to. `stored` is the variant that was there, and `layout` its bytes."""
+
+    path: Path
+    stored: Rules | None
+    layout: bytes
+
+    @staticmethod
+    def read(path: FilePath, source: FilePath | None = None) -> "VariantFile":
+        """A new file will take its comments and layout from `source`."""
+        check_writable(path)
+        with about(path):
+            data = _bytes_at(Path(path))
+        if data is None:
+            with about(source):
+                return VariantFile(Path(path), None, b"" if source is None else read_bytes(source))
+        try:
+            return VariantFile(Path(path), _loaded(decode(data, path)), data)
+        except InputError as fault:
+            raise InputError(f"{path} is there already and is not a variant: {fault}") from None
+
+    def check_fits(self, base: Rules, varied: Container[str]) -> None:
+        """Refuse to save `base` here if the file would lose a setting other than those varied."""
+        if self.stored is None:
+            return
+        for key in sorted(changes(self.stored).keys() & changes(self.stored, base).keys()):
+            if (name := ".".join(key)) not in varied:
+                raise InputError(
+                    f"{self.path} sets {name}, which would be lost. Name another file, or start "
+                    f"from that one with {option('rules')}."
+                )
+
+    def revision(self, rules: Rules, name: str | None = None) -> Revision:
+        """The file as it is now, with what `rules` changes of the variant that was read.
+
+        `name` is for a file that is made from nothing.
+        """
+        with about(f"{self.path}: was not saved"):
+            refuse_voyage_keys(rules)
+            before = _bytes_at(self.path)
+            layout = self.layout if before is None else before
+            text, kept = decode(layout, self.path), list[str]()
+            if before is None and not layout:
+                text = _named("", rules, name)
+            elif before is not None and (self.stored is None or before != self.layout):
+                rules, kept = _merged(rules, _loaded(text), self.stored or load_rules())
+            after = encoded_like(layout, _with_rules(text, rules))
+        return Revision(self.path, before, after, rules, kept)
+
+
+def refuse_voyage_keys(rules: Rules, varied: Iterable[str] = ()) -> None:
+    keys = [key for key in varied if is_voyage_key(rules, key)]
+    if keys := keys + [".".join(key) for key in voyage_edits(rules)]:
         raise InputError(
-            f"out: {path} is there already and is not a variant. Name another file."
-        ) from None
-    for key in changes(stored).keys() & changes(stored, base).keys():
-        if (name := ".".join(key)) not in varied:
-            raise InputError(
-                f"out: {path} sets {name}, which would be lost. Name another file, or start from "
-                f"that one with {option('rules')}."
-            )
-    return stored
+            f"a variant cannot hold {keys[0]}, which belongs to a voyage. To keep a value of it, "
+            "edit the voyage's file."
+        )
 
 
-def write_variant(path: FilePath, rules: Rules, source: FilePath | None = None) -> None:
-    """It keeps the comments and layout of the file that is there, or else those of `source`."""
-    with about(f"{path}: was not saved"):
-        text = variant_text(rules, path if Path(path).is_file() else source)
-    write(path, text.encode())
+def _bytes_at(path: Path) -> bytes | None:
+    return read_bytes(path) if path.is_file() else None
+
+
+def _merged(ours: Rules, theirs: Rules, start: Rules) -> tuple[Rules, list[str]]:
+    """Both sides' edits of `start`, and the keys of those that are theirs alone."""
+    edits, apart = changes(ours, start), _differences(ours, theirs)
+    kept = {key: place for key, place in _differences(theirs, start).items() if key in apart}
+    for key in edits.keys() & apart.keys():
+        # A written rule's place holds those of its numbers, so one may lie within the other.
+        if any(all(map(str.__eq__, apart[key], place)) for place in kept.values()):
+            raise InputError(f"{'.'.join(key)} was edited there in the meantime.")
+    merged = load_rules(theirs, {".".join(key): value for key, value in edits.items()})
+    return merged, [".".join(key) for key in kept]
+
+
+def _differences(one: Rules, other: Rules) -> dict[Key, Key]:
+    """Each key on which they differ, with its place in a file."""
+    sides = (one, other), (other, one)
+    return {key: place_of(this, key) for this, that in sides for key in changes(this, that)}
 
 
 def variant_text(rules: Rules, source: FilePath | None = None, name: str | None = None) -> str:
     """A variant file that loads to `rules`, with the comments and layout of `source`."""
-    text = "" if source is None else decode(read_bytes(source))
-    if name or source is None:
-        own = "Tuned" if rules.name == load_rules().name else rules.name
-        text = put(text, ("name",), name or own)
+    text = "" if source is None else read_text(source)
+    return _with_rules(_named(text, rules, name) if name or source is None else text, rules)
+
+
+def _named(text: str, rules: Rules, name: str | None) -> str:
+    own = "Tuned" if rules.name == load_rules().name else rules.name
+    return put(text, ("name",), name or own)
+
+
+def _with_rules(text: str, rules: Rules) -> str:
     written = tables_of(rules)
     for key in changes(rules, _loaded(text)):
         if key in written:
@@ -63,10 +159,9 @@ def _with_table(text: str, place: tuple[str, ...], table: Mapping[str, object]) 
 
 
 def _loaded(text: str) -> Rules:
-    return rules_from(tomllib.loads(text), "unnamed")
+    return rules_from(parse_toml(text), "unnamed")
 
 
 def _check_loads_to(text: str, rules: Rules) -> None:
-    loaded = _loaded(text)
-    if wrong := [*changes(loaded, rules), *changes(rules, loaded)]:
+    if wrong := list(_differences(_loaded(text), rules)):
         raise InputError(f"{'.'.join(wrong[0])} would not read back as intended.")

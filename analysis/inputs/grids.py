@@ -52,7 +52,7 @@ def _in_file(path: FilePath) -> list[Grid]:
         from analysis.inputs.workbooks import worksheets  # openpyxl is slow to import.
 
         return [Grid(rows, worksheet=name) for name, rows in worksheets(data).items()]
-    text = decode(data)
+    text = decode(data, path)
     try:
         return [_split(text, mark) for mark in ",;\t|" if mark in text or mark == ","]
     except csv.Error as error:

@@ -19,7 +19,7 @@ from analysis.display.export import csv_text
 from analysis.reporting.folder import listed, was_interrupted
 from analysis.running.results import frame
 from sims import InputError
-from sims.config.files import decode, read_bytes
+from sims.config.files import read_text
 
 Row = dict[str, str]
 # These change with the dice, or with how the run was asked for and answered.
@@ -57,7 +57,7 @@ def drift(folder: Path, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 def _moves(path: Path, table: pd.DataFrame) -> list[Row]:
     try:
-        header, stored = _read(decode(read_bytes(path)))
+        header, stored = _read(read_text(path))
     except (InputError, csv.Error) as fault:
         return [{"sentence": f"{path.name}: {fault}"}]
     if not len(table.columns):

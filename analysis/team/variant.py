@@ -7,15 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from analysis.design.variants import variant_text
-from analysis.display.saving import write
+from analysis.design.variants import VariantFile
 from analysis.running.functions import StudyFunction
 from analysis.team import places
 from analysis.team.calls import Call, call_of
 from sims import Rules, load_rules
 from sims.config.files import FilePath
-from sims.rules import changes
-from sims.values import about, find
+from sims.rules import changes, voyage_edits
+from sims.values import find
 
 
 @dataclass(frozen=True)
@@ -62,12 +61,10 @@ class Variant:
 
     def save(self) -> str:
         """Write what is being tried, and say so."""
-        source, path, rules = self.path, self.destination, self.load()
-        if not changes(rules, load_rules(source)):
+        file, rules = VariantFile.read(path := self.destination, self.path), self.load()
+        if not changes(rules, load_rules(self.path)) and not voyage_edits(rules):
             return "Nothing was saved: those are the rules already."
-        with about(f"{path}: was not saved"):
-            text = variant_text(rules, source, None if source else "Our rules")
-        write(path, text.encode())
+        file.revision(rules, "Our rules").save()
         if path != self.path:
             return f'Saved in {path.name}. To use it, start with workbench("{path.name}").'
         return f"Saved in {path.name}. Run the notebook again for answers under the new rules."

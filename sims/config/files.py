@@ -3,14 +3,20 @@
 import os
 import re
 import tomllib
+import warnings
 from pathlib import Path
 from typing import Any
 
-from sims.values import InputError
+from sims.values import InputError, quoted
 
 FilePath = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 5_000_000
+_NOT_UNICODE = "windows-1252"
+_HOW_TO_SAVE = (
+    'Save it as UTF-8: under Save As, choose "CSV UTF-8" in Excel, or the encoding UTF-8 in a '
+    "text editor."
+)
 
 
 def read_bytes(path: FilePath) -> bytes:
@@ -26,20 +32,51 @@ def read_bytes(path: FilePath) -> bytes:
     return data
 
 
-def decode(data: bytes) -> str:
-    """Text with plain line ends. Encodings are tried in order: guessing garbles short names."""
-    from bs4 import UnicodeDammit  # Slow to import, and most commands read no file.
+def read_text(path: FilePath) -> str:
+    return decode(read_bytes(path), path)
 
-    # It would log a complaint about an empty file.
-    found = UnicodeDammit(data or b"\n", user_encodings=["utf-8", "windows-1252"])
-    text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
-    if "\0" in text or not encoding.startswith(("utf-", "windows-1252")):
-        raise InputError("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+
+def decode(data: bytes, path: FilePath) -> str:
+    """Text with plain line ends. A file that is not Unicode is read as Windows-1252, and told."""
+    text, encoding = _decoded(data)
+    if encoding == _NOT_UNICODE:
+        word = next(word for word in re.findall(r"[^\s!-?]+", text, re.A) if not word.isascii())
+        warnings.warn(
+            f"{path} is not Unicode, so it is read as Windows-1252, which gives {quoted(word)}. "
+            f"That garbles Polish, Russian and Japanese, among others. {_HOW_TO_SAVE}",
+            stacklevel=1,
+        )
     return re.sub(r"\r\n?", "\n", text)
 
 
+def encoded_like(original: bytes, text: str) -> bytes:
+    """With the original's encoding and line ends, so that a misread name goes back unharmed."""
+    earlier, encoding = _decoded(original)
+    line_end = re.search(r"\r\n?|\n", earlier)
+    text = text.replace("\n", line_end[0] if line_end else "\n")
+    mark = "\ufeff".encode(encoding, "ignore")
+    try:
+        return (mark if original.startswith(mark) else b"") + text.encode(encoding)
+    except UnicodeEncodeError as error:
+        letter = quoted(text[error.start])
+        raise InputError(f"its encoding has no letter {letter}. {_HOW_TO_SAVE}") from None
+
+
+def _decoded(data: bytes) -> tuple[str, str]:
+    """The text and its encoding. Encodings are tried in order: guessing garbles short names."""
+    from bs4 import UnicodeDammit  # Slow to import, and most commands read no file.
+
+    # It would log a complaint about an empty file.
+    found = UnicodeDammit(data or b"\n", user_encodings=["utf-8", _NOT_UNICODE])
+    text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+    is_known = encoding.startswith(("utf-", _NOT_UNICODE))
+    if "\0" in text or found.contains_replacement_characters or not is_known:
+        raise InputError(f"is not text in UTF-8, UTF-16 or Windows-1252. {_HOW_TO_SAVE}")
+    return text, encoding
+
+
 def read_toml(path: FilePath) -> dict[str, Any]:
-    return parse_toml(decode(read_bytes(path)))
+    return parse_toml(read_text(path))
 
 
 def parse_toml(text: str) -> dict[str, Any]:

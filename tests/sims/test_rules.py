@@ -34,6 +34,7 @@ def test_every_value_can_be_typed_back_in():
         .encode(),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*is not Unicode")
 def test_a_variant_reads_the_same_however_it_was_saved(write, saved):
     assert load_rules(write("v.toml", saved)).label == "Règles d\u2019été; chase.open_margin=3"
 

@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 import analysis
+from analysis.design import searching
 from sims import load_rules
 from sims.rules import changes
 from tests.analysis.design.samples import ROCKY
@@ -80,6 +81,43 @@ def test_tune_adds_to_a_variant_written_with_dotted_keys(write):
     assert changes(load_rules("new.toml")) == changes(
         load_rules(variant, edits | {"chase.open_margin": 1})
     )
+
+
+@pytest.fixture
+def tune_while_saving(write, helmsim, monkeypatch):
+    def tune(edited):
+        def ranked(*arguments):
+            write("ours.toml", edited)
+            return searching.ranked(*arguments)
+
+        monkeypatch.setattr("analysis.design.tuning.ranked", ranked)
+        write("t.toml", FAIR)
+        return helmsim("tune t.toml --vary chase.open_margin=1..8 --out ours.toml")
+
+    return tune
+
+
+@pytest.mark.parametrize("was_there", [True, False])
+def test_tune_keeps_what_was_saved_while_it_searched(write, tune_while_saving, was_there):
+    if was_there:
+        write("ours.toml", "lock.dc = 18\n")
+    ended = tune_while_saving("lock.dc = 9 # easier\n")
+    assert changes(load_rules("ours.toml")) == {("lock", "dc"): 9, ("chase", "open_margin"): 1}
+    assert "keeps your edit: lock.dc changed" in ended.out + ended.err
+
+
+@pytest.mark.parametrize(
+    ("edited", "words"),
+    [
+        ("chase.open_margin = 7\n", "open_margin was edited there"),
+        ("chase.close_margin = 9\n", "not every target is met"),
+    ],
+)
+def test_tune_saves_nothing_that_an_edit_made_meanwhile_spoils(tune_while_saving, edited, words):
+    ended = tune_while_saving(edited)
+    assert (ended.status, Path("ours.toml").read_text()) == (2, edited)
+    assert words in ended.err
+    assert "The proposal was: chase.open_margin 5 -> 1" in ended.err
 
 
 def test_tune_replaces_nothing_but_a_variant(write, refusal):

@@ -1,4 +1,5 @@
 import tomllib
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 
 from analysis.design import variants
 from analysis.design.toml_text import put
-from analysis.design.variants import variant_text, write_variant
+from analysis.design.variants import VariantFile, variant_text
 from sims import InputError, load_rules
 from sims.config.settings import flatten
 from sims.rules import changes
@@ -43,6 +44,10 @@ if runner_die >= daring_from:   # a natural roll
     shift += 1
 '''
 """
+
+
+def write_variant(path, rules):
+    VariantFile.read(path).revision(rules).save()
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -94,3 +99,55 @@ def test_saving_a_rule_keeps_all_else(write, layout):
         saved = dict(flatten(tomllib.loads(variant.read_text())))
         kept = dict(flatten(tomllib.loads(layout)))
         assert saved == kept | dict(flatten(table, place))
+
+
+@pytest.mark.filterwarnings("ignore:.*is not Unicode")
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250"])
+def test_a_save_changes_no_byte_but_those_of_its_value(write, encoding, line_end):
+    text = line_end.join(["# Łódź", "lock.dc = 9", ""])
+    variant = write("ours.toml", text.encode(encoding))
+    write_variant(variant, load_rules(set={"lock.dc": 10}))
+    assert variant.read_bytes() == text.replace("9", "10").encode(encoding)
+
+
+@pytest.mark.filterwarnings("ignore:.*is not Unicode")
+def test_a_letter_that_the_files_encoding_lacks_is_refused(write):
+    variant = write("ours.toml", "# Zoë".encode("cp1252"))
+    with pytest.raises(InputError, match=r"no letter 'Ж'.*UTF-8"):
+        write_variant(variant, load_rules(set={"hazard.dc.Ж": 10}))
+
+
+def test_a_key_of_a_voyage_is_refused_and_not_dropped():
+    with pytest.raises(InputError, match=r"cannot hold ship\.hull"):
+        write_variant("new.toml", load_rules(set={"lock.dc": 10, "ship.hull": 40}))
+    assert not Path("new.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("edited", "clash"),
+    [
+        (f"lock.dc = 9 # new\n{DARING}", None),
+        (DARING.replace("= 20", "= 18"), None),
+        (DARING.replace("= 20", "= 19"), "daring_from was edited"),
+        (DARING.replace("+= 1", "+= 2"), "daring_from was edited"),
+        ("", "daring_from was edited"),
+        ("lock.dc =", "not valid TOML"),
+    ],
+)
+def test_an_edit_made_in_the_meantime_is_never_undone(write, edited, clash):
+    file = VariantFile.read(variant := write("ours.toml", DARING))
+    tuned = load_rules(variant, {"daring.daring_from": 18})
+    variant.write_text(edited)
+    with pytest.raises(InputError, match=clash) if clash else nullcontext():
+        file.revision(tuned).save()
+    assert variant.read_text() == (edited if clash else edited.replace("= 20", "= 18"))
+
+
+def test_a_revision_is_not_saved_over_a_later_edit(write):
+    variant = write("ours.toml", "")
+    revision = VariantFile.read(variant).revision(load_rules(set={"lock.dc": 10}))
+    variant.write_text("# Later")
+    with pytest.raises(InputError, match="just been edited"):
+        revision.save()
+    assert variant.read_text() == "# Later"

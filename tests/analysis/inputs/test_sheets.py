@@ -53,8 +53,27 @@ def workbook(*sheets):
         CLEAN.replace("\nR", f"\n{CLEAN.split()[0]}\nR").encode(),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*is not Unicode")
 def test_a_sheet_reads_the_same_however_it_was_saved(write, saved):
     assert read(write("party.csv", saved)) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Łódź", "cp1250"), ("Иван", "cp1251"), ("魔法", "shift_jis")]
+)
+def test_a_file_that_is_not_unicode_is_told_once_with_the_cure(write, helmsim, name, encoding):
+    write("party.csv", f"name,bonus\n{name},1\n".encode(encoding))
+    write("ours.toml", f"name = '{name}'".encode(encoding))
+    told = helmsim("lock --scenarios party.csv --rules ours.toml --trials 10").err
+    assert told.count("party.csv is not Unicode") == told.count("ours.toml is not Unicode") == 1
+    assert name.encode(encoding).decode("cp1252") in told
+    assert "Save it as UTF-8" in told
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_read_without_a_word(write, encoding):
+    assert read(write("party.csv", CLEAN.encode(encoding))) == EXPECTED
 
 
 def test_a_row_of_totals_is_no_scenario(write):
