@@ -133,10 +133,7 @@ def _findings(compared: list[_Pair], scenario: Scenario) -> list[_Finding]:
 
 
 def _goal_of(scenario: Scenario, playing: Playing) -> float:
-    """A play that may never end has chances but no averages, and is then the worst of all."""
     solution = solved(playing)
-    if solution.endless and any(each.unit != "chance" for each in _weights(scenario, playing)):
-        return -math.inf
     if GOAL not in solution.means:
         raise InputError(f"with play {playing.play} there is no exact answer: {solution.why_not}.")
     return rounded(solution.means[GOAL])
@@ -184,7 +181,7 @@ def _decision(best: float, always: float, never: float) -> Decision:
 
 
 def _ties(goal: float, best: float) -> bool:
-    return math.isclose(goal, best, rel_tol=1e-11, abs_tol=_TIE)
+    return math.isclose(goal, best, rel_tol=_TIE)
 
 
 def _telling(offers: Offers, compared: list[_Pair]) -> dict[str, Floats]:
@@ -199,7 +196,7 @@ def _changing(columns: dict[str, Floats]) -> dict[str, Floats]:
 
 
 def _stakes(offers: Offers) -> Floats:
-    return np.where(np.abs(offers.gain) > _TIE, offers.gain, 0) * (offers.visits + _UNMET)
+    return offers.gain * (offers.visits + _UNMET)
 
 
 def _habit(choice: str, decision: Decision, is_offered: bool) -> str:

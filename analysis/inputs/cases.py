@@ -16,6 +16,14 @@ Cell = str | float | None
 UNRESOLVED = Metric("unresolved", "Chance of no ending")
 
 
+class Score(Metric):
+    """A goal of chances. Unlike other averages, it has a value in a trial that never ends."""
+
+
+def needs_an_end(metric: Metric) -> bool:
+    return metric.unit != "chance" and not isinstance(metric, Score)
+
+
 @dataclass(frozen=True)
 class Scenario:
     """One question under one rule set.

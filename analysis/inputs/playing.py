@@ -1,20 +1,19 @@
 """How a scenario's choices are played, and for what goal."""
 
+import math
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
 from analysis.catalogue.declaration import GOAL, PLAY, Inputs, Metric, Percentile, Study
 from analysis.catalogue.wording import joined
 from analysis.catalogue.written import WrittenStudy
-from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, about_row
+from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, Score, about_row
 from sims import Rules
 from sims.config.written import HOUSE_RULES
 from sims.engine.choices import Goal, Play, Playing, choices_in
 from sims.engine.mechanic import Process
 from sims.rules import homes_of
 from sims.values import InputError, Unplayable, about, choose, find, nearest, quoted
-
-_GOAL_METRIC = Metric("goal", "Goal", "")
 
 
 def may_choose(study: Study, rules: Rules) -> bool:
@@ -60,16 +59,26 @@ def _with_play(
     if absent or (not choices and typed != PLAY.unset):
         which = f"choice called {joined(absent)}" if choices else "choice"
         notes.append(f"No {which} comes up here, so that play has no effect.")
+    playing = Playing(scenario.process, goal, play, worst := _worst(goal, scenario.metrics))
+    row = (Score if math.isfinite(worst) else Metric)("goal", "Goal", "")
     return replace(
         scenario,
-        process=Playing(scenario.process, goal, play) if choices or text else scenario.process,
-        metrics=(*scenario.metrics, _GOAL_METRIC) if text else scenario.metrics,
+        process=playing if choices or text else scenario.process,
+        metrics=(*scenario.metrics, row) if text else scenario.metrics,
         asked=scenario.asked | cells,
         cells=scenario.asked | cells | scenario.cells | cells,
         inputs=scenario.inputs | {name: value for name, value in how.items() if value},
         notes=(*scenario.notes, *notes),
         choices=choices,
     )
+
+
+def _worst(goal: Goal | str, metrics: Sequence[Metric]) -> float:
+    """The least that the goal can be, which only a goal of chances has."""
+    chances = {metric.name for metric in (*metrics, UNRESOLVED) if metric.unit == "chance"}
+    if isinstance(goal, str) or any(name and w and name not in chances for name, w in goal):
+        return -math.inf
+    return sum(min(weight, 0) if name else weight for name, weight in goal)
 
 
 def _with_how_carried(cases: list[Case]) -> list[Case]:

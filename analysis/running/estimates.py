@@ -11,6 +11,7 @@ import numpy as np
 from analysis.catalogue import limits
 from analysis.catalogue.declaration import Metric, Percentile
 from analysis.catalogue.wording import percent
+from analysis.inputs.cases import needs_an_end
 from analysis.inputs.scenarios import UNRESOLVED, Scenario
 from analysis.running import intervals
 from analysis.running.exact import exact_in, rounded
@@ -105,7 +106,7 @@ def sampled(metric: Metric, drawn: Sample, confidence: float = intervals.CONFIDE
     if metric.unit == "chance":
         seen = float((values.weights * values.values).sum())
         return _chance(blank, seen, values.total, drawn.cut, confidence)
-    if drawn.cut or drawn.endless or not values.total:
+    if drawn.cut or (drawn.endless and needs_an_end(metric)) or not values.total:
         return blank
     if isinstance(metric, Percentile):
         low, high = intervals.around_quantile(values, metric.share, confidence)
@@ -152,9 +153,14 @@ def _chance(
 
 def _beside_exact(metric: Metric, drawn: Sample, solution: Solution) -> Estimate:
     found, exact = sampled(metric, drawn), exact_in(solution, metric)
-    if found.unit != "chance" and (endless := solution.endless or drawn.endless / drawn.trials):
-        note = f"No mean: {percent(endless)} of trials can never end, which makes it infinite."
-        return Estimate(metric.name, found.unit, drawn.trials, note=note)
+    if endless := solution.endless or drawn.endless / drawn.trials:
+        blank = Estimate(metric.name, found.unit, drawn.trials)
+        never = f"{percent(endless)} of trials can never end"
+        if needs_an_end(metric) or found.unit not in (metric.unit, "chance"):
+            how = {math.inf: "infinite", -math.inf: "minus infinity"}.get(exact or 0)
+            return _noted(blank, f"No mean: {never}{f', which makes it {how}' if how else ''}.")
+        if metric.name in solution.unsettled:
+            return _noted(blank, _unsettled(endless))
     if not drawn.histograms[metric.name].total:
         found = _noted(found, f"No trial has a value for {metric.name}.")
     if exact is None:
@@ -162,6 +168,10 @@ def _beside_exact(metric: Metric, drawn: Sample, solution: Solution) -> Estimate
     if found.ci_low == found.ci_high and not math.isclose(found.estimate, exact, rel_tol=1e-9):
         found = _noted(found, "Every trial gave the same value; the exact one has rarer cases.")
     return replace(found, exact=exact)
+
+
+def _unsettled(endless: float) -> str:
+    return f"No value: {percent(endless)} of trials can never end, and it keeps changing in them."
 
 
 def _why_unsolved(solution: Solution) -> str:
@@ -174,6 +184,8 @@ def _chances_of_values(
     blank, values = Estimate(metric.name, "chance", drawn.trials), drawn.histograms[metric.name]
     if metric.unit != "chance" and (drawn.cut or drawn.endless or solution.endless):
         return [_noted(blank, "No distribution: some trials do not end.")]
+    if metric.name in solution.unsettled:
+        return [_noted(blank, _unsettled(solution.endless))]
     with stage("Working out the odds"):
         exact = solution.histograms.get(metric.name) or model.tally_distribution(metric.name)
     if not values.total:
@@ -223,7 +235,7 @@ def _width(process: Process, metric: Metric, drawn: Sample, solution: Solution) 
     """NaN if there is no estimate to be precise about."""
     found, exact = sampled(metric, drawn), exact_in(solution, metric)
     width = found.ci_high - found.ci_low
-    if is_average(metric) and not math.isnan(width) and exact != math.inf:
+    if is_average(metric) and not math.isnan(width) and not solution.endless:
         if exact is not None:
             # Luck all but never puts the estimate a whole interval's width from the exact value.
             # If it is that far, the trials have missed something.

@@ -4,6 +4,7 @@ import math
 from functools import lru_cache
 
 from analysis.catalogue.declaration import Metric, Percentile
+from analysis.inputs.cases import needs_an_end
 from sims.engine.mechanic import Process
 from sims.engine.model import Model
 from sims.engine.solve import Solution
@@ -17,9 +18,11 @@ def rounded(value: float) -> float:
 
 
 def exact_in(solution: Solution, metric: Metric) -> float | None:
-    """None if it was not solved, infinity if some trials never end, NaN if it does not apply."""
-    if solution.endless and metric.unit != "chance":
-        return math.inf
+    """None if it was not solved, infinite if it grows for ever, and NaN if it has no value."""
+    if solution.endless and needs_an_end(metric):
+        return mean if math.isinf(mean := solution.means.get(metric.name, 0)) else math.nan
+    if metric.name in solution.unsettled:
+        return math.nan
     if metric.name not in solution.means:
         return None
     if isinstance(metric, Percentile):

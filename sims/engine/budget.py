@@ -1,6 +1,8 @@
 """How much work an exact answer may take. It is counted, not timed, so every machine agrees."""
 
 NEGLIGIBLE = 1e-13
+# The chance at which a search without end is cut. Those of many stages are negligible together.
+CUT, DEEPER_CUT = NEGLIGIBLE / 100, 1e-30
 MAX_STATES = 5_000_000
 MAX_DEPTH = 10_000
 MAX_ROLLS = 5_000_000  # Of the dice of one step.
@@ -16,8 +18,8 @@ class TooLarge(Exception):
 class Budget:
     """A `share` under 1 is for a try that has a fallback."""
 
-    def __init__(self, share: float = 1) -> None:
-        self._share = share
+    def __init__(self, share: float = 1, cut: float = CUT) -> None:
+        self._share, self.cut = share, cut
         self._work = self._states = self._cells = self._move_cells = 0
 
     def spend(self, work: int) -> None:

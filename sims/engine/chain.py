@@ -7,7 +7,6 @@ nearly triangular, so factoring them takes little more than reading them.
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -36,6 +35,10 @@ class Piece:
         self._equations = Equations(
             self.owner[within], self.position[within], self.size, is_knot, budget
         )
+
+    def mean(self, chance: Floats, amounts: Floats) -> Floats:
+        """Of an amount for each move, from each state."""
+        return np.bincount(self.owner, chance * amounts, self.size).astype(float)
 
     def exits(self, chance: Floats) -> Floats:
         """The chance of leaving the piece, or stopping, from each state."""
@@ -97,15 +100,7 @@ def _ordered(moves: Moves) -> tuple[Ints, list[int], set[int]]:
     size = len(moves.counts)
     if size <= DENSE:
         return np.arange(size), [0, size], set()
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    ends = np.append(moves.firsts, len(moves.target)).astype(np.int32)
-    graph: Any = csr_array((moves.chance > 0, moves.target.astype(np.int32), ends), (size, size))
-    graph.eliminate_zeros()
-    graph.sum_duplicates()
-    # SciPy numbers a part once all that it leads to are numbered. A test holds it to that.
-    _, part = connected_components(graph, connection="strong")
+    part = moves.components()
     # Within a part the last found go first, which keeps its factors sparse (Cuthill and McKee).
     order = size - 1 - part[::-1].argsort(kind="stable")
     sizes = np.bincount(part)

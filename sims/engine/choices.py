@@ -1,5 +1,6 @@
 """How the choices of a process are played, and for what goal."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process, script_of
 from sims.engine.outcomes import metrics_at
-from sims.engine.state import Changes, State
+from sims.engine.state import FATE, Changes, Fate, State
 from sims.engine.wrapper import Wrapper
 from sims.values import InputError, bare, choose, quoted
 
@@ -20,9 +21,13 @@ _COIN = 0.5
 
 @dataclass(frozen=True)
 class Play:
-    """The chance of taking each choice that is fixed. The others are played best."""
+    """The chance of taking each choice that is fixed. The others are played best.
+
+    Where the goal cannot tell taking from declining, a player declines, unless one `takes_ties`.
+    """
 
     habits: tuple[tuple[str, float], ...] = ()
+    takes_ties: bool = False
 
     @staticmethod
     def parse(text: str, choices: tuple[str, ...]) -> "Play":
@@ -55,10 +60,14 @@ class Play:
 
 @dataclass(frozen=True)
 class Playing(Wrapper):
-    """`goal` gives each metric a weight, with "" for a constant; or it says why there is none."""
+    """`goal` gives each metric a weight, with "" for a constant; or it says why there is none.
+
+    A trial that never ends scores the `worst` that the goal can be.
+    """
 
     goal: Goal | str
     play: Play = Play()
+    worst: float = -math.inf
 
     def run(self, crowd: Crowd) -> None:
         crowd.habits = dict(self.play.habits)
@@ -69,6 +78,8 @@ class Playing(Wrapper):
             return self.inner.results(end)
         metrics = {**metrics_at(self.inner, end), "": 1}
         goal = sum(np.multiply(metrics[name], float(weight)) for name, weight in self.goal)
+        if math.isfinite(self.worst):
+            goal = np.where(end[FATE] == Fate.ENDLESS, self.worst, goal)
         return {**self.inner.results(end), GOAL: goal}
 
 

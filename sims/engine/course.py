@@ -1,6 +1,6 @@
 """A process as a row of tables, one for each stage, and where its trials end."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from sims.arrays import Floats, Ints, distinct_rows
-from sims.engine.budget import NEGLIGIBLE, Budget, TooLarge
+from sims.engine.budget import CUT, NEGLIGIBLE, Budget, TooLarge
 from sims.engine.bystanders import entering
 from sims.engine.chain import send
 from sims.engine.flow import END, Flow, Part
@@ -57,6 +57,9 @@ class Stage:
     groups: int
     bystanders: dict[str, Ints]
     following: Ints | None = None
+    # Once it is solved: the state and group of each way to stop, and each tally's mean turnover.
+    stops: tuple[Ints, Ints] | None = None
+    turnover: Floats | None = None
 
     def columns_of(self, states: Ints, groups: Ints, start: Mapping[str, int]) -> dict[str, Ints]:
         """The columns named in `start`, which has values for those that a state does not keep."""
@@ -86,14 +89,25 @@ class Course:
     steps: float = 0
     why_not: str = ""
 
+    @property
+    def may_not_end(self) -> bool:
+        return self.ends is not None and bool((self.ends.columns[FATE] == Fate.ENDLESS).any())
 
-def chart(process: Process, script: Script) -> Course:
+
+def chart(process: Process, script: Script, cut: float = CUT) -> Course:
     """With the script's logs if there is room for them, and otherwise without."""
-    ending = partial(metrics_at, process)
+
+    def within(share: float, dropped: Collection[str] = ()) -> Course:
+        flow = partial(Flow, script, partial(metrics_at, process), dropped=dropped)
+        course = chart_flow(process, flow(), Budget(share, cut))
+        if course.may_not_end:
+            return chart_flow(process, flow(may_not_end=True), Budget(share, cut))
+        return course
+
     if script.logs:
         with suppress(TooLarge):
-            return chart_flow(process, Flow(script, ending), Budget(SHARE_FOR_LOGS))
-    return chart_flow(process, Flow(script, ending, dropped=script.logs), Budget())
+            return within(SHARE_FOR_LOGS)
+    return within(1, script.logs)
 
 
 def chart_flow(process: Process, flow: Flow, budget: Budget, only: Stage | None = None) -> Course:
@@ -105,12 +119,13 @@ def chart_flow(process: Process, flow: Flow, budget: Budget, only: Stage | None 
     for part in flow.parts():
         stage = only or stage_of(flow, part, arrivals, budget)
         try:
-            states, groups, stopped, more = cross(process, course, stage, arrivals)
+            stage, stopped, more = cross(process, course, stage, arrivals)
         except TooLarge as refusal:
             if part.exit is not None or any(place.fault for place in stage.table.places):
                 raise
             return replace(course, stages=[*course.stages, stage], why_not=str(refusal))
-        steps += more
+        assert stage.stops
+        (states, groups), steps = stage.stops, steps + more
         if part.exit is None or not (goes_on := stage.table.exits[states]).any():
             columns = stage.ends_at(states, groups, course.read)
             ended.append(Spread(columns, stopped.chance, stopped.totals))
@@ -163,8 +178,8 @@ def stage_of(flow: Flow, part: Part, arrivals: Spread, budget: Budget) -> Stage:
 
 def cross(
     process: Process, course: Course, stage: Stage, arrivals: Spread
-) -> tuple[Ints, Ints, Spread, float]:
-    """Each way to stop in a stage: its state, group, chance and totals. Then the mean steps."""
+) -> tuple[Stage, Spread, float]:
+    """The stage solved, the chance and totals of each way to stop in it, and the mean steps."""
     table, moves = stage.table, stage.table.moves
     first = table.starts.target[stage.entry]
     brought = arrivals.totals + table.starts.gains[:, stage.entry] * arrivals.chance
@@ -197,7 +212,11 @@ def cross(
     else:  # No result asks how a tally goes with the ending, so any sharing of its mean will do.
         means = brought.sum(axis=1) + np.einsum("ts,sg->t", table.mean_gains, visits)
         totals = means[:, np.newaxis] * (chance / chance.sum())
-    return states, groups, Spread({}, chance, totals), float(visits[~table.stopped].sum())
+    turnover = abs(totals).sum(axis=1) + abs(table.starts.gains[:, stage.entry]) @ arrivals.chance
+    if moves.gains.min(initial=0) < 0:
+        turnover += (abs(moves.gains) * moves.chance * visits.sum(axis=1)[moves.source]).sum(axis=1)
+    stage = replace(stage, stops=(states, groups), turnover=turnover)
+    return stage, Spread({}, chance, totals), float(visits[~table.stopped].sum())
 
 
 def _advance(table: Table, start: Floats, steps: int) -> tuple[Floats, Floats]:

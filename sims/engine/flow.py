@@ -58,6 +58,7 @@ class Flow:
 
     `ending` reads what it needs of a finished trial. Tallies that are `kept` count as state, logs
     that are `dropped` are not followed, and `decide` settles each choice, given its number.
+    If trials `may_not_end`, what the ending reads matters at every point.
     """
 
     def __init__(
@@ -67,6 +68,7 @@ class Flow:
         kept: Collection[str] = (),
         dropped: Collection[str] = (),
         decide: Callable[[int, State], Bools] | None = None,
+        may_not_end: bool = False,
     ) -> None:
         self.script, self.dropped, self._decide = script, dropped, decide
         self.start = {**script.start, **dict.fromkeys(kept, 0)}
@@ -80,7 +82,7 @@ class Flow:
                 point.reads = point.live = set(self.start)
         else:
             self._probe(ending)
-            self._find_live()
+            self._find_live(self.points[END].reads if may_not_end else set())
 
     def parts(self) -> list[Part]:
         pauses = [n for n, point in enumerate(self.points) if isinstance(point.action, Pause)]
@@ -166,19 +168,19 @@ class Flow:
         added_to = point.writes.intersection(self.script.tallies, self.start)
         point.reads = state.read.union(added_to, *sizes)
 
-    def _find_live(self) -> None:
+    def _find_live(self, always: set[str]) -> None:
         """A column is live if a later point reads it. A step that changes no such one is idle."""
         has_grown = True
         while has_grown:
             has_grown = False
             for point in self.points:
-                later = set[str]().union(*(self.points[n].live for n in point.onward))
+                later = always.union(*(self.points[n].live for n in point.onward))
                 point.is_idle = (
                     isinstance(point.action, Apply)
                     and point.writes.isdisjoint(later)
                     and point.writes.isdisjoint(self.tallies)
                 )
-                live = later if point.is_idle else (later - point.writes) | point.reads
+                live = later if point.is_idle else (later - point.writes) | point.reads | always
                 has_grown |= len(live) > len(point.live)
                 point.live = live
 

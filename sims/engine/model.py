@@ -8,7 +8,7 @@ from operator import add
 
 from sims.engine import play, sample
 from sims.engine.archetypes import chart_from
-from sims.engine.budget import TooLarge
+from sims.engine.budget import DEEPER_CUT, TooLarge
 from sims.engine.course import Course, chart
 from sims.engine.mechanic import Process, script_of
 from sims.engine.outcomes import Histogram, Sample
@@ -27,8 +27,7 @@ _samplers: dict[uuid.UUID, Sampler] = {}
 class Model:
     """A process with its tables, if it is small enough to have them.
 
-    Under best play the trials are played with real dice, so that they check the solver. It is
-    quicker to make if it is told that it will be asked for few `trials`.
+    It is quicker to make if it is told that it will be asked for few `trials`.
     """
 
     def __init__(self, process: Process, trials: float = 1e9) -> None:
@@ -36,13 +35,13 @@ class Model:
         self._course: Course | None = None
         self._why_not, self._is_sampled = "", False
         try:
-            course, has_choices = _charted(process)
+            course = _charted(process)
         except TooLarge as refusal:
             self._why_not, self._block = str(refusal), play.BLOCK // 4
             return
         self._course = course
         largest = max(stage.table.size for stage in course.stages)
-        self._is_sampled = not (has_choices or course.unknown) and largest <= _MAX_SAMPLED_STATES
+        self._is_sampled = not course.unknown and largest <= _MAX_SAMPLED_STATES
         self._block = sample.BLOCK if self._is_sampled else play.BLOCK
         while self._block > _MIN_BLOCK and self._block * course.steps > _MOVES_IN_A_BLOCK:
             self._block //= 2
@@ -76,7 +75,12 @@ class Model:
     def solve(self) -> Solution:
         if self._course is None:
             return Solution(why_not=self._why_not)
-        return solve(self.process, self._course)
+        solution = solve(self.process, self._course)
+        if solution.unsure and not (script := script_of(self.process)).choices:
+            with suppress(TooLarge):
+                deeper = solve(self.process, chart(self.process, script, DEEPER_CUT))
+                return deeper if len(deeper.means) > len(solution.means) else solution
+        return solution
 
     def tally_distribution(self, name: str) -> Histogram | None:
         """The exact distribution of a metric that depends on tallies."""
@@ -86,14 +90,13 @@ class Model:
         return None
 
 
-def _charted(process: Process) -> tuple[Course, bool]:
-    """Its course, and whether that is under best play."""
+def _charted(process: Process) -> Course:
     if archetype := process.archetype:
-        return chart_from(archetype, process), False
+        return chart_from(archetype, process)
     if not (script := script_of(process)).choices:
-        return chart(process, script), False
+        return chart(process, script)
     try:
-        return policy_of(process).course, True
+        return policy_of(process).course
     except TooLarge as refusal:
         raise too_large(refusal) from None
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +31,36 @@ class Moves:
     def out_of(self, states: Ints) -> tuple[Ints, Ints]:
         """Every move out of these states, and the position in `states` that it belongs to."""
         return spread(self.firsts[states], self.counts[states])
+
+    def graph(self, weights: Floats | Bools) -> Any:
+        """As a sparse matrix for SciPy's graph routines, without the moves whose weight is 0."""
+        from scipy.sparse import csr_array
+
+        size, ends = len(self.counts), np.append(self.firsts, len(self.target)).astype(np.int32)
+        graph = csr_array((weights.copy(), self.target.astype(np.int32), ends), (size, size))
+        graph.eliminate_zeros()
+        return graph
+
+    def components(self) -> Ints:
+        """Each state's strongly connected component, numbered after all that it leads to."""
+        from scipy.sparse.csgraph import connected_components
+
+        graph = self.graph(self.chance > 0)
+        graph.sum_duplicates()
+        # SciPy does not promise this order, so a test holds it to that.
+        return connected_components(graph, connection="strong")[1].astype(np.int64)
+
+    def stopping(self, states: Bools) -> "Moves":
+        """With the moves out of these states replaced by one that stays and gains nothing."""
+        is_lost = states.repeat(self.counts)
+        kept = ~is_lost
+        kept[self.firsts] = True
+        return Moves(
+            np.where(states, 1, self.counts),
+            np.where(is_lost, self.source, self.target)[kept],
+            (self.gains * ~is_lost)[:, kept],
+            np.where(is_lost, 1, self.chance)[kept],
+        )
 
     def leads_to(self, goals: Bools) -> Bools:
         """Which states can reach a goal."""

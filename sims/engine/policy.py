@@ -7,13 +7,12 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from sims.arrays import Bools, Floats, Ints
-from sims.engine.best import Unbounded, best_takes, best_values, highest_chance, played
+from sims.engine.best import Actions, Unbounded, action_values, break_ties, highest_chance, played
 from sims.engine.budget import NEGLIGIBLE, Budget, TooLarge
 from sims.engine.choices import GOAL, Playing
 from sims.engine.course import (
     SHARE_FOR_LOGS,
     Course,
-    Spread,
     blank_course,
     chart_flow,
     cross,
@@ -29,8 +28,8 @@ from sims.engine.state import Fate, State
 from sims.engine.table import Place, Table
 from sims.values import InputError, Unplayable
 
-# Stands in for a loss without end, which would leave nothing to tell the choices apart by.
-_RUIN = -1e15
+# In ranking advice, a loss without end counts as this many times the largest value.
+_RUIN = 1e6
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Offers:
     """A row for each state in which a choice is offered.
 
     What the player `sees` there (NaN where it does not matter), whether best play `takes` it, what
-    taking would `gain`, and the average `visits` under best play.
+    taking would `gain` (exactly 0 on a tie), and the average `visits` under best play.
     """
 
     sees: dict[str, Values]
@@ -55,7 +54,7 @@ class Policy:
         wanted = () if isinstance(goal, str) else [name for name, _ in goal]
         dropped = [column for column, metric in script.logs.items() if metric not in wanted]
         self._flow = partial(Flow, script, partial(metrics_at, process), kept)
-        flow = self._flow(dropped)
+        flow, self._dropped = self._flow(dropped), dropped
         self._sights, self._course = flow.script.sights, blank_course(flow)
         self._departure = departure(flow)
         self._stage = stage_of(flow, flow.parts()[0], self._departure, Budget())
@@ -65,17 +64,28 @@ class Policy:
         self._offer = np.where(table.offered, table.offered.cumsum() - 1, -1)
         self._worth: Floats = np.zeros((2, 1))
         self._takes: Bools = np.zeros(1, bool)
+        self._gain: Floats = np.zeros(1)
         if self._places:
             self._decide()
 
     @cached_property
     def course(self) -> Course:
         """Under best play. Only the states that it reaches are searched again, with their logs."""
+        flow = partial(self._flow, decide=self.takes)
         if self._course.unknown:
             with suppress(TooLarge):
-                flow = self._flow(decide=self.takes)
-                return chart_flow(self._process, flow, Budget(SHARE_FOR_LOGS))
-        return self._course_under(self._takes[:-1])
+                course = chart_flow(self._process, flow(), Budget(SHARE_FOR_LOGS))
+                if not course.may_not_end:
+                    return course
+                return chart_flow(self._process, flow(may_not_end=True), Budget(SHARE_FOR_LOGS))
+        if (course := self._course_under(self._takes[:-1])).may_not_end:
+            return chart_flow(self._process, flow(self._dropped, may_not_end=True), Budget())
+        return course
+
+    @property
+    def meets_ties(self) -> bool:
+        """Whether best play ever comes to a choice that the goal cannot decide."""
+        return bool(self._visits[self._table.offered][self._gain[:-1] == 0].any())
 
     def takes(self, choice: int, state: State) -> Bools:
         return self._takes.take(self._offers_at(choice, state))
@@ -101,47 +111,54 @@ class Policy:
             for name in dict.fromkeys(name for view in views for name in view)
         }
         offer = self._offer[states[kept]]
-        gain = self._worth[1, offer] - self._worth[0, offer]
-        return Offers(sees, self._takes[offer], gain, self._visits[states[kept]])
+        return Offers(sees, self._takes[offer], self._gain[offer], self._visits[states[kept]])
 
     def goal_with(self, choice: str, takes: Bools) -> float:
         """The goal's mean if this choice follows `takes`, a row for each of its `offers`.
 
-        It is NaN if that play may never end, or cannot be solved.
+        It is NaN if that play cannot be solved.
         """
         offer = np.concatenate([self._offer[place.states] for place in self._named(choice)])
         policy = self._takes[:-1].copy()
         policy[offer[offer >= 0]] = takes
         with suppress(TooLarge):
-            solution = solve(self._process, self._course_under(policy))
-            if not solution.endless:
-                return solution.means.get(GOAL, np.nan)
+            return solve(self._process, self._course_under(policy)).means.get(GOAL, np.nan)
         return np.nan
 
     def _decide(self) -> None:
-        table, moves = self._table, self._table.moves
+        process, table, moves = self._process, self._table, self._table.moves
         self._check_playable()
-        final = np.zeros(table.size)
-        final[table.stopped] = self._goal.base[GOAL]
-        weights = np.array([self._weights.get(name, 0) for name in self._course.tallies], float)
-        lingering = (weights[:, np.newaxis] * table.lingering).sum(axis=0)
-        if (lingering < 0).any():
-            final[table.fate == Fate.ENDLESS] = _RUIN
-        elif lingering.any():
-            raise Unbounded
-        reward = (weights[:, np.newaxis] * moves.gains).sum(axis=0)
-        values = best_values(table, reward, final)
-        ways = moves.firsts[table.offered] + np.array([[0], [1]])
-        self._worth = np.hstack([reward[ways] + values[moves.target[ways]], np.zeros((2, 1))])
-        self._takes = np.append(best_takes(table, np.diff(self._worth[:, :-1], axis=0)[0]), False)
+        assert isinstance(process, Playing)
+        assert not isinstance(process.goal, str)
+        constant, endless = dict(process.goal).get("", 0), table.fate == Fate.ENDLESS
+        final, reward = np.zeros(table.size), np.zeros(len(moves.target))
+        final[table.stopped] = np.nan_to_num(self._goal.base[GOAL]) - constant
+        actions, allowed = Actions.of(table), None
+        risk = np.zeros(len(actions.moves))
+        if endless.any() and np.isinf(process.worst):
+            # The least risk comes first, and then the most of the goal.
+            safety, is_safest = action_values(table, reward, endless * -1.0)
+            risk, allowed = -safety, np.ones(len(reward), bool)
+            allowed[actions.moves] = is_safest
+        for name, gains in zip(self._course.tallies, moves.gains, strict=True):
+            reward += self._weights.get(name, 0) * gains
+        worth, is_best = action_values(table, reward, final, allowed)
+        picked = break_ties(table, is_best, -1 if process.play.takes_ties else 1)
+        shown = np.where(risk > 0, -np.inf, worth + constant)
+        self._worth = np.hstack([shown.reshape(-1, 2).T, np.zeros((2, 1))])
+        self._takes = np.append(picked[1::2], False)
+        worth -= _RUIN * (abs(worth).max(initial=0) or 1) * risk
+        gain = abs(worth[1::2] - worth[::2]) * (is_best[1::2] * 1 - is_best[::2])
+        self._gain = np.append(gain, 0)
 
     def _check_playable(self) -> None:
         process, table = self._process, self._table
         goal = process.goal if isinstance(process, Playing) else "best play needs a goal."
         if isinstance(goal, str):
             raise Unplayable(goal)
+        has_ended = table.fate[table.stopped] != Fate.ENDLESS
         for name, _ in goal:
-            if name and np.isnan(self._goal.base[name]).any():
+            if name and np.isnan(self._goal.base[name][has_ended]).any():
                 raise Unplayable(f"goal: some trials have no {name}, so it cannot be in a goal.")
         # What some way of playing would run into decides what the other ways are worth.
         for place in table.places:
@@ -159,7 +176,8 @@ class Policy:
     @cached_property
     def _weights(self) -> dict[str, float]:
         """What the goal gives for one of each tally."""
-        return {name: float(slope.flat[0]) for name, slope in self._goal.slopes[GOAL].items()}
+        slopes = self._goal.slopes[GOAL].items()
+        return {name: float(slope.flat[abs(slope).argmax()]) for name, slope in slopes}
 
     @cached_property
     def _visits(self) -> Floats:
@@ -169,14 +187,14 @@ class Policy:
         return table.chain.visits(start)[:, 0]
 
     def _table_under(self, takes: Bools) -> Table:
-        return with_endless(replace(self._table, moves=played(self._table, takes)))
+        picked = np.column_stack([~takes, takes]).ravel()
+        return with_endless(replace(self._table, moves=played(self._table, picked)))
 
     def _course_under(self, takes: Bools) -> Course:
         stage = replace(self._stage, table=self._table_under(takes))
-        states, groups, stopped, steps = cross(self._process, self._course, stage, self._departure)
-        ends = Spread(
-            stage.ends_at(states, groups, self._course.read), stopped.chance, stopped.totals
-        )
+        stage, stopped, steps = cross(self._process, self._course, stage, self._departure)
+        assert stage.stops
+        ends = replace(stopped, columns=stage.ends_at(*stage.stops, self._course.read))
         return replace(self._course, stages=[stage], ends=ends, steps=steps)
 
     def _offers_at(self, choice: int, state: State) -> Ints:

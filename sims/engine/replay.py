@@ -32,9 +32,12 @@ class _Narrator(Players):
         takes = super()._choose(node)
         declined, taken = self._policy.worth(node.number, State(self.columns))
         digits = next((n for n in range(4, 11) if f"{taken:.{n}g}" != f"{declined:.{n}g}"), 4)
+        declined_is, taken_is = (
+            f"{worth:.{digits}g}".replace("-inf", "minus infinity") for worth in (declined, taken)
+        )
         self._say(
-            f"{chosen(node.name, bool(takes[0]))}. The goal is worth {taken:.{digits}g} on "
-            f"average if it is taken, and {declined:.{digits}g} if not.",
+            f"{chosen(node.name, bool(takes[0]))}. The goal is worth {taken_is} on "
+            f"average if it is taken, and {declined_is} if not.",
             node.depth,
         )
         return takes

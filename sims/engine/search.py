@@ -14,7 +14,7 @@ from sims.engine.moves import Moves, joined, merged, staying
 from sims.engine.rolling import Outcomes, changes_of, outcomes_of
 from sims.engine.script import Apply, Halt, May, When
 from sims.engine.state import Fate, State, take
-from sims.engine.table import Place, Table
+from sims.engine.table import Place, Recurrent, Table
 
 Columns = dict[str, Ints]
 
@@ -97,7 +97,7 @@ class Search:
             marks = point.begins_step, is_exit, isinstance(action, Halt), fault, choice
             places.append(Place(held.names, held.index, states, *marks))
         starts = replace(self._starts, target=final[self._starts.target])
-        table = Table(places, starts, moves, fate, moves.gains[:, :0])
+        table = Table(places, starts, moves, fate)
         # Under a limit, a trial that can never end still plays on until the limit.
         return with_endless(table) if self._flow.script.horizon is None else table
 
@@ -232,18 +232,14 @@ class Search:
 
 
 def with_endless(table: Table) -> Table:
-    """Stop a trial as soon as no ending can follow."""
-    moves, endless = table.moves, ~table.moves.leads_to(table.stopped)
-    if not endless.any():
+    """Stop a trial once it is in a recurrent class, where it has nothing new ahead of it."""
+    moves = table.moves
+    if not (doomed := ~moves.leads_to(table.stopped)).any():
         return table
-    is_lost = endless.repeat(moves.counts)
-    kept = ~is_lost
-    kept[moves.firsts] = True
-    moves = Moves(
-        np.where(endless, 1, moves.counts),
-        np.where(is_lost, moves.source, moves.target)[kept],
-        (moves.gains * ~is_lost)[:, kept],
-        np.where(is_lost, 1, moves.chance)[kept],
-    )
-    fate = np.where(endless, Fate.ENDLESS, table.fate)
-    return replace(table, moves=moves, fate=fate, lingering=table.moves.gains[:, is_lost])
+    part = moves.components()
+    source = part[moves.source]
+    endless = doomed & ~np.isin(part, source[(source != part[moves.target]) & (moves.chance > 0)])
+    states = endless.nonzero()[0]
+    found = Recurrent(states, part[states], table.mean_gains[:, states])
+    fate, known = np.where(endless, Fate.ENDLESS, table.fate), (*table.recurrent, found)
+    return replace(table, moves=moves.stopping(endless), fate=fate, recurrent=known)

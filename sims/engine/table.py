@@ -32,18 +32,27 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Recurrent:
+    """States that a trial comes back to for ever, each with its class and its mean gains."""
+
+    states: Ints
+    classes: Ints
+    gains: Floats
+
+
+@dataclass(frozen=True)
 class Table:
     """`starts` has one move for each way into the stage. `fate` is that of a trial left in a state.
 
-    A stopped state's one move leads back to itself and gains nothing; `lingering` holds what the
-    endless ones would have gone on gaining. A choice has two moves: declining, then taking.
+    A stopped state's one move leads back to itself and gains nothing. A choice has two moves:
+    declining, then taking.
     """
 
     places: list[Place]
     starts: Moves
     moves: Moves
     fate: Ints
-    lingering: Ints
+    recurrent: tuple[Recurrent, ...] = ()
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in self.__dict__.items() if name != "chain"}

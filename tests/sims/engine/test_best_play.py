@@ -1,5 +1,7 @@
 """Best play, against linear programming and cases that can be worked by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -92,9 +94,19 @@ def test_two_choices_of_one_name_are_offered_together():
     assert (offers.visits * offers.takes).sum() == approx(1.5)
 
 
-@pytest.mark.parametrize(("prize", "taken"), [(2e-9, 1), (5e-10, 0), (0, 0), (-1, 0)])
-def test_a_tie_is_declined(prize, taken):
-    assert means(playing(may("a", put(x=1)), {"x": prize}))["x"] == taken
+@pytest.mark.parametrize("scale", [1e-12, 1, 1e9])
+@pytest.mark.parametrize(("prize", "taken"), [(2e-10, 1), (5e-11, 0), (0, 0), (-1, 0)])
+def test_a_tie_is_declined_at_any_scale(prize, taken, scale):
+    script, goal = in_turn(put(y=1), may("a", put(x=1))), {"x": prize * scale, "y": scale}
+    assert means(playing(script, {**goal, "": 10 * scale}, "x y", "x y"))["x"] == taken
+
+
+def test_ties_can_be_broken_the_other_way():
+    process = playing(in_turn(may("a", put(x=1)), may("b", count("n", ONE))), {"n": -1})
+    eager = replace(process, play=Play(takes_ties=True))
+    assert [(means(each)["x"], means(each)["n"]) for each in (process, eager)] == [(0, 0), (1, 0)]
+    assert policy_of(process).meets_ties
+    assert not policy_of(playing(REROLL, {"x": 1})).meets_ties
 
 
 def test_a_tie_is_taken_only_where_play_would_otherwise_never_end():
@@ -109,27 +121,22 @@ def test_the_way_out_of_a_loop_of_ties_keeps_the_choices_that_gain():
     assert means(playing(ring, {"x": 1, "y": -1}, "x y", "x y"))["goal"] == approx(1)
 
 
-def test_a_habit_that_never_ends_has_no_worth():
+def test_a_habit_that_never_ends_is_the_worst():
     policy = policy_of(playing(loop(always, may("leave", stop)), {"x": 1}))
-    assert np.isnan(policy.goal_with("leave", np.array([False])))
+    assert policy.goal_with("leave", np.array([False])) == -np.inf
 
 
-@pytest.mark.parametrize(
-    "script",
-    [
-        loop(always, may("a", count("n", ONE), otherwise=stop)),
-        may("a", loop(always, count("n", ONE))),
-    ],
-)
-def test_a_loop_that_earns_has_no_bound_and_one_that_costs_is_avoided(script):
+def test_a_loop_that_earns_has_no_bound_and_one_that_costs_is_avoided():
+    script = loop(always, may("a", count("n", ONE), otherwise=stop))
     with pytest.raises(InputError, match="no bound"):
         means(playing(script, {"n": 1}))
     assert means(playing(script, {"n": -1, "": 1}))["goal"] == 1
 
 
-def test_a_trap_that_costs_nothing_is_worth_what_it_leaves():
-    trap = may("a", put(x=1), loop(always, add("y", COIN), put(y=0)))
-    assert means(playing(trap, {"x": 1}, "x y"))["unresolved"] == 1
+@pytest.mark.parametrize("turn", [count("n", ONE), in_turn(add("y", COIN), put(y=0))])
+def test_a_trap_is_avoided_whatever_it_earns(turn):
+    trap = may("a", put(x=1), loop(always, turn))
+    assert means(playing(trap, {"x": 1, "n": 1}, "x y"))["unresolved"] == 0
 
 
 def test_a_tally_that_results_bend_is_known_to_the_player():
@@ -220,14 +227,6 @@ def test_where_nothing_is_gained_play_still_ends_and_takes_no_loss(seed):
 
 def test_a_tally_outside_the_goal_steers_nothing():
     assert means(playing(may("a", count("n", D6)), {"x": 1}))["n"] == 0
-
-
-def test_a_trap_is_judged_by_the_whole_goal_at_each_turn():
-    def both(crowd):
-        crowd.apply(lambda now, roll: {"n": 1, "m": 2}, {"die": COIN})
-
-    with pytest.raises(InputError, match="no bound"):
-        means(playing(may("a", loop(always, both)), {"n": -1, "m": 1}, counted="n m"))
 
 
 def test_a_choice_in_a_state_that_was_never_searched_is_declined():
