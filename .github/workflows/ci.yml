@@ -51,4 +51,6 @@ jobs:
           git show "$BEFORE:reports/rules.csv" > "$RUNNER_TEMP/before.csv" || true
           uv run python tools/as_variant.py "$RUNNER_TEMP/before.csv" > "$RUNNER_TEMP/before.toml"
           uv run python tools/as_variant.py reports/rules.csv > "$RUNNER_TEMP/after.toml"
-          uv run helmsim compare "$RUNNER_TEMP"/{before,after}.toml --markdown - >> "$GITHUB_STEP_SUMMARY"
+          uv run helmsim compare "$RUNNER_TEMP"/{before,after}.toml --markdown "$RUNNER_TEMP/moves.md"
+          # GitHub drops a summary of over 1 MB. The log above has all of it.
+          head -c 1000000 "$RUNNER_TEMP/moves.md" >> "$GITHUB_STEP_SUMMARY"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -16,6 +17,11 @@ from analysis.team.source import installable
 from sims.config.files import FilePath
 
 _STARTER = Path(__file__).parent / "starter"
+_JUPYTER_FOLDERS = (
+    "ServerApp.root_dir",
+    "FileContentsManager.root_dir",
+    "FileContentsManager.preferred_dir",
+)
 
 
 def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
@@ -50,13 +56,32 @@ def lab(*arguments: str) -> int:
     folder = root / NOTEBOOKS
     if not any(folder.glob("*.ipynb")):
         _add_missing(root, _notebooks(as_new=(root / VARIANT).is_file()))
-    first = quote(min(folder.glob("*.ipynb")).relative_to(root).as_posix())
-    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{first}"]
-    with subprocess.Popen([*command, *arguments], cwd=root) as server:
+    is_told = any(_says_where(argument, root) for argument in arguments)
+    opening = [] if is_told else _opening(root, min(folder.glob("*.ipynb")))
+    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *opening, *arguments], cwd=root)
+    try:
         while server.poll() is None:
             with suppress(KeyboardInterrupt):  # JupyterLab gets it too, and asks before it stops.
                 server.wait()
+    finally:  # If this process is told to stop, the server must not outlive it.
+        server.terminate()
+        server.wait()
     return server.returncode
+
+
+def _says_where(argument: str, root: Path) -> bool:
+    """Whether it gives JupyterLab a folder or notebook to open, in place of ours."""
+    if argument.startswith("-"):
+        return bool(re.match(r"--[\w.]*(root|notebook).dir", argument))
+    return argument.endswith(".ipynb") or (root / argument).is_dir()
+
+
+def _opening(root: Path, notebook: Path) -> list[str]:
+    """Options that open the notebook, whatever folder the user's own Jupyter settings name."""
+    return [
+        *(f"--{setting}={root}" for setting in _JUPYTER_FOLDERS),
+        f"--LabApp.default_url=/lab/tree/{quote(notebook.relative_to(root).as_posix())}",
+    ]
 
 
 def _notebooks(as_new: bool) -> dict[str, str]:

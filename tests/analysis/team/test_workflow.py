@@ -131,3 +131,17 @@ def test_git_is_given_the_token_for_a_private_source():
     asked = "url=https://example.org/helmsim.git\n"
     environment = {"PATH": os.environ["PATH"]} | given | alone
     assert "password=abc" in git("credential", "fill", input=asked, env=environment)
+
+
+def test_the_summary_fits_githubs_limit_and_says_where_it_was_cut(job):
+    commit("")
+    flood = 'yes "Zoë $1" | head -n 200000; yes warned | head -n 200000 >&2; exit'
+    ran = job("workflow_dispatch", shortcut=flood)
+    assert ran.status == 0
+    assert len(ran.summary.encode()) < 1_000_000
+    assert ran.summary.count("The rest is too long") == 6
+    assert "## Targets\n\nZoë check\n" in ran.summary
+
+
+def test_the_script_has_no_array_since_an_empty_one_stops_the_bash_of_macos():
+    assert "[@]" not in Path(".github/balance.sh").read_text()

@@ -1,8 +1,16 @@
 import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import MagicMock
+from urllib.request import ProxyHandler, build_opener
 
+import psutil
 import pytest
 
 import analysis
@@ -90,3 +98,37 @@ def test_lab_opens_the_teams_notebooks_from_anywhere_among_them(monkeypatch, sta
     assert set(team.rglob("*")) == before
     assert start.call_args.kwargs["cwd"] == team
     assert start.call_args.args[0][-1].endswith("/lab/tree/notebooks/01-start.ipynb")
+
+
+def test_a_folder_given_to_lab_stands_in_for_the_teams(monkeypatch):
+    monkeypatch.setattr(workspace.subprocess, "Popen", start := MagicMock())
+    analysis.lab("--notebook-dir=elsewhere")
+    assert start.call_args.args[0][-2:] == ["jupyterlab", "--notebook-dir=elsewhere"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGTERM")
+def test_lab_serves_the_team_whatever_jupyters_settings_and_stops_when_told(write, monkeypatch):
+    other = {"root_dir": str(write("elsewhere/note.txt", "").parent)}
+    settings = {"ServerApp": other, "ContentsManager": other | {"preferred_dir": other["root_dir"]}}
+    jupyter = write("jupyter/jupyter_server_config.json", json.dumps(settings)).parent
+    for folder in "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR":
+        monkeypatch.setenv(folder, str(jupyter))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-c", "from analysis.cli.main import main; main()", "lab"]
+    command += ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
+    command += ["--IdentityProvider.token=test", "--LabApp.extension_manager=readonly"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as lab:
+        addresses = (re.search(r"http://127.0.0.1:\d+", line) for line in lab.stderr)
+        address, (server, *_) = next(filter(None, addresses))[0], lab.children()
+        try:
+            while not any(each.status == "LISTEN" for each in server.net_connections()):
+                time.sleep(0.05)  # It tells its address a moment before it listens there.
+            notebook = f"{address}/api/contents/notebooks/01-start.ipynb?token=test&content=0"
+            with build_opener(ProxyHandler({})).open(notebook) as answer:
+                assert json.load(answer)["type"] == "notebook"
+            lab.terminate()
+            assert (lab.wait(120), server.is_running()) == (143, False)
+        finally:
+            if server.is_running():
+                server.kill()
