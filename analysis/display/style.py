@@ -6,13 +6,12 @@ import textwrap
 import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
-import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, YAxis
@@ -24,6 +23,7 @@ from matplotlib.transforms import offset_copy
 
 from analysis.catalogue.wording import one_line
 from analysis.display.fonts import find_letters
+from analysis.display.overriding import defaults_with, overridden
 from sims import InputError
 from sims.config.files import FilePath
 
@@ -48,7 +48,7 @@ _METADATA: dict[str, dict[str, str | None]] = {
     "png": {"Software": None},
     "pdf": {"CreationDate": None},
 }
-_STYLE: dict[Any, Any] = {
+_STYLE: dict[str, Any] = {
     "axes.axisbelow": True,
     "axes.edgecolor": GREY,
     "axes.grid": True,
@@ -73,6 +73,8 @@ _STYLE: dict[Any, Any] = {
     "ytick.labelcolor": INK,
     "xtick.labelcolor": INK,
 }
+# Our look, whatever the user's own matplotlib settings are.
+_styled = partial(overridden, defaults_with(_STYLE))
 
 
 class _Ruler(FigureCanvasBase):
@@ -88,24 +90,33 @@ class Chart(Figure):
     """A figure with `alt` text, which shows itself in a notebook without pyplot."""
 
     alt = ""
-    _undrawable = ""
+    _undrawable, _has_warned = "", False
 
     def draw(self, renderer: RendererBase) -> None:
         # An SVG holds text, which its viewer draws with fonts of its own.
-        if self._undrawable and self.canvas.get_default_filetype() != "svg":
-            letters, self._undrawable = self._undrawable[:20], ""
+        is_svg = self.canvas.get_default_filetype() == "svg"
+        if self._undrawable and not is_svg and not self._has_warned:
+            self._has_warned = True
             warnings.warn(
-                f"No font on this computer has the letters {letters}, so they are drawn as "
-                "boxes. Save the picture as .svg, or install a font that has them.",
+                f"No font on this computer has the letters {self._undrawable[:20]}, so they are "
+                "drawn as boxes. Save the picture as .svg, or install a font that has them.",
                 stacklevel=1,
             )
-        with _styled():  # Ticks are made as they are drawn.
+        with self._drawing():  # Ticks are made as they are drawn.
             super().draw(renderer)
+
+    @contextmanager
+    def _drawing(self) -> Iterator[None]:
+        with _styled(), ExitStack() as stack:
+            if self._undrawable:  # Only then, since all threads share the filters of warnings.
+                stack.enter_context(warnings.catch_warnings())
+                warnings.filterwarnings("ignore", "Glyph .* missing")  # `draw` says so, once.
+            yield
 
     def render(self, kind: str, dpi: int = 130) -> bytes:
         """The same bytes for the same figure, with no date or version in them."""
         image, engine = io.BytesIO(), self.get_layout_engine()
-        with _styled():
+        with self._drawing():
             # Left to lay the figure out, savefig would draw it twice.
             if engine:
                 canvas = self.canvas
@@ -121,16 +132,6 @@ class Chart(Figure):
 
     def __repr__(self) -> str:
         return f"<Figure: {self.alt}>"
-
-
-@contextmanager
-def _styled() -> Iterator[None]:
-    """Our look, whatever the user's own matplotlib settings are."""
-    with mpl.rc_context(), warnings.catch_warnings():
-        mpl.rcdefaults()
-        mpl.rcParams.update(_STYLE)
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # A chart says so once, in words.
-        yield
 
 
 @contextmanager

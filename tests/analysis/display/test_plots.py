@@ -1,4 +1,6 @@
 import re
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -10,7 +12,7 @@ from pytest import approx
 import analysis
 from analysis.display import fonts
 from analysis.display.plots import picture_of
-from analysis.display.style import _Ruler, narrow
+from analysis.display.style import _Ruler, chart, narrow
 from sims import InputError
 
 QUICK = {"trials": 200, "workers": 1}
@@ -115,6 +117,33 @@ def test_the_users_own_settings_change_nothing():
     with mpl.rc_context(theirs):
         assert drawn() == plain
         assert mpl.rcParams["lines.linewidth"] == 9
+
+
+def test_drawing_neither_changes_nor_undoes_another_threads_settings():
+    def theirs():
+        seen.append((mpl.rcParams["axes.grid"], mpl.rcParams["font.size"], [*warnings.filters]))
+        mpl.rcParams["lines.linewidth"] = 9
+
+    def meanwhile(event=None):
+        other.submit(theirs).result()
+
+    seen = []
+    with mpl.rc_context({"font.size": 20}), ThreadPoolExecutor(1) as other:
+        with chart("Title", "Subtitle", 2) as picture:
+            picture.subplots()
+            meanwhile()
+            assert mpl.rcParams["font.size"] == 10
+        picture.canvas.mpl_connect("draw_event", meanwhile)
+        picture.render("png")
+        assert seen == [(False, 20, warnings.filters)] * 2
+        assert mpl.rcParams["lines.linewidth"] == 9
+
+
+def test_threads_that_draw_at_once_get_the_same_picture():
+    table = analysis.lock(bonus="0..3", **QUICK)
+    with ThreadPoolExecutor(3) as threads:
+        drawn = set(threads.map(lambda _: analysis.plot(table).render("svg"), range(3)))
+    assert drawn == {analysis.plot(table).render("svg")}
 
 
 @pytest.mark.parametrize("kind", ["png", "svg"])
