@@ -14,8 +14,8 @@ import click
 
 from analysis.cli.screen import drawn
 from analysis.cli.waiting import progress as progress
-from analysis.display.export import csv_text, table_bytes
-from analysis.display.saving import check_writable, write, writing
+from analysis.display.export import TABLE_ENDINGS, csv_text, table_bytes
+from analysis.display.saving import check_name, check_writable, write, writing
 from sims.values import InputError, about
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from analysis.display.views import View
     from analysis.running.table import AnyTable
 
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".toml", ".ipynb")
+_ENDINGS = {"csv": TABLE_ENDINGS, "markdown": (".md", ".markdown")}
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,8 @@ class Output:
             image_kind(output.plot)
         sources = {Path(path).resolve() for path in _read_by(given)}
         for flag, path in named.items():
-            suffix = Path(path).suffix.lower()
-            if suffix in _OTHER_FORMATS and (flag, suffix) != ("csv", ".xlsx"):
-                kinds = ".csv or .xlsx" if flag == "csv" else ".md"
-                raise InputError(f"{path}: --{flag} does not save {suffix}. Name a {kinds} file.")
+            if flag in _ENDINGS:
+                check_name(path, f"the output of --{flag}", _ENDINGS[flag])
             if Path(path).resolve() in sources:
                 raise InputError(f"{path}: this command reads that file. Save under another name.")
             if path != "-":

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from analysis.design.toml_text import keys_at, put
-from analysis.display.saving import check_writable, write
+from analysis.display.saving import check_name, check_writable, write
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath, decode, encoded_like, parse_toml, read_bytes, read_text
 from sims.config.settings import Key
@@ -57,6 +57,7 @@ class VariantFile:
     @staticmethod
     def read(path: FilePath, source: FilePath | None = None) -> "VariantFile":
         """A new file will take its comments and layout from `source`."""
+        check_name(path, "a variant", [".toml"])
         check_writable(path)
         with about(path):
             data = _bytes_at(Path(path))

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.catalogue.wording import cell_text
-from analysis.display.saving import write, writing
+from analysis.display.saving import check_name, write, writing
 from analysis.running.table import AnyTable, Table
 from sims.config.files import FilePath
 from sims.values import InputError, fraction
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 _EXCEL_ROWS, _EXCEL_CELL_LENGTH = 1_048_576, 32_767
 _NO_DATE = datetime(1980, 1, 1)
+TABLE_ENDINGS = ".csv", ".xlsx"
+# A workbook spells what XML cannot hold as _x0007_, and so must escape text that looks like that.
+_NOT_FOR_XML = re.compile(r"[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 def to_csv(table: pd.DataFrame, path: FilePath) -> Path:
@@ -35,6 +38,7 @@ def to_csv(table: pd.DataFrame, path: FilePath) -> Path:
 
 def table_bytes(table: AnyTable, path: FilePath) -> bytes:
     """The table in the format that the file's name asks for."""
+    check_name(path, "a table", TABLE_ENDINGS)
     if Path(path).suffix.lower() != ".xlsx":
         return csv_bytes(table)
     rows = _text_rows(table)
@@ -103,11 +107,10 @@ def _workbook(rows: list[Sequence[str]]) -> bytes:
     def cell(text: str) -> object:
         if not text or _is_number(text):
             return float(text) if text else None
-        if len(text) > _EXCEL_CELL_LENGTH:
+        spelled = _NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+        if len(spelled) > _EXCEL_CELL_LENGTH:
             message = f"A cell is cut at Excel's limit of {_EXCEL_CELL_LENGTH:,} characters."
             warnings.warn(message, stacklevel=1)
-        # XML cannot hold control characters, so workbooks spell them out.
-        spelled = re.sub(r"[\0-\x08\x0b-\x1f]", lambda found: f"_x{ord(found[0]):04X}_", text)
         written = WriteOnlyCell(sheet, spelled)
         written.data_type = "s"  # Or text that starts with = would be a formula.
         return written

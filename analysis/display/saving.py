@@ -5,13 +5,18 @@ import re
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sims.config.files import FilePath
 from sims.values import InputError
 
+# Endings that promise a format. Others, such as .txt or the .5 of run-1.5, promise none.
+_FORMAT = re.compile(
+    r"\.(csv|tsv|xls[xmb]?|od[st]|numbers|parquet|md|markdown|html?|docx?|rtf|tex|pdf"
+    r"|png|svg|jpe?g|gif|toml|json|ya?ml|xml|ipynb|py|zip|gz)"
+)
 _DRAFT = re.compile(r"\.helmsim-(?:(?P<process>\d{1,9})-)?[0-9a-f]{8}\.tmp")
 
 
@@ -53,6 +58,14 @@ def check_writable(path: FilePath) -> None:
             raise InputError(f"{path}: is read-only. Save under another name, or unlock it.")
         nearest = next(folder for folder in target.parents if folder.exists())
         tempfile.TemporaryFile(dir=nearest).close()
+
+
+def check_name(path: FilePath, what: str, endings: Sequence[str]) -> None:
+    """Refuse a name that promises another format than those of `endings`."""
+    ending = Path(path).suffix.lower()
+    if _FORMAT.fullmatch(ending) and ending not in endings:
+        kinds = " or ".join(endings)
+        raise InputError(f"{path}: {what} cannot be saved as {ending}. Name a {kinds} file.")
 
 
 @contextmanager

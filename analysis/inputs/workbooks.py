@@ -4,15 +4,19 @@ import io
 import re
 import warnings
 from collections.abc import Iterable, Sequence
+from datetime import date
 from functools import cache, partial
 from itertools import islice
 from typing import Any
+from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
+from openpyxl.cell.text import Text
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.xml.constants import SHARED_STRINGS
 
 from analysis.catalogue.limits import MAX_SCENARIOS
 from sims.config.files import MAX_FILE_BYTES
@@ -28,6 +32,17 @@ _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _FORMULA = re.compile(rb"[<:]f[\s>/]")
 # openpyxl's quick reader skips merges, and its full one stalls on a large merge.
 _MERGE = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=.([A-Z\d:]+)")
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+
+
+class _Reader(ExcelReader):
+    def read_strings(self) -> None:
+        """openpyxl's own drops the escape from _x005F_x2024_, which then reads as one letter."""
+        if part := self.package.find(SHARED_STRINGS):
+            for _, node in iterparse(self.archive.open(part.PartName[1:])):
+                if node.tag.endswith("}si"):
+                    self.shared_strings.append(Text.from_tree(node).content)
+                    node.clear()
 
 
 def worksheets(data: bytes) -> dict[str, Rows]:
@@ -36,8 +51,9 @@ def worksheets(data: bytes) -> dict[str, Rows]:
         archive = ZipFile(io.BytesIO(data))
         if sum(part.file_size for part in archive.infolist()) > _MAX_UNZIPPED_BYTES:
             raise InputError(f"unpacks past the limit of {_MAX_UNZIPPED_BYTES // 10**6} MB.")
+        data = _transitional(archive) or data
         with warnings.catch_warnings(action="ignore"):  # About styles and validations that we skip.
-            reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True)
+            reader = _Reader(io.BytesIO(data), read_only=True, data_only=True)
             reader.read()
             parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
             book = reader.wb
@@ -56,6 +72,17 @@ def worksheets(data: bytes) -> dict[str, Rows]:
         raise
     except Exception:  # A damaged workbook can fail anywhere in the zip and XML readers.
         raise InputError("is not an xlsx workbook that can be read.") from None
+
+
+def _transitional(archive: ZipFile) -> bytes | None:
+    """A Strict Open XML workbook under the usual namespaces, the only ones that openpyxl knows."""
+    if not _STRICT.search(archive.read("_rels/.rels")):
+        return None
+    usual = rb"http://schemas.openxmlformats.org/\1/2006/"
+    with ZipFile(data := io.BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, _STRICT.sub(usual, archive.read(name)))
+    return data.getvalue()
 
 
 def _cells(sheet: Any) -> Cells:
@@ -85,8 +112,14 @@ def _rows(values: Cells, formulas: Cells | None) -> Rows:
 
 def _text(cell: Any) -> str:
     value = cell.value
+    if value is None:
+        return ""
+    if type(value) is date:  # Only a Strict workbook's dates come with no time of day.
+        return f"{value} 00:00:00"
     if type(value) not in (int, float):
-        return "" if value is None else re.sub("\r\n?", "\n", unescape(str(value))).strip()
+        # An emoji may be escaped as two halves, which UTF-16 joins.
+        text = unescape(str(value)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return re.sub("\r\n?", "\n", text).strip()
     return f"{value * 100:.15g}%" if _is_percent(cell.number_format) else f"{value:.15g}"
 
 

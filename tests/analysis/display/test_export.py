@@ -6,6 +6,7 @@ import pytest
 
 import analysis
 from analysis.display.export import csv_text, table_bytes
+from sims import InputError
 
 
 @pytest.mark.parametrize("name", ["Zed;=1+1", "Zed\t=1+1"])
@@ -46,9 +47,35 @@ def test_a_workbook_holds_the_numbers_of_the_csv_and_the_same_bytes_at_any_time(
     assert table_bytes(table, "later.xlsx") == book.read_bytes()
 
 
-def test_a_control_character_does_not_break_a_workbook():
-    book = analysis.to_csv(pd.DataFrame({"name": ["a\x07b"], "bonus": [1]}), "out.xlsx")
-    assert analysis.lock(scenarios=book, trials=10)["name"][0] == "a\x07b"
+@pytest.mark.parametrize(
+    "name", ["a\x07b", "_x2024_", "_x005F_x2024_", "_x2024\x07", "a\uffff\ufffeb", "x005F_", "🚀"]
+)
+def test_any_text_survives_a_workbook(name):
+    book = analysis.to_csv(pd.DataFrame({"name": [name], "bonus": [1]}), "out.xlsx")
+    assert analysis.lock(scenarios=book, trials=10)["name"][0] == name
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "lock --csv table.md",
+        "lock --csv table.TSV",
+        "lock --csv table.json",
+        "compare --set lock.dc=9 --markdown table.csv",
+        "compare --set lock.dc=9 --markdown table.html",
+        "tune --out tuned.csv",
+    ],
+)
+def test_a_name_that_promises_another_format_is_refused(refusal, line, tmp_path):
+    assert "cannot be saved as" in refusal(line)
+    assert not any(tmp_path.iterdir())
+
+
+def test_from_python_too_but_a_name_that_promises_nothing_will_do():
+    table = pd.DataFrame({"n": [1]})
+    with pytest.raises(InputError, match=r"Name a \.csv or \.xlsx file"):
+        analysis.to_csv(table, "table.md")
+    assert analysis.to_csv(table, "run-1.5").read_text() == "n\n1\n"
 
 
 def test_an_index_is_kept_if_it_says_something():
