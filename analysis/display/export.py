@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import io
 import re
 import warnings
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from analysis.catalogue.wording import cell_text
@@ -51,7 +53,12 @@ def table_bytes(table: AnyTable, path: FilePath) -> bytes:
 
 
 def csv_text(table: AnyTable) -> str:
-    return "\n".join([*map(",".join, _text_rows(table, _field)), ""])
+    # LibreOffice also splits at semicolons and tabs. The csv module quotes a cell that has any
+    # character of the line's end, so they are made part of that, and then taken off.
+    lines, end = list[str](), ";\t\n"
+    writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator=end)
+    writer.writerows(_text_rows(table, _field))
+    return "".join(f"{line.removesuffix(end)}\n" for line in lines)
 
 
 def csv_bytes(table: AnyTable) -> bytes:
@@ -80,9 +87,8 @@ def _field(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula. Numbers need none."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.lstrip().startswith(("=", "+", "-", "@")) and not _is_figure(text):
-        text = f"'{text}"
-    # LibreOffice also splits at semicolons and tabs, which the csv module would leave unquoted.
-    return '"{}"'.format(text.replace('"', '""')) if re.search('[",;\t\n]', text) else text
+        return f"'{text}"
+    return text
 
 
 def _is_figure(text: str) -> bool:
