@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from analysis.display.views import View
     from analysis.running.table import AnyTable
 
-_ENDINGS = {"csv": TABLE_ENDINGS, "markdown": (".md", ".markdown")}
+_ENDINGS = {"csv": TABLE_ENDINGS, "markdown": (".md",)}
 
 
 @dataclass(frozen=True)

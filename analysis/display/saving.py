@@ -14,7 +14,7 @@ from sims.values import InputError
 
 # Endings that promise a format. Others, such as .txt or the .5 of run-1.5, promise none.
 _FORMAT = re.compile(
-    r"\.(csv|tsv|xls[xmb]?|od[st]|numbers|parquet|md|markdown|html?|docx?|rtf|tex|pdf"
+    r"\.(csv|tsv|xls[xmb]?|od[st]|numbers|parquet|md|html?|docx?|rtf|tex|pdf"
     r"|png|svg|jpe?g|gif|toml|json|ya?ml|xml|ipynb|py|zip|gz)"
 )
 _DRAFT = re.compile(r"\.helmsim-(?:(?P<process>\d{1,9})-)?[0-9a-f]{8}\.tmp")
