@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _ROWS_ABOVE_HEADER = 50
+_MAX_COLUMNS = 16_384
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _DASHES = ("-", "–", "—")
 _DRAWING = re.compile(r"|(```|~~~)\w*|:?-{2}[-:+]+")
@@ -67,8 +68,11 @@ def read_sheet(sheet: FilePath | DataFrame, study: Study, rules: Rules) -> list[
             given = [(column, cell) for column in inputs if (cell := _cell(row, column))]
             for column, cell in given:
                 if (column, cell) not in values:
-                    with about(f"row {number}, column {_letters(column)} ({header[column]})"):
+                    try:
                         values[column, cell] = _read(inputs[column], cell, grid.separator, rules)
+                    except InputError as fault:
+                        place = f"row {number}, column {_letters(column)} ({header[column]})"
+                        raise InputError(f"{place}: {fault}") from None
             found.append(
                 SheetRow(
                     {inputs[column].name: values[column, cell] for column, cell in given},
@@ -242,4 +246,8 @@ def _plain(cell: str, separator: str) -> str:
 
 
 def _letters(column: int) -> str:
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+    from openpyxl.utils import get_column_letter  # Slow to import, and a clean CSV needs none.
+
+    if column >= _MAX_COLUMNS:
+        raise InputError(f"has more than the {_MAX_COLUMNS:,} columns of a spreadsheet.")
+    return get_column_letter(column + 1)
