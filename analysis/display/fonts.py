@@ -1,4 +1,8 @@
-"""Fonts for names in scripts that matplotlib's own font lacks."""
+"""Fonts for names in scripts that matplotlib's own font lacks.
+
+matplotlib can fall back through a list of families itself, but it looks up every one for each
+text. With 227 families installed, one Japanese name then takes 2.1 s to draw, against 0.2 s here.
+"""
 
 from contextlib import suppress
 from functools import cache
