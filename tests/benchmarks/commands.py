@@ -1,11 +1,7 @@
 """What a designer waits for: whole commands, on all cores."""
 
-import compileall
-import io
-import os
 import signal
 import subprocess
-import tarfile
 import time
 from functools import partial
 from pathlib import Path
@@ -16,35 +12,8 @@ from pytest import approx
 import analysis
 from tests.benchmarks.timing import HELMSIM, fastest, helmsim, measured
 from tests.sims.language.written import REFERENCE
-from tests.support import ROOT
 
-FIRST_RELEASE = "dfc29f1"
 SMUGGLER = analysis.example("smugglers-run")
-
-
-def releases():
-    """Seconds, beside the first release on the same libraries"""
-    yield "Command", FIRST_RELEASE, "Now", "Share"
-    archive = subprocess.check_output(["git", "-C", ROOT, "archive", FIRST_RELEASE])
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall("released", filter="data")
-    for package in "sims", "analysis":
-        for root in Path("released"), ROOT:
-            compileall.compile_dir(root / package, quiet=1)
-    released = os.environ | {"PYTHONPATH": str(Path("released").resolve())}
-    for line, repeats in {
-        "chase": 9,
-        "report --out {}": 2,
-        "chase --trials 2e8 --workers 1": 3,
-        "fatigue --days 12 --con-save 2 --trials 2e8 --workers 1": 3,
-        "navigation --lane-days 6 --nav-bonus 5 --trials 2e8 --workers 1": 3,
-    }.items():
-        sides = (
-            partial(helmsim, line.format("then"), released),
-            partial(helmsim, line.format("now")),
-        )
-        then, now = fastest(*sides, repeats=repeats)
-        yield line.removesuffix(" --out {}"), f"{then:.2f}", f"{now:.2f}", f"{now / then:.2f}"
 
 
 def waiting():

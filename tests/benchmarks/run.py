@@ -14,12 +14,12 @@ import psutil
 
 from analysis.display.views import View
 from analysis.running import pool
-from tests.benchmarks.commands import largest, releases, scaling, waiting, workers
+from tests.benchmarks.commands import largest, scaling, waiting, workers
 from tests.benchmarks.controls import controls
 from tests.benchmarks.peers import solving, studies, sweeps, voyages, written
 
 ON_ONE_CORE = studies, voyages, written, sweeps, solving, controls
-COMMANDS = largest, releases, waiting, workers, scaling
+COMMANDS = largest, waiting, workers, scaling
 SECTIONS = {section.__name__: section for section in ON_ONE_CORE + COMMANDS}
 
 if __name__ == "__main__":
