@@ -100,7 +100,8 @@ def _draft_in(folder: Path) -> Iterator[Path]:
 def _remove_abandoned_drafts(folder: Path) -> None:
     """A process that is killed outright cannot tidy up, so the next one to save there does."""
     for draft in folder.glob(".helmsim-*.tmp"):
-        from psutil import pid_exists  # Seldom needed, so not worth its time at every start.
+        # Seldom needed, so not worth its time at every start.
+        from psutil import pid_exists  # type: ignore[import-untyped]
 
         ours = _DRAFT.fullmatch(draft.name)
         if ours and not (ours["process"] and pid_exists(int(ours["process"]))):

@@ -38,11 +38,13 @@ _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 class _Reader(ExcelReader):
     def read_strings(self) -> None:
         """openpyxl's own drops the escape from _x005F_x2024_, which then reads as one letter."""
-        if part := self.package.find(SHARED_STRINGS):
-            for _, node in iterparse(self.archive.open(part.PartName[1:])):
-                if node.tag.endswith("}si"):
-                    self.shared_strings.append(Text.from_tree(node).content)
-                    node.clear()
+        for part in self.package.Override:
+            if part.ContentType == SHARED_STRINGS:
+                nodes: Any = iterparse(self.archive.open(part.PartName[1:]))
+                for _, node in nodes:
+                    if node.tag.endswith("}si") and (text := Text.from_tree(node)):
+                        self.shared_strings.append(text.content)
+                        node.clear()
 
 
 def worksheets(data: bytes) -> dict[str, Rows]:
