@@ -6,6 +6,7 @@ import itertools
 import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -22,7 +23,7 @@ from analysis.catalogue.declaration import (
     TextInput,
     read,
 )
-from analysis.catalogue.register import check_names
+from analysis.catalogue.register import check_names, studies
 from analysis.inputs import sweeps
 from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, about_row
 from analysis.inputs.metrics import metrics_of
@@ -31,8 +32,9 @@ from analysis.inputs.sheets import SheetRow, read_sheet
 from sims import Rules, load_rules
 from sims.config.files import FilePath
 from sims.config.voyages import VoyageFile
+from sims.dice.doubt import Ambiguous
 from sims.rules import Pairs, as_text, choices_of, key_of, pairs, values_of, voyage_edits
-from sims.values import InputError, about, as_typed, quoted
+from sims.values import InputError, about, as_typed, find, option, quoted
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -109,7 +111,7 @@ def cases_of(
 def varied_values(rules: Rules, vary: Pairs) -> dict[str, list[object]]:
     varied = {}
     for typed, values in pairs(vary, "vary").items():
-        key = ".".join(key_of(rules, typed))
+        key = _varied_key(rules, typed)
         if key in varied:
             raise InputError(f"{key} is varied twice.")
         with about(key):
@@ -117,6 +119,29 @@ def varied_values(rules: Rules, vary: Pairs) -> dict[str, list[object]]:
     sweeps.check_size(varied.values(), limits.MAX_RULE_SETS, "rule sets")
     _warn_of_repeats({key: list(map(sweeps.likeness, values)) for key, values in varied.items()})
     return varied
+
+
+def _varied_key(rules: Rules, typed: str) -> str:
+    """An input is asked and not varied, so a rule that is spelled like one is a poor guess."""
+    try:
+        return ".".join(key_of(rules, typed))
+    except InputError as refusal:
+        last = typed.rpartition(".")[2]
+        owners = {
+            name: found
+            for name, study in studies(rules).items()
+            if (found := find(last, (each.name for each in study.inputs)))
+        }
+        if not owners:
+            raise
+        name = next(iter(owners.values()))
+        is_a_rule_too = find(last, (key[-1] for key in values_of(rules)))
+        raise InputError(
+            f"{name} is an input of {', '.join(owners)}, and {option('vary')} changes only rules. "
+            f"To try several values, ask the study with {option(name)}, or list them among a "
+            "target's `inputs`. To tune it, make it one of a written rule's `numbers`."
+            + (f" If you meant a rule: {refusal}" if is_a_rule_too else "")
+        ) from None
 
 
 def combinations(axes: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:
@@ -145,13 +170,30 @@ def _cases(
         for inputs in combinations(values | {name: [value] for name, value in cells}):
             how = {each.name: inputs.pop(each.name) for each in ways}
             if (key := tuple(inputs.values())) not in built:
-                built[key] = _scenario(study, inputs, rules, varied)
+                with _naming_dice(inputs, rules):
+                    built[key] = _scenario(study, inputs, rules, varied)
+                    built[key].process.has_dice  # noqa: B018 (This reads all of its dice.)
             found.append((built[key], how))
         return found
 
     for row in rows:
         with about_row(row):
             yield from (Case(*each, row) for each in asked_by(tuple(row.inputs.items())))
+
+
+@contextmanager
+def _naming_dice(inputs: Inputs, rules: Rules) -> Iterator[None]:
+    """Dice with two meanings are refused only once they are reached, so find who gave them."""
+    try:
+        yield
+    except Ambiguous as refusal:
+        places: dict[str, object] = {as_typed(name): value for name, value in inputs.items()}
+        for file in (value for value in inputs.values() if isinstance(value, VoyageFile)):
+            places |= {f"{file.path}: {'.'.join(key)}": v for key, v in file.values.items()}
+        places |= {".".join(k): v for k, v in {**values_of(rules), **voyage_edits(rules)}.items()}
+        if named := [name for name, v in places.items() if str(refusal).startswith(quoted(v))]:
+            raise Ambiguous(f"{', '.join(named)}: {refusal}") from None
+        raise
 
 
 def _scenario(study: Study, inputs: Inputs, rules: Rules, varied: list[str]) -> Scenario:

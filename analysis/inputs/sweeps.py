@@ -10,16 +10,14 @@ from analysis.catalogue.limits import MAX_VALUES
 from sims.values import InputError, fraction, quoted
 
 _TOO_MANY = f"is past the limit of {MAX_VALUES:,} values in a list or range."
+# 1,500 by itself. A longer list has no doubt about it, and neither has 1,100 or 30,365.
+_THOUSANDS = re.compile(r"(?:^|(?<=\s)|(?<=\.\.))-?[1-9],(?!100)\d{3}(?=$|,\s|\.\.|:)")
 
 
 def expand(given: object) -> list[object]:
     """Each value that was asked for. Text may hold commas and ranges; so may items of a list."""
     if isinstance(given, str):
-        if re.search(r"\d,0\d+(?![\d.])", given):
-            raise InputError(
-                f"a comma separates the values of a list, so write {quoted(given)} as in 1000 "
-                "or 0.05."
-            )
+        _refuse_misread(given)
         items: Iterable[object] = _split(given)
     elif _is_several(given):
         items = islice(given, MAX_VALUES + 1)
@@ -35,6 +33,22 @@ def expand(given: object) -> list[object]:
     return values
 
 
+def _refuse_misread(text: str) -> None:
+    """Numbers as people write them. What is in brackets is for the reader of dice to judge."""
+    outside = ",".join(item for item in _split(text) if not re.search(r"[\[({]", item))
+    if re.search(r"\d,0\d+(?![\d.])", outside) or re.search(r"\d,000\.\.", outside):
+        raise InputError(
+            f"a comma separates the values of a list, so write {quoted(text)} as in 1000 or 0.05."
+        )
+    if found := _THOUSANDS.search(outside):
+        raise InputError(
+            f"{found[0]} could be one number or two. Write `{found[0].replace(',', '')}` for one, "
+            f"or `{found[0].replace(',', ', ')}`, with a space, for two."
+        )
+    if re.search(r"(?:^|[,\s]|\.\.)00\s*(?:,|$)", outside):
+        raise InputError("on percentile dice 00 is 100. Write `100` for that, or `0` for nothing.")
+
+
 def _is_several(given: object) -> TypeGuard[Iterable[object]]:
     """NumPy's array of no dimensions is one value, though it passes for an iterable."""
     is_single = isinstance(given, str | bytes | Mapping) or getattr(given, "ndim", 1) == 0
@@ -42,10 +56,10 @@ def _is_several(given: object) -> TypeGuard[Iterable[object]]:
 
 
 def _split(text: str) -> list[str]:
-    """A comma inside brackets is part of one value: a list of names, or `min(a, b)`."""
+    """A comma inside brackets or braces is part of one value, as in `max(1, d{0,2,4})`."""
     items, depth = [""], 0
-    for piece in re.split(r"([][(),])", text):
-        depth = max(0, depth + (piece in ("[", "(")) - (piece in ("]", ")")))
+    for piece in re.split(r"([][(){},])", text):
+        depth = max(0, depth + (piece in ("[", "(", "{")) - (piece in ("]", ")", "}")))
         if piece == "," and not depth:
             items.append("")
         else:
@@ -68,7 +82,7 @@ def likeness(value: object) -> object:
 
 
 def _range(text: str) -> list[object]:
-    if ".." not in text:
+    if ".." not in re.sub(r"[\[({].*[\])}]", "", text):  # Not the faces of d{1..66}.
         return [text] if text else []
     start, _, rest = text.partition("..")
     stop, colon, stride = rest.partition(":")

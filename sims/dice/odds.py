@@ -1,14 +1,14 @@
 """The exact odds of a pool, without listing its rolls."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from sims.arrays import Bools, Floats, Ints
-from sims.dice.pool import Action, Match, Modifier, Pool, check_size
+from sims.arrays import Floats, Ints, merge_rows
+from sims.dice.pool import MAX_RESULT, MAX_ROLL, Action, Modifier, Pool, check_size
 from sims.values import InputError
 
 # An exploding die is followed until less than this is left, which no 53-bit draw can tell from 0.
@@ -19,6 +19,11 @@ MAX_KINDS = 2_000
 MAX_WORK = MAX_KINDS * _WORK_OF_ANY_POOL
 TOO_MUCH = f"at most {MAX_KINDS:,} different kinds, and fewer if they keep or drop from many faces"
 
+# Limits on arithmetic: the ways in which one operation's rolls can fall, and its distinct results.
+_MAX_WAYS, _MAX_RESULTS = 2_000_000, 20_000
+# One of those ways takes about as long as this many products of a convolution.
+_WORK_OF_A_WAY = 100
+
 
 class Odds(NamedTuple):
     """Faces in rising order, and the chance of each."""
@@ -27,25 +32,15 @@ class Odds(NamedTuple):
     chances: Floats
 
 
-def matches(test: Modifier[int], faces: Ints) -> Bools:
-    compare = {
-        Match.EQUAL: np.equal,
-        Match.AT_MOST: np.less_equal,
-        Match.AT_LEAST: np.greater_equal,
-    }
-    met: Bools = compare[test.match](faces, test.amount)
-    return met
-
-
 def scores(pool: Pool[int], faces: Ints) -> Ints:
     """What each face adds to the pool's result, if it is kept."""
-    return matches(pool.counting[0], faces).astype(np.int64) if pool.counting else faces
+    return np.asarray(pool.counting[0].matches(faces), np.int64) if pool.counting else faces
 
 
-def kept_ranks(pool: Pool[int]) -> range:
+def kept_ranks(count: int, keeping: Iterable[Modifier[int]]) -> range:
     """Which of the dice count, once they are sorted from the lowest."""
-    ranks = range(pool.count)
-    for keep in pool.keeping:
+    ranks = range(count)
+    for keep in keeping:
         rest = max(len(ranks) - keep.amount, 0)
         ranks = {
             Action.KEEP_HIGHEST: ranks[rest:],
@@ -60,7 +55,7 @@ def check_pool(pool: Pool[int]) -> None:
     """Refuse a pool that is impossible, would never stop rolling, or is too large to work out."""
     check_size(pool)
     if work_of(pool) > MAX_WORK:
-        raise InputError(f"{pool} is past the limit on dice: keep fewer exploding dice.")
+        raise InputError(f"{pool} is past the limit on dice: keep fewer dice, or smaller ones.")
 
 
 @lru_cache(maxsize=2 * MAX_KINDS)
@@ -68,7 +63,7 @@ def work_of(pool: Pool[int]) -> int:
     """What its odds take to work out. All the dice of a rule may take `MAX_WORK`."""
     if not pool.count:
         return 0
-    faces, ranks = one_die(pool).faces, kept_ranks(pool)
+    faces, ranks = one_die(pool).faces, kept_ranks(pool.count, pool.keeping)
     if len(ranks) in (0, pool.count):
         return _WORK_OF_ANY_POOL
     rows = min(ranks.stop, pool.count - ranks.start) + 1
@@ -79,8 +74,8 @@ def work_of(pool: Pool[int]) -> int:
 @lru_cache(maxsize=64)
 def one_die(pool: Pool[int]) -> Odds:
     """One of the pool's dice, after all that acts on each die."""
-    faces = np.arange(1, pool.sides + 1) - 2 * pool.is_fate
-    fresh = odds = Odds(faces, np.full(pool.sides, 1 / pool.sides))
+    faces, copies = np.unique(pool.faces or np.arange(1, pool.sides + 1), return_counts=True)
+    fresh = odds = Odds(faces, copies / pool.sides)
     for modifier in pool.each:
         if modifier.action is Action.EXPLODE:
             odds = _exploded(pool, fresh)
@@ -94,7 +89,7 @@ def one_die(pool: Pool[int]) -> Odds:
 
 
 def pool_odds(pool: Pool[int]) -> Odds:
-    (faces, chances), ranks = one_die(pool), kept_ranks(pool)
+    (faces, chances), ranks = one_die(pool), kept_ranks(pool.count, pool.keeping)
     if len(ranks) == pool.count:
         odds = _repeated(_gathered(scores(pool, faces), chances), pool.count, pool.explodes)
     elif ranks.stop <= pool.count - ranks.start:
@@ -111,7 +106,44 @@ def sum_odds(terms: Iterable[Odds]) -> Odds:
     return reduce(_added, ordered)
 
 
+def group_odds(entries: Sequence[Odds], ranks: range) -> Odds:
+    """The total of these ranks among unlike rolls, counted from the lowest.
+
+    The rolls are taken in one at a time. Each row of `held` is one way for those so far to fall,
+    sorted, and without the rolls that are already too high to be kept.
+    """
+    if ranks.stop > len(entries) - ranks.start:  # Fewer are held when counting from the top.
+        from_top = range(len(entries) - ranks.stop, len(entries) - ranks.start)
+        return negated(group_odds([negated(entry) for entry in entries], from_top))
+    held, chances = np.zeros((1, 0), np.int64), np.ones(1)
+    for entry in entries:
+        check_work(ways=max(held.size, len(held)) * len(entry.faces))
+        rolls = held.repeat(len(entry.faces), axis=0), np.tile(entry.faces, len(held))
+        held = np.sort(np.column_stack(rolls), axis=1)[:, : max(ranks.stop, 1)]
+        distinct, chances = merge_rows(list(held.T), np.outer(chances, entry.chances).ravel())
+        held = held[distinct]
+    return _gathered(held[:, ranks.start : ranks.stop].sum(axis=1), chances)
+
+
+def negated(odds: Odds) -> Odds:
+    return Odds(-odds.faces[::-1], odds.chances[::-1])
+
+
+def check_work(*, ways: int = 0, results: int = 0) -> None:
+    if ways > _MAX_WAYS or results > _MAX_RESULTS:
+        raise InputError(
+            f"it is past the limit on dice: at most {_MAX_RESULTS:,} different results, and "
+            f"{_MAX_WAYS:,} ways for the rolls of one operation to fall."
+        )
+
+
+def check_range(faces: Ints, most: int = MAX_RESULT) -> None:
+    if np.abs(faces).max() > most:
+        raise InputError(f"it is past the limit on dice: no result is beyond ±{MAX_RESULT:,}.")
+
+
 def _gathered(faces: Ints, chances: Floats) -> Odds:
+    check_range(faces - faces.min(), 2 * MAX_RESULT)
     lowest = int(faces.min())
     return _from_lowest(lowest, np.bincount(faces - lowest, chances).astype(float))
 
@@ -122,6 +154,12 @@ def _from_lowest(lowest: int, chances: Floats) -> Odds:
 
 
 def _added(one: Odds, other: Odds) -> Odds:
+    ways = len(one.faces) * len(other.faces)
+    dense_ways = math.prod(int(np.ptp(odds.faces)) + 1 for odds in (one, other)) // _WORK_OF_A_WAY
+    check_work(ways=min(ways, dense_ways))
+    if ways < dense_ways:  # The faces are far apart, as those of 1d6*1000 are.
+        faces = np.add.outer(one.faces, other.faces)
+        return _gathered(faces.ravel(), np.outer(one.chances, other.chances).ravel())
     first, second = (np.bincount(odds.faces - odds.faces[0], odds.chances) for odds in (one, other))
     return _from_lowest(one.faces[0] + other.faces[0], np.convolve(first, second).astype(float))
 
@@ -140,21 +178,24 @@ def _trimmed(odds: Odds) -> Odds:
 
 
 def _exploded(pool: Pool[int], fresh: Odds) -> Odds:
-    if pool.sides == 1:
+    if len(fresh.faces) == 1:
         raise InputError(f"{pool} is impossible: a die with one side would explode for ever.")
-    explosions = np.arange(math.ceil(math.log(_UNSEEN, 1 / pool.sides)))
-    faces = np.add.outer(explosions * fresh.faces[-1], fresh.faces[:-1])
-    chances = np.float_power(pool.sides, -1 - explosions).repeat(pool.sides - 1)
+    top, again = fresh.faces[-1], fresh.chances[-1]
+    explosions = np.arange(math.ceil(math.log(_UNSEEN, again)))
+    if pool.count * len(explosions) * max(abs(top), len(fresh.faces)) > MAX_ROLL:
+        raise InputError(f"{pool} is past the limit on dice: it could explode past {MAX_ROLL:,}.")
+    faces = np.add.outer(explosions * top, fresh.faces[:-1])
+    chances = np.outer(again**explosions, fresh.chances[:-1]).ravel()
     return _gathered(faces.ravel(), chances)
 
 
 def _rerolled(pool: Pool[int], test: Modifier[int], odds: Odds, fresh: Odds) -> Odds:
-    again = matches(test, odds.faces)
+    again = test.matches(odds.faces)
     if not again.any():
         return odds
     second = fresh.chances
     if test.action is Action.REROLL:
-        second = second * ~matches(test, fresh.faces)
+        second = second * ~test.matches(fresh.faces)
         if not second.any():
             raise InputError(f"{pool} is impossible: every face would be rerolled, for ever.")
         second = second / second.sum()

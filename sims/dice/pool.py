@@ -3,12 +3,17 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Generic, TypeVar
+from itertools import groupby
+from typing import Any, Generic, TypeVar
 
 from sims.values import InputError
 
 MAX_DICE = 100
 MAX_TOTAL = 2_000
+# The most that dice with faces of their own may show together, and that arithmetic may give.
+MAX_ROLL = MAX_DICE * MAX_TOTAL
+MAX_RESULT = 1_000_000
+FATE = (-1, 0, 1)
 LIMITS = f"at most {MAX_DICE} dice, with dice × sides at most {MAX_TOTAL:,}"
 
 # A whole number, or in a rule the expression that will give one.
@@ -29,6 +34,9 @@ class Action(StrEnum):
     COUNT = "cs"
 
 
+KEEPING = Action.KEEP_HIGHEST, Action.KEEP_LOWEST, Action.DROP_HIGHEST, Action.DROP_LOWEST
+
+
 class Match(StrEnum):
     EQUAL = ""
     AT_MOST = "<="
@@ -42,16 +50,29 @@ class Modifier(Generic[Amount]):
     match: Match = Match.EQUAL
 
     def __str__(self) -> str:
-        return "!" if self.action is Action.EXPLODE else f"{self.action}{self.match}{self.amount}"
+        sign = self.match or "=" * str(self.amount).isidentifier()
+        return "!" if self.action is Action.EXPLODE else f"{self.action}{sign}{self.amount}"
+
+    def map(self, change: Callable[[Amount], Other]) -> "Modifier[Other]":
+        return Modifier(self.action, change(self.amount), self.match)
+
+    def matches(self, faces: Any) -> Any:
+        """Whether a face meets its test, or which of an array of faces do."""
+        if self.match is Match.EQUAL:
+            return faces == self.amount
+        return faces <= self.amount if self.match is Match.AT_MOST else faces >= self.amount
 
 
 @dataclass(frozen=True)
 class Pool(Generic[Amount]):
-    """`count` like dice. `each` acts on every die, then comes `keeping`, then `counting`."""
+    """`count` like dice. `each` acts on every die, then comes `keeping`, then `counting`.
+
+    `faces` are in rising order. If there are none, a die shows 1 to `sides`.
+    """
 
     count: Amount
     sides: Amount
-    is_fate: bool = False
+    faces: tuple[int, ...] = ()
     each: tuple[Modifier[Amount], ...] = ()
     keeping: tuple[Modifier[Amount], ...] = ()
     counting: tuple[Modifier[Amount], ...] = ()
@@ -61,7 +82,7 @@ class Pool(Generic[Amount]):
             "".join(map(str, some)) for some in (self.each, self.keeping + self.counting)
         )
         each = each.replace("!", "!!") if later else each
-        return f"{self.count}d{'F' if self.is_fate else self.sides}{each}{later}"
+        return f"{self.count}d{_spelled(self.faces) if self.faces else self.sides}{each}{later}"
 
     @property
     def explodes(self) -> bool:
@@ -75,14 +96,21 @@ class Pool(Generic[Amount]):
         """The same pool with every amount changed, in the order of `amounts`."""
         count, sides = change(self.count), change(self.sides)
         each, keeping, counting = (
-            tuple(Modifier(one.action, change(one.amount), one.match) for one in some)
+            tuple(one.map(change) for one in some)
             for some in (self.each, self.keeping, self.counting)
         )
-        return Pool(count, sides, self.is_fate, each, keeping, counting)
+        return Pool(count, sides, self.faces, each, keeping, counting)
 
 
-# The terms of a sum in the order written, each with its sign: 1 or -1.
-Terms = tuple[tuple[int, Pool[int] | int], ...]
+def _spelled(faces: tuple[int, ...]) -> str:
+    """With each run of four numbers or more as a range."""
+    if faces == FATE:
+        return "F"
+    words = []
+    for _, places in groupby(enumerate(faces), lambda place: place[1] - place[0]):
+        run = [str(face) for _, face in places]
+        words += [f"{run[0]}..{run[-1]}"] if len(run) > 3 else run
+    return f"{{{','.join(words)}}}"
 
 
 def check_size(pool: Pool[int]) -> None:
@@ -93,5 +121,10 @@ def check_size(pool: Pool[int]) -> None:
         raise InputError(f"{pool} is impossible: a die needs at least 1 side.")
     if pool.count > MAX_DICE or pool.count * pool.sides > MAX_TOTAL:
         raise InputError(f"{pool} is past the limit on dice: {LIMITS}.")
-    if any(abs(modifier.amount) > MAX_TOTAL for modifier in pool.each):
+    largest = max(map(abs, pool.faces), default=0)
+    if pool.count * largest > MAX_ROLL:
+        raise InputError(
+            f"{pool} is past the limit on dice: dice × largest face at most {MAX_ROLL:,}."
+        )
+    if any(abs(modifier.amount) > max(MAX_TOTAL, largest) for modifier in pool.each):
         raise InputError(f"{pool} is past the limit on dice: no face is over {MAX_TOTAL:,}.")

@@ -3,20 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sims.dice.pool import MAX_DICE, MAX_TOTAL
-from sims.language.tree import (
-    Add,
-    Assign,
-    Block,
-    Dice,
-    Expression,
-    Name,
-    Number,
-    Operation,
-    Operator,
-    amount_added,
-    statements_in,
-)
+from sims.dice.arithmetic import Operator
+from sims.dice.expression import Dice, Expression, Group, Name, Number, Operation
+from sims.dice.pool import MAX_DICE, MAX_ROLL, MAX_TOTAL
+from sims.language.tree import Add, Assign, Block, amount_added, statements_in
 from sims.values import MAX_VALUE
 
 # The engine gives up on a trial long before it has added to one variable this many times.
@@ -39,7 +29,7 @@ class Bounds(NamedTuple):
 
 ANY = Bounds(-MAX_VALUE, MAX_VALUE)
 YES_OR_NO = Bounds(0, 1)
-ANY_ROLL = Bounds(-MAX_DICE * MAX_TOTAL, MAX_DICE * MAX_TOTAL)
+ANY_ROLL = Bounds(-MAX_ROLL, MAX_ROLL)
 
 
 def spanning(*values: int) -> Bounds:
@@ -64,10 +54,17 @@ def bounds_after(operator: Operator, operands: Sequence[Bounds]) -> Bounds:
             return spanning(0, *last)
         case Operator.ABS:
             return Bounds(0, size)
+        case Operator.KEPT:
+            return some_of(operands[2:])
         case Operator.MIN | Operator.MAX:
             pick = min if operator is Operator.MIN else max
             return Bounds(pick(x.low for x in operands), pick(x.high for x in operands))
     return YES_OR_NO
+
+
+def some_of(values: Sequence[Bounds]) -> Bounds:
+    """Bounds on the total of any of these."""
+    return Bounds(sum(min(x.low, 0) for x in values), sum(max(x.high, 0) for x in values))
 
 
 def variable_bounds(block: Block, start: Mapping[str, Bounds]) -> dict[str, Bounds]:
@@ -107,5 +104,10 @@ def _bounds_of(expression: Expression, names: Mapping[str, Bounds]) -> Bounds:
             return ANY_ROLL
         case Dice(pool):
             count, sides = (max(_bounds_of(x, names).high, 0) for x in (pool.count, pool.sides))
-            return Bounds(-min(count, MAX_DICE) * pool.is_fate, min(count * sides, MAX_TOTAL))
+            if pool.faces:
+                ends = (min(count, MAX_DICE) * face for face in (1, pool.faces[0], pool.faces[-1]))
+                return spanning(0, *ends).clipped()
+            return Bounds(0, min(count * sides, MAX_TOTAL))
+        case Group(entries):
+            return some_of([_bounds_of(entry, names) for entry in entries]).clipped()
     return YES_OR_NO

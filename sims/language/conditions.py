@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from sims.arrays import Bools, Ints
+from sims.dice.expression import Expression, has_dice, names_in
 from sims.engine.state import State
+from sims.language.ambiguity import refuse_ambiguous_test
 from sims.language.bounds import ANY
 from sims.language.expressions import ExpressionCompiler, Value
 from sims.language.formulas import Column
@@ -15,7 +17,6 @@ from sims.language.grammar import parse_expression
 from sims.language.lines import MAX_LINE_LENGTH
 from sims.language.names import did_you_mean
 from sims.language.steps import Refuse, Test
-from sims.language.tree import Dice, Expression, names_in, parts_of
 from sims.values import InputError, about, quoted
 
 
@@ -31,7 +32,7 @@ class Condition:
         with about(quoted(self.text)):
             if len(self.text) > MAX_LINE_LENGTH:
                 raise InputError(f"it is past the limit of {MAX_LINE_LENGTH:,} characters.")
-            if any(isinstance(part, Dice) for part in parts_of(self._expression)):
+            if has_dice(self._expression):
                 raise InputError("it cannot roll dice.")
             if unknown := next((name for name in self.reads if name not in self.names), None):
                 raise InputError(
@@ -58,6 +59,8 @@ class Condition:
 
     @cached_property
     def _compiled(self) -> tuple[Test, list[Refuse]]:
+        with about(quoted(self.text)):
+            refuse_ambiguous_test(self._expression, self.text, self.names)
         compiler = ExpressionCompiler({name: Value(Column(name), ANY) for name in self.reads}, "")
         formula = compiler.value(self._expression).formula
         # Without dice there is nothing to roll or hold, so every step is a refusal.

@@ -6,29 +6,33 @@ smallest thing: for `1d20 + bonus >= dc`, only a yes or a no.
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sims.dice.die import Die, pool_die
+from sims.dice.arithmetic import Operator
+from sims.dice.die import Die, die_of, pool_die, pools_in
+from sims.dice.expression import (
+    Chain,
+    Dice,
+    Expression,
+    Group,
+    Name,
+    Number,
+    Operation,
+    has_dice,
+    names_in,
+    parts_of,
+    spelled,
+)
 from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
-from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Pool
+from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Action, Pool
 from sims.language.bounds import ANY_ROLL, YES_OR_NO, Bounds, bounds_after
 from sims.language.changes import Change, Outcome, Roll, VariedPool, fault_in
 from sims.language.formulas import Column, Constant, Formula, Rolled, applied
 from sims.language.steps import Apply, Refuse, Step, When
-from sims.language.tree import (
-    Chain,
-    Dice,
-    Expression,
-    Line,
-    Name,
-    Number,
-    Operation,
-    Operator,
-    parts_of,
-)
-from sims.values import MAX_VALUE, InputError
+from sims.language.tree import Line
+from sims.values import MAX_VALUE, InputError, about
 
 # Dice share a step while they can fall in at most this many ways, as two d20s do.
 MOST_WAYS = 400
@@ -120,6 +124,8 @@ class ExpressionCompiler:
                 return self._roll(Die.parse(given), given) if isinstance(given, str) else given
             case Dice(pool):
                 return self._dice(pool.map(self._amount))
+            case Group():
+                return self._group(expression)
             case Chain():
                 return self._chain(expression)
             case Operation(Operator.AND | Operator.OR as operator, (left, right)):
@@ -234,7 +240,8 @@ class ExpressionCompiler:
                 self.refuse(Constant(1), fault)
                 return constant(0)
             self._allow_for(fixed)
-            return self._roll(pool_die(fixed), str(fixed))
+            with about(f"{self._place}: {self._line}"):
+                return self._roll(pool_die(fixed), str(fixed))
         count, sides = pool.count, pool.sides
         if count.bounds.low < 0:
             test = applied(Operator.LESS, count.formula, Constant(0))
@@ -248,13 +255,35 @@ class ExpressionCompiler:
             total = applied(Operator.MULTIPLY, count.formula, sides.formula)
             test = applied(Operator.OR, many, applied(Operator.MORE, total, Constant(MAX_TOTAL)))
             self.refuse(test, f"it goes past the limit on dice: {LIMITS}.")
-        if pool.each or pool.keeping or varied.columns[1:]:
+        if pool.each or pool.keeping or pool.faces or varied.columns[1:]:
             self.refuse(
                 varied,
                 "its dice would roll for ever, keep a negative number of dice, or go past a limit "
                 f"on dice, such as {TOO_MUCH}.",
             )
         return self._roll(varied, "")
+
+    def _group(self, group: Group) -> Value:
+        if has_dice(group) and not names_in(group):
+            with suppress(InputError):  # As one die it costs no states, if it fits in one.
+                for pool in pools_in(group):
+                    self._allow_for(pool)
+                return self._roll(die_of(group), spelled(group))
+        entries = [self.settled(self.value(entry)) for entry in group.entries]
+        start, stop = constant(0), constant(len(entries))
+        for keep in group.keeping:
+            amount = self.settled(self.value(keep.amount))
+            if amount.bounds.low < 0:
+                test = applied(Operator.LESS, amount.formula, Constant(0))
+                self.refuse(test, "a number of rolls to keep or drop cannot be negative.")
+            rest = _joined(Operator.SUBTRACT, [constant(len(entries)), amount])
+            start, stop = {
+                Action.KEEP_HIGHEST: (rest, stop),
+                Action.KEEP_LOWEST: (start, amount),
+                Action.DROP_HIGHEST: (start, rest),
+                Action.DROP_LOWEST: (amount, stop),
+            }[keep.action]
+        return self.combine(Operator.KEPT, start, stop, *entries)
 
     def _allow_for(self, pool: Pool[int]) -> None:
         self._work[pool] = work_of(pool)

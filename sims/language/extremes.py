@@ -7,22 +7,10 @@ roll, which still shows any large prize or loss that a single line can give.
 
 from collections.abc import Mapping
 
-from sims.language.bounds import YES_OR_NO, Bounds, bounds_after, spanning
-from sims.language.tree import (
-    Add,
-    Assign,
-    Block,
-    Dice,
-    Expression,
-    If,
-    May,
-    Name,
-    Number,
-    Operation,
-    Operator,
-    Repeat,
-    While,
-)
+from sims.dice.arithmetic import Operator
+from sims.dice.expression import Dice, Expression, Group, Name, Number, Operation
+from sims.language.bounds import YES_OR_NO, Bounds, bounds_after, some_of, spanning
+from sims.language.tree import Add, Assign, Block, If, May, Repeat, While
 
 _Names = Mapping[str, Bounds]
 
@@ -68,5 +56,8 @@ def _extremes_of(expression: Expression, names: _Names) -> Bounds:
             return bounds_after(operator, [_extremes_of(x, names) for x in operands]).clipped()
         case Dice(pool):
             count, sides = (max(_extremes_of(x, names).high, 0) for x in (pool.count, pool.sides))
-            return Bounds(-count * pool.is_fate, count * sides)
+            lowest, highest = (pool.faces[0], pool.faces[-1]) if pool.faces else (0, sides)
+            return spanning(0, count * lowest, count * highest)
+        case Group(entries):
+            return some_of([_extremes_of(entry, names) for entry in entries]).clipped()
     return YES_OR_NO

@@ -3,17 +3,14 @@
 A formula gives a value for any data. Whatever must be refused is asked about before it is used.
 """
 
-import operator
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sims.dice.arithmetic import FUNCTIONS, LOGIC, Operator
 from sims.engine.state import State
-from sims.language.tree import Operator
 
 # A test gives booleans, which become 0 and 1 only where they are counted with.
 Values = NDArray[np.int64] | NDArray[np.bool_] | np.int64 | np.bool_
@@ -51,7 +48,9 @@ class Applied:
 
     def of(self, state: State, roll: State) -> Values:
         convert = truth if self.operator in LOGIC else _whole
-        return _FUNCTIONS[self.operator](*[convert(x.of(state, roll)) for x in self.operands])
+        operands = [convert(operand.of(state, roll)) for operand in self.operands]
+        result: Values = FUNCTIONS[self.operator](*operands)
+        return result
 
 
 @dataclass(frozen=True)
@@ -93,35 +92,3 @@ def truth(values: Values) -> Any:
 
 def _whole(values: Values) -> Any:
     return values.astype(np.int64, copy=False)
-
-
-def _divide(how: np.ufunc, top: Any, bottom: Any) -> Any:
-    with np.errstate(divide="ignore", over="ignore"):
-        return how(top, bottom)
-
-
-def _is_among(value: Any, *options: Any) -> Any:
-    return reduce(operator.or_, (value == option for option in options))
-
-
-LOGIC = Operator.AND, Operator.OR, Operator.NOT
-_FUNCTIONS: dict[Operator, Callable[..., Values]] = {
-    Operator.ADD: operator.add,
-    Operator.SUBTRACT: operator.sub,
-    Operator.MULTIPLY: operator.mul,
-    Operator.DIVIDE: partial(_divide, np.floor_divide),
-    Operator.REMAINDER: partial(_divide, np.remainder),
-    Operator.MIN: lambda *values: reduce(np.minimum, values),
-    Operator.MAX: lambda *values: reduce(np.maximum, values),
-    Operator.ABS: operator.abs,
-    Operator.EQUAL: operator.eq,
-    Operator.UNEQUAL: operator.ne,
-    Operator.LESS: operator.lt,
-    Operator.AT_MOST: operator.le,
-    Operator.MORE: operator.gt,
-    Operator.AT_LEAST: operator.ge,
-    Operator.IN: _is_among,
-    Operator.AND: operator.and_,
-    Operator.OR: operator.or_,
-    Operator.NOT: operator.invert,
-}

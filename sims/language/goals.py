@@ -7,7 +7,7 @@ from typing import cast
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from sims.dice.notation import plain_signs
+from sims.dice.grammar import plain_signs
 from sims.values import MAX_VALUE, InputError, quoted
 
 Goal = tuple[tuple[str, float], ...]

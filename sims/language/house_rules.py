@@ -1,11 +1,13 @@
 """A sentence that a designer adds to one of a game's own mechanics."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 from numpy.typing import ArrayLike
 
+from sims.dice.doubt import Ambiguous
 from sims.engine.crowd import Crowd
 from sims.engine.state import State
 from sims.language.goals import parse_goal
@@ -54,7 +56,8 @@ class HouseRule:
             if self.goal is not None:
                 with about("goal"):
                     parse_goal(self.goal)
-        _program(self)
+        with suppress(Ambiguous):
+            _program(self)
 
     @property
     def place(self) -> str:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sims.dice.notation import plain_signs
+from sims.dice.grammar import plain_signs
+from sims.dice.labels import LABEL
 from sims.language.tree import Line
 from sims.values import InputError
 
@@ -15,7 +16,6 @@ MAX_LENGTH = 50_000
 
 # A label is passed over whole, since a # or a bracket within it is only text.
 _COMMENT = re.compile(r"(\[[^\[\]]*\])|#.*")
-_LABEL = re.compile(r"\[[^\[\]]*\]")
 
 
 @dataclass
@@ -76,8 +76,9 @@ def _lines(text: str) -> Iterator[tuple[str, Line]]:
             line = Line(number, words.strip())
         if len(line.text) > MAX_LINE_LENGTH:
             raise line.mistake(f"it is past the limit of {MAX_LINE_LENGTH:,} characters to a line.")
-        signs = _LABEL.sub("", plain_signs(line.text))
-        if signs.count("(") <= signs.count(")") or signs.endswith(":"):
+        signs = LABEL.sub("", plain_signs(line.text))
+        is_in_braces = signs.count("{") > signs.count("}") and signs.endswith(",")
+        if (signs.count("(") <= signs.count(")") and not is_in_braces) or signs.endswith(":"):
             yield indent, line
             line = None
     if line:

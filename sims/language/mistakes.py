@@ -2,12 +2,11 @@
 
 import re
 
-from sims.dice.grammar import dice_advice
+from sims.dice.advice import bracket_advice, dice_advice
 from sims.values import nearest
 
 _HEADINGS = "if", "elif", "else", "while", "repeat", "may"
 KEYWORDS = (*_HEADINGS, "stop", "and", "or", "not", "in", "true", "false")
-_OF_A_POOL = "The highest die of a pool is 3d6kh1, and the lowest 3d6kl1."
 _HEADING = rf"(?:{'|'.join(_HEADINGS)})\b"
 
 # The first pattern that is found in the line gives the advice. \1 is what its first group found.
@@ -41,13 +40,18 @@ _ADVICE = (
     (r"^(\w+)\s*([*/])=\s*(.+)", r"there is no \2=. Write `\1 = \1 \2 (\3)`."),
     (r"//", "a comment starts with #. To divide and round down, write a single /."),
     (r"\*\*|\^", "there are no powers. Multiply, as in `x * x`."),
-    (r"\bin\s*\d+\s*(\.\.|-|to)", "write a range as `3 <= x <= 5`."),
+    (r"(?:\bin|==)\s*\(?(\d+)\s*(?:\.\.\.?|-|to)\s*(\d+)", r"to test a range, write `in \1..\2`."),
+    (r"=\s*(\d+)\s*(?:\.\.|to)\s*(\d+)", r"to roll any of those numbers, write `d{\1..\2}`."),
     (r"\d\.\d|(?<![\w)])\.\d", "values are whole numbers. For half of x, write `x / 2`. For a "
      "chance of 0.3, write `1d100 <= 30`."),
     (r"(?<![\w%])(\d+)\s*%(?!\s*[\d(])", r"for a chance of \1%, write `1d100 <= \1`."),
-    (r"\bin\b(?!\s*\()", "`in` takes a list in round brackets, as in `x in (7, 11)`."),
+    (r"(\w+)\s+in\s+(\d+d\d+)", r"write `\2cs=\1 >= 1` for any die, or `\2 == \1` for the total."),
+    (r"\bin\b(?!\s*\(|.*\.\.)", "`in` takes a list in round brackets, as in `x in (7, 11)`, or a "
+     "range, as in `x in 7..9`."),
     (r"[^\W\d]\[|=\s*\[", "there are no lists or tables. Write `if` and `elif` lines instead."),
-    (r"[{}]", "a block needs no braces. End its heading with a colon, and indent its lines."),
+    (r"\{$|^\}|\{[^{}]*[^<>=!]=[^=]", "a block needs no braces. End its heading with a colon, "
+     "and indent its lines."),
+    (r"\{[^}]*$", "a { is never closed."),
     (r";", "there are no semicolons. Put each statement on a line of its own."),
     (r"(?<![\w)])([^\W\d]\w*)\s+(d\d+)", r"a number of dice goes in brackets: `(\1)\2`."),
     (r"\b(\d+d)\s*(?![fF]\b)([^\W\d]\w*)", r"a die's size goes in brackets: `\1(\2)`."),
@@ -65,10 +69,6 @@ _ADVICE = (
 # These parse, but to something that nobody who typed them meant.
 _TRAPS = (
     (r"(\w+)\s*=([-+])\s", r"to change \1, write `\2=`. For a sign, leave a space after the =."),
-    (r"(\w+)\s*==\s*(\d+)\s+or\s+(\d+)\s*(?::|$|or\b)", r"`or \3` does not compare \1 with \3. "
-     r"Write `\1 in (\2, \3)`."),
-    (r"\bin\s*\((?:[\d\s]+,)*\s*(\d+)-(\d+)\s*[,)]", r"\1-\2 would be a subtraction. List each "
-     r"value, or write a range as `\1 <= x <= \2`."),
 )  # fmt: skip
 
 
@@ -85,7 +85,7 @@ def syntax_advice(text: str, at: int) -> str:
     is_heading, rest = re.match(_HEADING, text, re.IGNORECASE), text[at:].strip()
     if is_heading and re.match(r"\w+\s*[-+]?=", text):
         return f"'{is_heading[0]}' is a word of the rule language, so it cannot be a name."
-    if advice := dice_advice(code):
+    if advice := dice_advice(code) or bracket_advice(text):
         return advice
     for pattern, advice in _ADVICE:
         found = re.search(pattern, code, re.IGNORECASE)
@@ -132,13 +132,3 @@ def _where(before: str, rest: str) -> str:
         f"`{shown}` cannot come after `{before[-30:]}`. A line looks like `total = 1d20 + 5` or "
         "`if total >= 10:`."
     )
-
-
-def call_advice(function: str) -> str:
-    if function in ("min", "max"):
-        return f"{function} needs two values or more, as in `{function}(a, b)`. {_OF_A_POOL}"
-    if function == "abs":
-        return "abs takes one value."
-    if function in ("floor", "ceil", "round", "int"):
-        return f"there is no {function}(). Division rounds down; `(x + 1) / 2` rounds a half up."
-    return f"there is no {function}(). There are min, max and abs, and dice are written as in 2d6."

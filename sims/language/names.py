@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from sims.dice.notation import read_dice
+from sims.dice.advice import dice_advice
+from sims.dice.die import pools_in
+from sims.dice.expression import Name
 from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
-from sims.dice.pool import Pool
+from sims.dice.reading import is_ambiguous, read_dice
 from sims.language.grammar import parse_expression
-from sims.language.tree import Block, Line, Name
+from sims.language.tree import Block, Line
 from sims.language.usage import Usage, usage_in, uses_beyond_adding
 from sims.values import InputError, nearest, quoted
 
@@ -65,9 +67,10 @@ def check_names(
 ) -> None:
     """Refuse a name that is out of place, or that is only set or only read: a likely slip."""
     usage = usage_in(block)
-    _check_dice_stay(usage.changed, given, metrics)
-    terms = (term for v in given.values() if isinstance(v, str) for _, term in read_dice(v))
-    if sum(map(work_of, {term for term in terms if isinstance(term, Pool)})) > MAX_WORK:
+    dice = {name: v for name, v in given.items() if isinstance(v, str) and not is_ambiguous(v)}
+    _check_dice_stay(usage.changed, dice, metrics)
+    pools = {pool for text in dice.values() for pool in pools_in(read_dice(text))}
+    if sum(map(work_of, pools)) > MAX_WORK:
         raise InputError(f"its inputs and numbers go past the limit on dice: {TOO_MUCH}.")
     _check_offered(block, usage, offered)
     known = [*given, *usage.changed, *offered.names]
@@ -78,8 +81,10 @@ def check_names(
                 f" Set it on a line, or give it a value {ways}."
                 + _listed(offered, "read", (*offered.reads, *offered.changes))
             )
-            if (dice := re.fullmatch(r"(.+)(d\d+)", name)) and dice[1] in known:
-                advice = f" A number of dice goes in brackets: `({dice[1]}){dice[2]}`."
+            if (pool := re.fullmatch(r"(.+)(d\d+)", name)) and pool[1] in known:
+                advice = f" A number of dice goes in brackets: `({pool[1]}){pool[2]}`."
+            if advice_on_dice := dice_advice(name):
+                advice = f" If it is dice: {advice_on_dice}"
             raise line.mistake(f"'{name}' is read but never set.{advice}")
     used = [*usage.read, *metrics, *offered.names]
     for name, line in usage.changed.items():
@@ -102,10 +107,10 @@ def check_names(
 
 
 def _check_dice_stay(
-    changed: Mapping[str, Line], given: Mapping[str, int | str], metrics: list[str]
+    changed: Mapping[str, Line], dice: Mapping[str, str], metrics: list[str]
 ) -> None:
-    for name, value in given.items():
-        if isinstance(value, str) and (name in changed or name in metrics):
+    for name, value in dice.items():
+        if name in changed or name in metrics:
             cause = (
                 f"'{name}' is dice ({value}), which are rolled each time they are read, so it "
                 f"cannot be set or reported. Roll it once into another name: `rolled = {name}`."

@@ -9,6 +9,7 @@ from sims.arrays import Ints
 from sims.dice.die import Die
 from sims.engine.crowd import Crowd
 from sims.engine.state import State
+from sims.language.ambiguity import refuse_ambiguous
 from sims.language.bounds import Bounds, variable_bounds
 from sims.language.expressions import (
     OVERFLOW,
@@ -25,7 +26,7 @@ from sims.language.steps import (
     run_all,
 )
 from sims.language.usage import usage_in
-from sims.values import MAX_VALUE, InputError
+from sims.values import MAX_VALUE, InputError, about
 
 # A moment's dice, bonuses and DCs are far smaller than this.
 _A_MOMENTS_VALUE = Bounds(-1_000_000, 1_000_000)
@@ -56,6 +57,8 @@ class Program:
 
 
 def compile_rule(source: Source) -> Program:
+    with about(source.place):
+        refuse_ambiguous(source)
     block, given = opened_by_adding(source), source.given
     changed = usage_in(block).changed
     reported = [metric.casefold() for metric in source.units]

@@ -3,15 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from sims.dice.expression import names_in
 from sims.language.names import CHANCE, Offered
-from sims.language.tree import (
-    Add,
-    Assign,
-    Block,
-    amount_added,
-    names_in,
-    statements_in,
-)
+from sims.language.tree import Add, Assign, Block, amount_added, statements_in
 from sims.language.usage import usage_in, uses_beyond_adding
 
 

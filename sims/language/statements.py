@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from sims.dice.arithmetic import Operator
+from sims.dice.expression import Name, Operation, operation
 from sims.language.bounds import Bounds
 from sims.language.changes import Outcome, told
 from sims.language.expressions import (
@@ -31,15 +33,11 @@ from sims.language.tree import (
     If,
     Line,
     May,
-    Name,
-    Operation,
-    Operator,
     Repeat,
     Statement,
     Stop,
     While,
     amount_added,
-    operation,
     statements_in,
 )
 from sims.values import MAX_VALUE, InputError

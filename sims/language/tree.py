@@ -1,64 +1,11 @@
-"""A rule as a tree of immutable nodes."""
+"""A rule as a tree of immutable statements. Their expressions are those of `sims.dice`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 
-from sims.dice.pool import Pool
+from sims.dice.arithmetic import Operator
+from sims.dice.expression import Expression, Name, Operation, negative, operation
 from sims.values import InputError
-
-
-class Operator(StrEnum):
-    ADD = "+"
-    SUBTRACT = "-"
-    MULTIPLY = "*"
-    DIVIDE = "/"
-    REMAINDER = "%"
-    MIN = "min"
-    MAX = "max"
-    ABS = "abs"
-    EQUAL = "=="
-    UNEQUAL = "!="
-    LESS = "<"
-    AT_MOST = "<="
-    MORE = ">"
-    AT_LEAST = ">="
-    IN = "in"
-    AND = "and"
-    OR = "or"
-    NOT = "not"
-
-
-@dataclass(frozen=True)
-class Number:
-    value: int
-
-
-@dataclass(frozen=True)
-class Name:
-    name: str
-
-
-@dataclass(frozen=True)
-class Dice:
-    pool: "Pool[Expression]"
-
-
-@dataclass(frozen=True)
-class Operation:
-    operator: Operator
-    operands: tuple["Expression", ...]
-
-
-@dataclass(frozen=True)
-class Chain:
-    """Comparisons in a row, as in `3 <= 1d6 <= 4`."""
-
-    operators: tuple[Operator, ...]
-    operands: tuple["Expression", ...]
-
-
-Expression = Number | Name | Dice | Operation | Chain
 
 
 @dataclass(frozen=True)
@@ -73,7 +20,8 @@ class Line:
         return f"line {self.number}, `{text}`"
 
     def mistake(self, cause: object) -> InputError:
-        return InputError(f"{self}: {cause}")
+        kind = type(cause) if isinstance(cause, InputError) else InputError
+        return kind(f"{self}: {cause}")
 
 
 @dataclass(frozen=True)
@@ -130,32 +78,6 @@ class May:
 
 Statement = Assign | Add | Stop | If | While | Repeat | May
 Block = tuple[Statement, ...]
-
-
-def operation(operator: Operator, *operands: Expression) -> Operation:
-    return Operation(operator, operands)
-
-
-def negative(value: Expression) -> Expression:
-    return operation(Operator.SUBTRACT, Number(0), value)
-
-
-def operands_of(expression: Expression) -> tuple[Expression, ...]:
-    if isinstance(expression, Dice):
-        return tuple(expression.pool.amounts())
-    return expression.operands if isinstance(expression, Operation | Chain) else ()
-
-
-def parts_of(expression: Expression) -> Iterator[Expression]:
-    """The expression and all that is within it, from left to right."""
-    waiting = [expression]
-    while waiting:
-        yield (part := waiting.pop())
-        waiting.extend(reversed(operands_of(part)))
-
-
-def names_in(expression: Expression) -> list[str]:
-    return [part.name for part in parts_of(expression) if isinstance(part, Name)]
 
 
 def statements_in(block: Block) -> Iterator[Statement]:

@@ -2,21 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from sims.language.tree import (
-    Add,
-    Assign,
-    Block,
-    Line,
-    May,
-    Name,
-    Operation,
-    Operator,
-    Stop,
-    amount_added,
-    names_in,
-    parts_of,
-    statements_in,
-)
+from sims.dice.arithmetic import Operator
+from sims.dice.expression import Name, Operation, names_in, parts_of
+from sims.language.tree import Add, Assign, Block, Line, May, Stop, amount_added, statements_in
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,6 @@
 
 import pickle
 import random
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -31,9 +29,15 @@ from sims.dice.notation import tidy
         ("4dFro=-1", "4dFro-1"),
         ("1d6!!", "1d6!"),
         ("4d6!!kh3", "4d6!!kh3"),
-        ("6d10cs ≥ 8 kh3 ro1", "6d10ro1kh3cs>=8"),
+        ("6d10 ro1 cs ≥ 8 kh3", "6d10ro1kh3cs>=8"),
         ("2d6[fire] + 3 [rage]", "2d6+3"),
         ("1d20\u00a0+\u00a05", "1d20+5"),
+        ("2d6 × 10", "2d6*10"),
+        ("1d20 + -5", "1d20-5"),
+        ("MAX(1,d4 - 1)", "max(1, 1d4-1)"),
+        ("d{4, 2, 1, 3, 9}", "1d{1..4,9}"),
+        ("{d6,d8}KH", "{1d6, 1d8}kh1"),
+        ("(d6! >= 5)", "(1d6! >= 5)"),
         ("2001", "2001"),
         ("-3", "-3"),
     ],
@@ -67,13 +71,11 @@ def test_spellings(typed, spelled):
         ("2d0", ["at least 1 side"]),
         ("1 0d6", ["must be dice"]),
         ("1d2 0", ["must be dice"]),
-        ("(2)d6", ["must be dice"]),
         ("6d10>=8", ["must be dice"]),
-        ("2d6×10", ["Only a rule can multiply"]),
         ("0d6", ["limit"]),
         ("60d2+60d2", ["limit"]),
         ("1d2000+1d2", ["limit"]),
-        ("1d20+2001", ["limit"]),
+        ("1d20+1000000", ["limit"]),
         ("1d6min999999999", ["limit"]),
         ("2d1000!!kh1", ["limit"]),
         ("100d20!!kh90", ["limit"]),
@@ -96,10 +98,12 @@ def test_refusals_say_what_to_write(typed, said):
         ("50d2+{}d2".format, 50),
         ("1d{}".format, 2_000),
         ("1d1000+1d{}".format, 1_000),
-        ("1d6+{}".format, 2_000),
+        ("1d6+{}".format, 999_994),
+        ("d{{1..{}}}".format, 2_000),
+        ("2d{{0,{}}}".format, 100_000),
         ("1d6min{}".format, 2_000),
-        (lambda n: "1d6" + "ro1" * n, 10),
-        (lambda n: "1d6cs" + "1" * n, 18),
+        (lambda n: "1d6" + "min1" * n, 10),
+        (lambda n: "2d6cs" + "1" * n, 9),
         ("1d6".ljust, 1_000),
     ],
 )
@@ -118,13 +122,18 @@ def test_a_die_is_a_value():
         same[0].faces[0] = 0
 
 
-def test_plain_dice_do_not_load_the_parser():
-    code = "import sys, sims; sims.Die.parse('2d10+1'); sys.exit('lark' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
 def test_any_text_is_answered_or_refused():
-    pieces = [*"dddd0112346!!+-%F <>=[]()r²٣", "kh", "dl", "ro", "rr", "cs", "min", "max", "2d6"]
+    pieces = [
+        *"dddd0112346!!+-%F <>=[](){},*/r²٣",
+        "kh",
+        "dl",
+        "ro",
+        "rr",
+        "cs",
+        "min",
+        "max",
+        "2d6",
+    ]
     rng, answered = random.Random(1), 0
     for _ in range(4_000):
         text = rng.choice(["", "3d6"]) + "".join(rng.choices(pieces, k=rng.randint(0, 5)))
@@ -136,4 +145,4 @@ def test_any_text_is_answered_or_refused():
         assert die.chances.sum() == approx(1), text
         assert (np.diff(die.faces) > 0).all(), text
         assert Die.parse(tidy(text)) == die, text
-    assert answered > 300
+    assert answered > 200

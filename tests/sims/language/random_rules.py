@@ -1,8 +1,13 @@
 """Small random rules that always end, over the variables a, b and c."""
 
 import random
+from contextlib import suppress
 
+from sims.dice.doubt import Ambiguous
+from sims.language.ambiguity import refuse_ambiguous
 from sims.language.mechanics import WrittenMechanic
+from sims.language.parsing import parse_rule
+from sims.language.source import Source
 
 GIVEN = {"n": 2, "c": 1, "luck": "1d2+1"}
 METRICS = (("a", "points"), ("b", "points"), ("gold", "gold"), ("won", "chance"))
@@ -91,9 +96,14 @@ class _Author:
 
 
 def random_rule(seed, choices=False):
+    """A rule that has a spelling with two meanings is drawn again."""
     author = _Author(seed, choices)
-    lines = [author.pick("gold = n", "gold += n"), "b = luck - c", *author.block(2)]
-    return "\n".join([*lines, *author.block(1), "won = a > b", "a += 0"])
+    while True:
+        lines = [author.pick("gold = n", "gold += n"), "b = luck - c", *author.block(2)]
+        text = "\n".join([*lines, *author.block(1), "won = a > b", "a += 0"])
+        with suppress(Ambiguous):
+            refuse_ambiguous(Source("random", parse_rule(text), GIVEN, dict(METRICS)))
+            return text
 
 
 def mechanic_of(text, goal=None):

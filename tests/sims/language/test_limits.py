@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sims import InputError
+from sims.dice.arithmetic import Operator
 from sims.dice.pool import Pool
 from sims.engine.model import Model
 from sims.engine.play import play
@@ -16,7 +17,6 @@ from sims.language.conditions import Condition
 from sims.language.formulas import Column, Constant, applied
 from sims.language.goals import parse_goal
 from sims.language.parsing import parse_rule
-from sims.language.tree import Operator
 from tests.sims.language.written import written
 
 BILLION = 10**9
