@@ -44,7 +44,7 @@ def test_set_applies_on_top_of_a_variant(write):
     assert rules.label == "kind; chase.open_margin=3; lock.dc=12"
 
 
-@pytest.mark.parametrize("typed", ["2D10", "2d10 [fire]", "2d10 [fire]", "2d10 [a] [b]", "'2d10'"])
+@pytest.mark.parametrize("typed", ["2D10", "2d10 [fire]", "2d10 [a] [b]", "'2d10'"])
 def test_dice_are_set_in_any_spelling(typed):
     assert load_rules(set={"lock.dice": typed}).lock.dice == "2d10"
 

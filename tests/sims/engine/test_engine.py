@@ -66,7 +66,7 @@ def test_dice_notation(text, low, high, mean):
     assert (die.faces[0], die.faces[-1], die.faces @ die.chances) == approx((low, high, mean))
 
 
-@pytest.mark.parametrize("text", ["", "d", "0d6", "2d0", "9999d9999", "101d2", "d20+", "2d6*2"])
+@pytest.mark.parametrize("text", ["", "d", "0d6", "2d0", "9999d9999", "101d2", "d20+", "2d6**2"])
 def test_bad_dice_are_refused(text):
     with pytest.raises(InputError):
         Die.parse(text)
