@@ -18,6 +18,14 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+SLOW_FIXTURES = {"page", "report", "variant_report"}
+
+
+def pytest_itemcollected(item):
+    """A test that needs a browser or a whole report is slow, however little it does itself."""
+    if SLOW_FIXTURES.intersection(item.fixturenames):
+        item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):

@@ -84,6 +84,7 @@ def run(*sources):
     return notebook
 
 
+@pytest.mark.slow
 @each_notebook
 def test_a_notebook_runs_and_its_stored_output_is_current(path):
     stored, notebook = read(path), read(path)
@@ -99,6 +100,7 @@ def test_a_notebook_runs_and_its_stored_output_is_current(path):
     ], "run tools/refresh_notebooks.py"
 
 
+@pytest.mark.slow
 @each_notebook
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_a_notebook_answers_for_a_team_whose_files_are_nothing_like_ours(
@@ -142,6 +144,7 @@ def test_a_notebook_holds_no_logic_and_no_title_of_its_own(path):
             assert not re.search(r"(?m)\b(def|for|if|while|lambda) |title=", cell.source)
 
 
+@pytest.mark.slow
 def test_an_error_in_a_callback_is_noticed():
     broken = "import analysis.team.explorer\nanalysis.team.explorer.pictured = None"
     notebook = run("import analysis\nanalysis.explore('lock', 'bonus')", broken, MOVE_EVERY_CONTROL)
@@ -149,6 +152,7 @@ def test_an_error_in_a_callback_is_noticed():
     assert "15.00%" not in str(widget_states(notebook))
 
 
+@pytest.mark.slow
 def test_a_wrong_ship_gets_one_line():
     (output,) = run("import analysis\nanalysis.chase(runner='galleon')").cells[0].outputs
     (line,) = output.traceback

@@ -6,6 +6,7 @@ from sims.engine.model import Model
 from tests.support import EXAMPLES, SIGMAS, process, standard_error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["honest-hauler", "smugglers-run", "dark-rim-expedition", "long-dark"]
 )

@@ -1,5 +1,6 @@
 """What must hold under any valid rules and inputs."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
@@ -102,6 +103,7 @@ def test_outcomes_sum_to_one(question, changes):
         assert sum(solution.means[name] for name in ENDINGS[study]) == approx(1, abs=1e-12)
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(questions(BETTER), RULES)
 def test_a_better_bonus_never_hurts(question, changes):

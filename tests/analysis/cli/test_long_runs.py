@@ -67,6 +67,7 @@ def test_the_clock_runs_through_a_step_that_reports_nothing():
     assert len(set(re.findall(r"0:\d\d:\d\d", shown))) > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seconds_of_work", [0, 1])
 def test_ctrl_c_stops_it_with_one_line(write, seconds_of_work):
     earlier = write("out.csv", "earlier")
@@ -78,6 +79,7 @@ def test_ctrl_c_stops_it_with_one_line(write, seconds_of_work):
     assert earlier.read_text() == "earlier"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "status"), [("SIGTERM", 143), ("SIGKILL", -9)])
 def test_the_workers_die_with_the_command(name, status):
     with started(LONG) as running:
@@ -87,6 +89,7 @@ def test_the_workers_die_with_the_command(name, status):
     assert running.returncode == status
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_is_not_taken_for_a_missed_target():
     with started(LONG) as running:
         workers_of(running, 1)[0].kill()

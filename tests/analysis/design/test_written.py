@@ -94,6 +94,7 @@ def test_a_play_goes_only_to_the_targets_that_have_a_choice(write):
     assert "has no effect" in analysis.check("t.toml", play="random").attrs["notes"][0]
 
 
+@pytest.mark.slow
 def test_compare_plays_as_it_is_told(write):
     ours = write("ours.toml", LUCK)
     assert analysis.compare(ours, study="fatigue", metric="dead", play="never:spend_luck").empty
@@ -132,6 +133,7 @@ class Coin(Mechanic):
         return {"heads": end.heads}
 
 
+@pytest.mark.slow
 def test_a_study_made_in_python_is_in_the_loop(write, monkeypatch):
     monkeypatch.setattr(register, "_ADDED", {})
     inputs, metrics = [analysis.Input("edge", "Edge.")], [analysis.Metric("heads", "Heads")]

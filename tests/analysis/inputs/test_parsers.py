@@ -2,6 +2,7 @@
 
 import warnings
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
@@ -41,6 +42,7 @@ def attempt(parse, *arguments):
     return None
 
 
+@pytest.mark.slow
 @many
 @given(TYPED)
 def test_dice(text):
@@ -61,6 +63,7 @@ def test_a_range_includes_both_ends(start, length, step):
     assert list(map(int, values)) == list(range(start, start + length + 1, step))
 
 
+@pytest.mark.slow
 @many
 @given(KEY | TYPED, TYPED)
 def test_set(key, value):
@@ -83,6 +86,7 @@ SHEET = st.builds(
 )
 
 
+@pytest.mark.slow
 @many
 @given(SHEET | st.binary(max_size=30))
 def test_sheets(write, data):

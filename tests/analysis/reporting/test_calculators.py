@@ -12,6 +12,7 @@ from sims import load_rules
 SHOWING_OFF = {"on": "chase", "rule": "if runner_total >= 17:\n    runner_total += 3"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "edits"),
     [

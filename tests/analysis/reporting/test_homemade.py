@@ -66,6 +66,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_mechanic_is_answered_and_its_text_stays_text(folder):
     lives = pd.read_csv(folder / "mechanic_last_chance.csv").set_index("metric")["exact"]["lives"]
     assert lives == approx(1 - (2 / 6) ** 2)
@@ -75,16 +76,19 @@ def test_a_mechanic_is_answered_and_its_text_stays_text(folder):
         assert "<b id=marked>" not in page
 
 
+@pytest.mark.slow
 def test_it_says_which_choices_are_real(folder):
     assert "“Reroll” is a real choice (Last chance)" in (folder / "README.md").read_text("utf-8")
     assert (folder / "figures/choices-2.svg").is_file()
 
 
+@pytest.mark.slow
 def test_a_house_rule_that_is_off_is_priced_too(folder):
     row = pd.read_csv(folder / "house_rule_all_hands.csv").query("metric == 'speed_gain'").iloc[0]
     assert row["after"] - row["before"] == approx(1)
 
 
+@pytest.mark.slow
 def test_the_teams_voyage_is_sailed_without_each_house_rule_and_with_it(folder):
     table = pd.read_csv(folder / "voyages_house_rule_hard_hull.csv")
     *_, without, with_it = table.query("metric == 'hull_damage'")["exact"]
@@ -95,12 +99,14 @@ def test_the_teams_voyage_is_sailed_without_each_house_rule_and_with_it(folder):
     assert not (folder / "voyages_house_rule_all_hands.csv").exists()  # Nobody pushes on it.
 
 
+@pytest.mark.slow
 def test_voyages_of_one_name_are_told_apart(folder):
     text = (folder / "README.md").read_text("utf-8")
     assert "| Measure | Trip 1 (copy.toml) | Trip 2 (trip.toml) |" in text
     assert "| 10 days | 20 days |" in text
 
 
+@pytest.mark.slow
 def test_a_mend_to_a_voyage_says_where_it_goes(folder):
     text = (folder / "README.md").read_text("utf-8")
     assert "`ship.hull 30 -> 300`. It goes in the voyage" in text
@@ -117,6 +123,7 @@ def test_a_choice_is_judged_on_the_headline_where_it_matters_most():
     assert list(told.rows["days"]) == [12]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error:Not checked")
 def test_a_choice_with_no_goal_is_skipped_and_says_so(write):
     aimless = write(

@@ -77,6 +77,7 @@ def verify_by_its_queries(sentence, answers):
         assert any(says(text, value) for text in told for value in found)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_every_sentence_is_true_under_a_random_variant(seed, write, helmsim, monkeypatch):
     monkeypatch.setattr("analysis.reporting.figures._draw", lambda job: None)

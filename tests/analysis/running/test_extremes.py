@@ -55,6 +55,7 @@ def test_rolling_twice_on_half_the_table_is_refused(refusal):
     assert "infinite" in refusal(f"challenge {table}")
 
 
+@pytest.mark.slow
 def test_where_the_chain_is_too_large_sampling_goes_on():
     lasting = {"exhaustion": {"healed_by_rest": 0, "penalty": 0, "death_level": 50}}
     row = rows(analysis.fatigue(days=300, mages=8, rest_every=7, set=lasting, trials=500))[

@@ -81,6 +81,7 @@ def jobs_done(client):
     return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_the_same_bytes_on_any_workers_or_executor(name, dask, monkeypatch):
     for eager in "_SECONDS_WORTH_A_SEND", "_SECONDS_WORTH_A_START":
@@ -123,6 +124,7 @@ def test_so_does_a_warning():
         list(Workers(2).map(process_id, [*range(30), "odd"]))
 
 
+@pytest.mark.slow
 def test_after_a_worker_dies_the_next_run_gets_new_ones():
     with pytest.raises(BrokenExecutor, match="a worker process died"):
         list(Workers(2).map(process_id, [*range(30), "fatal"]))

@@ -68,6 +68,7 @@ def job(write):
     return run
 
 
+@pytest.mark.slow
 def test_a_push_is_compared_with_what_was_there_before_all_its_commits(job):
     start = commit("chase.open_margin = 3")
     commit("chase.open_margin = 2")
@@ -77,6 +78,7 @@ def test_a_push_is_compared_with_what_was_there_before_all_its_commits(job):
     assert "50.0% of the time, up from 39.3%" in ran.summary
 
 
+@pytest.mark.slow
 def test_a_pull_request_is_compared_with_the_base_branch_as_it_is_now(job):
     commit("")
     git("checkout", "-b", "proposal")
@@ -90,12 +92,14 @@ def test_a_pull_request_is_compared_with_the_base_branch_as_it_is_now(job):
     assert "compared with the books" not in ran.summary
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("event", "pushed_from"), [("workflow_dispatch", ""), ("push", "0" * 40)])
 def test_by_hand_or_on_a_first_push_it_is_compared_with_the_books(job, event, pushed_from):
     commit("chase.open_margin = 3")
     assert "39.3% of the time, up from 28.5%" in job(event, pushed_from).summary
 
 
+@pytest.mark.slow
 def test_a_commit_that_repairs_the_variant_passes(job):
     broken = commit("chase.open_margin = three")
     commit("chase.open_margin = 3")
@@ -105,6 +109,7 @@ def test_a_commit_that_repairs_the_variant_passes(job):
     assert "up from 28.5%" in ran.summary
 
 
+@pytest.mark.slow
 def test_a_commit_that_breaks_the_variant_fails_and_says_why(job):
     sound = commit("")
     commit("chase.open_margin = three")
@@ -113,6 +118,7 @@ def test_a_commit_that_breaks_the_variant_fails_and_says_why(job):
     assert "    Error: variant.toml: is not valid TOML" in ran.summary
 
 
+@pytest.mark.slow
 def test_a_missed_target_fails_the_job_and_heads_the_findings(job):
     commit("lock.dc = 15")
     ran = job("workflow_dispatch", shortcut="")

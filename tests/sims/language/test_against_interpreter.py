@@ -42,7 +42,9 @@ def answer(process):
     return Model(process).solve(), play(process, 1, range(20_000))
 
 
-@pytest.mark.parametrize("batch", range(6))
+@pytest.mark.parametrize(
+    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 6))]
+)
 def test_random_rules(batch):
     answered = []
     for seed in range(30 * batch, 30 * batch + 30):
@@ -73,6 +75,7 @@ def best_of_all_policies(endings, fixed):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", range(4))
 def test_best_play_is_the_best_of_all_policies(batch):
     goal, matters = parse_goal("3 * won + gold / 2"), 0

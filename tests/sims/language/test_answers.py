@@ -39,6 +39,7 @@ def test_solved_sampled_and_played(name, asked, metric, answer):
         assert drawn.mean == approx(answer, abs=SIGMAS * standard_error(drawn))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "asked", "metric", "answer"),
     [
