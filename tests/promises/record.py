@@ -1,68 +1,59 @@
 """Record what a release promises, for the tests beside this file.
 
-Run it with the Python of an environment that has the release installed:
+Run it on a checkout of the release, whose code and manual it reads:
 
-    python tests/promises/record.py COMMIT
+    PYTHONPATH=CHECKOUT python tests/promises/record.py COMMIT
 
-COMMIT.json is its interface and its exact answers. COMMIT.tar.xz holds its examples, and a team's
-folder and report as it wrote them, less the notebooks' outputs. Never record a release twice.
+COMMIT.json holds the manual's examples, the options, settings and columns that the manual names,
+and exact answers. COMMIT.tar.xz holds examples/, and a team's folder and report as the release
+wrote them. Never record a release twice.
 """
 
 import csv
-import inspect
 import io
 import json
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import tarfile
 import tempfile
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 import analysis
-import sims
+from analysis.cli.main import run
 
 STUDIES = "chase fatigue navigation fuel route hazard lock patrol push race challenge void fold"
-VOYAGES = "honest-hauler smugglers-run dark-rim-expedition"
-OTHER_COMMANDS = "voyage replay rules compare rulings sensitivity check tune report init lab"
-# Each is run with `--csv -` in the folder that the archive unpacks to.
+OTHER_COMMANDS = "voyage roll ask rules compare rulings sensitivity choices check tune report init"
+VOYAGES = "honest-hauler smugglers-run dark-rim-expedition lone-crossing long-dark"
+WRITTEN = "chase hazard lock push", "repairs boarding salvage"
+# Each is asked in the folder that the archive unpacks to.
 QUESTIONS = [
     *(f"{study} --trials 100" for study in STUDIES.split()),
     *(f"voyage examples/{voyage}.toml --trials 100" for voyage in VOYAGES.split()),
+    *(f"{study} --rules examples/house-rules.toml --trials 100" for study in WRITTEN[0].split()),
+    *(f"ask {name} --rules examples/house-rules.toml --trials 100" for name in WRITTEN[1].split()),
     "voyage team/voyage.toml --rules team/variant.toml --trials 100",
+    "ask salvage --rules team/variant.toml --play best,random,always:go_deeper --trials 100",
+    "check team/targets.toml --rules team/variant.toml --trials 1000",
     "fatigue --scenarios examples/party.csv --vary fatigue.base_dc=9,10 --trials 100",
+    "fatigue --days 12 --con-save 2 --set fatigue.free_days=7 --trials 100",
     "fold --folds 2 --distribution days --trials 100",
     "rules",
-    "compare examples/fair-passage.toml --study chase --trials 100",
     "rulings --study fatigue --input days=9 --trials 100",
-    "sensitivity lock --trials 100",
-    "check team/targets.toml --rules team/variant.toml --trials 1000",
-    "tune examples/targets.toml --vary chase.open_margin=1,2 --trials 1000",
 ]
 REPORT = "report --out team/reports --rules team/variant.toml --targets team/targets.toml"
 REPORT += " --trials 2000 --workers 1"
 
 
-def parameters(function):
-    """Each public parameter's kind and default, in order."""
-    return {
-        name: [each.kind.name, None if each.default is each.empty else repr(each.default)]
-        for name, each in inspect.signature(function).parameters.items()
-        if not name.startswith("_")
-    }
-
-
-def members(kind):
-    """The public attributes that a class has from helmsim, not from a library."""
-    ours = [base for base in kind.__mro__ if base.__module__.startswith(("sims", "analysis"))]
-    names = {name for base in ours for name in [*vars(base), *inspect.get_annotations(base)]}
-    return sorted(name for name in names if not name.startswith(("_", "model_")))
-
-
 def flags(help_text):
     return sorted(set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", help_text, re.MULTILINE)))
+
+
+def with_table(line):
+    """The command line that prints the table, if the command has one."""
+    return line if line.startswith("replay") else f"{line} --csv -"
 
 
 def answers(text):
@@ -76,78 +67,93 @@ def answers(text):
     return {"columns": table.fieldnames, "exact": exact}
 
 
-def _python():
-    names, signatures = [], {}
-    for package in analysis, sims:
-        for name in package.__all__:
-            path, thing = f"{package.__name__}:{name}", getattr(package, name)
-            found = {path: thing}
-            if inspect.isclass(thing):
-                found |= {f"{path}.{each}": getattr(thing, each, None) for each in members(thing)}
-            names += found
-            signatures |= {
-                path: parameters(each)
-                for path, each in found.items()
-                if callable(each) and each not in (sims.InputError, sims.Rules)
-            }
-    abstract = sorted(sims.Mechanic.__abstractmethods__)
-    rules = sims.load_rules()
-    keys = dict.fromkeys(tuple(key.split(".")[:2]) for key in analysis.rules()["key"])
-    attributes = [".".join(key) for key in keys if hasattr(getattr(rules, key[0]), key[-1])]
-    return {"names": names, "signatures": signatures, "abstract": abstract, "rules": attributes}
+def _plain(name):
+    """One spelling for `--con-save`, `con-save` and `con_save`, which the manual treats as one."""
+    return name.lstrip("-").replace("-", "_")
+
+
+def _helmsim(line):
+    output = io.TextIOWrapper(io.BytesIO(), "utf-8")
+    with redirect_stdout(output):
+        status = run(shlex.split(line))
+    assert status < 2, line
+    output.seek(0)
+    return status, output.read()
+
+
+def _asked(line, shown):
+    status, text = _helmsim(with_table(line))
+    found = answers(text)
+    named = [name for name in found["columns"] if _plain(name) in shown]
+    return {"line": line, "status": status, "columns": named, "exact": found["exact"]}
+
+
+def _examples(page, shown):
+    """A page's files, programs and commands, in order: a later one may use an earlier one."""
+    for language, body in re.findall(r"(?ms)^```(\w+)\n(.*?)^```$", page):
+        if named := re.match(r"# ([\w-]+\.toml)\n", body):
+            Path(named[1]).write_text(body, "utf-8")
+            yield {"file": named[1], "text": body}
+        elif language == "python":
+            yield {"python": body}
+        elif language == "console":
+            yield from (_asked(line, shown) for line in re.findall(r"(?m)^\$ helmsim (.*)", body))
+
+
+def _write_team():
+    """A new team that has uncommented its two rules, and added a mechanic with a choice."""
+    _helmsim("init team --source https://example.com/helmsim.git")
+    variant = Path("team/variant.toml")
+    rules = r"(?m)^# \[.*\n(?:#.*\n)*"
+    text = re.sub(rules, lambda rule: re.sub("(?m)^# ", "", rule[0]), variant.read_text("utf-8"))
+    choice = Path("examples/house-rules.toml").read_text("utf-8").partition("[mechanics.salvage]")
+    variant.write_text(f"{text}\n{choice[1]}{choice[2]}", "utf-8")
+    _helmsim(REPORT)
 
 
 def _anonymous(entry):
     return entry.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
 
-def _record(commit, folder):
-    def helmsim(line):
-        command = [Path(sys.executable).with_name("helmsim"), *shlex.split(line)]
-        ended = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
-        assert ended.returncode < 2, ended.stderr
-        return ended.stdout
+def _record(stem):
+    release = Path(analysis.__file__).parent.parent
+    paths = [release / "README.md", *sorted(release.glob("docs/*.md"))]
+    pages = {path.name: path.read_text("utf-8") for path in paths}
+    code = re.findall(r"`([^`\n]+)`|^\$ (.*)", "\n".join(pages.values()), re.MULTILINE)
+    shown = set(map(_plain, re.findall(r"[\w.-]+", " ".join(map("".join, code)))))
 
-    shutil.copytree(analysis.example("targets").parent, folder / "examples")
-    helmsim("init team --source https://example.com/helmsim.git")
-    for path in folder.glob("team/notebooks/*.ipynb"):
-        notebook = json.loads(path.read_text("utf-8"))
-        for cell in notebook["cells"]:
-            cell.get("outputs", []).clear()
-        notebook["metadata"].pop("widgets", None)
-        path.write_text(json.dumps(notebook, indent=1), "utf-8")
-    findings = helmsim(f"{REPORT} --csv -")
-    with tarfile.open(Path(__file__).with_name(f"{commit}.tar.xz"), "w:xz") as archive:
+    shutil.copytree(release / "examples", "examples")
+    _write_team()
+    with tarfile.open(f"{stem}.tar.xz", "w:xz") as archive:
         for name in "examples", "team":
-            archive.add(folder / name, name, filter=_anonymous)
+            archive.add(name, filter=_anonymous)
 
-    replays = [f"replay {study}" for study in [*STUDIES.split(), "voyage"]]
-    commands = [*STUDIES.split(), *OTHER_COMMANDS.split(), *replays]
-    rules = csv.DictReader(io.StringIO(helmsim("rules --csv -")))
-    interface = _python() | {
-        "flags": {command: flags(helmsim(f"{command} --help")) for command in commands},
-        "settings": {row["key"]: row["value"] for row in rules},
-        "tables": {line: answers(helmsim(f"{line} --csv -")) for line in QUESTIONS},
-        "report": {
-            "command": REPORT,
-            "columns": answers(findings)["columns"],
-            "check_columns": answers(helmsim(f"{REPORT} --check --csv -"))["columns"],
+    commands = [*STUDIES.split(), *OTHER_COMMANDS.split(), "replay chase", "replay voyage"]
+    offered = {command: flags(_helmsim(f"{command} --help")[1]) for command in commands}
+    settings = csv.DictReader(io.StringIO(_helmsim("rules --csv -")[1]))
+    examples = {name: list(_examples(page, shown)) for name, page in pages.items()}
+    promised = {
+        "flags": {
+            command: [flag for flag in found if _plain(flag) in shown]
+            for command, found in offered.items()
         },
+        "settings": {row["key"]: row["value"] for row in settings},
+        "questions": {line: _asked(line, shown) for line in QUESTIONS},
+        "manual": {name: steps for name, steps in examples.items() if steps},
     }
-    Path(__file__).with_name(f"{commit}.json").write_text(_one_entry_a_line(interface), "utf-8")
+    Path(f"{stem}.json").write_text(_one_entry_a_line(promised), "utf-8")
 
 
-def _one_entry_a_line(interface):
+def _one_entry_a_line(promised):
     def section(entries):
-        if isinstance(entries, list):
-            return json.dumps(entries)
         lines = (f"  {json.dumps(name)}: {json.dumps(entry)}" for name, entry in entries.items())
         return "{\n" + ",\n".join(lines) + "\n }"
 
-    sections = (f" {json.dumps(name)}: {section(part)}" for name, part in interface.items())
+    sections = (f" {json.dumps(name)}: {section(part)}" for name, part in promised.items())
     return "{\n" + ",\n".join(sections) + "\n}\n"
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        _record(sys.argv[1], Path(scratch))
+    stem = Path(__file__).resolve().with_name(sys.argv[1])
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        _record(stem)
