@@ -165,7 +165,7 @@ def test_fuel_arithmetic_is_exact():
 
 def test_the_break_even_wage_pays_for_days_off_too():
     assert exact("fuel", lane_days=12)["break_even_wage"] == 60 / 15
-    assert exact("fuel", ship="skiff", lane_days=4)["break_even_wage"] == 6 / 3
+    assert exact("fuel", ship="skiff", lane_days=4)["break_even_wage"] == 10 / 5
     assert exact("fuel", lane_days=0)["break_even_wage"] == 0
     assert exact("fuel", {"fatigue.nightly_rest": "resets"})["break_even_wage"] == 5
     assert math.isnan(exact("fuel", {"fatigue.free_days": 0})["break_even_wage"])
