@@ -18,6 +18,7 @@ from analysis.running.estimates import Estimate, for_deciding, is_average
 from analysis.running.exact import exact_in, solved
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling, sample
+from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, solved_taking_ties
 from analysis.running.workers import Workers
 from sims import Rules, load_rules
 from sims.config.files import FilePath
@@ -75,7 +76,7 @@ class Judgement:
     def shown(self) -> str:
         found, unit = self.found, self.metric.unit
         if not found.trials or math.isnan(found.estimate):
-            return figure(found.estimate, unit)
+            return both_ways(found.estimate, found.exact_if_taken, unit)
         if math.isnan(half := (found.ci_high - found.ci_low) / 2):
             return f"about {figure(found.estimate, unit)} (too few trials)"
         low, value, high = (
@@ -187,7 +188,11 @@ def value_of(
 ) -> Estimate:
     """Exact if it can be. If not, it is sampled, and only until a `target` has its verdict."""
     if (exact := exact_in(solved(process), metric)) is not None:
-        return Estimate(metric.name, metric.unit, 0, exact, exact, exact, exact)
+        # If ties decide it, it passes or fails only if it does so both ways.
+        if_taken = exact_if_taken(solved_taking_ties(process), metric, exact)
+        ways = [exact] if math.isnan(if_taken) else [exact, if_taken]
+        figures = exact, min(ways), max(ways), exact, if_taken
+        return Estimate(metric.name, metric.unit, 0, *figures, note=BOTH_WAYS if ways[1:] else "")
 
     def is_clear(drawn: Sample) -> bool:
         found = for_deciding(process, metric, drawn, _CONFIDENCE)

@@ -16,12 +16,16 @@ from analysis.inputs.scenarios import UNRESOLVED, Scenario
 from analysis.running.estimates import is_average
 from analysis.running.exact import exact_in, solved
 from analysis.running.sampling import Sampling, sample
+from analysis.running.ties import exact_if_taken, solved_taking_ties
 from analysis.running.workers import Workers
 from sims import InputError, Rules
 from sims.engine.mechanic import Process
 from sims.engine.play import BLOCK
 from sims.engine.solve import Solution
 from sims.values import Unplayable
+
+# With tied choices declined, and taken if there are any.
+_Solutions = tuple[Solution, Solution | None]
 
 
 @dataclass
@@ -107,9 +111,9 @@ def notes_on(found: Iterable[Moves]) -> list[str]:
     return list(dict.fromkeys(remarks))
 
 
-def _solution(process: Process) -> Solution | InputError:
+def _solution(process: Process) -> _Solutions | InputError:
     try:
-        return solved(process)
+        return solved(process), solved_taking_ties(process)
     except InputError as refusal:
         return refusal
 
@@ -117,7 +121,7 @@ def _solution(process: Process) -> Solution | InputError:
 def _add(
     found: Moves,
     sides: _Sides,
-    answers: list[Solution | InputError | None],
+    answers: list[_Solutions | InputError | None],
     sampling: Sampling,
     workers: Workers,
 ) -> None:
@@ -130,20 +134,27 @@ def _add(
     unsolved = {}
     for question in sides.questions:
         metrics = [_metric(side, question.metric) for side in (sides.old, sides.new)]
-        was, now = (
-            exact_in(solution, metric) if solution and metric else math.nan
-            for solution, metric in zip(solutions, metrics, strict=True)
-        )
+        (was, was_if_taken), (now, now_if_taken) = map(_exact_both_ways, solutions, metrics)
         if not (metric := metrics[1] or metrics[0]):
             continue
         if was is not None and now is not None:
-            found.shifts.append(Shift(question, metric.unit, was, now))
+            shift = Shift(question, metric.unit, was, now)
+            found.shifts.append(shift.with_ties_taken(was_if_taken, now_if_taken))
         elif isinstance(metric, Percentile):
             found.skipped[question] = "a percentile is compared only where it is exact."
         else:
             unsolved[question] = metric
     if unsolved:
         _add_sampled(found, unsolved, sides, sampling, workers)
+
+
+def _exact_both_ways(
+    solutions: _Solutions | None, metric: Metric | None
+) -> tuple[float | None, float]:
+    if not (solutions and metric):
+        return math.nan, math.nan
+    exact = exact_in(solutions[0], metric)
+    return exact, math.nan if exact is None else exact_if_taken(solutions[1], metric, exact)
 
 
 def _metric(side: Scenario | None, name: str) -> Metric | None:

@@ -18,6 +18,7 @@ from analysis.design.questions import games_named, questions_about
 from analysis.design.shifts import COLUMNS, Shift
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
+from analysis.running.ties import both_ways
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
@@ -153,8 +154,13 @@ def sensitivity(
     table = frame(rows, ["key", "value", "step", *COLUMNS, "rules"])
     table.attrs["names"] = _names(base, reach)
     table.attrs["label"], table.attrs["rules"] = result.help, base.label
-    now = rows[0]["before"] if rows else value_of(scenario.process, result, *run).estimate
-    table.attrs["result"] = question.answer(figure(now, result.unit))
+    if rows and rows[0]["trials"]:
+        table.attrs["result"] = question.answer(figure(rows[0]["before"], result.unit))
+    else:
+        now = value_of(scenario.process, result, *run)
+        table.attrs["result"] = question.answer(
+            both_ways(now.estimate, now.exact_if_taken, now.unit)
+        )
     table.attrs["notes"] = notes_on(Moves(skipped=each.skipped) for each in found)
     return table
 
@@ -163,4 +169,4 @@ def _told(key: str, step: Any, label: str, shift: Shift) -> str:
     now, size = figure(shift.after, shift.unit), change(shift.difference, shift.unit)
     verb = "rises" if shift.difference > 0 else "falls"
     moves = f"{verb} {size}, to {now}" if math.isfinite(shift.difference) else f"becomes {now}"
-    return f"With {step:+g} to {key}, {mid_sentence(label)} {moves}."
+    return shift.qualified(f"With {step:+g} to {key}, {mid_sentence(label)} {moves}.")

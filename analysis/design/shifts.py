@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from analysis.catalogue.wording import give_or_take, listing, told_apart
+from analysis.catalogue.wording import figure, give_or_take, listing, told_apart
 from analysis.design.questions import Question
 from analysis.running.exact import rounded
 
@@ -27,7 +27,11 @@ COLUMNS = (
 
 @dataclass(frozen=True)
 class Shift:
-    """An answer that moved. It is exact if it took no trials."""
+    """An answer that moved. It is exact if it took no trials.
+
+    If it depends on choices that the goal cannot decide, it says whether it `takes_ties`, and has
+    the answers from playing them the `other_way`.
+    """
 
     question: Question
     unit: str
@@ -35,6 +39,19 @@ class Shift:
     after: float
     half_width: float = 0
     trials: int = 0
+    takes_ties: bool = False
+    other_way: tuple[float, float] | None = None
+
+    def with_ties_taken(self, before: float, after: float) -> "Shift":
+        """Given those answers, or NaN where they are the same. It leads with a way that moved."""
+        if math.isnan(before) and math.isnan(after):
+            return self
+        before = self.before if math.isnan(before) else before
+        after = self.after if math.isnan(after) else after
+        if self.is_a_change:
+            return replace(self, other_way=(before, after))
+        declined = self.before, self.after
+        return replace(self, before=before, after=after, takes_ties=True, other_way=declined)
 
     @property
     def difference(self) -> float:
@@ -52,6 +69,28 @@ class Shift:
 
     @property
     def sentence(self) -> str:
+        return self.qualified(self._movement)
+
+    def qualified(self, sentence: str) -> str:
+        """A sentence on this shift, followed by the other way if ties decide it."""
+        if self.other_way is None:
+            return sentence
+        this, that = ("taken", "declined") if self.takes_ties else ("declined", "taken")
+        before, after = self.other_way
+        now, was = told_apart(after, before, self.unit)
+        if math.isnan(before) or math.isnan(after):
+            other = was if math.isnan(after) else now
+        elif Shift(self.question, self.unit, before, after).is_a_change:
+            other = f"{now}, from {was}"
+        else:
+            other = f"{figure(after, self.unit)}, as before"
+        return (
+            f"{sentence.removesuffix('.')}, if tied choices are {this}. If they are {that}: "
+            f"{other}. The goal cannot tell the two apart."
+        )
+
+    @property
+    def _movement(self) -> str:
         now, was = told_apart(self.after, self.before, self.unit)
         if math.isnan(self.after):
             return f"No longer so: {self.question.answer(was)}."

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from analysis.catalogue.wording import amount, percent
 from analysis.display.style import BLUE, COLOURS, INK, MARKERS, wrapped
+from analysis.running.ties import IF_TAKEN
 from sims.arrays import Floats
 
 
@@ -26,6 +27,7 @@ def bars(
     for place, value, tip, unit in zip(places, values, tips, rows["unit"], strict=True):
         text = percent(value) if unit == "chance" and not math.isnan(value) else amount(value)
         axes.annotate(text, (tip, place), (5, 0), textcoords="offset points", va="center", size=9)
+    _rings(axes, _if_taken(rows), places, INK)
     axes.margins(x=0.2)
 
 
@@ -47,6 +49,7 @@ def curves(axes: Axes, lines: Mapping[int, pd.DataFrame], x: str) -> dict[int, L
 
 def curve(axes: Axes, rows: pd.DataFrame, places: ArrayLike, colour: str, marker: str) -> Line2D:
     axes.vlines(places, *_whiskers(rows), color=colour, alpha=0.4, linewidth=1.6)
+    _rings(axes, places, _if_taken(rows), colour)
     values, every = rows["estimate"].to_numpy(), 1 + len(rows) // 25
     return axes.plot(places, values, color=colour, marker=marker, ms=4, markevery=every)[0]
 
@@ -56,6 +59,7 @@ def points(axes: Axes, named: Mapping[str, pd.DataFrame], x: str) -> None:
     rows = pd.concat(group[:1].assign(label=name) for name, group in named.items())
     axes.vlines(rows[x], *_whiskers(rows), color=BLUE, alpha=0.4, linewidth=1.6)
     axes.plot(rows[x], rows["estimate"], "o", color=BLUE, ms=5)
+    _rings(axes, rows[x], _if_taken(rows), BLUE)
     # Points that nearly coincide share a label, or their names would overprint.
     level = (rows["estimate"] * 20 / (rows["estimate"].abs().max() or 1)).round()
     for _, near in rows.groupby([rows[x], level]):
@@ -76,7 +80,22 @@ def columns(axes: Axes, rows: pd.DataFrame) -> None:
     axes.add_collection(PathCollection([shape], color=BLUE, linewidth=0.8))
     ends = np.column_stack([*_whiskers(rows), np.full(len(rows), np.nan)])
     axes.plot(values.repeat(3), ends.ravel(), color=INK, linewidth=1, solid_capstyle="butt")
+    _rings(axes, values, _if_taken(rows), INK)
     axes.update_datalim([(values[0] - 1, 0), (values[-1] + 1, 0)] if len(rows) < 3 else [])
+
+
+def has_rings(rows: pd.DataFrame) -> bool:
+    return bool(np.isfinite(_if_taken(rows)).any())
+
+
+def _if_taken(rows: pd.DataFrame) -> Floats:
+    return rows[IF_TAKEN].to_numpy(float) if IF_TAKEN in rows else np.full(len(rows), np.nan)
+
+
+def _rings(axes: Axes, across: ArrayLike, up: ArrayLike, colour: str) -> None:
+    """Where the values would be if tied choices were taken."""
+    if np.isfinite(np.add(across, up)).any():
+        axes.plot(across, up, "o", ms=6, markerfacecolor="white", markeredgecolor=colour, zorder=3)
 
 
 def _whiskers(rows: pd.DataFrame) -> tuple[Floats, Floats]:

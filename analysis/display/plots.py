@@ -37,6 +37,7 @@ from analysis.display.style import (
 )
 from analysis.display.views import as_made, best, records
 from analysis.running.table import varying
+from analysis.running.ties import IF_TAKEN
 from sims import InputError
 from sims.values import about, choose, find
 
@@ -125,7 +126,8 @@ def plot_distribution(table: pd.DataFrame, *, title: str | None = None) -> Chart
     if len(drawn) > MAX_LINES:
         raise InputError(f"{len(drawn)} scenarios are too many for one plot. Sweep fewer.")
     label, unit = names.metric(rows["metric"].iloc[0]), names.unit(rows["metric"].iloc[0])
-    point = f"{label}: {_bulk(drawn[0][1], unit)}" + f" ({drawn[0][0]})" * (len(every) > 1)
+    tied = ", with tied choices declined" if marks.has_rings(drawn[0][1]) else ""
+    point = f"{label}{tied}: {_bulk(drawn[0][1], unit)}" + f" ({drawn[0][0]})" * (len(every) > 1)
     kept = {name: _without_tails(part) for name, part in drawn}
     remarks = [f"Up to {_TAIL:.1%} is left off each end."] * any(
         len(kept[name]) < len(part) for name, part in drawn
@@ -250,6 +252,8 @@ def _overlap(part: pd.DataFrame, names: Names, layout: Arrangement) -> bool:
 def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[str]) -> str:
     """One metric's lowest and highest, and where they are. With several lines, where they end."""
     label, unit = names.metric(rows["metric"].iloc[0]), rows["unit"].iloc[0]
+    if marks.has_rings(rows):
+        label += ", with tied choices declined"
     rows, others = rows.dropna(subset="estimate"), [*panels, *layout.series]
     if rows.empty:
         return f"{label}: no value here. See the notes in the table"
@@ -284,7 +288,8 @@ def _bulk(part: pd.DataFrame, unit: str) -> str:
 
 def _without_tails(part: pd.DataFrame) -> pd.DataFrame:
     total = part["estimate"].cumsum()
-    return part[(total > _TAIL) & (total - part["estimate"] < 1 - _TAIL)]
+    is_bulk = (total > _TAIL) & (total - part["estimate"] < 1 - _TAIL)
+    return part[is_bulk | (part.get(IF_TAKEN, 0) > _TAIL)]
 
 
 def _how_to_read(rows: pd.DataFrame, *remarks: str) -> str:
@@ -302,4 +307,9 @@ def _how_to_read(rows: pd.DataFrame, *remarks: str) -> str:
     if (rows["ci_low"] == rows["ci_high"]).all() and (rows["exact"] == rows["ci_low"]).all():
         reading = "The dice make no difference here."
     gaps = ["Where nothing is drawn, the table's note says why."] * (not is_drawn.all())
+    if marks.has_rings(rows):
+        reading += (
+            " The goal cannot tell taking some choices from declining them. They are declined, and "
+            "a ring marks the value if they are taken."
+        )
     return " ".join([reading, *remarks, *gaps, rules_of(rows, _MAX_CHANGES)])

@@ -9,6 +9,7 @@ from analysis.catalogue.wording import amount, cell_text, figure, in_words, perc
 from analysis.display.naming import Names, rules_of
 from analysis.display.views import View
 from analysis.running.table import Table, distinct, input_columns, texts, varying
+from analysis.running.ties import IF_TAKEN
 
 _RARE = 0.00005
 _MAX_FILES = 4
@@ -71,6 +72,7 @@ def _worth_showing(table: Table, names: Names) -> list[int]:
         place
         for place, (metric, exact, estimate) in enumerate(rows)
         if not (is_detail(metric) and (estimate if math.isnan(exact) else exact) < _RARE)
+        or (IF_TAKEN in table and table[IF_TAKEN][place] >= _RARE)
     ]
     return kept or list(range(len(table["metric"])))
 
@@ -113,12 +115,14 @@ def _figures(row: dict[str, Any]) -> dict[str, str]:
     if not math.isnan(row.get("value", math.nan)):
         name += f" = {amount(row['value'], 5)}"
     low, high = (supported(row[end], half, unit) for end in ("ci_low", "ci_high"))
-    exact = "" if math.isnan(row["exact"]) else amount(row["exact"], 5)
+    exacts = [
+        value for value in (row["exact"], row.get(IF_TAKEN, math.nan)) if not math.isnan(value)
+    ]
     return {
         "metric": name,
         "estimate": supported(row["estimate"], half, unit),
         "95% interval": f"{low} to {high}" if half > 0 else "",
-        "exact": percent(row["exact"], 2) if exact and unit == "chance" else exact,
+        "exact": " or ".join(percent(v, 2) if unit == "chance" else amount(v, 5) for v in exacts),
         "5% / 50% / 95%": " / ".join(
             amount(row[p], 4) for p in ("p05", "p50", "p95") if row["p05"] < row["p95"]
         ),

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from analysis.catalogue.declaration import Metric
 from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import figure
 from analysis.inputs.scenarios import combinations, scenarios_of
 from analysis.running.exact import exact_in, solved
+from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, solved_taking_ties
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
+from sims.engine.solve import Solution
 from sims.rules import as_text, key_of, settings_of, values_of
 
 # A value for each control, by name.
@@ -75,6 +77,13 @@ class Calculator:
     spared: Collection[str] = ()
 
 
+@dataclass(frozen=True)
+class _Answer:
+    value: float | None = None
+    text: str = "not solved"
+    is_tied: bool = False
+
+
 def worked_out(calculator: Calculator, rules: Rules, workers: Workers) -> dict[str, Any]:
     """What the page needs: the controls, the answers, and which answer each pick has."""
     controls, questions = _within_limits(calculator, rules)
@@ -103,8 +112,9 @@ def worked_out(calculator: Calculator, rules: Rules, workers: Workers) -> dict[s
             for each in controls
         ],
         "held": [a.label for a, b in zip(calculator.controls, controls, strict=True) if a != b],
+        "note": BOTH_WAYS if any(it.is_tied for row in answers.values() for it in row) else "",
         "places": [places[question] for question in questions],
-        "answers": [answers[question] for question in places],
+        "answers": [[[it.value, it.text] for it in answers[question]] for question in places],
     }
 
 
@@ -138,23 +148,25 @@ def _question(picked: Picks) -> _Question:
 
 def _answers(
     study: str, metrics: Sequence[str], rules: Rules, questions: list[_Question]
-) -> dict[_Question, list[tuple[float | None, str]]]:
-    """Each metric's value and its wording, for questions that set the same rules."""
+) -> dict[_Question, list[_Answer]]:
+    """Each metric's answer, for questions that set the same rules."""
     variant = load_rules(rules, dict(questions[0][0]))
     declared, answers = study_named(study, variant), {}
     for question in questions:
         try:
             (scenario,) = scenarios_of(declared, dict(question[1]), variant)
-            solution = solved(scenario.process)
+            solution, taking = solved(scenario.process), solved_taking_ties(scenario.process)
         except InputError:
-            answers[question] = [_worded(None, "")] * len(metrics)
+            answers[question] = [_Answer()] * len(metrics)
         else:
             measured = map(scenario.metric, metrics)
-            answers[question] = [_worded(exact_in(solution, m), m.unit) for m in measured]
+            answers[question] = [_answer(metric, solution, taking) for metric in measured]
     return answers
 
 
-def _worded(exact: float | None, unit: str) -> tuple[float | None, str]:
-    if exact is None:
-        return None, "not solved"
-    return float(f"{exact:.6g}") if math.isfinite(exact) else None, figure(exact, unit)
+def _answer(metric: Metric, solution: Solution, taking: Solution | None) -> _Answer:
+    if (exact := exact_in(solution, metric)) is None:
+        return _Answer()
+    value = float(f"{exact:.6g}") if math.isfinite(exact) else None
+    if_taken = exact_if_taken(taking, metric, exact)
+    return _Answer(value, both_ways(exact, if_taken, metric.unit), not math.isnan(if_taken))

@@ -16,6 +16,7 @@ from analysis.display.views import View, records
 from analysis.reporting.facts import Answer, Claim, answers_in
 from analysis.reporting.queries import Query
 from analysis.running.table import varying
+from analysis.running.ties import BOTH_WAYS, IF_TAKEN
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,8 @@ class Source:
         refused = (f"Not answered under these rules: {why}" for why in self.refusals)
         own = self.rows["note"].dropna() if "note" in self.rows else ()
         remarks = [*self.rows.attrs.get("notes", ()), *own] if self.shows_remarks else []
+        if not remarks and IF_TAKEN in self.rows and self.rows[IF_TAKEN].notna().any():
+            remarks = [BOTH_WAYS]
         return list(dict.fromkeys(filter(None, [*refused, *remarks])))
 
     def unremarked(self) -> "Source":

@@ -12,12 +12,12 @@ from typing import Any
 import pandas as pd
 
 from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import figure
 from analysis.display.views import records
 from analysis.inputs.scenarios import scenarios_of
 from analysis.reporting.queries import Query, ask
 from analysis.running.exact import exact_in, solved
 from analysis.running.sampling import Sampling
+from analysis.running.ties import BOTH_WAYS, IF_TAKEN, both_ways, exact_if_taken, solved_taking_ties
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 
@@ -39,24 +39,32 @@ class Answer:
     unit: str
     is_exact: bool
     cells: Mapping[str, Any]
+    if_taken: float = math.nan
 
     @staticmethod
     def of(row: Mapping[str, Any]) -> "Answer":
         is_exact = not math.isnan(row["exact"])
-        return Answer(row["exact" if is_exact else "estimate"], row["unit"], is_exact, row)
+        value = row["exact" if is_exact else "estimate"]
+        return Answer(value, row["unit"], is_exact, row, row.get(IF_TAKEN, math.nan))
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether it depends on how choices are played that the goal cannot decide."""
+        return not math.isnan(self.if_taken)
 
     def is_exactly(self, value: float) -> bool:
-        return self.is_exact and math.isclose(self.value, value, rel_tol=1e-10)
+        return self.is_exact and not self.is_tied and math.isclose(self.value, value, rel_tol=1e-10)
 
     def __str__(self) -> str:
         is_rough = not self.is_exact and math.isfinite(self.value)
-        return f"{'about ' * is_rough}{figure(self.value, self.unit)}"
+        return f"{'about ' * is_rough}{both_ways(self.value, self.if_taken, self.unit)}"
 
 
 class Facts:
     def __init__(self, rules: Rules, sampling: Sampling, workers: Workers) -> None:
         self._rules, self._sampling, self._workers = rules, sampling, workers
         self.queries: list[Query] = []
+        self.met_ties = False
 
     @property
     def rules(self) -> Rules:
@@ -77,10 +85,12 @@ class Facts:
             if (exact := exact_in(solved(scenario.process), measured)) is None:
                 found = answers_in(query.run(self._rules, self._sampling, self._workers))
                 break
-            found.append(Answer(exact, measured.unit, True, scenario.cells))
+            if_taken = exact_if_taken(solved_taking_ties(scenario.process), measured, exact)
+            found.append(Answer(exact, measured.unit, True, scenario.cells, if_taken))
         if any(math.isnan(each.value) for each in found):
             raise InputError(f"{metric} has no value under these rules.")
         self._cite(query)
+        self.met_ties |= any(each.is_tied for each in found)
         return found
 
     def _cite(self, query: Query) -> None:
@@ -100,6 +110,8 @@ def claim_of(sentence: Sentence, facts: Facts) -> Claim | None:
     if words is None:
         return None
     text, detail = (words, "") if isinstance(words, str) else words
+    if facts.met_ties:
+        detail = f"{detail} {BOTH_WAYS}".strip()
     queries = sorted(facts.queries, key=lambda query: query.command == "rules")
     return Claim(text, tuple(queries), detail)
 

@@ -17,6 +17,13 @@ from analysis.running import intervals
 from analysis.running.exact import exact_in, rounded
 from analysis.running.progress import stage
 from analysis.running.sampling import PILOT, Sampling, sample
+from analysis.running.ties import (
+    BOTH_WAYS,
+    exact_if_taken,
+    if_different,
+    solved_taking_ties,
+    taking_ties,
+)
 from analysis.running.workers import Workers
 from sims.engine.budget import NEGLIGIBLE
 from sims.engine.mechanic import Process
@@ -37,6 +44,7 @@ class Estimate:
     ci_low: float = NAN
     ci_high: float = NAN
     exact: float = NAN
+    exact_if_taken: float = NAN
     p05: float = NAN
     p50: float = NAN
     p95: float = NAN
@@ -82,12 +90,16 @@ def estimate_all(
             metric.name != UNRESOLVED.name for metric in metrics
         ):
             metrics = (*metrics, UNRESOLVED)
-        found = [_beside_exact(metric, drawn, solution) for metric in metrics]
+        with stage("Working out the odds"):
+            taking = solved_taking_ties(scenario.process)
+        found = [_beside_exact(metric, drawn, solution, taking) for metric in metrics]
     else:
         found = _chances_of_values(model, solution, drawn, scenario.metric(distribution))
     if not scenario.process.has_dice:
         found = [_certain(each) for each in found]
     notes = [*scenario.notes, scenario.process.note, _budget_note(drawn, sampling)]
+    if any(not math.isnan(each.exact_if_taken) for each in found):
+        notes.append(BOTH_WAYS)
     if not is_precise(drawn):
         notes.append(f"The precision was not reached in {drawn.trials:,} trials.")
     return [_noted(each, *notes) for each in found]
@@ -151,7 +163,9 @@ def _chance(
     return replace(blank, estimate=seen / trials, ci_low=low, ci_high=high)
 
 
-def _beside_exact(metric: Metric, drawn: Sample, solution: Solution) -> Estimate:
+def _beside_exact(
+    metric: Metric, drawn: Sample, solution: Solution, taking: Solution | None
+) -> Estimate:
     found, exact = sampled(metric, drawn), exact_in(solution, metric)
     if endless := solution.endless or drawn.endless / drawn.trials:
         blank = Estimate(metric.name, found.unit, drawn.trials)
@@ -167,7 +181,7 @@ def _beside_exact(metric: Metric, drawn: Sample, solution: Solution) -> Estimate
         return _noted(found, _why_unsolved(solution))
     if found.ci_low == found.ci_high and not math.isclose(found.estimate, exact, rel_tol=1e-9):
         found = _noted(found, "Every trial gave the same value; the exact one has rarer cases.")
-    return replace(found, exact=exact)
+    return replace(found, exact=exact, exact_if_taken=exact_if_taken(taking, metric, exact))
 
 
 def _unsettled(endless: float) -> str:
@@ -187,22 +201,31 @@ def _chances_of_values(
     if metric.name in solution.unsettled:
         return [_noted(blank, _unsettled(solution.endless))]
     with stage("Working out the odds"):
-        exact = solution.histograms.get(metric.name) or model.tally_distribution(metric.name)
+        exact = if_taken = _distribution(model, solution, metric)
+        if exact is not None and (taking := taking_ties(model.process)):
+            if_taken = _distribution(other := Model(taking), other.solve(), metric)
     if not values.total:
         blank = _noted(blank, f"No trial has a value for {metric.name}.")
     if exact is None:
         blank = _noted(blank, _why_unsolved(solution))
     counts = _by_value(values, 1)
-    chances = {} if exact is None else _by_value(exact, exact.total)
-    likely = {value for value, chance in chances.items() if chance > NEGLIGIBLE}
+    chances, others = ({} if it is None else _by_value(it, it.total) for it in (exact, if_taken))
+    likely = {value for it in (chances, others) for value in it if it[value] > NEGLIGIBLE}
     return [
         replace(
             _chance(blank, counts.get(value, 0), values.total, drawn.cut),
             value=value,
             exact=chances.get(value, 0 if chances else NAN),
+            exact_if_taken=if_different(
+                others.get(value, 0) if others else None, chances.get(value, 0)
+            ),
         )
         for value in sorted(likely | counts.keys())
     ] or [blank]
+
+
+def _distribution(model: Model, solution: Solution, metric: Metric) -> Histogram | None:
+    return solution.histograms.get(metric.name) or model.tally_distribution(metric.name)
 
 
 def _by_value(histogram: Histogram, total: float) -> dict[float, float]:

@@ -16,6 +16,7 @@ from analysis.running.estimates import Estimate, estimate_all
 from analysis.running.exact import rounded
 from analysis.running.sampling import Sampling
 from analysis.running.table import Table, input_columns
+from analysis.running.ties import IF_TAKEN
 from analysis.running.workers import Workers
 from sims import Rules, load_rules
 from sims.config.files import FilePath
@@ -78,7 +79,10 @@ def _table(
     metrics = {metric.name: metric for scenario in scenarios for metric in scenario.metrics}
     labels = {name: metric.help for name, metric in metrics.items()}
     units = {name: metric.unit for name, metric in metrics.items()}
-    columns = _columns(rows, ["study", *inputs, "value", *COLUMNS])
+    names = ["study", *inputs, "value", *COLUMNS]
+    if any(not math.isnan(each.exact_if_taken) for estimates in answers for each in estimates):
+        names.insert(names.index("exact") + 1, IF_TAKEN)
+    columns = _columns(rows, names)
     return Table(columns, {"labels": labels, "units": units})
 
 

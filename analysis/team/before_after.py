@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.catalogue.wording import change, figure, supported
+from analysis.catalogue.wording import change, supported
 from analysis.display.naming import Names
 from analysis.display.showing import show
 from analysis.display.views import View, records
+from analysis.running.ties import IF_TAKEN, both_ways
 
 _HEADER = "Metric", "Without the rule", "With it", "Change"
 _IDLE = "The rule changes nothing here. Try other inputs, or name another study after %%rule."
@@ -29,7 +30,7 @@ def side_by_side(switch: str, table: pd.DataFrame) -> View:
     rows = [
         [names.metric(name), _words(before), _words(after), _difference(before, after)]
         for name, after in with_.items()
-        if _value(before := without.get(name)) or _value(after)
+        if _value(before := without.get(name)) or _value(after) or _if_taken(after) > 0
     ]
     is_idle = all(row[-1] == "none" for row in rows)
     return replace(usual, header=_HEADER, rows=rows, notes=[*[_IDLE] * is_idle, *usual.notes])
@@ -37,11 +38,22 @@ def side_by_side(switch: str, table: pd.DataFrame) -> View:
 
 def _difference(before: Mapping[str, Any] | None, after: Mapping[str, Any]) -> str:
     """Only between exact values: that of two estimates may be all noise."""
-    if before is None or math.isnan(gain := after["exact"] - before["exact"]):
+    if before is None or math.isnan(after["exact"] - before["exact"]):
         return ""
-    if math.isclose(before["exact"], after["exact"], rel_tol=1e-9):
+    ways = (_step(value(before), value(after), after["unit"]) for value in (_value, _if_taken))
+    return " or ".join(dict.fromkeys(ways))
+
+
+def _step(before: float, after: float, unit: str) -> str:
+    if math.isclose(before, after, rel_tol=1e-9):
         return "none"
-    return f"{'up' if gain > 0 else 'down'} {change(gain, after['unit'])}"
+    return f"{'up' if after > before else 'down'} {change(after - before, unit)}"
+
+
+def _if_taken(row: Mapping[str, Any]) -> float:
+    """The value with tied choices taken."""
+    taken: float = row.get(IF_TAKEN, math.nan)
+    return _value(row) if math.isnan(taken) else taken
 
 
 def _value(row: Mapping[str, Any] | None) -> float:
@@ -56,4 +68,4 @@ def _words(row: Mapping[str, Any] | None) -> str:
     if math.isnan(row["exact"]) and math.isfinite(row["estimate"]):
         half = (row["ci_high"] - row["ci_low"]) / 2
         return f"about {supported(row['estimate'], half, row['unit'])}"
-    return figure(_value(row), row["unit"])
+    return both_ways(_value(row), row.get(IF_TAKEN, math.nan), row["unit"])

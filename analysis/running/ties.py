@@ -1,0 +1,59 @@
+"""Figures that the goal leaves open.
+
+Where the goal cannot tell taking a choice from declining it, best play declines. Taking it would be
+just as good, so a metric that differs between the two is given both ways.
+"""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+
+from analysis.catalogue.declaration import Metric
+from analysis.catalogue.wording import figure, told_apart
+from analysis.running.exact import exact_in, solved
+from sims.engine.choices import Playing
+from sims.engine.mechanic import Process, script_of
+from sims.engine.policy import policy_of
+from sims.engine.solve import Solution
+
+IF_TAKEN = "exact_if_taken"
+BOTH_WAYS = (
+    "At times the goal cannot tell taking a choice from declining it. Where two figures are given, "
+    "the first declines such a choice and the second takes it. To settle which, add that metric to "
+    "the goal."
+)
+
+
+def taking_ties(process: Process) -> Process | None:
+    """The same process with tied choices taken, or None if best play meets no tie."""
+    return _taking_ties(process) if isinstance(process, Playing) else None
+
+
+@lru_cache(maxsize=4_096)
+def _taking_ties(playing: Playing) -> Playing | None:
+    if not script_of(playing).choices or not policy_of(playing).meets_ties:
+        return None
+    return replace(playing, play=replace(playing.play, takes_ties=True))
+
+
+def solved_taking_ties(process: Process) -> Solution | None:
+    taking = taking_ties(process)
+    return None if taking is None else solved(taking)
+
+
+def exact_if_taken(taking: Solution | None, metric: Metric, exact: float) -> float:
+    """The metric with tied choices taken, or NaN if that is no different from its `exact` value."""
+    return if_different(exact_in(taking, metric) if taking else None, exact)
+
+
+def if_different(taken: float | None, exact: float) -> float:
+    if taken is None or math.isnan(exact) or math.isclose(taken, exact, rel_tol=1e-8):
+        return math.nan
+    return taken
+
+
+def both_ways(exact: float, if_taken: float, unit: str) -> str:
+    """Such as "1.48 levels or 0.9 levels", or just the first if ties do not matter."""
+    if math.isnan(if_taken):
+        return figure(exact, unit)
+    return " or ".join(told_apart(exact, if_taken, unit))
