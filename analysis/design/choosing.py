@@ -13,11 +13,12 @@ import pandas as pd
 from analysis.catalogue.declaration import Metric
 from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import amount, captioned, change, mid_sentence, spaced
-from analysis.design.advice import rule_of_thumb
+from analysis.design.instructions import Adviser
 from analysis.design.policy_map import PolicyMap, policy_map
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.exact import rounded, solved
 from analysis.running.results import frame
+from analysis.running.ties import WITH_TIES, if_different, taking_ties
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.arrays import Bools, Floats
@@ -34,9 +35,9 @@ _TIE = 1e-9
 _ENOUGH = 0.02
 # States that best play never meets still count a little, so that advice holds after a slip too.
 _UNMET = 1e-12
-_DECLINED_TIES = (
-    "Best play declines where it makes no difference, so a choice that is always as good as best "
-    "play may be taken less than every time."
+_TIES = (
+    "Where the goal cannot tell taking a choice from declining it, best play may do either. Of two "
+    "figures for how often it is taken, the first declines there and the second takes it."
 )
 _Pair = tuple[str, str]
 
@@ -92,11 +93,13 @@ def choices(
         {"study": declared.name} | each.cells | finding.cells | {"rules": each.rules}
         for each, finding in pairs
     ]
-    table = frame(rows, ["study", *names, *COLUMNS, "rules"])
+    table = frame(rows, ["study", *names, *COLUMNS, WITH_TIES, "rules"])
     table.attrs["policies"] = {n: each.policy for n, (_, each) in enumerate(pairs) if each.policy}
     table.attrs["notes"] = _notes(scenarios, asked)
-    if ((table["verdict"] == Decision.ALWAYS) & (table["taken"] < 1 - _TIE)).any():
-        table.attrs["notes"].append(_DECLINED_TIES)
+    if table[WITH_TIES].isna().all():
+        del table[WITH_TIES]
+    else:
+        table.attrs["notes"].append(_TIES)
     return table
 
 
@@ -151,27 +154,36 @@ def _finding(
     offers = policy.offers(choice)
     decision = _decision(best, always, never)
     worth = best - max(always, never) if decision is Decision.DEPENDS else 0.0
-    offered = offers.visits.sum()
-    taken = float(offers.visits[offers.takes].sum() / offered) if offered else math.nan
+    taken, taking = _share_taken(offers), taking_ties(playing)
+    with_ties = _share_taken(policy_of(taking).offers(choice)) if taking else None
     sees, stakes = _telling(offers, compared), _stakes(offers)
 
-    def cost_of(takes: Bools) -> float:
-        goal = policy.goal_with(choice, takes)
+    def shortfall(goal: float) -> float:
         return math.inf if math.isnan(goal) else 0 if _ties(goal, best) else best - goal
 
+    def cost_of(takes: Bools) -> float:
+        return shortfall(policy.goal_with(choice, takes))
+
     if decision is not Decision.DEPENDS:
-        advice = _habit(choice, decision, bool(offered))
+        advice = _habit(choice, decision, not math.isnan(taken))
     else:
-        rule, cost = rule_of_thumb(
-            sees, stakes, cost_of, _ENOUGH * worth if worth < math.inf else 0
-        )
-        words = f"{captioned(choice)} {rule}"
+        enough = _ENOUGH * worth if worth < math.inf else 0
+        found = Adviser(offers.sites, sees, stakes, cost_of, enough).advise(offers.takes)
+        words, cost = found.words(choice), found.cost
+        if cost and len(scenario.choices) > 1:  # The other choices may make up for some of it.
+            cost = shortfall(policy.best_goal_with(choice, found.takes))
         if not cost < worth:
             words, cost = f"{'Always' if always > never else 'Never'} {spaced(choice)}", worth
         advice = f"{words}{_price(cost, scenario, playing)}."
     figures = choice, best, always, never, worth, taken, decision.value, advice
     picture = policy_map(sees, stakes, offers.visits + _UNMET)
-    return _Finding(dict(zip(COLUMNS, figures, strict=True)), picture)
+    cells = dict(zip(COLUMNS, figures, strict=True)) | {WITH_TIES: if_different(with_ties, taken)}
+    return _Finding(cells, picture)
+
+
+def _share_taken(offers: Offers) -> float:
+    offered = offers.visits.sum()
+    return float(offers.visits[offers.takes].sum() / offered) if offered else math.nan
 
 
 def _decision(best: float, always: float, never: float) -> Decision:

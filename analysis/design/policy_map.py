@@ -49,4 +49,6 @@ def policy_map(sees: Mapping[str, Floats], stakes: Floats, visits: Floats) -> Po
     shares = np.divide(taken, mattering, out=np.full(shape, np.nan), where=mattering > 0)
     known = [~np.isnan(axes[name][0]) for name in names]
     values = tuple(axes[name][0][seen] for name, seen in zip(names, known, strict=True))
-    return PolicyMap(names, values, offered[np.ix_(*known)] > 0, shares[np.ix_(*known)], not lost)
+    # Offers at which one of these variables is not known are left out of the picture.
+    is_whole = not lost and not any(np.isnan(sees[name][stakes != 0]).any() for name in names)
+    return PolicyMap(names, values, offered[np.ix_(*known)] > 0, shares[np.ix_(*known)], is_whole)

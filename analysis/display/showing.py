@@ -1,8 +1,9 @@
 """Any of helmsim's tables as people read it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +13,6 @@ from analysis.catalogue.wording import (
     captioned,
     cell_text,
     figure,
-    percent,
     spaced,
 )
 from analysis.display.naming import Names, rules_in_words, rules_of
@@ -21,6 +21,7 @@ from analysis.display.views import View, as_made, records
 from analysis.inputs.frames import text_rows
 from analysis.running.results import COLUMNS
 from analysis.running.table import Table
+from analysis.running.ties import WITH_TIES, both_ways
 
 _MAX_TARGET_COLUMNS = 6
 
@@ -100,6 +101,10 @@ def _shortlist(table: pd.DataFrame) -> View:
     return View(["Rank", "Verdict", "Edit", *shown], body, _caption(table), notes)
 
 
+def how_often_taken(row: Mapping[str, Any]) -> str:
+    return both_ways(row["taken"], row.get(WITH_TIES, math.nan), "chance")
+
+
 def _choices(table: pd.DataFrame) -> View:
     names, asked = Names(table), list(table.columns)[1 : list(table.columns).index("choice")]
     inputs = [name for name in asked if table[name].nunique(dropna=False) > 1]
@@ -108,7 +113,7 @@ def _choices(table: pd.DataFrame) -> View:
             *(names.cell(name, row[name]) for name in inputs),
             spaced(row["choice"]),
             *(amount(row[name], 4) for name in ("best", "always", "never", "worth")),
-            "" if math.isnan(row["taken"]) else percent(row["taken"]),
+            "" if math.isnan(row["taken"]) else how_often_taken(row),
             cell_text(row["verdict"]),
             cell_text(row["advice"]),
         ]

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from analysis.catalogue.wording import amount, captioned, percent
+from analysis.catalogue.wording import amount, captioned
 from analysis.design.choosing import Decision
 from analysis.design.policy_plot import plot_choices
+from analysis.display.showing import how_often_taken
 from analysis.display.views import records
 from analysis.reporting.exhibits import Exhibit, Source
 from analysis.reporting.facts import Claim
@@ -23,7 +24,7 @@ def exhibits(source: Source) -> Iterator[Claim | Exhibit]:
         [
             captioned(row["choice"]),
             *(amount(row[name], 4) for name in ("best", "always", "never", "worth")),
-            percent(row["taken"]) if row["taken"] >= 0 else "never offered",
+            how_often_taken(row) if row["taken"] >= 0 else "never offered",
         ]
         for row in rows
     ]

@@ -16,7 +16,8 @@ from sims.engine.mechanic import Process, script_of
 from sims.engine.policy import policy_of
 from sims.engine.solve import Solution
 
-IF_TAKEN = "exact_if_taken"
+# The columns that hold the second way, in a study's results and in `choices`.
+IF_TAKEN, WITH_TIES = "exact_if_taken", "taken_with_ties"
 BOTH_WAYS = (
     "At times the goal cannot tell taking a choice from declining it. Where two figures are given, "
     "the first declines such a choice and the second takes it. To settle which, add that metric to "

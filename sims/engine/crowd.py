@@ -96,13 +96,13 @@ class Crowd:
             patience=max(patience, most),
         )
 
-    def may(self, name: str, body: Body, otherwise: Body | None = None) -> None:
+    def may(self, name: str, body: Body, otherwise: Body | None = None, site: str = "") -> None:
         """A choice: the player takes `body` or declines it, knowing the state."""
         habit = self.habits.get(name)
         if habit is None:
             self._used["?"] += 1
             number, branches = self._used["?"], (self._block(body), self._block(otherwise))
-            self._nodes.append(May(name, number, *branches, self._depth))
+            self._nodes.append(May(name, site, number, *branches, self._depth))
             return
         taken, is_coin = self._new_column("#taken"), 0 < habit < 1
         how = "on a coin's toss" if is_coin else "as always"

@@ -1,6 +1,8 @@
 """Best play for a goal: what to do at each choice, and what comes of it."""
 
+from collections import Counter
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
@@ -13,6 +15,7 @@ from sims.engine.choices import GOAL, Playing
 from sims.engine.course import (
     SHARE_FOR_LOGS,
     Course,
+    Stage,
     blank_course,
     chart_flow,
     cross,
@@ -22,6 +25,7 @@ from sims.engine.course import (
 from sims.engine.flow import Flow
 from sims.engine.mechanic import Process, script_of
 from sims.engine.outcomes import Values, metrics_at, tallies_read
+from sims.engine.script import May
 from sims.engine.search import with_endless
 from sims.engine.solve import Linear, solve
 from sims.engine.state import Fate, State
@@ -36,10 +40,12 @@ _RUIN = 1e6
 class Offers:
     """A row for each state in which a choice is offered.
 
-    What the player `sees` there (NaN where it does not matter), whether best play `takes` it, what
-    taking would `gain` (exactly 0 on a tie), and the average `visits` under best play.
+    Its `sites` in the rules, what the player `sees` there (NaN where it does not matter), whether
+    best play `takes` it, what taking would `gain` (exactly 0 on a tie), and the average `visits`
+    under best play.
     """
 
+    sites: Values
     sees: dict[str, Values]
     takes: Bools
     gain: Floats
@@ -57,8 +63,14 @@ class Policy:
         flow, self._dropped = self._flow(dropped), dropped
         self._sights, self._course = flow.script.sights, blank_course(flow)
         self._departure = departure(flow)
-        self._stage = stage_of(flow, flow.parts()[0], self._departure, Budget())
-        table = self._table = self._stage.table
+        offered = (point.action for point in flow.points if isinstance(point.action, May))
+        self._sites = {each.number: each.site for each in offered}
+        self._names = Counter([*map(_short, flow.start), *(self._sights.keys() - flow.start)])
+        self._settle(stage_of(flow, flow.parts()[0], self._departure, Budget()))
+
+    def _settle(self, stage: Stage) -> None:
+        self._stage, table = stage, stage.table
+        self._table = table
         self._places = {place.choice[1]: place for place in table.places if place.choice}
         # Each state's position among those that offer a choice. The others get the last, a spare.
         self._offer = np.where(table.offered, table.offered.cumsum() - 1, -1)
@@ -111,19 +123,47 @@ class Policy:
             for name in dict.fromkeys(name for view in views for name in view)
         }
         offer = self._offer[states[kept]]
-        return Offers(sees, self._takes[offer], self._gain[offer], self._visits[states[kept]])
+        each = np.array([self._sites[place.choice[1]] for place in places if place.choice], str)
+        sites = each.repeat([len(place.states) for place in places])[kept]
+        return Offers(
+            sites, sees, self._takes[offer], self._gain[offer], self._visits[states[kept]]
+        )
 
     def goal_with(self, choice: str, takes: Bools) -> float:
         """The goal's mean if this choice follows `takes`, a row for each of its `offers`.
 
         It is NaN if that play cannot be solved.
         """
-        offer = np.concatenate([self._offer[place.states] for place in self._named(choice)])
         policy = self._takes[:-1].copy()
-        policy[offer[offer >= 0]] = takes
+        policy[self._offer[self._offering(choice)]] = takes
+        return self._goal_under(policy)
+
+    def best_goal_with(self, choice: str, takes: Bools) -> float:
+        """The same, but with the other choices played anew, to make the best of this one."""
+        moves = self._table.moves
+        # Both of this choice's moves become the one that is picked.
+        declining, source = moves.firsts[self._offering(choice)], np.arange(len(moves.target))
+        source[declining] = source[declining + 1] = declining + takes
+        forced = replace(moves, target=moves.target[source], gains=moves.gains[:, source])
+        other = copy(self)
+        for cached in "_goal", "_weights":
+            vars(other).pop(cached, None)
         with suppress(TooLarge):
-            return solve(self._process, self._course_under(policy)).means.get(GOAL, np.nan)
+            other._settle(
+                replace(self._stage, table=with_endless(replace(self._table, moves=forced)))
+            )
+            return other._goal_under(other._takes[:-1])
         return np.nan
+
+    def _goal_under(self, takes: Bools) -> float:
+        with suppress(TooLarge):
+            return solve(self._process, self._course_under(takes)).means.get(GOAL, np.nan)
+        return np.nan
+
+    def _offering(self, choice: str) -> Ints:
+        """The states in which it is offered, in the order of its `offers`."""
+        states = np.concatenate([place.states for place in self._named(choice)])
+        return states[self._offer[states] >= 0]
 
     def _decide(self) -> None:
         process, table, moves = self._process, self._table, self._table.moves
@@ -217,8 +257,14 @@ class Policy:
         for name, column in place.columns.items():
             is_own = not self._sights or "." in name or name.startswith("@")
             if is_own and "#" not in name:
-                seen.setdefault(name.rpartition(".")[2].lstrip("@"), column)
+                is_ambiguous = "." in name and self._names[_short(name)] > 1
+                seen.setdefault(name if is_ambiguous else _short(name), column)
         return seen
+
+
+def _short(column: str) -> str:
+    """Its name as a rule spells it."""
+    return column.rpartition(".")[2].lstrip("@")
 
 
 def too_large(refusal: TooLarge) -> Unplayable:

@@ -56,9 +56,13 @@ class Repeat:
 
 @dataclass(frozen=True)
 class May:
-    """The `number` tells it from other choices of the same name."""
+    """The `number` tells it from other choices of the same name.
+
+    Its `site` is where a designer wrote it, such as "line 4", which several may share.
+    """
 
     name: str
+    site: str
     number: int
     body: Block
     otherwise: Block

@@ -107,9 +107,10 @@ class StatementCompiler(ExpressionCompiler):
                 self._while(statement)
             case Repeat():
                 self._repeat(statement)
-            case May(_, name, body, otherwise):
+            case May(line, name, body, otherwise):
                 taken, declined = self._block(body), self._block(otherwise)
-                self.steps.append(Choose(name, taken, declined))
+                whose = f" of {self._speaker}" if self._speaker else ""
+                self.steps.append(Choose(name, f"line {line.number}{whose}", taken, declined))
 
     def _change(self, statement: Assign | Add) -> None:
         name, amount = statement.name, amount_added(statement)

@@ -91,11 +91,12 @@ class Loop:
 @dataclass(frozen=True)
 class Choose:
     name: str
+    site: str
     body: "Steps"
     otherwise: "Steps"
 
     def run(self, crowd: Crowd) -> None:
-        crowd.may(self.name, _body(self.body), _optional(self.otherwise))
+        crowd.may(self.name, _body(self.body), _optional(self.otherwise), self.site)
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,8 @@ def test_a_tie_is_not_drawn_as_a_choice_declined():
     rules = written("die = 1d4\nmay boost:\n  won = die >= needs", numbers={"needs": 3})
     table = analysis.choices("game", rules=rules, vary={"game.needs": [3, 4]})
     assert list(table["verdict"]) == ["always"] * 2
-    assert "declines where it makes no difference" in table.attrs["notes"][-1]
+    assert (list(table["taken"]), list(table["taken_with_ties"])) == ([0.5, 0.25], [1, 1])
+    assert "cannot tell" in table.attrs["notes"][-1]
     picture = analysis.plot_choices(table)
     drawn = [axes.collections[0].get_array().ravel().tolist() for axes in picture.axes]
     assert drawn == [[-1, -1, 1, 1], [-1, -1, -1, 1]]

@@ -48,7 +48,7 @@ def test_a_distribution_gives_both_ways(levels):
 
 
 def test_a_plot_rings_the_other_way(levels):
-    table = analysis.fatigue(rules=lucky(), trials=100, days=[3, 6], con_save=2)
+    table = analysis.fatigue(rules=lucky(), trials=100, days="3..6", con_save=2)
     picture = analysis.plot(table, "exhaustion")
     assert [line.get_ydata()[-1] for line in picture.axes[0].lines] == approx(levels[::-1])
     assert CANNOT_TELL in picture.alt

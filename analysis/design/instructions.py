@@ -1,0 +1,80 @@
+"""Advice on a choice that may be written in several places, each with its own rule of thumb."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.catalogue.wording import spaced
+from analysis.design.advice import RuleOfThumb, rule_of_thumb
+from sims.arrays import Bools, Floats
+
+
+@dataclass(frozen=True)
+class Instructions:
+    """What to do at each site, or under "" at any other. `takes` has that for each offer."""
+
+    rules: Mapping[str, RuleOfThumb | bool]
+    takes: Bools
+    cost: float
+
+    def words(self, choice: str) -> str:
+        told = []
+        for site, rule in self.rules.items():
+            if isinstance(rule, bool):
+                what = f"{'always' if rule else 'never'} {spaced(choice)}"
+            else:
+                what = f"{spaced(choice)} {rule}"
+            elsewhere = f"Otherwise, {what}" if len(self.rules) > 1 else what[0].upper() + what[1:]
+            told.append(f"On {site}, {what}" if site else elsewhere)
+        return ". ".join(told)
+
+
+@dataclass(frozen=True)
+class Adviser:
+    """A row for each offer: its site in the rules, what the player sees, and what is at stake.
+
+    `cost_of` gives the exact cost of taking just some offers. `enough` is a cost to settle for.
+    """
+
+    sites: NDArray[np.str_]
+    sees: Mapping[str, Floats]
+    stakes: Floats
+    cost_of: Callable[[Bools], float]
+    enough: float
+
+    def advise(self, best: Bools) -> Instructions:
+        """One rule for all sites, unless one for each would halve the cost."""
+        shared = self._among(np.ones(len(best), bool), "", best, self.enough)
+        # By line, and last a voyage's own choice, which has none.
+        sites = sorted(set(self.sites.tolist()), key=lambda site: (not site, len(site), site))
+        if shared.cost <= self.enough or len(sites) < 2:
+            return shared
+        each = Instructions({}, best, 0)
+        for site in sites:
+            enough = each.cost + self.enough / len(sites)
+            found = self._among(self.sites == site, site, each.takes, enough)
+            each = Instructions({**each.rules, **found.rules}, found.takes, found.cost)
+        return each if each.cost < shared.cost / 2 else shared
+
+    def _among(self, here: Bools, site: str, elsewhere: Bools, enough: float) -> Instructions:
+        def taking(takes: Bools | bool) -> Bools:
+            whole = elsewhere.copy()
+            whole[here] = takes
+            return whole
+
+        def following(rule: RuleOfThumb | bool, takes: Bools | bool) -> Instructions:
+            return Instructions({site: rule}, taking(takes), self.cost_of(taking(takes)))
+
+        habit = min((following(way, way) for way in (False, True)), key=lambda it: it.cost)
+        # Where a variable no longer matters the solver forgets it, but a player would still read
+        # it. A rule that tested it there would be followed in ways that were never priced.
+        known = (name for name, column in self.sees.items() if not np.isnan(column[here]).any())
+        sees = {name: self.sees[name][here] for name in known}
+        if habit.cost <= enough or not sees:
+            return habit
+        rule, cost = rule_of_thumb(
+            sees, self.stakes[here], lambda takes: self.cost_of(taking(takes)), enough
+        )
+        return following(rule, rule.takes(sees)) if cost < habit.cost else habit
