@@ -75,7 +75,7 @@ class Fuel(Navigation):
 
     def _days_paid(self, under_way: Ints) -> Floats:
         """To a lone mage who takes a day off rather than risk a save. NaN if no rest avoids one."""
-        helm_days = np.maximum(np.ceil(under_way / DAY), 1)
+        helm_days: Floats = np.maximum(np.ceil(under_way / DAY), 1)
         if self.safe_days is None:
             return helm_days
         return helm_days + (helm_days - 1) // (self.safe_days or np.nan)

@@ -163,7 +163,7 @@ class Policy:
     def _offering(self, choice: str) -> Ints:
         """The states in which it is offered, in the order of its `offers`."""
         states = np.concatenate([place.states for place in self._named(choice)])
-        return states[self._offer[states] >= 0]
+        return states.compress(self._offer[states] >= 0)
 
     def _decide(self) -> None:
         process, table, moves = self._process, self._table, self._table.moves
