@@ -88,6 +88,7 @@ def questions(studies):
     return st.one_of(st.tuples(st.just(study), table(INPUTS[study])) for study in studies)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(questions(INPUTS), RULES)
 def test_play_sample_and_solve_agree(question, changes):

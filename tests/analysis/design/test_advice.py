@@ -87,6 +87,7 @@ def gamble(seed):
     return "\n".join(lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", range(3))
 def test_advice_on_random_bets_costs_what_it_says(batch):
     rules = map(gamble, range(15 * batch, 15 * batch + 15))
@@ -95,6 +96,7 @@ def test_advice_on_random_bets_costs_what_it_says(batch):
     assert sum("costs" in each for each in advice) >= 2
 
 
+@pytest.mark.slow
 def test_advice_on_random_rules_costs_what_it_says():
     checked = 0
     for rule in (random_rule(seed, choices=True) for seed in range(80)):

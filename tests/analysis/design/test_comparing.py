@@ -50,6 +50,7 @@ def test_the_same_dice_narrow_the_interval_on_a_difference(unsolvable):
     assert paired.ci_high - paired.ci_low < 1.96 * error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["dead", "days"])
 def test_the_interval_on_a_difference_has_the_right_width(write, metric):
     file, edits = write("voyage.toml", TIRED_NAVIGATOR), [{}, {"navigation.dc": 17}]

@@ -34,6 +34,7 @@ def only(table):
     return row
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_target_that_a_rare_loss_breaks_fails(seed):
     row = only(analysis.check(TARGET, rules=FAULTS / "solver.toml", seed=seed, workers=1))
@@ -41,6 +42,7 @@ def test_a_target_that_a_rare_loss_breaks_fails(seed):
     assert row.ci_low < MEAN_LOSS < row.ci_high
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bound", ["max = 5", "min = 5"])
 def test_few_trials_neither_pass_nor_fail_an_average(write, bound):
     target = write("t.toml", TARGET.read_text().replace("max = 5", bound))
@@ -50,12 +52,14 @@ def test_few_trials_neither_pass_nor_fail_an_average(write, bound):
     assert analysis.plot_check(table).axes
 
 
+@pytest.mark.slow
 def test_a_loss_too_rare_for_a_million_trials_is_allowed_for():
     row = only(analysis.check(TARGET, rules=trade(limit="4", loss="900000000"), workers=1))
     assert row.value == approx(3.5, abs=0.01)
     assert (row.verdict, row.ci_high > 3.5 + 9) == ("undecided", True)
 
 
+@pytest.mark.slow
 def test_tune_proposes_only_a_rare_loss_that_is_small_enough():
     rules = trade(loss="ruin", numbers={"ruin": 100_000})
     table = analysis.tune(TARGET, rules=rules, vary={"trade.ruin": [1_000]}, seed=2, workers=1)
@@ -65,6 +69,7 @@ def test_tune_proposes_only_a_rare_loss_that_is_small_enough():
     }
 
 
+@pytest.mark.slow
 def test_precision_waits_for_a_rare_loss():
     row = only(analysis.ask("trade", rules=trade(), precision=0.25, seed=2, workers=1))
     assert row.estimate == approx(MEAN_LOSS, rel=0.25)
@@ -78,6 +83,7 @@ def test_precision_waits_for_a_rare_loss_that_the_exact_value_holds():
     assert row.estimate == approx(13.5, rel=0.2)
 
 
+@pytest.mark.slow
 def test_a_comparison_to_a_precision_waits_for_a_rare_loss():
     table = analysis.compare(trade(loss="0"), trade(), study="trade", precision=0.25, seed=2)
     assert only(table).after == approx(MEAN_LOSS, rel=0.25)
