@@ -40,17 +40,20 @@ def test_its_kind_of_voyage_is_read_and_varied(write):
     assert list(odds["exact"]) == pytest.approx([1 / 9, 1 / 4])
 
 
+@pytest.mark.slow
 def test_compare_asks_its_headlines():
     (moved,) = table("compare --set river.current=4 --workers 1").itertuples()
     assert "A ferry gets across" in moved.sentence
     assert (moved.before, moved.after) == pytest.approx((2 / 6, 3 / 6))
 
 
+@pytest.mark.slow
 def test_check_holds_it_to_targets():
     targets = shlex.quote(str(GAME / "games" / "ferry" / "targets.toml"))
     assert list(table(f"check {targets} --workers 1", status=1)["verdict"]) == ["fail"]
 
 
+@pytest.mark.slow
 def test_the_report_covers_it_and_mends_it():
     helmsim("report --out site --game ferry --trials 100 --workers 1")
     assert "The ferry gets across at least half" in Path("site/index.html").read_text("utf-8")

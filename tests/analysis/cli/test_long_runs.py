@@ -55,10 +55,12 @@ def drawn_until(pattern, arguments, script=MAIN):
     return shown.decode(errors="replace")
 
 
+@pytest.mark.slow
 def test_rolling_shows_how_far_it_has_come():
     assert "Rolling" in drawn_until(rb"\d%", "chase --trials 1e11 --workers 1")
 
 
+@pytest.mark.slow
 def test_the_clock_runs_through_a_step_that_reports_nothing():
     stuck = "import time, sims.engine.model as m; m.Model.solve = lambda _: time.sleep(200)"
     shown = drawn_until(

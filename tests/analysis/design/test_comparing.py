@@ -146,6 +146,7 @@ def test_stillness_is_claimed_only_for_what_was_asked(helmsim):
     assert "moves with fold.galaxy_folds alone, nor do" in told
 
 
+@pytest.mark.slow
 def test_a_default_that_follows_the_rules_is_said_to_have_moved():
     notes = analysis.compare(set={"chase.bands": "point,close,near,far"}).attrs["notes"]
     assert any("start of chase moved from near to close" in note for note in notes)

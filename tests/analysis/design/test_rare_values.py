@@ -101,6 +101,7 @@ def test_the_interval_holds_its_confidence_whatever_the_seed(expected):
     assert missed <= 0.001
 
 
+@pytest.mark.slow
 def test_no_rule_without_a_loop_ends_beyond_its_extremes():
     checked = 0
     for text in map(random_rule, range(120)):

@@ -108,6 +108,7 @@ def test_compare_plays_as_it_is_told(write):
         analysis.compare(set="lock.dc=9", play="random")
 
 
+@pytest.mark.slow
 def test_a_question_with_no_goal_is_skipped_and_said_to_be(write, helmsim):
     write("ours.toml", LUCK.replace('goal = "-dead"\n', ""))
     for command in "compare ours.toml", "rulings --rules ours.toml --game aether":

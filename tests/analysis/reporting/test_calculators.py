@@ -40,6 +40,7 @@ def test_picks_that_share_an_answer_really_have_the_same_one(study, edits):
         )
 
 
+@pytest.mark.slow
 def test_with_too_many_cases_the_last_controls_are_held_and_every_band_is_kept(monkeypatch):
     monkeypatch.setattr("analysis.reporting.calculators._MAX_QUESTIONS", 150)
     rules = load_rules(set={"chase.bands": ["ramming", "close", "near", "far"]})

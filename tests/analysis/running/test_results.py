@@ -73,6 +73,7 @@ def test_wilson_intervals_match_scipy(seen, trials):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [{"trials": 2_000}, {"precision": 0.015}])
 def test_intervals_cover_the_exact_value_95_times_in_100(size):
     runs = 500

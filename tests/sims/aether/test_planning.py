@@ -113,6 +113,7 @@ def test_repairs_may_be_dice():
     assert rolled["arrived"] == approx(sum(each) / 4)
 
 
+@pytest.mark.slow
 def test_a_plain_loop_keeps_house_rules_alike(write):
     class Housed(PlainVoyage):
         def start_day(self, leg):
