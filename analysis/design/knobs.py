@@ -29,23 +29,36 @@ class Number:
     def moved(self, steps: int) -> Any:
         return plain(Fraction(str(self.value)) + steps * self.step)
 
+    def nudged(self, rules: Rules, most: int = STEPS) -> dict[int, Rules]:
+        """The rules with this number -1, 1, -2, 2 ... steps away, wherever they allow it."""
+        found = {}
+        for steps in (sign * n for n in range(1, most + 1) for sign in (-1, 1)):
+            with suppress(InputError):
+                found[steps] = load_rules(rules, {self.key: self.moved(steps)})
+        return found
+
 
 @dataclass(frozen=True)
 class Knob:
-    """The values to try for one key. Its present one is first: leaving it alone is a choice."""
+    """The values to try for one key. Its present value is first, since it may be left alone."""
 
     key: str
     values: tuple[Cell, ...]
+    step: Fraction | None = None
 
     def told(self, value: Cell) -> str:
         return f"{self.key} {cell_text(self.values[0]) or 'as it is'} -> {cell_text(value)}"
 
     def distance(self, value: Cell) -> float:
-        """From the present value, as a share of the span searched. A word is 1 away."""
+        """From the present value: in steps if it has a `step`, or else as a share of its span."""
         numbers = [number for each in self.values if (number := fraction(each)) is not None]
         if len(numbers) < len(self.values):
-            return 1.0
-        return float(abs(Fraction(str(value)) - numbers[0]) / (max(numbers) - min(numbers)))
+            return 1.0  # Any word is as far away as any other.
+        gap = abs(Fraction(str(value)) - numbers[0])
+        if self.step is None:
+            return float(gap / (max(numbers) - min(numbers)))
+        # Between edits of as many steps, prefer the one that changes its number by a smaller share.
+        return float(gap / self.step + self.step / (abs(numbers[0]) + self.step) / 2)
 
 
 def printed_numbers(rules: Rules) -> Iterator[Number]:
@@ -62,14 +75,14 @@ def voyage_numbers(rules: Rules, voyage: VoyageFile) -> Iterator[Number]:
 
 
 def knob(rules: Rules, key: str, values: Sequence[object], voyages: Sequence[VoyageFile]) -> Knob:
-    """Each value is checked. `voyages` are those that are asked about."""
+    """A knob with these values, each checked. A voyage's key is looked up in `voyages`."""
     key = ".".join(key_of(rules, key))
     tidy = [_cell(load_rules(rules, {key: value}), key, voyages) for value in values]
     return Knob(key, tuple(dict.fromkeys([_cell(rules, key, voyages), *tidy])))
 
 
 def knob_nearby(rules: Rules, key: str, voyages: Sequence[VoyageFile]) -> Knob:
-    """Every reading, or a few steps each way, as far as the key allows."""
+    """A knob with every reading of a ruling, or with a number a few steps each way."""
     path = key_of(rules, key)
     key, present = ".".join(path), _cell(rules, key, voyages)
     setting = settings_of(rules).get(path)
@@ -79,11 +92,8 @@ def knob_nearby(rules: Rules, key: str, voyages: Sequence[VoyageFile]) -> Knob:
         return knob(rules, key, [True, False], voyages)
     if fraction(present) is None:
         raise InputError(f"{key} is not a number, so list the values to try for it.")
-    number, values = Number(key, present, _step(path, setting)), [present]
-    for steps in (sign * n for n in range(1, STEPS + 1) for sign in (-1, 1)):
-        with suppress(InputError):
-            values.append(_cell(load_rules(rules, {key: number.moved(steps)}), key, voyages))
-    return Knob(key, tuple(values))
+    nudged = Number(key, present, _step(path, setting)).nudged(rules)
+    return Knob(key, (present, *(_cell(each, key, voyages) for each in nudged.values())))
 
 
 def _step(key: Key, setting: Setting | None) -> Fraction:

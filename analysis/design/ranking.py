@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Mapping
 from concurrent.futures import Executor
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -135,11 +134,7 @@ def sensitivity(
     numbers = list(printed_numbers(base))
     if isinstance(file := scenario.inputs.get("file"), VoyageFile):
         numbers += voyage_numbers(base, file)
-    nudged = {}
-    for number in numbers:
-        for steps in -1, 1:
-            with suppress(InputError):  # The step leaves the range that the rule allows.
-                nudged[number, steps] = load_rules(base, {number.key: number.moved(steps)})
+    nudged = {(it, steps): each for it in numbers for steps, each in it.nudged(base, 1).items()}
     found = moves_of_each([question], base, list(nudged.values()), *run)
     rows: list[dict[str, Any]] = [
         shift.cells()

@@ -1,6 +1,11 @@
-"""Trying edits to the rules against targets."""
+"""The search for the smallest edit to the rules that meets some targets.
 
-from collections.abc import Sequence
+It is a best-first search. An edit that has not been tried is assumed to pass, so its merit is a
+lower bound. Edits are tried in order of that bound, until none that is left could beat the best.
+"""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, product
@@ -20,30 +25,36 @@ _ATTEMPTS_IN_A_JOB = 16
 
 @dataclass(frozen=True)
 class Attempt:
-    """One edit, with each target's worst case under it once it has been tried."""
+    """One edit. Trying it fills in each target's `worst` case, and the guards that it `breaks`.
+
+    It `is_unfinished` if the search ended before it was tried on every target.
+    """
 
     edits: dict[str, Cell]
-    told: str
-    distance: float
+    told: str = ""
+    distance: float = 0
     worst: dict[str, Judgement] = field(default_factory=dict)
-    has_unsailed_voyages: bool = False
+    breaks: list[str] = field(default_factory=list)
+    is_unfinished: bool = False
 
     @property
     def verdict(self) -> Verdict:
-        unknown = [Verdict.UNDECIDED] * self.has_unsailed_voyages
-        return overall([*(each.verdict for each in self.worst.values()), *unknown])
+        known = overall(each.verdict for each in self.worst.values())
+        return overall([known, Verdict.UNDECIDED]) if self.is_unfinished else known
 
     @property
     def miss(self) -> float:
         return sum(each.miss for each in self.worst.values())
 
     @property
-    def merit(self) -> tuple[int, float, int, float]:
-        """Lower is better. Until it is tried, that leaves the size of the edit."""
-        return self.verdict.badness, round(self.miss, 9), len(self.edits), round(self.distance, 9)
+    def merit(self) -> tuple[float, ...]:
+        """Lower is better: first how well the edit does, then how small it is."""
+        outcome = self.verdict.badness, round(self.miss, 9), bool(self.breaks)
+        return *outcome, len(self.edits), round(self.distance, 9)
 
 
 def combinations_of(knobs: Sequence[Knob]) -> list[Attempt]:
+    """Every way to set these knobs. The first leaves them all alone."""
     sweeps.check_size([knob.values for knob in knobs], limits.MAX_RULE_SETS, "rule sets")
     found = []
     for values in product(*(knob.values for knob in knobs)):
@@ -58,61 +69,66 @@ def combinations_of(knobs: Sequence[Knob]) -> list[Attempt]:
     return found
 
 
-def by_merit(attempts: Sequence[Attempt]) -> list[Attempt]:
+@dataclass(frozen=True)
+class Search:
+    """An edit to `base` must meet the `targets`, and is better if the `guards` pass too."""
+
+    base: Rules
+    targets: Sequence[Target]
+    sampling: Sampling
+    workers: Workers
+    guards: Sequence[Target] = ()
+
+    def ranked(self, attempts: Iterable[Attempt], count: int) -> list[Attempt]:
+        """The attempts, best first. The first `count` are the same as if all had been tried."""
+        waiting, settled = _by_merit(attempts), list[Attempt]()
+        while waiting and (len(settled) < count or settled[count - 1].merit > waiting[0].merit):
+            size = max(count, len(settled) // 2)
+            settled, waiting = _by_merit(settled + self.tried(waiting[:size])), waiting[size:]
+        names = {target.name for target in self.targets}
+        left = [replace(each, is_unfinished=each.worst.keys() != names) for each in waiting]
+        return settled[:count] + _by_merit(settled[count:] + left)
+
+    def tried(self, attempts: Sequence[Attempt]) -> list[Attempt]:
+        """Each attempt with its results. One that the rules refuse is left out."""
+        size = 1 if any(target.voyages for target in self.targets) else _ATTEMPTS_IN_A_JOB
+        jobs = [attempts[n : n + size] for n in range(0, len(attempts), size)]
+        work = partial(_try, self.base, self.targets, self.guards, self.sampling)
+        return list(chain.from_iterable(self.workers.share_out(work, jobs)))
+
+
+def unmet(
+    targets: Sequence[Target], rules: Rules, sampling: Sampling, workers: Workers
+) -> list[str]:
+    """The names of the targets that do not pass, or cannot be asked."""
+
+    def passes(target: Target) -> bool:
+        with suppress(InputError):
+            cases = judge([target], rules, sampling, workers)
+            return all(each.verdict is Verdict.PASS for each in cases)
+        return False
+
+    return [target.name for target in targets if not passes(target)]
+
+
+def _by_merit(attempts: Iterable[Attempt]) -> list[Attempt]:
     return sorted(attempts, key=lambda attempt: attempt.merit)
-
-
-def tried(
-    attempts: Sequence[Attempt],
-    base: Rules,
-    targets: Sequence[Target],
-    sampling: Sampling,
-    workers: Workers,
-) -> list[Attempt]:
-    """Leaves out those whose values, each allowed, cannot go together."""
-    size = 1 if any(target.voyages for target in targets) else _ATTEMPTS_IN_A_JOB
-    jobs = [attempts[n : n + size] for n in range(0, len(attempts), size)]
-    return list(
-        chain.from_iterable(workers.share_out(partial(_try, base, targets, sampling), jobs))
-    )
-
-
-def ranked(
-    attempts: Sequence[Attempt],
-    base: Rules,
-    targets: Sequence[Target],
-    sampling: Sampling,
-    workers: Workers,
-) -> list[Attempt]:
-    """Voyages are slow, so they are sailed only for the attempts that could make the shortlist.
-
-    More targets can only lower an attempt's merit, so this finds the same shortlist as sailing all.
-    """
-    quick, short = [target for target in targets if not target.voyages], limits.SHORTLIST
-    waiting = by_merit(tried(attempts, base, quick, sampling, workers))
-    if len(quick) == len(targets):
-        return waiting
-    settled: list[Attempt] = []
-    while waiting and (len(settled) < short or settled[short - 1].merit > waiting[0].merit):
-        size = max(short, len(settled) // 2)
-        settled = by_merit(settled + tried(waiting[:size], base, targets, sampling, workers))
-        waiting = waiting[size:]
-    unsailed = [replace(attempt, has_unsailed_voyages=True) for attempt in waiting]
-    return settled[:short] + by_merit(settled[short:] + unsailed)
 
 
 def _try(
     base: Rules,
     targets: Sequence[Target],
+    guards: Sequence[Target],
     sampling: Sampling,
     workers: Workers,
     attempts: Sequence[Attempt],
 ) -> list[Attempt]:
     found = []
     for attempt in attempts:
-        try:
-            judgements = judge(targets, load_rules(base, attempt.edits), sampling, workers)
-        except InputError:
-            continue
-        found.append(replace(attempt, worst=worst_cases(judgements)))
+        with suppress(InputError):
+            rules = load_rules(base, attempt.edits)
+            tried = replace(attempt, worst=worst_cases(judge(targets, rules, sampling, workers)))
+            if tried.verdict is Verdict.PASS:
+                tried = replace(tried, breaks=unmet(guards, rules, sampling, workers))
+            found.append(tried)
     return found

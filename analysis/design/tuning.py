@@ -15,7 +15,7 @@ from analysis.design.errata import errata
 from analysis.design.knobs import Knob, knob
 from analysis.design.mending import mend
 from analysis.design.moves import notes_on
-from analysis.design.searching import Attempt, combinations_of, ranked
+from analysis.design.searching import Attempt, Search, combinations_of
 from analysis.design.side_effects import side_effects
 from analysis.design.targets import Target, Targets, targets_for
 from analysis.design.variants import Revision, VariantFile, refuse_voyage_keys
@@ -67,7 +67,9 @@ def tune(
             refuse_voyage_keys(base, keys := [each.key for each in knobs])
             file.check_fits(base, keys)
     untried = combinations_of(knobs)
-    attempts = ranked(untried, base, goals, *run)
+    # Voyages are slow, so they are sailed only for the edits that could still make the shortlist.
+    screened = Search(base, [each for each in goals if not each.voyages], *run).tried(untried)
+    attempts = Search(base, goals, *run).ranked(screened, limits.SHORTLIST)
     if not attempts:
         judge(goals, base, *run)  # The rules as they are were refused too, and this says why.
     if refused := len(untried) - len(attempts):
@@ -143,7 +145,7 @@ def _row(
         "edits": len(attempt.edits),
         "distance": attempt.distance,
         "miss": attempt.miss,
-        "results": "\n".join(results + ["Voyages: not sailed"] * attempt.has_unsailed_voyages),
+        "results": "\n".join(results + ["Voyages: not sailed"] * attempt.is_unfinished),
         "side_effects": "",
         "errata": "",
         "rules": base.label,
