@@ -23,10 +23,10 @@ from .games.aether.studies import (
     route,
 )
 from .games.voidspace.studies import challenge, fold, push, race, void
+from .inputs.examples import example
 from .reporting.publishing import report
 from .running.general import ask, roll, study, voyage
 from .team.explorer import explore
-from .team.places import example
 from .team.workbench import workbench
 from .team.workspace import init, lab
 

@@ -16,6 +16,7 @@ from analysis.design.shifts import effect
 from analysis.design.targets import Target, Targets, targets_for
 from analysis.running.estimates import Estimate, for_deciding, is_average
 from analysis.running.exact import exact_in, solved
+from analysis.running.question import Question
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling, sample
 from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, solved_taking_ties
@@ -51,7 +52,7 @@ class Judgement:
 
     target: Target
     inputs: str
-    asked: dict[str, object]
+    question: Question
     metric: Metric
     found: Estimate
 
@@ -117,7 +118,7 @@ def check(
     goals = targets_for(variant, targets, {"play": play, "goal": goal})
     findings = judge(goals, variant, sampling, Workers.of(workers, executor))
     rows = [
-        {"target": each.target.name, "verdict": each.verdict.value, "study": each.target.study}
+        {"target": each.target.name, "verdict": each.verdict.value, "study": each.question.study}
         | {"inputs": each.inputs, "metric": each.metric.name, "unit": each.metric.unit}
         | {"min": each.target.min, "max": each.target.max, "value": each.found.estimate}
         | {name: getattr(each.found, name) for name in ("ci_low", "ci_high", "exact", "trials")}
@@ -141,7 +142,7 @@ def judge(
     for target, case in cases:
         with about(target.place):
             found = value_of(case.scenario.process, case.metric, sampling, workers, target)
-        judgements.append(Judgement(target, case.inputs, case.asked, case.metric, found))
+        judgements.append(Judgement(target, case.inputs, case.question, case.metric, found))
     return judgements
 
 

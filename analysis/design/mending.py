@@ -147,27 +147,23 @@ def _knobs_that_move(search: Search) -> list[Knob]:
 
 def _together(mends: Sequence[Mend], search: Search) -> dict[str, Cell]:
     """All the mends in one edit. One that clashes with an earlier one is searched for again."""
-    base, guards, edits, kept = search.base, search.guards, dict[str, Cell](), list[Target]()
-
-    def fits(more: dict[str, Cell], wanted: Sequence[Target]) -> bool:
-        if any(is_voyage_key(base, key) for key in more):
-            return False
-        with suppress(InputError):
-            return not unmet(
-                wanted, load_rules(base, edits | more), search.sampling, search.workers
-            )
-        return False
-
+    edits, kept, guards = dict[str, Cell](), list[Target](), search.guards
     for each in (each for each in mends if each.edits):
         guards = [guard for guard in guards if guard.name not in each.breaks]
-        more = each.edits
-        if not fits(more, [each.target, *kept, *guards]):
-            so_far = replace(search, base=load_rules(base, edits), guards=[*kept, *guards])
-            again, _ = _best(replace(so_far, targets=[each.target]))
-            if fits(again.edits, [each.target, *kept]):
-                more = again.edits
-            elif not fits(more, [each.target, *kept]):
-                continue
-        edits |= more
-        kept.append(each.target)
+        rules, wanted = load_rules(search.base, edits), [each.target, *kept]
+        so_far = replace(search, base=rules, targets=wanted, guards=guards)
+        found = _passing(so_far, each.edits)
+        if found is None or found.breaks:
+            again, _ = _best(replace(so_far, targets=[each.target], guards=[*kept, *guards]))
+            found = _passing(so_far, again.edits) or found
+        if found:
+            edits |= found.edits
+            kept.append(each.target)
     return edits
+
+
+def _passing(search: Search, edits: dict[str, Cell]) -> Attempt | None:
+    """The edit as tried, if it meets the search's targets and a variant can hold it."""
+    if any(is_voyage_key(search.base, key) for key in edits):
+        return None
+    return next((it for it in search.tried([Attempt(edits)]) if it.verdict is Verdict.PASS), None)

@@ -10,11 +10,11 @@ from analysis.catalogue import limits
 from analysis.catalogue.declaration import Metric, Percentile, flag
 from analysis.catalogue.wording import figure, joined
 from analysis.design.paired import Pairs, play_pairs
-from analysis.design.questions import Question
 from analysis.design.shifts import Shift, largest_first
 from analysis.inputs.scenarios import UNRESOLVED, Scenario
 from analysis.running.estimates import is_average
 from analysis.running.exact import exact_in, solved
+from analysis.running.question import Question
 from analysis.running.sampling import Sampling, sample
 from analysis.running.ties import exact_if_taken, solved_taking_ties
 from analysis.running.workers import Workers
@@ -73,7 +73,7 @@ def moves_of_each(
     """Most changes leave most mechanics equal, so only those that differ are solved, once each."""
     groups = defaultdict(list)
     for question in questions:
-        groups[question.study, question.inputs].append(question)
+        groups[question.study, *question.inputs.items()].append(question)
     olds = [(asked, asked[0].scenario_if_any(before)) for asked in groups.values()]
     found, differing = [Moves() for _ in variants], []
     for each, after in zip(found, variants, strict=True):

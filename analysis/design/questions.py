@@ -3,48 +3,17 @@
 import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from analysis.catalogue.declaration import Metric, Study
 from analysis.catalogue.register import GAMES, STUDIES, parts, studies, study_named
 from analysis.catalogue.wording import listing, mid_sentence
-from analysis.catalogue.written import WrittenStudy
 from analysis.inputs import sweeps
-from analysis.inputs.scenarios import Scenario, scenarios_of
+from analysis.running.question import Question
 from sims import InputError, Rules
 from sims.config.files import FilePath
 from sims.rules import Pairs, pairs, voyage_edits
 from sims.values import Unplayable, about, choose, find, option
-
-
-@dataclass(frozen=True)
-class Question:
-    """One metric of one scenario. `phrase` is its answer as a sentence, with {} for the figure.
-
-    `declared` is the study itself if it was made in Python, where it may share a built-in's name.
-    """
-
-    study: str
-    inputs: tuple[tuple[str, object], ...]
-    metric: str
-    phrase: str
-    declared: Study | None = field(default=None, compare=False)
-
-    def scenario(self, rules: Rules) -> Scenario:
-        study = study_named(self.declared or self.study, rules)
-        return scenarios_of(study, dict(self.inputs), rules, strict=False)[0]
-
-    def scenario_if_any(self, rules: Rules) -> Scenario | None:
-        """None if it is about a mechanic that these rules do not have."""
-        return self.scenario(rules) if self.declared or self.study in studies(rules) else None
-
-    def answer(self, figure: str) -> str:
-        start, _, end = self.phrase.rpartition("{}")
-        return f"{start}{figure}{end}"
-
-
-def ask(study: str, metric: str, phrase: str, **inputs: object) -> Question:
-    return Question(study, tuple(inputs.items()), metric, phrase)
 
 
 def games_named(games: Collection[str] | str | None) -> list[str]:
@@ -62,7 +31,7 @@ def headlines(games: Collection[str] | None = None) -> list[Question]:
 def standing_questions(
     sides: Sequence[Rules], games: Collection[str] | None = None
 ) -> list[Question]:
-    """The headlines, what house rules add to them, and the defaults of the designer's studies."""
+    """The headlines, the metrics that house rules add, and the designer's studies at defaults."""
     questions = headlines(games)
     first_of_study = {question.study: question for question in reversed(questions)}
     for rules in sides:
@@ -76,11 +45,11 @@ def standing_questions(
 
 
 def _added_by_house_rules(question: Question, rules: Rules) -> Iterator[Question]:
-    own = {metric.name for metric in study_named(question.study, rules).metrics} | {"goal"}
-    where = ", ".join(filter(None, [question.study, listing(dict(question.inputs))]))
+    own = {metric.name for metric in question.study_in(rules).metrics} | {"goal"}
+    where = ", ".join(filter(None, [question.study, listing(question.inputs)]))
     for metric in question.scenario(rules).metrics:
         if metric.name not in own:
-            yield replace(question, metric=metric.name, phrase=_phrase(metric, where))
+            yield question.measuring(metric.name, _phrase(metric, where))
 
 
 def questions_about(
@@ -115,7 +84,7 @@ def questions_about(
 
 
 def reusable(given: Pairs) -> dict[str, object]:
-    """The inputs that are given, fit to be read once for each side, which a generator is not."""
+    """The inputs that are not None. A generator becomes a list, so that each side can read it."""
     return {
         name: sweeps.expand(value) if isinstance(value, Iterator) else value
         for name, value in pairs(given, "inputs").items()
@@ -124,7 +93,7 @@ def reusable(given: Pairs) -> dict[str, object]:
 
 
 def check_voyage_keys(sides: Sequence[Rules], advice: str) -> None:
-    """For when no voyage is asked about."""
+    """Refuse rules that set a voyage's key. Call it when no voyage is asked about."""
     if keys := [key for rules in sides for key in voyage_edits(rules)]:
         raise InputError(f"{'.'.join(keys[0])} belongs to a voyage. {advice}")
 
@@ -132,12 +101,12 @@ def check_voyage_keys(sides: Sequence[Rules], advice: str) -> None:
 def _on_any_side(
     study: object, given: Mapping[str, object], sides: Sequence[Rules], metric: str | None
 ) -> list[Question]:
-    """A mechanic, a metric or a choice may be on one side only."""
+    """The questions that at least one side can answer, since only one may have the mechanic."""
     questions, refusals = dict[object, Question](), []
     for rules in reversed(sides):
         try:
             for each in _of_study(study_named(study, rules), given, rules, metric):
-                questions.setdefault((each.inputs, each.metric), each)
+                questions.setdefault((*each.inputs.items(), each.metric), each)
         except InputError as refusal:
             refusals.append(refusal)
     if not questions:
@@ -148,29 +117,15 @@ def _on_any_side(
 def _of_study(
     study: Study, given: Mapping[str, object], rules: Rules, metric: str | None, title: str = ""
 ) -> list[Question]:
-    names, questions = [study.input(name).name for name in given], []
-    for scenario in scenarios_of(study, given, rules):
-        inputs = inputs_of(scenario, names)
-        cells = {name: scenario.asked.get(name) for name in inputs}
+    questions = []
+    for question, scenario in Question.of(study, given).split(rules, strict=True):
+        cells = {name: scenario.asked.get(name) for name in question.given}
         place = [title, str(cells.pop("file", "")), listing(cells)]
         with about("metric"):
             metrics = scenario.metrics if metric is None else [scenario.metric(metric)]
         where = ", ".join(filter(None, place))
-        questions += [
-            Question(study.name, (*inputs.items(),), each.name, _phrase(each, where), if_own(study))
-            for each in metrics
-        ]
+        questions += [question.measuring(each.name, _phrase(each, where)) for each in metrics]
     return questions
-
-
-def inputs_of(scenario: Scenario, names: Sequence[str]) -> dict[str, object]:
-    """The values of these inputs that would ask the scenario again."""
-    return {name: scenario.inputs.get(name, scenario.asked.get(name)) for name in names}
-
-
-def if_own(study: Study) -> Study | None:
-    """The study if it was made in Python, since a name may not find it again."""
-    return None if isinstance(study, WrittenStudy) or study is STUDIES.get(study.name) else study
 
 
 def _phrase(metric: Metric, where: str) -> str:
@@ -189,7 +144,7 @@ def played(
         if not any(scenario and scenario.choices for scenario in scenarios):
             found.append(question)
             continue
-        study, given = question.declared or question.study, dict(question.inputs) | dict(playing)
+        study, given = question.declared or question.study, question.inputs | dict(playing)
         try:
             ways = _on_any_side(study, given, sides, question.metric)
         except Unplayable:
@@ -198,6 +153,6 @@ def played(
             )
             continue
         for each in ways:
-            how = listing({name: value for name, value in each.inputs if name in playing})
+            how = listing({name: value for name, value in each.inputs.items() if name in playing})
             found.append(replace(each, phrase=f"With {how}, {mid_sentence(question.phrase)}"))
     return found

@@ -9,8 +9,9 @@ from dataclasses import replace
 from analysis.catalogue.register import parts
 from analysis.catalogue.wording import figure, joined
 from analysis.design.moves import Moves, moves, moves_of_each
-from analysis.design.questions import Question, games_named
+from analysis.design.questions import games_named
 from analysis.design.shifts import Shift, largest_first
+from analysis.running.question import Question
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from analysis.catalogue.wording import figure, give_or_take, listing, told_apart
-from analysis.design.questions import Question
 from analysis.running.exact import rounded
+from analysis.running.question import Question
 
 COLUMNS = (
     "study",
@@ -108,7 +108,7 @@ class Shift:
         question = self.question
         return {
             "study": question.study,
-            "inputs": listing(dict(question.inputs)),
+            "inputs": listing(question.inputs),
             "metric": question.metric,
             "unit": self.unit,
             "before": self.before,

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 
 from analysis.design.moves import Moves, moves_of_each
-from analysis.design.questions import Question, standing_questions
+from analysis.design.questions import standing_questions
 from analysis.design.targets import Target
+from analysis.running.question import Question
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules

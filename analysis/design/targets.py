@@ -7,12 +7,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
-from analysis.catalogue.declaration import Metric, Study
+from analysis.catalogue.declaration import Metric
 from analysis.catalogue.limits import MAX_TARGETS
 from analysis.catalogue.register import parts, studies, study_named
 from analysis.catalogue.wording import listing
-from analysis.design.questions import check_voyage_keys, games_named, if_own, inputs_of, reusable
-from analysis.inputs.scenarios import Scenario, scenarios_of
+from analysis.design.questions import check_voyage_keys, games_named, reusable
+from analysis.inputs.scenarios import Scenario
+from analysis.running.question import Question, ask
 from sims import InputError, Rules
 from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
@@ -79,52 +80,45 @@ class _File(Section):
 
 @dataclass(frozen=True)
 class Case:
-    """One scenario that must hold. `inputs` tells it in words, and `asked` asks it again."""
+    """One scenario that must hold. `inputs` tells it in words, and `question` asks it alone."""
 
     inputs: str
-    asked: dict[str, object]
+    question: Question
     scenario: Scenario
     metric: Metric
 
 
 @dataclass(frozen=True)
 class Target:
-    """`declared` is a study made with `analysis.study`, which a worker would not know by name."""
+    """Bounds that every scenario of a question must meet. `place` says where it was written."""
 
     name: str
     place: str
-    study: str
-    inputs: dict[str, Any]
-    metric: str
+    question: Question
     min: float | None
     max: float | None
     vary: dict[str, object] = field(default_factory=dict)
     is_default: bool = False
-    declared: Study | None = None
 
     @property
     def voyages(self) -> list[VoyageFile]:
-        return [file for file in self.inputs.get("file", ()) if isinstance(file, VoyageFile)]
+        return [
+            file for file in self.question.given.get("file", ()) if isinstance(file, VoyageFile)
+        ]
 
     def cases(self, rules: Rules) -> list[Case]:
         with about(self.place):
-            study = study_named(self.declared or self.study, rules)
-            names = [study.input(name).name for name in self.inputs]
-            cases = [
-                Case(
-                    listing({name: each.cells.get(name) for name in names}),
-                    inputs_of(each, names),
-                    each,
-                    each.metric(self.metric),
-                )
-                for each in scenarios_of(study, self.inputs, rules, strict=False)
-            ]
+            cases = []
+            for question, scenario in self.question.split(rules):
+                metric = scenario.metric(self.question.metric)
+                inputs = listing({name: scenario.cells.get(name) for name in question.given})
+                cases.append(Case(inputs, question.measuring(metric.name), scenario, metric))
             bounds = [bound for bound in (self.min, self.max) if bound is not None]
             unit = cases[0].metric.unit
             if unit == "chance" and not all(0 <= bound <= 1 for bound in bounds):
                 raise InputError('a chance has bounds from 0 to 1: write 0.48 or "48%", not 48.')
             if unit != "chance" and any(isinstance(bound, _Percentage) for bound in bounds):
-                raise InputError(f"{self.metric} is in {unit}, so its bounds are not percentages.")
+                raise InputError(f"{metric.name} is in {unit}, so its bounds are not percentages.")
         return cases
 
 
@@ -132,7 +126,7 @@ Targets = FilePath | Sequence[Target] | None
 
 
 def targets_for(rules: Rules, given: Targets, playing: Mapping[str, object]) -> list[Target]:
-    """Those of a file, or the default ones. `playing` goes for each that has no say of its own."""
+    """The targets of a file, or the default ones. `playing` applies where a target names none."""
     if isinstance(given, list | tuple):
         targets = list(given)
     else:
@@ -154,10 +148,11 @@ def targets_for(rules: Rules, given: Targets, playing: Mapping[str, object]) -> 
 
 
 def _played(target: Target, rules: Rules, playing: Mapping[str, object]) -> Target:
-    """A goal for all targets need not fit one that has no choice to make."""
-    if not (more := {name: how for name, how in playing.items() if not find(name, target.inputs)}):
+    """The target with this play and goal. It may ignore a goal if it has no choice to make."""
+    question = target.question
+    if not (more := {name: how for name, how in playing.items() if not find(name, question.given)}):
         return target
-    played = replace(target, inputs=target.inputs | more)
+    played = replace(target, question=question.with_(**more))
     try:
         played.cases(rules)
     except Unplayable:
@@ -198,15 +193,11 @@ def read_targets(path: FilePath) -> list[Target]:
             inputs = _inputs(entry, Path(path).parent)
         name = entry.name or f"Target {position}"
         name += f" ({position})" if any(name == target.name for target in targets) else ""
-        bounds = entry.metric, entry.min, entry.max
-        targets.append(
-            Target(name, place, study, inputs, *bounds, entry.vary, declared=_own_study(study))
-        )
+        question = ask(study, entry.metric, **inputs)
+        if find(study, studies()):  # A worker would not know a study made in Python by its name.
+            question = Question.of(study_named(study), inputs).measuring(entry.metric)
+        targets.append(Target(name, place, question, entry.min, entry.max, entry.vary))
     return targets
-
-
-def _own_study(name: str) -> Study | None:
-    return if_own(study_named(name)) if find(name, studies()) else None
 
 
 def _inputs(entry: _Entry, folder: Path) -> dict[str, Any]:

@@ -15,8 +15,8 @@ from analysis.design.shifts import Shift
 from analysis.design.variants import variant_text
 from analysis.reporting.brief import Brief
 from analysis.reporting.facts import Claim
-from analysis.reporting.queries import Query, ask
-from analysis.reporting.words import inputs_in_words
+from analysis.reporting.words import question_in_words
+from analysis.running.question import Question, call
 from analysis.running.results import frame
 from sims.rules import changes, is_voyage_key
 
@@ -41,16 +41,16 @@ class Advice:
 
 def advice_on(mend: Mend, brief: Brief, caution: Claim | None) -> Advice:
     before = mend.before
-    evidence = Claim(f"{_told(before)}, where the target is {before.wanted}", (_query(before, {}),))
-    check = Query("check", (brief.targets,), {"set": mend.edits} if mend.edits else {})
+    evidence = Claim(f"{_told(before)}, where the target is {before.wanted}", (before.question,))
+    check = call("check", brief.targets, set=mend.edits)
     if mend.after is None:
         remedy, effects = Claim(f"Nothing that was tried mends it: {mend.tried}", (check,)), []
     else:
         told = mid_sentence(_told(mend.after))
-        remedy = Claim(f"With that edit, {told}", (_query(mend.after, mend.edits),))
+        remedy = Claim(f"With that edit, {told}", (mend.after.question.with_(set=mend.edits),))
         effects = [_effect(shift, mend.edits) for shift in mend.side_effects]
         if not effects:
-            compare = Query("compare", (), {"set": mend.edits, **brief.only_games})
+            compare = call("compare", set=mend.edits, **brief.only_games)
             effects = [Claim("No other headline answer moves", (compare,))]
         if mend.breaks:
             effects.insert(0, Claim(f"It breaks {_named(mend.breaks)}", (check,)))
@@ -75,7 +75,7 @@ def all_together(mending: Mending, brief: Brief) -> Claim | None:
     outcome = f"pass {len(passing)} of {count}, but not {_named(failing)}" if failing else ""
     return Claim(
         f"With all the mends together, the rules {outcome or 'pass every target'}",
-        (Query("check", (brief.targets,), {"set": mending.edits}),),
+        (call("check", brief.targets, set=mending.edits),),
     )
 
 
@@ -98,7 +98,11 @@ def mended_text(mending: Mending, brief: Brief) -> str:
 
 def mends_table(mends: Sequence[Mend]) -> pd.DataFrame:
     rows = [
-        {"target": mend.target.name, "inputs": mend.before.inputs, "study": mend.target.study}
+        {
+            "target": mend.target.name,
+            "inputs": mend.before.inputs,
+            "study": mend.before.question.study,
+        }
         | {"metric": mend.before.metric.name, "unit": mend.before.metric.unit}
         | {"wanted": mend.before.wanted, "before": mend.before.found.estimate}
         | {"edit": mend.edit, "after": mend.after and mend.after.found.estimate}
@@ -111,35 +115,24 @@ def mends_table(mends: Sequence[Mend]) -> pd.DataFrame:
 
 def _told(case: Judgement) -> str:
     """In the words of the headline that asks the same, if there is one."""
-    study, asked = case.target.study, dict(case.asked)
-    for question in headlines():
-        is_alike = (question.study, question.metric) == (study, case.metric.name)
-        if is_alike and _unusual(study, dict(question.inputs)) == _unusual(study, asked):
-            return question.answer(case.shown)
+    asked = case.question
+    for headline in headlines():
+        is_alike = (headline.study, headline.metric) == (asked.study, asked.metric)
+        if is_alike and _unusual(headline) == _unusual(asked):
+            return headline.answer(case.shown)
     measure = re.sub("^Chance ", "The chance ", case.metric.help)
-    return f"{measure} ({inputs_in_words(study, asked)}) is {case.shown}"
+    return f"{measure} ({question_in_words(asked)}) is {case.shown}"
 
 
-def _unusual(study: str, inputs: Mapping[str, object]) -> dict[str, object]:
-    usual = {each.name: each.default for each in STUDIES[study].inputs}
-    return {name: value for name, value in inputs.items() if value != usual.get(name)}
-
-
-def _query(case: Judgement, edits: Mapping[str, object]) -> Query:
-    return ask(case.target.study, [case.metric.name], **case.asked, **_setting(edits))
+def _unusual(question: Question) -> dict[str, object]:
+    usual = {each.name: each.default for each in STUDIES[question.study].inputs}
+    return {name: value for name, value in question.inputs.items() if value != usual.get(name)}
 
 
 def _effect(shift: Shift, edits: Mapping[str, object]) -> Claim:
-    question = shift.question
-    queries = (
-        ask(question.study, [question.metric], **dict(question.inputs), **_setting(side))
-        for side in (edits, {})
+    return Claim(
+        shift.sentence.removesuffix("."), (shift.question.with_(set=edits), shift.question)
     )
-    return Claim(shift.sentence.removesuffix("."), tuple(queries))
-
-
-def _setting(edits: Mapping[str, object]) -> dict[str, object]:
-    return {"set": edits} if edits else {}
 
 
 def _named(targets: Sequence[str]) -> str:

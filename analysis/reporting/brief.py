@@ -66,7 +66,7 @@ class Brief:
 
     @property
     def only_games(self) -> dict[str, list[str]]:
-        """The option that leaves the other games out of a query, if there are others."""
+        """The option that leaves the other games out of a question, if there are others."""
         return {"games": self.games} if len(self.games) < len(GAMES) else {}
 
 

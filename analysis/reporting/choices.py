@@ -10,11 +10,11 @@ from analysis.display.showing import how_often_taken
 from analysis.display.views import records
 from analysis.reporting.exhibits import Exhibit, Source
 from analysis.reporting.facts import Claim
-from analysis.reporting.words import inputs_in_words
+from analysis.reporting.words import question_in_words
 
 
 def exhibits(source: Source) -> Iterator[Claim | Exhibit]:
-    """From the table of one `choices` query."""
+    """From the table of one `choices` question."""
     rows, where = records(source.rows), _where(source)
     for row in rows:
         verdict = "a real choice" if row["verdict"] == Decision.DEPENDS else "not a real choice"
@@ -44,8 +44,8 @@ def most_telling(sources: Iterable[Source]) -> list[Source]:
     """For each study or voyage, the case in which its choices matter most."""
     cases = defaultdict[object, list[Source]](list)
     for source in sources:
-        (query,) = source.queries
-        cases[query.arguments[0], str(query.options.get("file"))].append(source)
+        (question,) = source.questions
+        cases[question.study, str(question.given.get("file"))].append(source)
     return [max(each, key=_stakes) for each in cases.values()]
 
 
@@ -59,5 +59,5 @@ def _stakes(source: Source) -> tuple[float, float]:
 
 
 def _where(source: Source) -> str:
-    (query,) = source.queries
-    return inputs_in_words(str(query.arguments[0]), query.options)
+    (question,) = source.questions
+    return question_in_words(question)

@@ -6,17 +6,18 @@ from functools import partial
 
 import pandas as pd
 
+import analysis
 from analysis.reporting.brief import Brief
 from analysis.reporting.calculators import Calculator
 from analysis.reporting.exhibits import Chapter, Exhibit, Source
 from analysis.reporting.facts import Claim, Facts, Sentence, claim_of
-from analysis.reporting.queries import Query
+from analysis.running.question import Question
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules
 
-# Each CSV's name, and the query or queries whose tables it holds.
-Runs = Mapping[str, Query | Sequence[Query]]
+# Each CSV's name, and the question or questions whose tables it holds.
+Runs = Mapping[str, Question | Sequence[Question]]
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,9 @@ class Desk:
     def __init__(self, brief: Brief, workers: Workers, runs: Runs) -> None:
         self.brief, self.rules, self.workers = brief, brief.rules, workers
         jobs = [
-            (csv, query)
+            (csv, question)
             for csv, asked in runs.items()
-            for query in ([asked] if isinstance(asked, Query) else asked)
+            for question in ([asked] if isinstance(asked, Question) else asked)
         ]
         self.pieces: dict[str, list[Source]] = {}
         for piece in workers.share_out(partial(_run, self.rules, brief.sampling), jobs):
@@ -55,7 +56,7 @@ class Desk:
         return Source(
             csv,
             _stacked([piece.rows for piece in pieces if not piece.refusals]),
-            tuple(query for piece in pieces for query in piece.queries),
+            tuple(question for piece in pieces for question in piece.questions),
             tuple(why for piece in pieces for why in piece.refusals),
             self.brief.title,
         )
@@ -67,12 +68,21 @@ class Desk:
         return self._claims[sentence]
 
 
-def _run(rules: Rules, sampling: Sampling, workers: Workers, job: tuple[str, Query]) -> Source:
-    csv, query = job
+def _run(rules: Rules, sampling: Sampling, workers: Workers, job: tuple[str, Question]) -> Source:
+    csv, question = job
+    full = question.with_defaults(trials=sampling.trials, seed=sampling.seed, workers=workers.count)
     try:
-        return Source(csv, query.run(rules, sampling, workers), (query,))
+        return Source(csv, _table(full, rules), (question,))
     except InputError as refusal:  # One question that these rules cannot answer spoils no other.
-        return Source(csv, pd.DataFrame(), (query,), (str(refusal),))
+        return Source(csv, pd.DataFrame(), (question,), (str(refusal),))
+
+
+def _table(question: Question, rules: Rules) -> pd.DataFrame:
+    if question.command == "ask":
+        return question.run(rules)
+    function: Callable[..., pd.DataFrame] = getattr(analysis, question.command)
+    arguments = [question.study] if question.study else question.arguments
+    return function(*arguments, **question.with_defaults(rules=rules).given)
 
 
 def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:

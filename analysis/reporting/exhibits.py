@@ -14,7 +14,7 @@ from analysis.display.plots import plot
 from analysis.display.style import Chart
 from analysis.display.views import View, records
 from analysis.reporting.facts import Answer, Claim, answers_in
-from analysis.reporting.queries import Query
+from analysis.running.question import Question
 from analysis.running.table import varying
 from analysis.running.ties import BOTH_WAYS, IF_TAKEN
 
@@ -33,8 +33,8 @@ class Exhibit:
     view: View | None = None
 
     @property
-    def queries(self) -> tuple[Query, ...]:
-        return (*(self.title.queries if self.title else ()), *self.source.queries)
+    def questions(self) -> tuple[Question, ...]:
+        return (*(self.title.questions if self.title else ()), *self.source.questions)
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,13 @@ class Chapter:
 class Source:
     """Rows of one of the report's CSVs, to make exhibits from.
 
-    `refusals` say why any of its queries had no answer. `words` maps a column to a heading for it
+    `refusals` say why any of its questions had no answer. `words` maps a column to a heading for it
     and the words for its cells.
     """
 
     csv: str
     rows: pd.DataFrame
-    queries: tuple[Query, ...]
+    questions: tuple[Question, ...]
     refusals: tuple[str, ...] = ()
     rules_name: str = ""
     words: Mapping[str, tuple[str, Mapping[Any, str]]] = field(default_factory=dict)
@@ -107,7 +107,7 @@ class Source:
 
     def claim(self, text: str, detail: str = "") -> Claim:
         """A sentence that was worded from these rows."""
-        return Claim(text, self.queries, detail)
+        return Claim(text, self.questions, detail)
 
     def curves(self, caption: str, title: Claim | None, *metrics: str, **layout: Any) -> Exhibit:
         drawn = self.only(metric=list(metrics))

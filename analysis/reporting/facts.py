@@ -1,4 +1,4 @@
-"""Sentences that state results, each with the queries that produced it.
+"""Sentences that state results, each with the questions that produced it.
 
 A sentence is a function of `Facts`, which notes whatever it is asked. So a sentence cannot rest on
 an answer that it does not cite.
@@ -11,15 +11,13 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.catalogue.register import study_named
 from analysis.display.views import records
-from analysis.inputs.scenarios import scenarios_of
-from analysis.reporting.queries import Query, ask
 from analysis.running.exact import exact_in, solved
+from analysis.running.question import Question, ask, call
 from analysis.running.sampling import Sampling
 from analysis.running.ties import BOTH_WAYS, IF_TAKEN, both_ways, exact_if_taken, solved_taking_ties
 from analysis.running.workers import Workers
-from sims import InputError, Rules, load_rules
+from sims import InputError, Rules
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Claim:
     """A sentence without its full stop, and perhaps whole sentences that back it."""
 
     text: str
-    queries: tuple[Query, ...]
+    questions: tuple[Question, ...]
     detail: str = ""
 
 
@@ -62,13 +60,14 @@ class Answer:
 
 class Facts:
     def __init__(self, rules: Rules, sampling: Sampling, workers: Workers) -> None:
-        self._rules, self._sampling, self._workers = rules, sampling, workers
-        self.queries: list[Query] = []
+        self._rules = rules
+        self._options = {"trials": sampling.trials, "seed": sampling.seed, "workers": workers.count}
+        self.questions: list[Question] = []
         self.met_ties = False
 
     @property
     def rules(self) -> Rules:
-        self._cite(Query("rules"))
+        self._cite(call("rules"))
         return self._rules
 
     def answer(self, study: str, metric: str, /, **given: Any) -> Answer:
@@ -77,25 +76,23 @@ class Facts:
 
     def answers(self, study: str, metric: str, /, **given: Any) -> list[Answer]:
         """One for each scenario. They are sampled only if they cannot all be solved."""
-        query = ask(study, [metric], **given)
-        rules = load_rules(self._rules, given.pop("set", None))
-        vary, found = given.pop("vary", None), []
-        for scenario in scenarios_of(study_named(study, rules), given, rules, vary):
+        question, found = ask(study, metric, **given), []
+        for scenario in question.scenarios(self._rules):
             measured = scenario.metric(metric)
             if (exact := exact_in(solved(scenario.process), measured)) is None:
-                found = answers_in(query.run(self._rules, self._sampling, self._workers))
+                found = answers_in(question.with_(**self._options).run(self._rules))
                 break
             if_taken = exact_if_taken(solved_taking_ties(scenario.process), measured, exact)
             found.append(Answer(exact, measured.unit, True, scenario.cells, if_taken))
         if any(math.isnan(each.value) for each in found):
             raise InputError(f"{metric} has no value under these rules.")
-        self._cite(query)
+        self._cite(question)
         self.met_ties |= any(each.is_tied for each in found)
         return found
 
-    def _cite(self, query: Query) -> None:
-        if query not in self.queries:
-            self.queries.append(query)
+    def _cite(self, question: Question) -> None:
+        if question not in self.questions:
+            self.questions.append(question)
 
 
 # It gives its text, or its text and its detail, or None if there is nothing to say.
@@ -112,8 +109,8 @@ def claim_of(sentence: Sentence, facts: Facts) -> Claim | None:
     text, detail = (words, "") if isinstance(words, str) else words
     if facts.met_ties:
         detail = f"{detail} {BOTH_WAYS}".strip()
-    queries = sorted(facts.queries, key=lambda query: query.command == "rules")
-    return Claim(text, tuple(queries), detail)
+    questions = sorted(facts.questions, key=lambda question: question.command == "rules")
+    return Claim(text, tuple(questions), detail)
 
 
 def answers_in(rows: pd.DataFrame) -> list[Answer]:

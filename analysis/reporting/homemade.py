@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from analysis.catalogue.declaration import Study
-from analysis.catalogue.register import STUDIES, study_named
+from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import captioned, joined
 from analysis.design.questions import headlines
-from analysis.inputs.scenarios import scenarios_of
 from analysis.reporting import choices
 from analysis.reporting.brief import Brief
-from analysis.reporting.commands import unused_name
+from analysis.reporting.citations import unused_name
 from analysis.reporting.desk import Desk
 from analysis.reporting.exhibits import Chapter, Exhibit, Listing
 from analysis.reporting.facts import Claim
 from analysis.reporting.overview import movements
-from analysis.reporting.queries import Query, ask
 from analysis.reporting.voyages import voyage_exhibits
+from analysis.running.question import Question, ask, call
 from sims import InputError, Rules, load_rules
 from sims.config.voyages import VoyageFile
 from sims.config.written import HOUSE_RULES, MECHANICS
@@ -25,8 +25,8 @@ from sims.rules import homes_of, tables_of
 _POINTS_EACH_WAY = 3
 
 
-def runs(brief: Brief) -> dict[str, Query | list[Query]]:
-    rules, asked = brief.rules, dict[str, Query | list[Query]]()
+def runs(brief: Brief) -> dict[str, Question | list[Question]]:
+    rules, asked = brief.rules, dict[str, Question | list[Question]]()
     if brief.voyages:
         asked["our_voyages"] = [ask("voyage", file=file) for file in brief.voyages]
     for name, csv in _csvs(rules, MECHANICS).items():
@@ -36,7 +36,7 @@ def runs(brief: Brief) -> dict[str, Query | list[Query]]:
     for name, csv in _csvs(rules, HOUSE_RULES).items():
         switch = f"{name}.enabled"
         sides = tuple(load_rules(rules, {switch: is_on}) for is_on in (False, True))
-        asked[csv] = Query("compare", sides, brief.only_games)
+        asked[csv] = call("compare", *sides, **brief.only_games)
         if felt := [file for file in brief.voyages if _differs(file, sides)]:
             both = {switch: [False, True]}
             asked[f"voyages_{csv}"] = [ask("voyage", file=file, vary=both) for file in felt]
@@ -70,7 +70,7 @@ def _csvs(rules: Rules, heading: str) -> dict[str, str]:
 
 def _differs(voyage: VoyageFile, sides: tuple[Rules, ...]) -> bool:
     with suppress(InputError):  # Then it is asked, and its table says why there is no answer.
-        one, other = (scenarios_of(STUDIES["voyage"], {"file": voyage}, it)[0] for it in sides)
+        one, other = (ask("voyage", file=voyage).scenario(it) for it in sides)
         return one.process != other.process
     return True
 
@@ -85,18 +85,17 @@ def _sweep(study: Study) -> dict[str, range]:
     return {}
 
 
-def _decisions(brief: Brief) -> list[Query]:
+def _decisions(brief: Brief) -> list[Question]:
     """A question for each place where a choice comes up: a mechanic, a headline or a voyage."""
-    asked = dict.fromkeys((each.study, each.inputs) for each in headlines(brief.games))
-    places: list[tuple[str, dict[str, object]]] = [(name, {}) for name in brief.rules.mechanics]
-    places += [(study, dict(inputs)) for study, inputs in asked]
-    places += [("voyage", {"file": file}) for file in brief.voyages]
-    queries = []
-    for study, inputs in places:
+    places = [ask(name) for name in brief.rules.mechanics]
+    places += dict.fromkeys(ask(each.study, **each.inputs) for each in headlines(brief.games))
+    places += [ask("voyage", file=file) for file in brief.voyages]
+    questions = []
+    for place in places:
         with suppress(InputError):  # Its own chapter says why.
-            if scenarios_of(study_named(study, brief.rules), inputs, brief.rules)[0].choices:
-                queries.append(Query("choices", (study,), inputs))
-    return queries
+            if place.scenario(brief.rules).choices:
+                questions.append(replace(place, command="choices"))
+    return questions
 
 
 def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | Claim]:
@@ -125,4 +124,4 @@ def _house_rule(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing |
     for piece in desk.pieces.get(f"voyages_{csv}", ()):
         sides = {False: "without", True: "with"}
         sailed = piece.worded(f"{name}.enabled", "house rule", sides)
-        yield sailed.table(f"{piece.queries[0].options['file']}, without it and with it.")
+        yield sailed.table(f"{piece.questions[0].given['file']}, without it and with it.")

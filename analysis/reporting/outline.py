@@ -88,16 +88,16 @@ def _advice(desk: Desk, games: list[Part], mending: Mending) -> list[Advice]:
     return [
         advice_on(each, desk.brief, caution and desk.claim(caution))
         for each in mending.mends
-        for caution in [cautions.pop(each.target.study, None)]
+        for caution in [cautions.pop(each.before.question.study, None)]
     ]
 
 
 def _findings(desk: Desk, games: list[Part], mending: Mending) -> list[tuple[str, Claim]]:
     """Those about a study with a failing target come first, the worst failure's before all."""
-    failing = [each.target.study for each in mending.mends]
+    failing = [each.before.question.study for each in mending.mends]
 
     def rank(finding: tuple[str, Claim]) -> int:
-        study = finding[1].queries[0].study
+        study = finding[1].questions[0].study
         return failing.index(study) if study in failing else len(failing)
 
     found = [(anchor, desk.claim(sentence)) for g in games for anchor, sentence in g.findings]

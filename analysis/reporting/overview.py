@@ -12,8 +12,8 @@ from analysis.reporting.brief import Brief
 from analysis.reporting.desk import Desk, Runs
 from analysis.reporting.exhibits import Chapter, Errata, Exhibit, Source
 from analysis.reporting.facts import Claim
-from analysis.reporting.queries import Query
 from analysis.reporting.words import listing_in_words, settings_in_words
+from analysis.running.question import call
 from sims import load_rules
 from sims.rules import changes, key_of, settings_of
 
@@ -21,11 +21,11 @@ _CHANGES_DRAWN = 12
 
 
 def runs(brief: Brief) -> Runs:
-    asked = {"rules": Query("rules"), "rulings": Query("rulings", (), brief.only_games)}
+    asked = {"rules": call("rules"), "rulings": call("rulings", **brief.only_games)}
     if brief.targets:
-        asked[_targets_csv(brief)] = Query("check", (brief.targets,))
+        asked[_targets_csv(brief)] = call("check", brief.targets)
     if changes(brief.rules):
-        asked["changes"] = Query("compare", (brief.rules,), brief.only_games)
+        asked["changes"] = call("compare", brief.rules, **brief.only_games)
     return asked
 
 

@@ -11,18 +11,18 @@ from analysis.catalogue.wording import joined
 from analysis.display.export import csv_bytes
 from analysis.reporting.advice import mended_text
 from analysis.reporting.calculators import worked_out
-from analysis.reporting.commands import TARGETS, Commands
+from analysis.reporting.citations import TARGETS, Citations
 from analysis.reporting.figures import figures_of
 from analysis.reporting.folder import SIGNATURE
 from analysis.reporting.outline import Outline
-from analysis.reporting.queries import Query
 from analysis.reporting.templating import Markdown, html_template, markdown_template
 from analysis.running.progress import stage
+from analysis.running.question import Question
 from analysis.running.results import frame
 from analysis.running.workers import Workers
 
 
-def files(outline: Outline, commands: Commands, workers: Workers) -> dict[str, bytes]:
+def files(outline: Outline, commands: Citations, workers: Workers) -> dict[str, bytes]:
     brief = outline.brief
     with stage("Drawing"):
         figures = figures_of(outline.chapters, workers)
@@ -34,8 +34,8 @@ def files(outline: Outline, commands: Commands, workers: Workers) -> dict[str, b
     data["mended.toml"] = mended_text(outline.mending, brief).encode()
     footnotes: dict[str, int] = {}
 
-    def footnoted(queries: Iterable[Query]) -> Markdown:
-        lines = commands.lines(queries)
+    def footnoted(questions: Iterable[Question]) -> Markdown:
+        lines = commands.lines(questions)
         return Markdown(
             "".join(f"[^{footnotes.setdefault(it, len(footnotes) + 1)}]" for it in lines)
         )
@@ -62,11 +62,11 @@ def files(outline: Outline, commands: Commands, workers: Workers) -> dict[str, b
     }
 
 
-def _sentences(outline: Outline, commands: Commands) -> pd.DataFrame:
+def _sentences(outline: Outline, commands: Citations) -> pd.DataFrame:
     rows = [
         {"section": section, "sentence": f"{claim.text}. {claim.detail}".strip()}
         | {"query": line, "metrics": " ".join(metrics)}
         for section, claim in outline.claims()
-        for line, metrics in commands.lines(claim.queries).items()
+        for line, metrics in commands.lines(claim.questions).items()
     ]
     return frame(rows, ["section", "sentence", "query", "metrics"])

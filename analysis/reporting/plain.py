@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from analysis.catalogue.register import GAMES, studies_of
-from analysis.design.questions import Question, headlines
+from analysis.design.questions import headlines
 from analysis.reporting.desk import Desk, Part
 from analysis.reporting.exhibits import Chapter
 from analysis.reporting.facts import Facts
-from analysis.reporting.queries import ask
+from analysis.running.question import Question, ask
 
 
 def plain_part(game: str) -> Part:
@@ -27,5 +27,4 @@ def plain_part(game: str) -> Part:
 
 
 def _answered(question: Question, facts: Facts) -> str:
-    answer = facts.answer(question.study, question.metric, **dict(question.inputs))
-    return question.answer(str(answer))
+    return question.answer(str(facts.answer(question.study, question.metric, **question.inputs)))

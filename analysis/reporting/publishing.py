@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.catalogue import limits
 from analysis.reporting import folder
 from analysis.reporting.brief import Brief
-from analysis.reporting.commands import Commands
+from analysis.reporting.citations import Citations
 from analysis.reporting.drift import drift
 from analysis.reporting.facts import Claim
 from analysis.reporting.outline import Outline, outline_of
@@ -50,7 +50,7 @@ def report(
     outline = outline_of(brief, cores)
     if check:
         return drift(Path(out), outline.tables)
-    commands = Commands(outline.brief)
+    commands = Citations(outline.brief)
     folder.publish(Path(out), files(outline, commands, cores))
     return _findings(outline, commands)
 
@@ -59,9 +59,9 @@ def _told(*claims: Claim | None) -> str:
     return " ".join(f"{each.text}." for each in claims if each)
 
 
-def _findings(outline: Outline, commands: Commands) -> pd.DataFrame:
+def _findings(outline: Outline, commands: Citations) -> pd.DataFrame:
     def lines(*claims: Claim) -> str:
-        return "\n".join(commands.lines(query for each in claims for query in each.queries))
+        return "\n".join(commands.lines(question for each in claims for question in each.questions))
 
     rows = [
         {

@@ -13,8 +13,9 @@ from analysis.display.plots import picture_of
 from analysis.display.saving import check_writable, write
 from analysis.display.style import Chart
 from analysis.display.views import View
-from analysis.team.calls import Call
+from analysis.running.question import Question
 from analysis.team.notes import noting, paragraphs
+from sims import Rules
 from sims.config.files import FilePath
 from sims.values import InputError, about, choose, quoted
 
@@ -64,8 +65,8 @@ def table_html(view: View) -> str:
     return f"<details><summary>Show the table</summary>{table}</details>" if is_long else table
 
 
-def pictured(call: Call, table: pd.DataFrame, metric: Metrics) -> Answer:
-    """The call's table with its picture. The table stands even if the picture cannot be made."""
+def pictured(question: Question, rules: Rules, table: pd.DataFrame, metric: Metrics) -> Answer:
+    """The table with its picture, or with a note on why there is none."""
     units = dict(zip(table["metric"], table["unit"], strict=True))
     with about("metric"):
         named = [metric] if isinstance(metric, str) else metric or []
@@ -73,7 +74,7 @@ def pictured(call: Call, table: pd.DataFrame, metric: Metrics) -> Answer:
     with noting() as notes:
         if len(drawn) == 1 and units[drawn[0]] != "chance" and table["metric"].is_unique:
             try:
-                spread = call.with_(distribution=drawn[0]).run()
+                spread = question.with_(distribution=drawn[0]).run(rules)
                 return Answer(table, picture_of(spread), spread, notes)
             except InputError as refusal:
                 drawn = []

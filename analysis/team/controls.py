@@ -8,8 +8,8 @@ from traitlets import Unicode, link
 
 from analysis.catalogue.declaration import PLAY, Input, RollInput, is_switch, options_of, read
 from analysis.catalogue.wording import captioned, spaced
+from analysis.display.commands import typed
 from analysis.inputs.sweeps import expand
-from analysis.team.calls import typed
 from sims import Rules
 from sims.config.settings import Setting
 from sims.values import about, fraction
@@ -100,7 +100,8 @@ def input_control(
     declared: Input, rules: Rules, given: object, choices: Iterable[str] = ()
 ) -> Control:
     with about(declared.name):
-        start = typed([read(declared, each, rules) for each in expand(given)])
+        values = [read(declared, each, rules) for each in expand(given)]
+    start = "" if values == [None] else typed(values)
     names = options_of(declared, rules)
     low, high = declared.usual or (int(declared.low), int(declared.high))
     if declared is PLAY:

@@ -79,8 +79,9 @@ class Draft:
                 given.setdefault("file", voyage_file(game))
             switch = f"{self.name}.enabled"
             given["vary"], viewing = {switch: "no,yes"}, partial(side_by_side, switch)
-        call = tried.call(study, given)
-        explorer = Explorer(call, [*numbers, *self._inputs(rules, call.study)], metric, viewing)
+        question, source = tried.ask(study, given)
+        controls = [*numbers, *self._inputs(rules, question.study_in(rules))]
+        explorer = Explorer(question, source, controls, metric, viewing)
         is_there = find(self.name, [name for _, name in homes_of(variant.load())])
         verb = "Replace the rule in" if is_there else "Add the rule to"
         save = partial(_save, tried, explorer, numbers)

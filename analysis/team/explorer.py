@@ -8,18 +8,21 @@ from typing import Any
 import ipywidgets
 import pandas as pd
 
+from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import joined
+from analysis.display.commands import command, python_call
 from analysis.display.replaying import Story
 from analysis.display.showing import show
 from analysis.display.views import View, in_notebook
 from analysis.running.estimates import one_question
 from analysis.running.functions import StudyFunction
+from analysis.running.question import Question
 from analysis.team.answers import Answer, Metrics, pictured, table_html
+from analysis.team.asking import TRIALS, RuleSource, question_of
 from analysis.team.buttons import Buttons
-from analysis.team.calls import TRIALS, Call, call_of
 from analysis.team.notes import noting, paragraphs
 from analysis.team.panel import Panel
-from analysis.team.places import home
+from analysis.team.places import from_home, home
 from sims import InputError, Rules
 from sims.config.files import FilePath
 from sims.rules import Pairs
@@ -53,28 +56,29 @@ def explore(
     were left after a restart. `table` is the one shown, and `save(path)` keeps it and the picture.
     """
     # The usual number of trials gives way to a `precision`.
-    call = call_of(
-        study, rules, {**inputs, "set": set, "trials": trials if trials != TRIALS else None}
-    )
-    return Explorer(call, controls, metric)
+    given = {**inputs, "set": set, "trials": trials if trials != TRIALS else None}
+    source = RuleSource(rules)
+    return Explorer(question_of(study_named(study, source.load()), given), source, controls, metric)
 
 
 class Explorer(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(
         self,
-        call: Call,
+        question: Question,
+        source: RuleSource,
         names: Iterable[str],
         metric: Metrics = None,
         viewing: Callable[[pd.DataFrame], View] = show,
     ) -> None:
-        self._name, self._metric, self._viewing = call.study.name, metric, viewing
+        self._name, self._source = question.study, source
+        self._metric, self._viewing = metric, viewing
         self._answer: Answer | None = None
         # JupyterLab runs a control's callback in a thread of its own, beside the running cell.
         self._lock = threading.RLock()
         self._table, self._picture, self._recipe = (ipywidgets.HTML() for _ in range(3))
         name = ipywidgets.Text(f"results/{self._name}", description="Save as")
         self.buttons = Buttons(name)
-        self.panel = Panel(call, names, self.buttons.reporting(self._moved))
+        self.panel = Panel(question, source, names, self.buttons.reporting(self._moved))
         self.buttons.add("Save table and picture", lambda: self.save(name.value))
         if self.panel.children:
             self.buttons.add("Reset controls", self._reset)
@@ -101,12 +105,12 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
             table, picture = paragraphs("Stopped before there was an answer."), ""
             try:
                 with noting() as notes:
-                    call = self.panel.asked()
-                    results = call.run()
+                    question, rules = self.panel.asked(), self._source.load()
+                    results = question.run(rules)
                 self._table.value = shown = paragraphs(*notes) + table_html(self._viewing(results))
-                answer = pictured(call, results, self._metric)
+                answer = pictured(question, rules, results, self._metric)
                 table, picture = shown, answer.picture_html()
-                self._answer, self._recipe.value = answer, _recipe(call, answer)
+                self._answer, self._recipe.value = answer, _recipe(question, self._source, answer)
             except InputError as refusal:
                 table = paragraphs(f"Error: {refusal}")
             finally:
@@ -139,14 +143,15 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         return "The controls are back where the cell starts them."
 
 
-def _recipe(call: Call, answer: Answer) -> str:
-    calls = [call]
+def _recipe(question: Question, source: RuleSource, answer: Answer) -> str:
+    asked = [question]
     if answer.spread is not None:
-        calls.append(call.with_(distribution=answer.spread["metric"].iloc[0]))
-    once = "Once the change is saved, the" if call.unsaved else "The"
+        asked.append(question.with_(distribution=answer.spread["metric"].iloc[0]))
+    asked = [source.spelled_out(each) for each in asked]
+    once = "Once the change is saved, the" if source.unsaved else "The"
     ways: dict[str, list[str | None]] = {
-        f"{once} same answer in Python:": [each.python() for each in calls],
-        f"In a terminal, in the folder “{home().name}”:": [each.command() for each in calls],
+        f"{once} same answer in Python:": [python_call(each) for each in asked],
+        f"In a terminal, in the folder “{home().name}”:": [command(it, from_home) for it in asked],
     }
     lines = {words: "\n".join(filter(None, texts)) for words, texts in ways.items()}
     blocks = (_RECIPE.format(escape(words), escape(text)) for words, text in lines.items() if text)

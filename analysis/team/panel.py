@@ -7,10 +7,11 @@ from dataclasses import replace
 import ipywidgets
 
 from analysis.catalogue.declaration import PLAY, FileInput
+from analysis.display.commands import as_setting, typed
 from analysis.inputs.scenarios import scenarios_of
 from analysis.inputs.sweeps import expand
-from analysis.running.functions import OPTIONS
-from analysis.team.calls import Call, as_setting, typed
+from analysis.running.question import Question
+from analysis.team.asking import RuleSource
 from analysis.team.controls import Control, input_control, rule_control
 from analysis.team.memory import Memory
 from analysis.team.notes import noting
@@ -23,13 +24,19 @@ from sims.values import about, find
 class Panel(ipywidgets.HBox):  # type: ignore[misc]
     """A control for each input, rule key or voyage key named, where it was last left."""
 
-    def __init__(self, call: Call, names: Iterable[str], moved: Callable[[object], None]) -> None:
-        rules = _rules_of(call)
-        self._call, self._moved = call, moved
-        self._controls = dict(_control(call, rules, name) for name in names)
+    def __init__(
+        self,
+        question: Question,
+        source: RuleSource,
+        names: Iterable[str],
+        moved: Callable[[object], None],
+    ) -> None:
+        self._question, self._source, self._moved = question, source, moved
+        rules = self._rules()
+        self._controls = dict(_control(question, rules, name) for name in names)
         super().__init__(list(self._controls.values()), layout={"flex_flow": "row wrap"})
-        fixed = {k: typed(v) for k, v in call.given.items() if k not in (*OPTIONS, *self._controls)}
-        self.memory = Memory(repr((call.study.name, [*self._controls], fixed)), self._controls)
+        fixed = {k: typed(v) for k, v in question.inputs.items() if k not in self._controls}
+        self.memory = Memory(repr((question.study, [*self._controls], fixed)), self._controls)
         self.memory.recall()
         for control in self.children:
             control.observe(moved, "value")
@@ -45,10 +52,10 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
             control.value = control.start
             control.observe(self._moved, "value")
 
-    def asked(self) -> Call:
+    def asked(self) -> Question:
         """An empty box leaves its default. A rule's list or range is varied."""
-        call, rules = self._call, _rules_of(self._call)
-        given = dict(call.given)
+        question, rules = self._question, self._rules()
+        given = dict(question.given)
         edits, varied = dict(given.pop("set", {})), dict(given.pop("vary", {}))
         for name, control in self._controls.items():
             if "." not in name:
@@ -56,46 +63,44 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
                 continue
             text = control.value.strip() or control.start
             varied.pop(find(name, varied), None)
-            if text != as_setting(_standing(call, rules, name)):
+            if text != as_setting(_standing(question, rules, name)):
                 edits.pop(find(name, edits), None)
                 with about(name):
                     (edits if expand(text) == [text] else varied)[name] = text
         given = {name: value for name, value in given.items() if value is not None}
-        return replace(call, given=given | {"set": edits, "vary": varied})
+        return replace(question, given=given | {"set": edits, "vary": varied})
+
+    def _rules(self) -> Rules:
+        return load_rules(self._source.load(), self._question.given.get("set"))
 
 
-def _control(call: Call, rules: Rules, name: str) -> tuple[str, Control]:
+def _control(question: Question, rules: Rules, name: str) -> tuple[str, Control]:
     if "." in name:
         key = key_of(rules, name)
-        name, varied = ".".join(key), call.given.get("vary", {})
-        value, swept = _standing(call, rules, name), find(name, varied)
+        name, varied = ".".join(key), question.given.get("vary", {})
+        value, swept = _standing(question, rules, name), find(name, varied)
         start = typed(varied[swept]) if swept else as_setting(value)
         return name, rule_control(settings_of(rules).get(key), name, value, start)
-    declared = call.study.input(name)
+    declared = question.study_in(rules).input(name)
     if isinstance(declared, FileInput):
         raise InputError(f"{declared.name} cannot have a control. Give it as {declared.name}=.")
-    choices = _choices(call, rules) if declared is PLAY else ()
-    return declared.name, input_control(declared, rules, call.given.get(declared.name), choices)
+    choices = _choices(question, rules) if declared is PLAY else ()
+    return declared.name, input_control(declared, rules, question.given.get(declared.name), choices)
 
 
-def _rules_of(call: Call) -> Rules:
-    return load_rules(call.load(), call.given.get("set"))
-
-
-def _standing(call: Call, rules: Rules, name: str) -> object:
-    """The value of a setting, or of a key of the call's voyage. None if its voyages differ."""
+def _standing(question: Question, rules: Rules, name: str) -> object:
+    """The value of a setting, or of a key of the question's voyage. None if its voyages differ."""
     if (key := key_of(rules, name)) in values_of(rules):
         return values_of(rules)[key]
     edits: Mapping[str, object] = {".".join(k): v for k, v in voyage_edits(rules).items()}
     values = []
-    for path in call.given.get("file", ()):
+    for path in question.given.get("file", ()):
         with about(path):
             values.append(read_voyage(path).edited(edits).value_at(name))
     return values[0] if values and values.count(values[0]) == len(values) else None
 
 
-def _choices(call: Call, rules: Rules) -> tuple[str, ...]:
-    inputs = {name: value for name, value in call.given.items() if name not in OPTIONS}
+def _choices(question: Question, rules: Rules) -> tuple[str, ...]:
     with noting(), suppress(InputError):  # The answer will say what is wrong.
-        return scenarios_of(call.study, inputs, rules)[0].choices
+        return scenarios_of(question.study_in(rules), question.inputs, rules)[0].choices
     return ()

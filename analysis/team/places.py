@@ -1,8 +1,9 @@
-"""Where the files are: a team's own, and the notebooks and examples that come with helmsim."""
+"""Where a team's files are."""
 
 import os
 from pathlib import Path
 
+from analysis.inputs.examples import bundled, example
 from sims.config.files import FilePath
 from sims.config.voyages import read_voyage
 from sims.games import GAMES
@@ -11,23 +12,6 @@ from sims.values import about, choose
 VARIANT, TARGETS, VOYAGE = "variant.toml", "targets.toml", "voyage.toml"
 NOTEBOOKS, MEMORY = "notebooks", ".helmsim"
 FIRST_VOYAGE = "smugglers-run"
-_PACKAGE = Path(__file__).parent.parent
-
-
-def bundled(folder: str) -> Path:
-    """A wheel has these folders inside the package, and a checkout has them beside it."""
-    inside = _PACKAGE / "bundled" / folder
-    return inside if inside.is_dir() else _PACKAGE.parent / folder
-
-
-def example(name: str) -> Path:
-    """The path of an example file, such as "smugglers-run" or "targets"."""
-    examples = {path.stem: path for path in sorted(bundled("examples").iterdir())}
-    return examples[choose(Path(name).stem, examples, "example")]
-
-
-def is_example(path: Path) -> bool:
-    return path.resolve().parent == bundled("examples").resolve()
 
 
 def home() -> Path:
@@ -42,6 +26,12 @@ def home() -> Path:
 def at_home(name: FilePath) -> Path:
     """Relative, so that messages are short and a saved notebook is the same on any machine."""
     return Path(os.path.relpath(home() / name))
+
+
+def from_home(path: Path) -> str:
+    """A path as a command that is run in the team's folder would name it."""
+    full = path.resolve()
+    return (full.relative_to(home()) if full.is_relative_to(home()) else full).as_posix()
 
 
 def teams(name: FilePath) -> Path | None:

@@ -7,10 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from analysis.catalogue.register import study_named
 from analysis.design.variants import VariantFile
+from analysis.inputs.examples import is_example
 from analysis.running.functions import StudyFunction
+from analysis.running.question import Question
 from analysis.team import places
-from analysis.team.calls import Call, call_of
+from analysis.team.asking import RuleSource, question_of
 from sims import Rules, load_rules
 from sims.config.files import FilePath
 from sims.rules import changes, voyage_edits
@@ -37,7 +40,7 @@ class Variant:
     @property
     def destination(self) -> Path:
         """Its own file, if that is the team's to change. Otherwise one that is not there yet."""
-        if self.path and not places.is_example(self.path):
+        if self.path and not is_example(self.path):
             return self.path
         numbered = (f"{Path(places.VARIANT).stem}-{number}.toml" for number in itertools.count(2))
         paths = map(places.at_home, itertools.chain([places.VARIANT], numbered))
@@ -51,13 +54,17 @@ class Variant:
         other.load()
         return other
 
-    def call(self, study: str | StudyFunction, given: Mapping[str, Any]) -> Call:
-        """A voyage is the team's unless another is given."""
+    def ask(
+        self, study: str | StudyFunction, given: Mapping[str, Any]
+    ) -> tuple[Question, RuleSource]:
+        """An explorer's question and its rules. A voyage is the team's unless another is given."""
         keywords = dict(given)
-        call = call_of(study, keywords.pop("rules", self.path), keywords, self.unsaved)
-        if call.study.takes_voyage and not call.given.keys() & {"file", "scenarios"}:
-            call = call.with_(file=[places.voyage_file()])
-        return replace(call, kept_in=self.destination)
+        source = RuleSource(keywords.pop("rules", self.path), self.unsaved, self.destination)
+        declared = study_named(study, source.load())
+        question = question_of(declared, keywords)
+        if declared.takes_voyage and not question.given.keys() & {"file", "scenarios"}:
+            question = question.with_(file=[places.voyage_file()])
+        return question, source
 
     def save(self) -> str:
         """Write what is being tried, and say so."""

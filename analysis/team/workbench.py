@@ -18,6 +18,7 @@ from analysis.catalogue.general import VOYAGE
 from analysis.catalogue.wording import captioned, spaced
 from analysis.display.naming import rules_used
 from analysis.display.views import View
+from analysis.inputs.examples import example, is_example
 from analysis.running.functions import StudyFunction
 from analysis.team import places
 from analysis.team.answers import Metrics
@@ -65,7 +66,7 @@ class Workbench:
 
     @property
     def targets(self) -> Path:
-        return places.teams(places.TARGETS) or places.example(places.TARGETS)
+        return places.teams(places.TARGETS) or example(places.TARGETS)
 
     voyage_file = staticmethod(places.voyage_file)
 
@@ -89,7 +90,7 @@ class Workbench:
         self, study: str | StudyFunction, *controls: str, metric: Metrics = None, **given: Any
     ) -> Explorer:
         """`analysis.explore`, under the variant."""
-        return Explorer(self._variant.call(study, given), controls, metric)
+        return Explorer(*self._variant.ask(study, given), controls, metric)
 
     def compare(self, *variants: Rules | FilePath, **options: Any) -> pd.DataFrame:
         """`analysis.compare`, from the variant. With nothing named, what the variant itself moves.
@@ -180,4 +181,4 @@ def _with_notes(function: Callable[..., Any], /, *arguments: Any, **keywords: An
 def _called(path: Path | None) -> str:
     if path is None:
         return "none, so the books"
-    return f"the example {path.stem}" if places.is_example(path) else f"your {path.name}"
+    return f"the example {path.stem}" if is_example(path) else f"your {path.name}"

@@ -11,8 +11,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from analysis.display.saving import write
+from analysis.inputs.examples import bundled, example
 from analysis.team import places
-from analysis.team.places import MEMORY, NOTEBOOKS, TARGETS, VARIANT, VOYAGE, example
+from analysis.team.places import MEMORY, NOTEBOOKS, TARGETS, VARIANT, VOYAGE
 from analysis.team.source import installable
 from sims.config.files import FilePath
 
@@ -87,7 +88,7 @@ def _opening(root: Path, notebook: Path) -> list[str]:
 def _notebooks(as_new: bool) -> dict[str, str]:
     """A team gets them as if never run, since the stored answers are not about its files."""
     texts = {}
-    for path in sorted(places.bundled(NOTEBOOKS).glob("*.ipynb")):
+    for path in sorted(bundled(NOTEBOOKS).glob("*.ipynb")):
         notebook = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
             if as_new and cell["cell_type"] == "code":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement
 from pathlib import Path
 
-from analysis.design.questions import Question, ask
+from analysis.running.question import Question, ask
 from sims import Rules
 from sims.aether.terms import SPEEDS
 from sims.config.voyages import read_voyage

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from analysis.design.questions import Question, ask
+from analysis.running.question import Question, ask
 from sims import Rules
 from sims.voidspace.terms import HELMS
 

@@ -32,7 +32,10 @@ def test_the_default_targets_are_mended_worst_first_and_the_variant_passes(mende
     assert misses == sorted(misses, reverse=True)
     worst = mending.mends[0]
     assert (worst.target.is_default, worst.edits) == (True, {"fatigue.free_days": 7})
-    assert worst.after.found.estimate == exact("fatigue", worst.edits, **worst.after.asked)["dead"]
+    assert (
+        worst.after.found.estimate
+        == exact("fatigue", worst.edits, **worst.after.question.inputs)["dead"]
+    )
     assert worst.errata == ["Fatigue. Helm days in a row that need no save: 7 (was 3)."]
     assert "After 6 helm days a +2 mage has 0 levels" in worst.side_effects[0].sentence
     variant = write("mended.toml", variant_text(mending.rules))

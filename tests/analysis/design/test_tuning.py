@@ -86,11 +86,11 @@ def test_tune_adds_to_a_variant_written_with_dotted_keys(write):
 @pytest.fixture
 def tune_while_saving(write, helmsim, monkeypatch):
     def tune(edited):
-        def ranked(*arguments):
+        def combinations_of(*arguments):
             write("ours.toml", edited)
-            return searching.ranked(*arguments)
+            return searching.combinations_of(*arguments)
 
-        monkeypatch.setattr("analysis.design.tuning.ranked", ranked)
+        monkeypatch.setattr("analysis.design.tuning.combinations_of", combinations_of)
         write("t.toml", FAIR)
         return helmsim("tune t.toml --vary chase.open_margin=1..8 --out ours.toml")
 

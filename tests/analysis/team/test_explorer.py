@@ -8,8 +8,8 @@ import analysis
 from analysis.catalogue.register import STUDIES
 from analysis.display.export import csv_text
 from analysis.running import estimates
+from analysis.running.question import Question
 from analysis.team import explorer as module
-from analysis.team.calls import Call
 from analysis.team.controls import input_control
 from sims import InputError, load_rules
 from tests.analysis.team.screen import SHORT_VOYAGE, box, labelled, parts, recipes, seen
@@ -144,7 +144,7 @@ def test_a_memory_that_no_longer_fits_is_passed_over(stored):
 
 def test_the_old_answer_is_marked_while_the_next_is_worked_out(monkeypatch):
     explorer, meanwhile = explore("lock", "bonus"), []
-    for owner, name in (Call, "run"), (module, "pictured"):
+    for owner, name in (Question, "run"), (module, "pictured"):
         step = getattr(owner, name)
         monkeypatch.setattr(
             owner, name, lambda *given, step=step: meanwhile.append(seen(explorer)) or step(*given)
@@ -159,7 +159,7 @@ def test_the_old_answer_is_marked_while_the_next_is_worked_out(monkeypatch):
 
 def test_an_interrupted_question_leaves_no_answer_standing(monkeypatch):
     explorer = explore("lock", "bonus")
-    monkeypatch.setattr(Call, "run", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr(Question, "run", Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(KeyboardInterrupt):
         labelled(explorer, "Bonus").value = 2
     assert seen(explorer).strip() == "Stopped before there was an answer."

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 import numpy as np
 from scipy.sparse import csgraph
 
-import analysis
+from analysis.inputs.examples import example
 from sims import Rules
 from sims.aether.route import lane_days
 from sims.config.settings import declared
@@ -53,7 +53,7 @@ def lone_mage(rules: Rules) -> VoyageFile | None:
     """A slow crossing as a voyage, on which the crew chooses when to rest."""
     if (ends := far_apart(rules)) is None:
         return None
-    voyage = read_voyage(analysis.example("lone-crossing"))
+    voyage = read_voyage(example("lone-crossing"))
     route = {"legs.1.origin": ends[0], "legs.1.destination": ends[1]}
     slowed = {"ship.short_crew": rules.ships[voyage.plan.ship.type].speed != "slow"}
     return voyage.edited({**route, **slowed, "crew.1.con_save": CON_SAVE})

@@ -159,7 +159,7 @@ def _fuel(desk: Desk) -> Iterator[Exhibit]:
         )
     )
     trip = desk["fuel_crossing"]
-    start, end = (titled(trip.queries[0].options[name]) for name in ("origin", "destination"))
+    start, end = (titled(trip.questions[0].given[name]) for name in ("origin", "destination"))
     yield trip.table(f"Straight from {start} to {end} on the lanes.", "crowns", "break_even_wage")
 
 

@@ -62,4 +62,4 @@ def _crossed(
         row, column = place(answer.cells)
         rows.setdefault(row, {heading: row})[column] = text(answer.value)
     names = [heading, *columns] if columns else list(next(iter(rows.values()), ()))
-    return Source(csv, frame(list(rows.values()), names), source.queries, source.refusals)
+    return Source(csv, frame(list(rows.values()), names), source.questions, source.refusals)

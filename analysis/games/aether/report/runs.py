@@ -2,7 +2,6 @@
 
 from itertools import combinations
 
-import analysis
 from analysis.games.aether.remarks import start_of
 from analysis.games.aether.report.cases import (
     CON_SAVE,
@@ -16,8 +15,9 @@ from analysis.games.aether.report.cases import (
     readings,
     slow_crossing,
 )
+from analysis.inputs.examples import example
 from analysis.reporting.desk import Runs
-from analysis.reporting.queries import Query, ask
+from analysis.running.question import Question, ask
 from sims import Rules
 from sims.aether.route import lane_days
 from sims.aether.terms import CHARTS, SPEEDS
@@ -41,7 +41,7 @@ def runs(rules: Rules) -> Runs:
     start, end = max(
         combinations(regions, 2), key=lambda it: lane_days(rules, it[0], it[1], "slow")
     )
-    asked: dict[str, Query | list[Query]] = {
+    asked: dict[str, Question | list[Question]] = {
         "escape_odds": ask(
             "chase",
             ["escaped"],
@@ -53,8 +53,8 @@ def runs(rules: Rules) -> Runs:
         "chaser_edge": ask("chase", ["escaped"], runner_bonus=range(-10, 11)),
         "chase_length": ask("chase", distribution="rounds"),
         "chase_readings": ask("chase", vary=readings("chase.capture")),
-        "escape_sensitivity": Query(
-            "sensitivity", ("chase",), {"inputs": {"runner": "skiff", "chaser": "warship"}}
+        "escape_sensitivity": Question(
+            "chase", {"inputs": {"runner": "skiff", "chaser": "warship"}}, command="sensitivity"
         ),
         "fatigue": ask(
             "fatigue",
@@ -78,9 +78,9 @@ def runs(rules: Rules) -> Runs:
         ),
         "locks": ask("lock", bonus=bonuses, tries=[1, 3, 5]),
         "patrols": ask("patrol", deception_bonus=bonuses, stops=[1, 3, 5]),
-        "voyages": [ask("voyage", file=read_voyage(analysis.example(name))) for name in VOYAGES],
+        "voyages": [ask("voyage", file=read_voyage(example(name))) for name in VOYAGES],
     }
     if voyage := lone_mage(rules):
         asked["rest_habits"] = ask("voyage", file=voyage, vary={"ship.rest_when": [*habits(rules)]})
-        asked["rest_choice"] = Query("choices", ("voyage",), {"file": voyage})
+        asked["rest_choice"] = Question("voyage", {"file": voyage}, command="choices")
     return asked

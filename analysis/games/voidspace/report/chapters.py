@@ -7,7 +7,7 @@ from analysis.games.voidspace.report.findings import CHECKS, HELPERS, SKILL
 from analysis.reporting.desk import Desk, Runs
 from analysis.reporting.exhibits import Chapter
 from analysis.reporting.facts import Facts
-from analysis.reporting.queries import ask
+from analysis.running.question import ask
 from sims import Rules
 from sims.voidspace.terms import HELMS
 

@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.catalogue.wording import amount
 from analysis.reporting.desk import Desk
 from analysis.reporting.exhibits import Exhibit, Source
-from analysis.reporting.queries import Query
+from analysis.running.question import call
 from sims import Rules
 from sims.values import titled
 from sims.voidspace.grades import GRADES, PERCENTILE, grade
@@ -20,7 +20,7 @@ def rulebook(desk: Desk) -> Iterator[Exhibit]:
         ("table_void_speed", _void_speeds, "Void Speed."),
         ("table_d100", _grades, "The grades of a d100 roll (borrowed from Basic Roleplaying)."),
     ):
-        yield Source(csv, table(desk.rules), (Query("rules"),)).as_it_is(caption)
+        yield Source(csv, table(desk.rules), (call("rules"),)).as_it_is(caption)
 
 
 def helm_ratings(rules: Rules) -> set[int]:

@@ -1,3 +1,3 @@
-from analysis.design.questions import ask
+from analysis.running.question import ask
 
 HEADLINES = (ask("crossing", "across", "A ferry gets across {} of the time"),)
