@@ -1,6 +1,7 @@
 """A table of results as plain columns.
 
-The command line needs no more, and pandas takes longer to import than a question takes to answer.
+A study's command uses this in place of a DataFrame, because importing pandas would slow every quick
+question. docs/performance.md has the measurement.
 """
 
 from __future__ import annotations
