@@ -11,7 +11,7 @@ from sims.config.settings import declared
 from sims.games import GAMES
 from tests.support import ROOT
 
-SHARED_BY_GAMES = "voyaging"
+VOYAGE_FRAME = ROOT / "sims" / "voyage"
 REGISTER_AND_EXPORTS = {ROOT / "sims" / "games.py", ROOT / "analysis" / "__init__.pyi"}
 # These are plain English too, so they count only as a whole string, which is how code uses a name.
 EVERYDAY = {"challenge", "fold", "lock", "push", "race", "route", "void"}
@@ -22,8 +22,9 @@ def generic_files():
     return [
         path
         for path in sorted(paths)
-        if not {*GAMES, SHARED_BY_GAMES, "__pycache__"} & {*path.relative_to(ROOT).parts}
+        if not {*GAMES, "__pycache__"} & {*path.relative_to(ROOT).parts}
         and path not in REGISTER_AND_EXPORTS
+        and path.parent != VOYAGE_FRAME
     ]
 
 
@@ -50,6 +51,14 @@ def test_generic_code_names_no_game_region_ship_study_or_metric():
         if (names := names_in(path.read_text("utf-8"), path.suffix == ".py"))
     }
     assert not found, "\n".join(f"{path}: {sorted(names)}" for path, names in found.items())
+
+
+def test_the_voyage_frame_names_only_what_every_voyage_has():
+    texts = [path.read_text("utf-8") for path in VOYAGE_FRAME.glob("*.py")]
+    found = set().union(*(names_in(text, is_python=True) for text in texts))
+    shared = {"arrived", "wrecked", "days", "days_out", "damage", "hull_damage", "crowns"}
+    assert {name.lower().replace(" ", "_") for name in found} == shared
+    assert not re.search("(?i)lane|exhaustion", "".join(texts))
 
 
 @pytest.mark.parametrize(

@@ -35,9 +35,10 @@ def test_its_settings_are_among_the_rules():
 
 
 def test_its_kind_of_voyage_is_read_and_varied(write):
-    write("trip.toml", 'game = "ferry"\nrivers = 2\n[boat]')
-    odds = table("voyage trip.toml --vary boat.oars=0,1 --trials 100")
-    assert list(odds["exact"]) == pytest.approx([1 / 9, 1 / 4])
+    write("trip.toml", 'game = "ferry"\n[ship]\n[[legs]]\n[[legs]]')
+    odds = table("voyage trip.toml --vary ship.oars=0,1 --trials 100").set_index("metric")["exact"]
+    assert list(odds["arrived"]) == pytest.approx([1 / 9, 1 / 4])
+    assert list(odds["swept"]) == pytest.approx([8 / 9, 3 / 4])
 
 
 @pytest.mark.slow

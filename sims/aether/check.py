@@ -1,5 +1,6 @@
 """The d20 roll behind every check and save: Advantage, bonus and Exhaustion."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,8 +10,9 @@ from sims.aether.rules import ExhaustionRules
 from sims.aether.terms import ROLLS
 from sims.arrays import Ints
 from sims.dice.die import Die
-from sims.engine.state import State
-from sims.language.house import Names
+from sims.engine.state import GOES_ON, Changes, State
+from sims.language.house import Names, Occasion
+from sims.language.moments import Moment
 
 Bonus = int | str  # A number, or dice.
 
@@ -19,8 +21,8 @@ Bonus = int | str  # A number, or dice.
 class Roller:
     """Whoever makes a check: one of several people, each with a bonus.
 
-    The first of them can tire, and have their Exhaustion in the columns `levels`. The one who rolls
-    is the one in the `seat`, if that names a column, and otherwise the first who is alive.
+    Those who can tire come first, and `levels` names the columns of their Exhaustion. If `seat`
+    names a column, that says who rolls. Otherwise it is the first who is alive.
     """
 
     bonuses: tuple[Bonus, ...]
@@ -48,73 +50,65 @@ class Roller:
 
 @dataclass(frozen=True)
 class Check:
-    """`edge` is added to whatever bonus the roller has."""
+    """A check or save with the `usual` die. `edge` is added to whatever bonus the roller has.
+
+    `roll` is a study's input: normal, advantage, disadvantage, or dice to roll instead.
+    """
 
     name: str
-    die: str
+    usual: str
     roller: Roller
-    advantage: bool = False
-    disadvantage: bool = False
+    roll: str = "normal"
     edge: int = 0
+    has_advantage: bool = False  # From the rules themselves, whatever the `roll`.
     is_save: bool = False
 
-    @staticmethod
-    def asked(
-        name: str, die: str, roller: Roller, roll: str, *, advantage: bool = False, edge: int = 0
-    ) -> "Check":
-        """`roll` is a study's input: normal, advantage, disadvantage, or dice to roll instead."""
-        lean = ROLLS.get(roll, 0)
-        return Check(
-            name, die if roll in ROLLS else roll, roller, advantage or lean > 0, lean < 0, edge
-        )
+    @property
+    def die(self) -> str:
+        return self.usual if self.roll in ROLLS else self.roll
 
     @cached_property
     def dice(self) -> dict[str, Die]:
         die = Die.parse(self.die)
         bonuses = {self._bonus_die(b): Die.parse(b) for b in self.roller.bonuses if type(b) is str}
-        if self._tires_at is not None:  # Which die is kept then differs from trial to trial.
+        if self.tires_at is not None:  # Which die is kept then differs from trial to trial.
             return {self.name: die, f"{self.name} again": die} | bonuses
-        if self.advantage != self.disadvantage:
-            die = die.pool(2, np.maximum if self.advantage else np.minimum)
+        if lean := self.lean(0):
+            die = die.pool(2, np.maximum if lean > 0 else np.minimum)
         return {self.name: die} | bonuses
 
     def rolled(self, state: State, roll: State) -> tuple[Ints, Ints | int, Ints | int]:
         """The kept die, all that is added to it, and the roller's level of Exhaustion."""
         level = self.roller.level(state)
-        bonus = self._own_bonus(state, roll) + (self.edge - self._penalty(level))
+        bonus = self.own_bonus(state, roll) + (self.edge - self.penalty(level))
         return self._kept(roll, level), bonus, level
 
-    def against(self, dc: Ints | int, state: State, roll: State) -> Names:
-        """The names of a check's moment."""
-        die, bonus, level = self.rolled(state, roll)
-        return {
-            "@die": die,
-            "@bonus": bonus,
-            "@exhaustion": level,
-            "@total": die + bonus,
-            "@dc": dc,
-        }
+    def at(
+        self,
+        moment: Moment,
+        dc: int | Callable[[State], Ints],
+        outcome: Callable[[State], Changes],
+        title: str,
+        tell_outcome: Callable[[State, State], str],
+    ) -> Occasion:
+        """This check against a DC, at a moment where house rules may step in before `outcome`.
 
-    def tell(self, state: State, roll: State) -> str:
-        """Such as "14 on 1d20 +5 -2 Exhaustion = 17"."""
-        die, bonus, level = self.rolled(state, roll)
-        lean, real = int(self._lean(level)), list(roll[f"{self.name}:dice"])
-        if lean and self._tires_at is not None:
-            real += list(roll[f"{self.name} again:dice"])
-        words = f"{die} on {self.die}"
-        words += {1: " with Advantage", 0: "", -1: " with Disadvantage"}[lean]
-        words += f" ({', '.join(map(str, real))})" if len(real) > 1 else ""
-        words += f" {int(bonus + self._penalty(level)):+}"
-        if isinstance(own := self.roller.bonuses[int(self.roller.who(state))], str):
-            words += f" ({self._own_bonus(state, roll)} on {own})"
-        words += f" -{penalty} Exhaustion" if (penalty := self._penalty(level)) else ""
-        return f"{words} = {die + bonus}"
+        A replay tells it under its `title`, on the line already begun.
+        """
 
-    def tell_against(self, now: State, roll: State) -> str:
-        return f"{self.tell(now, roll)} against DC {now['@dc']}"
+        def rolled(state: State, roll: State) -> Names:
+            die, bonus, level = self.rolled(state, roll)
+            names: Names = {f"@{name}": 0 for name in moment.changes}
+            names |= {"@die": die, "@bonus": bonus, "@exhaustion": level, "@total": die + bonus}
+            return names | {"@dc": dc(state) if callable(dc) else dc}
+
+        def tell(now: State, roll: State) -> str:
+            return f"{GOES_ON} {title} {tell_roll(self, now, roll)} against DC {now['@dc']}"
+
+        return Occasion(moment, self.dice, rolled, outcome, tell, tell_outcome)
 
     @property
-    def _tires_at(self) -> int | None:
+    def tires_at(self) -> int | None:
         """The level that brings Disadvantage, in the edition that works that way."""
         rules = self.roller.exhaustion
         if rules is None or rules.edition != "2014":
@@ -124,28 +118,29 @@ class Check:
     def _bonus_die(self, bonus: str) -> str:
         return f"{self.name} bonus {bonus}"
 
-    def _own_bonus(self, state: State, roll: State) -> Ints | int:
+    def own_bonus(self, state: State, roll: State) -> Ints | int:
         bonuses = self.roller.bonuses
         values = [
             each if isinstance(each, int) else roll[self._bonus_die(each)] for each in bonuses
         ]
         return values[0] if len(set(bonuses)) == 1 else picked(self.roller.who(state), values)
 
-    def _penalty(self, level: Ints | int) -> Ints | int:
+    def penalty(self, level: Ints | int) -> Ints | int:
         rules = self.roller.exhaustion
         return rules.penalty * level if rules and rules.edition == "2024" else 0
 
-    def _lean(self, level: Ints | int) -> Ints:
-        """Advantage and Disadvantage do not stack, and they cancel."""
-        tired = self._tires_at is not None and level >= self._tires_at
-        return np.where(tired | self.disadvantage, -1, 0) + self.advantage
+    def lean(self, level: Ints | int) -> Ints:
+        """1 for Advantage and -1 for Disadvantage. They do not stack, and they cancel."""
+        tired = self.tires_at is not None and level >= self.tires_at
+        asked = ROLLS.get(self.roll, 0)
+        return np.where(tired | (asked < 0), -1, 0) + (self.has_advantage or asked > 0)
 
     def _kept(self, roll: State, level: Ints | int) -> Ints:
         first = roll[self.name]
-        if self._tires_at is None:
+        if self.tires_at is None:
             return first
         second = roll[f"{self.name} again"]
-        return np.where((second - first) * self._lean(level) > 0, second, first)
+        return np.where((second - first) * self.lean(level) > 0, second, first)
 
 
 def shortfall(now: State) -> Ints:
@@ -158,3 +153,19 @@ def picked(who: Ints | int, values: list[Ints | int]) -> Ints | int:
         return values[who]
     chosen: Ints = np.choose(who, np.broadcast_arrays(*values))
     return chosen
+
+
+def tell_roll(check: Check, state: State, roll: State) -> str:
+    """Such as "14 on 1d20 +5 -2 Exhaustion = 17"."""
+    die, bonus, level = check.rolled(state, roll)
+    lean, faces = int(check.lean(level)), list(roll[f"{check.name}:dice"])
+    if lean and check.tires_at is not None:
+        faces += list(roll[f"{check.name} again:dice"])
+    words = f"{die} on {check.die}"
+    words += {1: " with Advantage", 0: "", -1: " with Disadvantage"}[lean]
+    words += f" ({', '.join(map(str, faces))})" if len(faces) > 1 else ""
+    words += f" {int(bonus + check.penalty(level)):+}"
+    if isinstance(own := check.roller.bonuses[int(check.roller.who(state))], str):
+        words += f" ({check.own_bonus(state, roll)} on {own})"
+    words += f" -{penalty} Exhaustion" if (penalty := check.penalty(level)) else ""
+    return f"{words} = {die + bonus}"

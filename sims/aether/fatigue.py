@@ -1,8 +1,7 @@
 """Helm fatigue over so many days at a mage helm."""
 
 from dataclasses import dataclass
-
-import numpy as np
+from functools import partial
 
 from sims.aether.check import Bonus
 from sims.aether.moments import FATIGUE
@@ -13,8 +12,6 @@ from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process
 from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House
-
-_DAYS_FORESEEN = 30
 
 
 @dataclass(frozen=True)
@@ -29,11 +26,6 @@ class Fatigue(Process):
         return {"day": 0, **self.rota.start}
 
     def run(self, crowd: Crowd) -> None:
-        rota = self.rota
-        if len(rota.names) == 1 and not (rota.rest_every or rota.house.rules):
-            crowd.other_starts = self._early_days
-        else:
-            crowd.logs = {"peak": "peak_exhaustion"}
         crowd.repeat(lambda state: ~self.is_over(state), self._helm_day)
 
     def is_over(self, state: State) -> Bools:
@@ -51,16 +43,8 @@ class Fatigue(Process):
             "peak_exhaustion": end.peak,
         }
 
-    @property
-    def _early_days(self) -> dict[str, Ints]:
-        """Each level that a lone mage could have on each day, by failing every save at most."""
-        rota, days = self.rota, np.arange(min(self.days, _DAYS_FORESEEN))
-        saves = np.maximum(days - rota.rules.free_days, 0)
-        day, level = (np.arange(rota.exhaustion.death_level) <= saves[:, np.newaxis]).nonzero()
-        return {"day": day, "streak": day, rota.levels[0]: level, "peak": level}
-
     def _helm_day(self, crowd: Crowd) -> None:
-        crowd.apply(self._morning, {}, self._tell_morning)
+        crowd.apply(self._morning, {}, partial(_tell_morning, self.rota))
         self.rota.end_day(crowd, f"{GOES_ON} ")
 
     def _morning(self, state: State, roll: State) -> dict[str, Ints]:
@@ -68,14 +52,6 @@ class Fatigue(Process):
         if rota.rest_every:
             changes |= rota.rest(state | changes, rota.must_rest(state | changes))
         return changes | rota.sit(state | changes) | {"day": state.day + 1}
-
-    def _tell_morning(self, before: State, roll: State, after: State) -> str:
-        rota, lines = self.rota, []
-        if rota.must_rest(before | rota.hand_over(before)):
-            lines.append("A rest day: the ship stands still.")
-        if any(after[level] < before[level] for level in rota.levels):
-            lines.append(f"Rest brings Exhaustion down to {rota.worst(after)}.")
-        return "\n".join([*lines, f"Helm day {after.day}:"])
 
 
 def set_up(
@@ -91,3 +67,12 @@ def set_up(
     house, saves = House.of(rules.house_rules, FATIGUE), (con_save,) * mages
     rota = Rota(rules.fatigue, rules.exhaustion, house, names, saves, rest_every, con_roll)
     return house.around(Fatigue(rota, days))
+
+
+def _tell_morning(rota: Rota, before: State, roll: State, after: State) -> str:
+    lines = []
+    if rota.must_rest(before | rota.hand_over(before)):
+        lines.append("A rest day: the ship stands still.")
+    if any(after[level] < before[level] for level in rota.levels):
+        lines.append(f"Rest brings Exhaustion down to {rota.worst(after)}.")
+    return "\n".join([*lines, f"Helm day {after.day}:"])

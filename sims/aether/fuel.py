@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from sims.aether.navigation import DAY, Navigation, passage_of
 from sims.aether.rules import AetherRules
 from sims.arrays import Bools, Floats, Ints
+from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process
-from sims.engine.state import Changes, State
+from sims.engine.state import GOES_ON, Changes, State
 from sims.values import choose
 
 
@@ -30,14 +32,13 @@ class Tank:
         return Tank(burn, fuel.crystal_price, fuel.rounding == "trip", crystals)
 
     @property
-    def range(self) -> int:
-        """How long the crystals last."""
-        if self.crystals is None or not self.burn:
-            return np.iinfo(np.int64).max
-        return int(self.crystals * DAY / self.burn)
+    def can_run_dry(self) -> bool:
+        return self.crystals is not None and self.burn > 0
 
     def runs_dry(self, under_way: Ints) -> Bools:
-        return under_way > self.range
+        if self.crystals is None or not self.burn:
+            return np.zeros_like(under_way, bool)
+        return under_way > int(self.crystals * DAY / self.burn)
 
     def whole_crystals(self, under_way: Ints) -> Ints:
         return -(-under_way * self.burn.numerator // (DAY * self.burn.denominator))
@@ -46,9 +47,6 @@ class Tank:
         if self.rounds_up:
             return self.whole_crystals(under_way).astype(float)
         return under_way * self.burn.numerator / (DAY * self.burn.denominator)
-
-    def crowns(self, under_way: Ints) -> Floats:
-        return self.used(under_way) * self.price.numerator / self.price.denominator
 
 
 @dataclass(frozen=True)
@@ -61,10 +59,14 @@ class Fuel(Navigation):
     tank: Tank
     safe_days: int | None
 
+    def day(self, crowd: Crowd) -> None:
+        super().day(crowd)
+        crowd.assign({}, partial(_tell_fuel, self.tank))
+
     def results(self, end: State) -> Changes:
         tank, under_way = self.tank, end.days
-        crowns = tank.crowns(under_way)
-        never_arrives = ~self.is_over(end) & (tank.crystals is not None and tank.burn > 0)
+        crowns = tank.used(under_way) * tank.price.numerator / tank.price.denominator
+        never_arrives = ~self.is_over(end) & tank.can_run_dry
         return {
             "crystals_needed": tank.used(under_way),
             "crystals_to_carry": tank.whole_crystals(under_way),
@@ -80,15 +82,16 @@ class Fuel(Navigation):
             return helm_days
         return helm_days + (helm_days - 1) // (self.safe_days or np.nan)
 
-    def tell_sailing(self, before: State, roll: State, after: State) -> str:
-        ran_dry = self.tank.runs_dry(after.days) and not self.tank.runs_dry(before.days)
-        fuel = f"Crystals needed so far: {self.tank.used(after.days):.4g}."
-        stranded = " The tank runs dry: stranded. The rest shows what the whole trip would need."
-        return f"{super().tell_sailing(before, roll, after)} {fuel}{stranded * bool(ran_dry)}"
-
 
 def set_up(rules: AetherRules, *, ship: str, crystals: int | None, **trip: Any) -> Process:
     passage = passage_of(rules, **trip)
     free_days, resets = rules.fatigue.free_days, rules.fatigue.nightly_rest == "resets"
     safe_days = None if resets and free_days else free_days
     return passage.house.around(Fuel(passage, Tank.of(rules, ship, crystals), safe_days))
+
+
+def _tell_fuel(tank: Tank, before: State, roll: State, after: State) -> str:
+    words = f"{GOES_ON} Crystals needed so far: {tank.used(after.days):.4g}."
+    if tank.runs_dry(after.days) and not tank.runs_dry(after.days - after["#sailed"]):
+        words += " The tank runs dry: stranded. The rest shows what the whole trip would need."
+    return words

@@ -1,7 +1,6 @@
 """A hazard: one piloting check, and damage if it fails."""
 
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import partial
 
 import numpy as np
@@ -9,28 +8,21 @@ import numpy as np
 from sims.aether.check import Bonus, Check, Roller, shortfall
 from sims.aether.moments import HAZARD
 from sims.aether.rules import AetherRules
-from sims.arrays import Bools
 from sims.dice.die import Die
 from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process
 from sims.engine.state import GOES_ON, Changes, State
-from sims.language.house import House, Occasion
+from sims.language.house import House
 from sims.values import find, titled
+from sims.voyage.hull import note_on_damage
 
-
-class Hit(IntEnum):
-    NONE = 0
-    SCRAPE = 1
-    HARD_HIT = 2
-
-    @property
-    def words(self) -> str:
-        return self.name.lower().replace("_", " ")
+UNHARMED, SCRAPE, HARD_HIT = range(3)
+_HITS = {SCRAPE: "scrape", HARD_HIT: "hard hit"}
 
 
 @dataclass(frozen=True)
 class Hazard(Process):
-    """A `dc` of None is steering that needs no check."""
+    """One piloting check against `dc`. With no DC, the hazard needs no check."""
 
     name: str
     house: House
@@ -46,60 +38,45 @@ class Hazard(Process):
     def of(rules: AetherRules, name: str, house: House, pilot: Roller, roll: str) -> "Hazard":
         given = rules.hazard
         dc = None if find(name, given.no_check) else given.dc[name]
-        check = Check.asked("steering", given.dice, pilot, roll)
+        check = Check("steering", given.dice, pilot, roll)
         return Hazard(name, house, check, dc, given.hard_hit_margin, given.scrape, given.hard_hit)
 
     @property
     def start(self) -> dict[str, int]:
-        return {"hit": Hit.NONE}
+        return {"hit": UNHARMED}
 
     @property
     def note(self) -> str:
-        lowest = min(Die.parse(dice).faces[0] for dice in (self.scrape, self.hard_hit))
-        return "Damage that is rolled under 0 counts as 0." * bool(
-            lowest < 0 and self.dc is not None
-        )
+        return "" if self.dc is None else note_on_damage(self.scrape, self.hard_hit)
 
     def run(self, crowd: Crowd) -> None:
+        crowd.assign({}, lambda *_: f"{titled(self.name)}:")
         if self.dc is None:
-            crowd.assign({}, lambda *_: f"{titled(self.name)}: no check is needed.")
+            crowd.assign({}, lambda *_: f"{GOES_ON} no check is needed.")
             return
-        steering = Occasion(
-            HAZARD,
-            self.check.dice,
-            partial(self.check.against, self.dc),
-            self._hit,
-            lambda now, roll: f"{titled(self.name)}: piloting {self.check.tell_against(now, roll)}",
-            self._tell_hit,
-        )
-        self.house.meet(crowd, steering)
-        for hit, dice in (Hit.SCRAPE, self.scrape), (Hit.HARD_HIT, self.hard_hit):
-            crowd.when(partial(_took, hit), partial(_strike, hit.words, dice))
+        self.house.meet(crowd, self.check.at(HAZARD, self.dc, self._hit, "piloting", _tell_hit))
+        _strike(crowd, SCRAPE, self.scrape)
+        _strike(crowd, HARD_HIT, self.hard_hit)
 
     def results(self, end: State) -> Changes:
-        return {"failed": end.hit != Hit.NONE}
+        return {"failed": end.hit != UNHARMED}
 
     def _hit(self, now: State) -> Changes:
         short = shortfall(now)
-        failure = np.where(short >= self.hard_hit_margin, Hit.HARD_HIT, Hit.SCRAPE)
-        return {"hit": np.where(short <= 0, Hit.NONE, failure)}
-
-    def _tell_hit(self, now: State, after: State) -> str:
-        hit = Hit(int(after.hit))
-        return f": failure, a {hit.words}." if hit else ": success."
+        failure = np.where(short >= self.hard_hit_margin, HARD_HIT, SCRAPE)
+        return {"hit": np.where(short <= 0, UNHARMED, failure)}
 
 
-def _took(hit: Hit, state: State) -> Bools:
-    return np.equal(state.hit, hit)
+def _strike(crowd: Crowd, hit: int, dice: str) -> None:
+    """Roll these dice for the damage of the ships that took this kind of hit."""
+    name = _HITS[hit]
 
+    def damage(state: State, roll: State) -> Changes:
+        return {"damage": np.maximum(roll[name], 0)}
 
-def _strike(name: str, dice: str, crowd: Crowd) -> None:
-    def tell(before: State, roll: State, after: State) -> str:
-        faces = ", ".join(map(str, roll[f"{name}:dice"]))
-        return f"{GOES_ON} {max(roll[name], 0)} damage on {dice} ({faces})."
-
-    crowd.apply(
-        lambda state, roll: {"damage": np.maximum(roll[name], 0)}, {name: Die.parse(dice)}, tell
+    crowd.when(
+        lambda state: state.hit == hit,
+        lambda hurt: hurt.apply(damage, {name: Die.parse(dice)}, partial(_tell_damage, name, dice)),
     )
 
 
@@ -108,3 +85,12 @@ def set_up(
 ) -> Process:
     house = House.of(rules.house_rules, HAZARD)
     return house.around(Hazard.of(rules, hazard, house, Roller((pilot_bonus,)), pilot_roll))
+
+
+def _tell_hit(now: State, after: State) -> str:
+    return f": failure, a {_HITS[int(after.hit)]}." if after.hit else ": success."
+
+
+def _tell_damage(name: str, dice: str, before: State, roll: State, after: State) -> str:
+    faces = ", ".join(map(str, roll[f"{name}:dice"]))
+    return f"{GOES_ON} {max(roll[name], 0)} damage on {dice} ({faces})."

@@ -1,7 +1,7 @@
 """Where a house rule may step into Aether's mechanics."""
 
 from sims.language.moments import Moment
-from sims.voyaging.moments import ADDS, DAY_START, PORT
+from sims.voyage.moments import ADDS, DAY_START, PORT
 
 _CHECK, _RESULT = ("die", "bonus", "exhaustion"), ("total", "dc")
 

@@ -11,7 +11,7 @@ from sims.dice.die import Die
 from sims.engine.crowd import Crowd
 from sims.engine.mechanic import Process
 from sims.engine.state import GOES_ON, Changes, State
-from sims.language.house import House, Occasion
+from sims.language.house import House
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,17 @@ class Patrol(Process):
         crowd.repeat(lambda state: ~self.is_over(state), self._stop)
 
     def inspect(self, crowd: Crowd) -> None:
-        """One showing of the licence. Its telling carries on the caller's line."""
+        """One showing of the licence. A replay tells it on the line already begun."""
         if self.licence == "real":
             crowd.assign({}, lambda *_: f"{GOES_ON} The licence is real: waved on.")
         elif self.licence == "none":
             crowd.assign({}, lambda *_: f"{GOES_ON} There is no licence")
             self._punish(crowd)
         else:
-            self.house.meet(crowd, self._deception)
+            check = Check("deception", self.rules.dice, self.talker, self.roll)
+            title = "A fake licence, Deception"
+            bluff = check.at(PATROL, self.rules.fake_dc, _found_out, title, _tell_bluff)
+            self.house.meet(crowd, bluff)
             crowd.when(lambda state: state["#found out"] == 1, self._punish)
 
     def is_over(self, state: State) -> Bools:
@@ -52,26 +55,8 @@ class Patrol(Process):
         return {"fined": end.fined, "seized": end.seized}
 
     def _stop(self, crowd: Crowd) -> None:
-        crowd.apply(
-            lambda state, roll: {"stopped": state.stopped + 1},
-            {},
-            lambda before, roll, after: f"Stop {after.stopped}:",
-        )
+        crowd.apply(lambda state, roll: {"stopped": state.stopped + 1}, {}, _tell_stop)
         self.inspect(crowd)
-
-    @property
-    def _deception(self) -> Occasion:
-        check = Check.asked("deception", self.rules.dice, self.talker, self.roll)
-        return Occasion(
-            PATROL,
-            check.dice,
-            partial(check.against, self.rules.fake_dc),
-            lambda now: {"#found out": shortfall(now) > 0},
-            lambda now, roll: (
-                f"{GOES_ON} A fake licence, Deception {check.tell_against(now, roll)}"
-            ),
-            lambda now, after: "" if after["#found out"] else ": waved on.",
-        )
 
     def _punish(self, crowd: Crowd) -> None:
         chance, fine = self.rules.seizure_chance, self.rules.fine
@@ -81,13 +66,12 @@ class Patrol(Process):
             seized = roll.seizure if dice else int(chance)
             return {"seized": seized, "crowns": (1 - seized) * fine}
 
-        def tell(before: State, roll: State, after: State) -> str:
-            return (
-                f"{GOES_ON}: {'the ship is seized' if after.seized else f'fined {fine:,} Crowns'}."
-            )
-
-        crowd.apply(punish, dice, tell)
+        crowd.apply(punish, dice, partial(_tell_penalty, fine))
         crowd.apply(lambda state, roll: {"fined": state.fined | (1 - state.seized)}, {})
+
+
+def _found_out(now: State) -> Changes:
+    return {"#found out": shortfall(now) > 0}
 
 
 def set_up(
@@ -100,3 +84,16 @@ def set_up(
 ) -> Process:
     house, talker = House.of(rules.house_rules, PATROL), Roller((deception_bonus,))
     return house.around(Patrol(rules.patrol, house, licence, talker, deception_roll, stops))
+
+
+def _tell_stop(before: State, roll: State, after: State) -> str:
+    return f"Stop {after.stopped}:"
+
+
+def _tell_bluff(now: State, after: State) -> str:
+    return "" if after["#found out"] else ": waved on."
+
+
+def _tell_penalty(fine: int, before: State, roll: State, after: State) -> str:
+    penalty = "the ship is seized" if after.seized else f"fined {fine:,} Crowns"
+    return f"{GOES_ON}: {penalty}."

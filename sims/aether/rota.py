@@ -1,6 +1,6 @@
 """Who sits at a mage helm each day, and what it costs them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 
 import numpy as np
@@ -11,7 +11,7 @@ from sims.aether.rules import ExhaustionRules, FatigueRules
 from sims.arrays import Bools, Ints
 from sims.engine.crowd import Crowd
 from sims.engine.state import GOES_ON, Changes, State
-from sims.language.house import House, Names, Occasion
+from sims.language.house import House
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,8 @@ class Rota:
     """The mages of one ship, taking turns.
 
     Its state is the `seat` (which mage has the helm), that mage's `streak` of days in a row, each
-    mage's level of Exhaustion, and the `peak` of those. A day off clears a count, so the others
-    have none.
+    mage's level of Exhaustion, and the `peak` of those. Only the seated mage has a streak, because
+    a day off ends it.
     """
 
     rules: FatigueRules
@@ -83,43 +83,32 @@ class Rota:
                 changes[level] = self._healed(state[level], state.seat == mage)
         return changes
 
-    def end_day(self, crowd: Crowd, lead: str = "") -> None:
+    def end_day(self, crowd: Crowd, opening: str = "") -> None:
         """The seated mage saves if a save is due, and the others have had a day of rest.
 
-        Its telling starts with `lead`.
+        A replay starts its line with `opening`.
         """
-        tell_day = partial(self._tell_day, lead)
-        save = Occasion(
-            FATIGUE, self._save.dice, self._rolled, self._fails, tell_day, self._tell_save
-        )
-        if self.house.has(FATIGUE):
-            crowd.when(
-                lambda state: self._days_over(state) > 0,
-                partial(self.house.meet, at=save),
-                otherwise=lambda free: free.assign(
-                    {"#failed": 0}, lambda before, roll, after: tell_day(before, roll)
-                ),
-            )
-        else:
-            self.house.meet(crowd, save)
-        crowd.apply(self._wear, {}, self._tell_wear)
+        crowd.assign({"#failed": 0}, partial(_tell_day, self, opening))
+        tell = partial(_tell_save, self)
+        save = self._save.at(FATIGUE, self._dc, _fails, "Constitution save", tell)
+        crowd.when(self.is_due, partial(self.house.meet, at=save))
+        crowd.apply(self._wear, {}, partial(_tell_rest, self))
         crowd.apply(lambda state, roll: {"peak": np.maximum(state.peak, self.worst(state))}, {})
 
     @cached_property
     def _save(self) -> Check:
         seated = Roller(self.con_saves, self.levels, self.exhaustion, "seat")
-        return replace(Check.asked("helm save", self.rules.dice, seated, self.roll), is_save=True)
+        return Check("helm save", self.rules.dice, seated, self.roll, is_save=True)
+
+    def is_due(self, state: State) -> Bools:
+        return self._days_over(state) > 0
 
     def _days_over(self, state: State) -> Ints:
         resets = self.rules.nightly_rest == "resets"
         return (np.minimum(state.streak, 1) if resets else state.streak) - self.rules.free_days
 
-    def _rolled(self, state: State, roll: State) -> Names:
-        dc = self.rules.base_dc + self.rules.dc_step * self._days_over(state)
-        return self._save.against(dc, state, roll)
-
-    def _fails(self, now: State) -> Changes:
-        return {"#failed": (self._days_over(now) > 0) & (shortfall(now) > 0)}
+    def _dc(self, state: State) -> Ints:
+        return self.rules.base_dc + self.rules.dc_step * self._days_over(state)
 
     def _wear(self, state: State, roll: State) -> Changes:
         levels = {level: state[level] + state["#failed"] for level in self.levels}
@@ -133,26 +122,29 @@ class Rota:
         healing = self.exhaustion.healed_by_rest * rests * self.is_alive(level)
         return np.maximum(level - healing, 0)
 
-    def _tell_day(self, lead: str, now: State, roll: State) -> str:
-        name, hours = self.names[int(now.seat)], self.rules.helm_hours
-        sat = f"{lead}{name} sits {hours} hours at the helm, day {now.streak} in a row."
-        if self._days_over(now) <= 0:
-            return f"{sat} No save is due."
-        return f"{sat} Constitution save {self._save.tell_against(now, roll)}"
 
-    def _tell_save(self, now: State, after: State) -> str:
-        if self._days_over(now) <= 0:
-            return ""
-        if not after["#failed"]:
-            return ": success."
-        level = self.seated(now) + 1
-        dies = "" if self.is_alive(level) else f" {self.names[int(now.seat)]} dies."
-        return f": failure, Exhaustion {level}.{dies}"
+def _fails(now: State) -> Changes:
+    return {"#failed": shortfall(now) > 0}
 
-    def _tell_wear(self, before: State, roll: State, after: State) -> str:
-        healed = "".join(
-            f" {name} rests, down to Exhaustion {after[level]}."
-            for name, level in zip(self.names, self.levels, strict=True)
-            if after[level] < before[level]
-        )
-        return healed and GOES_ON + healed
+
+def _tell_day(rota: Rota, opening: str, before: State, roll: State, after: State) -> str:
+    name, hours = rota.names[int(after.seat)], rota.rules.helm_hours
+    sat = f"{opening}{name} sits {hours} hours at the helm, day {after.streak} in a row."
+    return sat if rota.is_due(after) else f"{sat} No save is due."
+
+
+def _tell_save(rota: Rota, now: State, after: State) -> str:
+    if not after["#failed"]:
+        return ": success."
+    level = rota.seated(now) + 1
+    dies = "" if rota.is_alive(level) else f" {rota.names[int(now.seat)]} dies."
+    return f": failure, Exhaustion {level}.{dies}"
+
+
+def _tell_rest(rota: Rota, before: State, roll: State, after: State) -> str:
+    healed = "".join(
+        f" {name} rests, down to Exhaustion {after[level]}."
+        for name, level in zip(rota.names, rota.levels, strict=True)
+        if after[level] < before[level]
+    )
+    return GOES_ON + healed if healed else ""

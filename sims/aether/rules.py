@@ -22,7 +22,7 @@ from sims.config.schema import (
     ranging,
 )
 from sims.values import InputError, about, bare, choose, find
-from sims.voyaging.rules import GameRules
+from sims.voyage.rules import GameRules
 
 Margin = Annotated[int, between(0, 100)]
 Level = Annotated[int, between(1, 100)]

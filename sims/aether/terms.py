@@ -11,3 +11,6 @@ MAX_CRYSTALS = 1_000_000
 MAX_DAYS = 1_000
 MAX_MAGES = 20
 MAX_PLANNED_DAYS = 4_000
+
+# What a house rule on `day` or `port` may read of an Aether voyage, beside the leg's number.
+VOYAGE_FACTS = ("off_lane", "exhaustion")

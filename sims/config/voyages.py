@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -14,7 +13,6 @@ from sims.config.settings import Key, split
 from sims.games import parts
 from sims.values import InputError, about, bare, choose, find, is_unset, nearest, plain, quoted
 
-Place = tuple[str | int, ...]
 _ANY_ENTRY = "N"
 
 
@@ -41,30 +39,19 @@ class VoyageFile:
     def key_of(self, dotted: str) -> Key:
         return tuple(name for name, _, _ in self._steps(split(dotted)))
 
-    def place_of(self, key: Key) -> Place:
-        """Where the file holds a key, or would: in the file's own spelling, with list indexes."""
-        place: list[str | int] = []
-        table: Any = self.tables
-        for _, at, _ in self._steps(key):
-            if place:
-                table = table[place[-1]]
-            place.append(at if isinstance(at, int) else find(at, table) or at)
-        return tuple(place)
-
     def edited(self, edits: Mapping[str, object]) -> "VoyageFile":
         tables, done = deepcopy(self.tables), set()
         for dotted, value in edits.items():
             if (key := self.key_of(dotted)) in done:
                 raise InputError(f"{'.'.join(key)} is given twice.")
             done.add(key)
-            *parents, last = self.place_of(key)
+            *parents, (name, _, section) = self._steps(key)
             table: Any = tables
-            for parent in parents:
-                table = table[parent]
-            table[last] = value
-            *_, (name, _, section) = self._steps(key)
+            for _, at, _ in parents:
+                table = table[at if isinstance(at, int) else find(at, table)]
+            table[spelled := find(name, table) or name] = value
             if is_unset(value) and type(section).model_fields[name].default in (None, ()):
-                del table[last]
+                del table[spelled]
         return _read(self.path, tables)
 
     def _steps(self, key: Key) -> Iterator[tuple[str, str | int, Any]]:
@@ -91,9 +78,8 @@ def read_voyage(path: FilePath) -> VoyageFile:
 
 
 def set_up(rules: Any, *, file: VoyageFile) -> Any:
-    sailing = import_module(f"sims.{file.game}.voyage.sailing")
     with about(file.path):
-        return sailing.set_up(rules, plan=file.plan)
+        return parts("voyage")[file.game].set_up(rules, plan=file.plan)
 
 
 def spell(key: Key) -> Key | None:
@@ -116,8 +102,8 @@ def spell(key: Key) -> Key | None:
 
 @cache
 def _plans() -> dict[str, type[Section]]:
-    packages = parts("voyage").items()
-    return {game: import_module(f"{package.__name__}.plan").Plan for game, package in packages}
+    """A game's `voyage` module gives its `PLAN`, and a `set_up(rules, plan=...)` that sails it."""
+    return {game: voyage.PLAN for game, voyage in parts("voyage").items()}
 
 
 @cache

@@ -32,12 +32,9 @@ class Effort:
     def start(self) -> dict[str, int]:
         return {f"#{self.name} grade": 0, f"#{self.name} gain": 0}
 
-    def push(self, crowd: Crowd, lead: Callable[[State], str]) -> None:
-        """Its telling starts with what `lead` says."""
-
-        def tell(now: State, roll: State) -> str:
-            return f"{lead(now)}{self._tell_roll(now, roll)}"
-
+    def push(self, crowd: Crowd, opening: Callable[[State], str]) -> None:
+        """Make the roll. A replay starts its line with what `opening` says."""
+        tell = partial(_tell_roll, self, opening)
         at = Occasion(PUSH, self._dice, self._rolled, self._gained, tell, lambda now, after: ".")
         self.house.meet(crowd, at)
 
@@ -71,18 +68,19 @@ class Effort:
     def _gained(self, now: State) -> Changes:
         return {f"#{self.name} grade": self.grade(now), f"#{self.name} gain": now["@speed_gain"]}
 
-    def _tell_roll(self, now: State, roll: State) -> str:
-        words = f"d100 {now['@die']} against skill {now['@skill']}: {GRADES[int(self.grade(now))]}"
-        if not self.helpers:
-            return words
-        rolled, counted = roll[f"{self.name} aid:dice"], GRADES[int(roll[f"{self.name} aid"])]
-        return (
-            f"helpers roll {', '.join(map(str, rolled))} against {self.helper_skill}: the "
-            f"{counted} counts, for {now['@skill'] - self.skill:+}; {words}"
-        )
-
 
 def _counts(rules: PushRules, one: Ints, other: Ints) -> Ints:
     """Which of two helpers' grades counts."""
     overridden = (np.maximum(one, other) == FUMBLE) & (rules.cooperation == "fumble_overrides")
     return np.where(overridden, FUMBLE, np.minimum(one, other))
+
+
+def _tell_roll(effort: Effort, opening: Callable[[State], str], now: State, roll: State) -> str:
+    words = f"d100 {now['@die']} against skill {now['@skill']}: {GRADES[int(effort.grade(now))]}"
+    if effort.helpers:
+        rolled, counted = roll[f"{effort.name} aid:dice"], GRADES[int(roll[f"{effort.name} aid"])]
+        words = (
+            f"helpers roll {', '.join(map(str, rolled))} against {effort.helper_skill}: the "
+            f"{counted} counts, for {now['@skill'] - effort.skill:+}; {words}"
+        )
+    return opening(now) + words

@@ -59,11 +59,7 @@ class Fold(Mechanic):
         return {"jumps": self.jumps, "possible": True, "void_days": self.void_days}
 
     def tell(self, before: State, roll: State, after: State) -> str:
-        return f"{self.tell_roll(roll, after)}, {after.days} so far."
-
-    def tell_roll(self, roll: State, after: State) -> str:
-        rolled = f"{roll.duration} on {self.rules.duration}"
-        return f"{self.rules.time_per.title()} {after.rolled}: {rolled} for its days"
+        return f"{tell_duration(self, roll, after)}, {after.days} so far."
 
 
 def out_of_reach(rules: FoldRules, level: int, folds: int) -> str:
@@ -110,3 +106,8 @@ def set_up(
         answers = {"possible": 0, "days": math.nan, "jumps": math.nan, "void_days": by_void}
         return Fixed(tuple(answers.items()), why, why)
     return Fold.of(fold, navigator_level, whole_folds, by_void)
+
+
+def tell_duration(fold: Fold, roll: State, after: State) -> str:
+    rolled = f"{roll.duration} on {fold.rules.duration}"
+    return f"{fold.rules.time_per.title()} {after.rolled}: {rolled} for its days"

@@ -1,6 +1,7 @@
 """Pushing the ship for one round."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -31,26 +32,19 @@ class Push(Process):
         return self.effort.start
 
     def run(self, crowd: Crowd) -> None:
-        opening = f"Ship Rating {self.ship_rating} gives Tactical Speed {self.speed}.\nPush: "
-        self.effort.push(crowd, lambda now: opening)
-        crowd.assign({}, self._tell_round)
+        self.effort.push(crowd, partial(_tell_opening, self))
+        crowd.assign({}, partial(_tell_round, self))
 
     def results(self, end: State) -> Changes:
         return {
             **{name: self.effort.grade(end) == number for number, name in enumerate(GRADES)},
             "speed_gain": self.effort.speed_gain(end),
             "tactical_speed": self.effort.pushed(self.speed, end),
-            "free_turns": self._free_turns(end),
+            "free_turns": self.free_turns(end),
             "ship_rating": self.ship_rating,
         }
 
-    def _tell_round(self, before: State, roll: State, after: State) -> str:
-        return (
-            f"This round the ship has Tactical Speed {self.effort.pushed(self.speed, after)} "
-            f"and {self._free_turns(after)} Free Turns of {self.turn_degrees} degrees."
-        )
-
-    def _free_turns(self, state: State) -> Ints:
+    def free_turns(self, state: State) -> Ints:
         gained = by_grade(self.effort.rules.turns)[self.effort.grade(state)]
         return np.maximum(self.turns + gained, 0)
 
@@ -70,14 +64,19 @@ def set_up(
 ) -> Process:
     ship_rating = rating.ship_rating(rules, navigator_level, helm)
     house = House.of(rules.house_rules, PUSH)
-    return house.around(
-        Push(
-            Effort(
-                "push", rules.d100, rules.push, house, skill, 0 if npc else helpers, helper_skill
-            ),
-            ship_rating,
-            max(0, rating.tactical_speed(rules, ship_rating, maneuverability, rigging_breaks)),
-            rating.free_turns(maneuverability, extra_turns),
-            rules.tactical.turn_degrees,
-        )
+    helpers = 0 if npc else helpers
+    effort = Effort("push", rules.d100, rules.push, house, skill, helpers, helper_skill)
+    speed = max(0, rating.tactical_speed(rules, ship_rating, maneuverability, rigging_breaks))
+    turns = max(0, maneuverability) + extra_turns
+    return house.around(Push(effort, ship_rating, speed, turns, rules.tactical.turn_degrees))
+
+
+def _tell_opening(push: Push, now: State) -> str:
+    return f"Ship Rating {push.ship_rating} gives Tactical Speed {push.speed}.\nPush: "
+
+
+def _tell_round(push: Push, before: State, roll: State, after: State) -> str:
+    return (
+        f"This round the ship has Tactical Speed {push.effort.pushed(push.speed, after)} "
+        f"and {push.free_turns(after)} Free Turns of {push.turn_degrees} degrees."
     )

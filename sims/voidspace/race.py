@@ -1,6 +1,7 @@
 """A race along a line of hexes, both ships pushing. The book has no chase, so this is ours."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Race(Process):
     chaser_speed: int
     gap: int
     escape_gap: int
-    round_limit: int | None
+    limit: int | None = None
 
     tallies = ("rounds",)
     note = Push.note
@@ -32,10 +33,6 @@ class Race(Process):
     @property
     def start(self) -> dict[str, int]:
         return {"gap": self.gap, **self.runner.start, **self.chaser.start}
-
-    @property
-    def limit(self) -> int | None:
-        return self.round_limit
 
     def run(self, crowd: Crowd) -> None:
         crowd.repeat(lambda state: ~self.is_over(state), self._round, self.limit)
@@ -49,22 +46,15 @@ class Race(Process):
     def _round(self, crowd: Crowd) -> None:
         self.runner.push(crowd, lambda now: f"Round {now.rounds + 1}. Runner: ")
         self.chaser.push(crowd, lambda now: f"{GOES_ON} Chaser: ")
-        crowd.apply(self._move, {}, self._tell_move)
+        crowd.apply(self._move, {}, partial(_tell_move, self))
 
-    def _speeds(self, state: State) -> tuple[Ints, Ints]:
-        return self.runner.pushed(self.runner_speed, state), self.chaser.pushed(
-            self.chaser_speed, state
-        )
+    def speeds(self, state: State) -> tuple[Ints, Ints]:
+        ahead = self.runner.pushed(self.runner_speed, state)
+        return ahead, self.chaser.pushed(self.chaser_speed, state)
 
     def _move(self, state: State, roll: State) -> Changes:
-        ahead, behind = self._speeds(state)
+        ahead, behind = self.speeds(state)
         return {"gap": np.clip(state.gap + ahead - behind, 0, self.escape_gap), "rounds": 1}
-
-    def _tell_move(self, before: State, roll: State, after: State) -> str:
-        ahead, behind = self._speeds(after)
-        endings = {0: "Caught.", self.escape_gap: "The runner escapes."}
-        ending = endings.get(int(after.gap), f"The gap is {after.gap}.")
-        return f"{GOES_ON} Speeds {ahead} and {behind}. {ending}"
 
 
 def set_up(
@@ -91,3 +81,10 @@ def set_up(
     return house.around(
         Race(runner, chaser, runner_speed, chaser_speed, gap, escape_gap, round_limit)
     )
+
+
+def _tell_move(race: Race, before: State, roll: State, after: State) -> str:
+    ahead, behind = race.speeds(after)
+    endings = {0: "Caught.", race.escape_gap: "The runner escapes."}
+    ending = endings.get(int(after.gap), f"The gap is {after.gap}.")
+    return f"{GOES_ON} Speeds {ahead} and {behind}. {ending}"

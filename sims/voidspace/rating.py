@@ -20,13 +20,9 @@ def ship_rating(rules: VoidspaceRules, navigator_level: int, helm: str) -> int:
 def tactical_speed(
     rules: VoidspaceRules, rating: int, maneuverability: int, rigging_breaks: int
 ) -> int:
-    """It may come out under 0."""
+    """The speed before any push. Broken rigging may take it under 0."""
     speed = rating + maneuverability // rules.tactical.maneuverability_divisor
     return speed - rigging_breaks * rules.tactical.rigging_penalty
-
-
-def free_turns(maneuverability: int, extra_turns: int) -> int:
-    return max(0, maneuverability) + extra_turns
 
 
 def void_days(rules: VoidspaceRules, rating: int, parsecs: Fraction | int) -> Fraction:

@@ -17,7 +17,7 @@ from sims.config.schema import (
     one_of,
 )
 from sims.values import InputError
-from sims.voyaging.rules import GameRules
+from sims.voyage.rules import GameRules
 
 D100 = 100
 

@@ -60,6 +60,5 @@ def test_no_mechanic_is_left_out():
 
     covered = {type(process(study, changes, **inputs)) for study, inputs, changes in CASES}
     games = ("sims.aether", "sims.voidspace")
-    ours = {kind for kind in kinds(Process) if kind.__module__.startswith(games)}
-    assert covered >= {kind for kind in ours if "voyage" not in kind.__module__}
+    assert covered >= {kind for kind in kinds(Process) if kind.__module__.startswith(games)}
     assert {study for study, _, _ in CASES} == STUDIES.keys() - {"voyage"}

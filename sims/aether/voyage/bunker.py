@@ -15,10 +15,10 @@ BURNT = "#burnt"
 
 @dataclass(frozen=True)
 class Bunker:
-    """What is `aboard` is counted in parts of a crystal so small that each tick burns whole ones.
+    """`aboard` is the fuel left, in parts of a crystal so small that each tick burns whole parts.
 
-    The tally BURNT is whole crystals if they are rounded up, and otherwise ticks under way.
-    Rounding needs only the time `under_way` since the crystals last came out even.
+    The tally BURNT counts whole crystals if they are rounded up, and otherwise ticks under way.
+    For the rounding, `under_way` is the time since a crystal was last used up exactly.
     """
 
     tank: Tank
@@ -27,14 +27,10 @@ class Bunker:
     def start(self) -> dict[str, int]:
         return {"aboard": (self.tank.crystals or 0) * self._parts, "under_way": 0}
 
-    @property
-    def can_run_dry(self) -> bool:
-        return self.tank.crystals is not None and self.tank.burn > 0
-
     def burn(self, state: State, ticks: Ints) -> tuple[Ints, dict[str, Ints]]:
         """How much of this time the crystals last, and what burning them changes."""
         tank, changes = self.tank, {}
-        if self.can_run_dry:
+        if tank.can_run_dry:
             ticks = np.minimum(ticks, state.aboard // tank.burn.numerator)
             changes["aboard"] = state.aboard - ticks * tank.burn.numerator
         if not tank.rounds_up:
@@ -43,7 +39,7 @@ class Bunker:
         return ticks, changes | {BURNT: opened, "under_way": (state.under_way + ticks) % self._even}
 
     def refuel(self, ships: Crowd, amount: int | str) -> None:
-        if not (amount and self.can_run_dry):
+        if not (amount and self.tank.can_run_dry):
             return
         full = self.start["aboard"]
 
@@ -58,7 +54,7 @@ class Bunker:
         return state.aboard / self._parts
 
     def used(self, state: State) -> Floats:
-        return state[BURNT].astype(float) if self.tank.rounds_up else self.tank.used(state[BURNT])
+        return state[BURNT] / 1 if self.tank.rounds_up else self.tank.used(state[BURNT])
 
     @property
     def _parts(self) -> int:
@@ -66,4 +62,5 @@ class Bunker:
 
     @property
     def _even(self) -> int:
+        """The fewest ticks that burn a whole number of crystals."""
         return (DAY / self.tank.burn).numerator if self.tank.burn else 1

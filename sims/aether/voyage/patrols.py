@@ -2,22 +2,18 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from sims.aether.chase import CAUGHT, Chase
 from sims.aether.patrol import Patrol
-from sims.aether.voyage.ending import Ending
+from sims.aether.voyage.vessel import SEIZED
 from sims.arrays import Bools
 from sims.dice.die import Die
 from sims.engine.crowd import Crowd
 from sims.engine.state import GOES_ON, State
 
-RUN = "run"
-
 
 @dataclass(frozen=True)
 class Patrols:
-    """Each day a patrol may appear. A ship that has a `chase` runs from it, or `may_run`."""
+    """Each day a patrol may appear. With a `chase` the ship runs, by choice if it `may_run`."""
 
     chance: float
     patrol: Patrol
@@ -28,7 +24,7 @@ class Patrols:
     def start(self) -> dict[str, int]:
         """A voyage does not count a chase's rounds, so here its tallies are plain columns."""
         chase = {**self.chase.start, **dict.fromkeys(self.chase.tallies, 0)} if self.chase else {}
-        return {"#stopping": 0, **self.patrol.start, **chase}
+        return {"#stopping": 0, "#found out": 0, "seized": 0, **chase}
 
     def meet(self, ships: Crowd) -> None:
         ships.apply(
@@ -42,7 +38,7 @@ class Patrols:
         runs = ", and the ship runs." if self.chase and not self.may_run else "."
         ships.assign({}, lambda *_: GOES_ON + runs)
         if self.may_run:
-            ships.may(RUN, self._run)
+            ships.may("run", self._run)
         elif self.chase:
             self._run(ships)
         ships.when(_is_stopping, self._stop)
@@ -56,8 +52,8 @@ class Patrols:
     def _stop(self, ships: Crowd) -> None:
         ships.assign({"seized": 0}, lambda *_: "Stopped.")
         self.patrol.inspect(ships)
-        ships.when(lambda state: state.seized == 1, Ending.SEIZED.befall)
+        ships.when(lambda state: state.seized == 1, SEIZED.befall)
 
 
 def _is_stopping(state: State) -> Bools:
-    return np.equal(state["#stopping"], 1)
+    return state["#stopping"] > 0

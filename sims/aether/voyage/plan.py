@@ -5,14 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from sims.aether.terms import (
-    CHARTS,
-    LICENCES,
-    MAX_CREW,
-    MAX_CRYSTALS,
-    MAX_DAYS,
-    MAX_MAGES,
-)
+from sims.aether.moments import CHASE, FATIGUE, HAZARD, NAVIGATION, PATROL
+from sims.aether.terms import CHARTS, LICENCES, MAX_CREW, MAX_CRYSTALS, MAX_DAYS, MAX_MAGES
 from sims.config.schema import (
     Count,
     Crowns,
@@ -27,8 +21,9 @@ from sims.config.schema import (
     one_of,
 )
 from sims.language.conditions import Condition
+from sims.language.moments import Moment
 from sims.values import InputError, bare, fraction, quoted, switch, whole
-from sims.voyaging.keys import MAX_LEGS, Goal, Points, Repair
+from sims.voyage.plan import LegPlan, Plan, ShipPlan
 
 BEST, NEVER, FULL = "best", "never", "full"
 RESTING_NAMES = ("exhaustion", "streak", "days_left", "leg")
@@ -66,11 +61,10 @@ def _refuel(value: object) -> int | str:
     return whole(value, 0, MAX_CRYSTALS)
 
 
-class ShipPlan(Section):
+class AetherShipPlan(ShipPlan):
     type: Text
     helm: Annotated[str, one_of("helm", "mage", "rune")]
     crystals: Annotated[int, between(0, MAX_CRYSTALS)] | None = None
-    hull: Points | None = None
     licence: Annotated[str, one_of("licence", *LICENCES)] = "real"
     short_crew: Switch = False
     rest_every: Annotated[int, between(1, MAX_DAYS)] | None = None
@@ -89,7 +83,7 @@ class Hand(Section):
     wage: Crowns = Fraction(0)
 
 
-class LegPlan(Section):
+class AetherLegPlan(LegPlan):
     origin: Text
     destination: Text
     off_lane: Switch = False
@@ -101,16 +95,24 @@ class LegPlan(Section):
     patrol_ship: Text = "normal"
     patrol_bonus: DiceBonus = 0
     refuel: Annotated[int | str, PlainValidator(_refuel)] = 0
-    repair: Repair = 0
     rest_days: Annotated[int, between(0, MAX_DAYS)] = 0
 
 
-class Plan(Section):
-    name: Text | None = None
-    goal: Goal | None = None
-    ship: ShipPlan
+class AetherPlan(Plan[AetherShipPlan, AetherLegPlan]):
     crew: Annotated[tuple[Hand, ...], Field(max_length=MAX_CREW)] = ()
-    legs: Annotated[tuple[LegPlan, ...], Field(min_length=1, max_length=MAX_LEGS)]
+
+    @property
+    def moments(self) -> list[Moment]:
+        """The checks that this voyage can meet."""
+        patrolled = any(leg.patrol_chance for leg in self.legs)
+        occurs = {
+            CHASE: patrolled and self.ship.runs_from_patrols,
+            FATIGUE: self.ship.helm == "mage",
+            NAVIGATION: any(leg.off_lane for leg in self.legs),
+            HAZARD: any(leg.hazards for leg in self.legs),
+            PATROL: patrolled and self.ship.licence == "fake",
+        }
+        return [moment for moment in occurs if occurs[moment]]
 
     @model_validator(mode="after")
     def _helm_can_be_run(self) -> Self:

@@ -2,40 +2,34 @@
 
 from collections.abc import Iterator
 
-from sims.aether.voyage.plan import BONUS_OF, NEVER, Plan
+from sims.aether.moments import CHASE, HAZARD, NAVIGATION, PATROL
+from sims.aether.voyage.plan import BONUS_OF, NEVER, AetherPlan
+
+_ROLE_AT = {NAVIGATION: "navigator", CHASE: "pilot", HAZARD: "pilot", PATROL: "talker"}
 
 
-def remarks(plan: Plan) -> tuple[str, ...]:
-    found = []
-    if roles := _unfilled(plan):
-        found.append(f"The crew has no {' or '.join(roles)}, so those checks are made at +0.")
-    if idle := [*_idle(plan), *_idle_hands(plan)]:
-        found.append(f"No effect on this voyage: {'; '.join(idle)}.")
-    return tuple(found)
+def remarks(plan: AetherPlan) -> tuple[str, str]:
+    return _unfilled(plan), plan.without_effect(
+        _idle(plan) | dict.fromkeys(_idle_hands(plan), True)
+    )
 
 
-def _unfilled(plan: Plan) -> list[str]:
-    patrolled = any(leg.patrol_chance for leg in plan.legs)
-    needed = {
-        "navigator": any(leg.off_lane for leg in plan.legs),
-        "pilot": any(leg.hazards for leg in plan.legs)
-        or (patrolled and plan.ship.runs_from_patrols),
-        "talker": patrolled and plan.ship.licence == "fake",
-    }
+def _unfilled(plan: AetherPlan) -> str:
+    needed = dict.fromkeys(role for moment, role in _ROLE_AT.items() if moment in plan.moments)
     filled = {role for hand in plan.crew for role in hand.roles}
-    return [role for role, is_needed in needed.items() if is_needed and role not in filled]
+    roles = " or ".join(role for role in needed if role not in filled)
+    return f"The crew has no {roles}, so those checks are made at +0." if roles else ""
 
 
-def _idle(plan: Plan) -> list[str]:
+def _idle(plan: AetherPlan) -> dict[str, object]:
     ship, lanes = plan.ship, [leg for leg in plan.legs if not leg.off_lane]
     patrolled = any(leg.patrol_chance for leg in plan.legs)
-    idle = {
+    return {
         "crystals, with a mage helm": ship.helm == "mage" and ship.crystals is not None,
         "rest_every, with a rune helm": ship.helm == "rune" and ship.rest_every,
         "rest_when, with a rune helm": ship.helm == "rune" and ship.rest_when != NEVER,
         "refuel, without a rune helm and a number of crystals": any(leg.refuel for leg in plan.legs)
         and (ship.helm == "mage" or ship.crystals is None),
-        "repair, with no hull": ship.hull is None and any(leg.repair for leg in plan.legs),
         "charts, on the lanes": any(leg.charts != "none" for leg in lanes),
         "dark_rim, on the lanes": any(leg.dark_rim for leg in lanes),
         "runs_from_patrols, with no patrol_chance": ship.runs_from_patrols and not patrolled,
@@ -45,10 +39,9 @@ def _idle(plan: Plan) -> list[str]:
             if not (leg.patrol_chance and ship.runs_from_patrols)
         ),
     }
-    return [words for words, is_idle in idle.items() if is_idle]
 
 
-def _idle_hands(plan: Plan) -> Iterator[str]:
+def _idle_hands(plan: AetherPlan) -> Iterator[str]:
     """Only mages at a mage helm can die, so nobody stands in for anyone else."""
     held: set[str] = set()
     for number, hand in enumerate(plan.crew, 1):

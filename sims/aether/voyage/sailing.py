@@ -1,68 +1,52 @@
-"""Fitting a voyage's plan to a rule set."""
+"""Fitting an Aether voyage's plan to a rule set."""
 
-from sims.aether import moments
-from sims.aether.chase import Chase, Pilot, chase_speed
+from sims.aether.chase import Chase, chase_speed, piloting
 from sims.aether.check import Roller
 from sims.aether.fuel import Tank
 from sims.aether.hazard import Hazard
-from sims.aether.navigation import DAY, Passage
+from sims.aether.navigation import DAY, Passage, in_days
 from sims.aether.patrol import Patrol
 from sims.aether.route import lane_days, near_dark_rim, speed_of
 from sims.aether.rules import AetherRules
 from sims.aether.terms import MAX_PLANNED_DAYS, SPEEDS
 from sims.aether.voyage.bunker import Bunker
-from sims.aether.voyage.crew import Resting, post_of, rota_of
-from sims.aether.voyage.ending import Ending
-from sims.aether.voyage.leg import Leg, Vessel
+from sims.aether.voyage.crew import post_of, rota_of
+from sims.aether.voyage.leg import AetherLeg
 from sims.aether.voyage.patrols import Patrols
-from sims.aether.voyage.plan import BEST, LegPlan, Plan
+from sims.aether.voyage.plan import BEST, AetherLegPlan, AetherPlan
 from sims.aether.voyage.remarks import remarks
-from sims.aether.voyage.voyage import Voyage
+from sims.aether.voyage.vessel import SEIZED, STRANDED, AetherVessel
 from sims.engine.mechanic import Process
-from sims.language.house import House
-from sims.language.moments import Moment
 from sims.values import InputError, about, choose, titled
-from sims.voyaging.hull import Hull
-from sims.voyaging.moments import DAY_START, HULL_DAMAGE, PORT
+from sims.voyage.ending import WRECKED
+from sims.voyage.vessel import fit_out
+from sims.voyage.voyage import Voyage
+
+Ends = tuple[str, str]  # A leg's origin and destination.
 
 
-def set_up(rules: AetherRules, *, plan: Plan) -> Process:
+def set_up(rules: AetherRules, *, plan: AetherPlan) -> Process:
     with about("ship.type"):
         ship = choose(plan.ship.type, rules.ships, "ship")
-    hull = Hull(HULL_DAMAGE, plan.ship.hull, Ending.WRECKED)
-    house = House.of(rules.house_rules, *_moments_of(plan), toll=hull)
-    if rota := rota_of(rules, plan, house):
-        vessel = Vessel(house, hull, Resting(rota, plan.ship.rest_when), None)
-    else:
-        vessel = Vessel(house, hull, None, Bunker(Tank.of(rules, ship, plan.ship.crystals)))
+    house, hull = fit_out(rules, plan.ship, *plan.moments)
+    rota = rota_of(rules, plan, house)
+    bunker = None if rota else Bunker(Tank.of(rules, ship, plan.ship.crystals))
+    wages, fines_cost = float(sum(hand.wage for hand in plan.crew)), rules.patrol.fine > 0
+    vessel = AetherVessel(house, hull, DAY, rota, plan.ship.rest_when, bunker, wages, fines_cost)
     legs = tuple(
-        _leg(rules, plan, ship, vessel, number, *ends)
+        _leg(rules, plan, ship, vessel, number, ends)
         for number, ends in enumerate(_joined_ends(rules, plan), 1)
     )
-    if sum(leg.passage.planned for leg in legs) > MAX_PLANNED_DAYS * DAY:
+    if sum(leg.planned for leg in legs) > MAX_PLANNED_DAYS * DAY:
         raise InputError(
             f"legs: the voyage is past the limit of {MAX_PLANNED_DAYS:,} planned days."
         )
-    wages = float(sum(hand.wage for hand in plan.crew))
-    return house.around(
-        Voyage(vessel, legs, wages, rules.patrol.fine > 0, plan.goal, remarks(plan))
-    )
+    notes = (*remarks(plan), *(hazard.note for leg in legs for hazard in leg.hazards))
+    return house.around(Voyage(vessel, legs, plan.goal, notes, (STRANDED, WRECKED, SEIZED)))
 
 
-def _moments_of(plan: Plan) -> list[Moment]:
-    patrolled = any(leg.patrol_chance for leg in plan.legs)
-    occurs = {
-        moments.CHASE: patrolled and plan.ship.runs_from_patrols,
-        moments.FATIGUE: plan.ship.helm == "mage",
-        moments.NAVIGATION: any(leg.off_lane for leg in plan.legs),
-        moments.HAZARD: any(leg.hazards for leg in plan.legs),
-        moments.PATROL: patrolled and plan.ship.licence == "fake",
-    }
-    return [DAY_START, PORT, *(each for each in occurs if occurs[each])]
-
-
-def _joined_ends(rules: AetherRules, plan: Plan) -> list[tuple[str, str]]:
-    ends: list[tuple[str, str]] = []
+def _joined_ends(rules: AetherRules, plan: AetherPlan) -> list[Ends]:
+    ends: list[Ends] = []
     for number, leg in enumerate(plan.legs, 1):
         with about(f"legs[{number}].origin"):
             origin = choose(leg.origin, rules.regions, "region")
@@ -77,18 +61,18 @@ def _joined_ends(rules: AetherRules, plan: Plan) -> list[tuple[str, str]]:
 
 
 def _leg(
-    rules: AetherRules, plan: Plan, ship: str, vessel: Vessel, number: int, origin: str, end: str
-) -> Leg:
+    rules: AetherRules, plan: AetherPlan, ship: str, vessel: AetherVessel, number: int, ends: Ends
+) -> AetherLeg:
     leg, pilot = plan.legs[number - 1], post_of("pilot", plan, vessel.rota)
     with about(f"legs[{number}]"):
         passage = Passage.plan(
             rules.navigation,
             vessel.house,
-            lane_days(rules, origin, end, speed_of(rules, ship, plan.ship.short_crew)),
             post_of("navigator", plan, vessel.rota),
+            lane_days(rules, *ends, speed_of(rules, ship, plan.ship.short_crew)),
             off_lane=leg.off_lane,
             charts=leg.charts,
-            dark_rim=near_dark_rim(rules, origin, end) if leg.dark_rim is None else leg.dark_rim,
+            dark_rim=near_dark_rim(rules, *ends) if leg.dark_rim is None else leg.dark_rim,
             weak_current=leg.weak_current,
         )
     with about(f"legs[{number}].patrol_ship"):
@@ -96,21 +80,23 @@ def _leg(
     with about(f"legs[{number}].hazards"):
         names = [choose(name, rules.hazard.names, "hazard") for name in leg.hazards]
     hazards = tuple(Hazard.of(rules, name, vessel.house, pilot, "normal") for name in names)
-    title = f"{titled(origin)} to {titled(end)}"
-    return Leg(
-        number, title, vessel, passage, patrols, hazards, leg.refuel, leg.repair, leg.rest_days
-    )
+    lanes = "off the lanes" if leg.off_lane else "on the lanes"
+    title = f"{' to '.join(map(titled, ends))}: {in_days(passage.planned)} planned, {lanes}"
+    shared = vessel, number, title, passage.planned, leg.repair
+    return AetherLeg(*shared, passage, patrols, hazards, leg.refuel, leg.rest_days)
 
 
 def _patrols(
-    rules: AetherRules, plan: Plan, leg: LegPlan, ship: str, vessel: Vessel
+    rules: AetherRules, plan: AetherPlan, leg: AetherLegPlan, ship: str, vessel: AetherVessel
 ) -> Patrols | None:
     chasing = speed_of(rules, choose(leg.patrol_ship, [*rules.ships, *SPEEDS], "ship"))
     if not leg.patrol_chance:
         return None
-    talker, pilot = (post_of(role, plan, vessel.rota) for role in ("talker", "pilot"))
-    runner = Pilot(chase_speed(rules, ship, plan.ship.short_crew), pilot)
-    chaser, runs = Pilot(chasing, Roller((leg.patrol_bonus,))), plan.ship.runs_from_patrols
-    chase = Chase(rules.chase, vessel.house, runner, chaser, rules.chase.start_band, is_brief=True)
-    patrol = Patrol(rules.patrol, vessel.house, plan.ship.licence, talker)
+    house, running = vessel.house, chase_speed(rules, ship, plan.ship.short_crew)
+    ours, theirs = post_of("pilot", plan, vessel.rota), Roller((leg.patrol_bonus,))
+    runner = piloting(rules.chase, "runner", ours, "normal", running, chasing)
+    chaser = piloting(rules.chase, "chaser", theirs, "normal", chasing, running)
+    chase = Chase(rules.chase, house, runner, chaser, rules.chase.start_band, numbers_rounds=False)
+    patrol = Patrol(rules.patrol, house, plan.ship.licence, post_of("talker", plan, vessel.rota))
+    runs = plan.ship.runs_from_patrols
     return Patrols(float(leg.patrol_chance), patrol, chase if runs else None, runs == BEST)

@@ -3,12 +3,12 @@
 from fractions import Fraction
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, model_validator
 
-from sims.config.schema import Section, Text, between, one_of, ranging
+from sims.config.schema import between, one_of, ranging
 from sims.values import InputError, whole
 from sims.voidspace.terms import CHALLENGE_EVERY, HELMS, MAX_CHECKS, MAX_PARSECS, MAX_SKILL
-from sims.voyaging.keys import MAX_LEGS, Goal, Points, Repair
+from sims.voyage.plan import LegPlan, Plan, ShipPlan
 
 VOID, FOLD = "void", "fold"
 
@@ -18,16 +18,15 @@ def _skill(value: object) -> int:
 
 
 def _crew(value: object) -> object:
-    """A list or a table of heroes is as good as the slashes of the command line."""
+    """Read a list or a table of heroes as the command line's `navigate=60/spot=45`."""
     if isinstance(value, dict):
         value = [f"{skill}={rating}" for skill, rating in value.items()]
     return "/".join(map(str, value)) if isinstance(value, list) else value
 
 
-class ShipPlan(Section):
+class VoidspaceShipPlan(ShipPlan):
     helm: Annotated[str, one_of("helm", *HELMS)] = HELMS[0]
     navigator_level: Annotated[int, between(1, 1_000)] = 1
-    hull: Points | None = None
     crew: Annotated[str, BeforeValidator(_crew)] | None = None
     skill: Annotated[int, BeforeValidator(_skill)] | None = None
     checks: Annotated[int, between(1, MAX_CHECKS)] | None = None
@@ -39,15 +38,11 @@ class ShipPlan(Section):
         return self
 
 
-class LegPlan(Section):
+class VoidspaceLegPlan(LegPlan):
     parsecs: Annotated[Fraction, ranging(0, MAX_PARSECS)]
     by: Annotated[str, one_of("way to travel", VOID, FOLD)] = VOID
     challenge_every: Annotated[Fraction, ranging(0.01, 10_000)] = Fraction(CHALLENGE_EVERY)
-    repair: Repair = 0
 
 
-class Plan(Section):
-    name: Text | None = None
-    goal: Goal | None = None
-    ship: ShipPlan
-    legs: Annotated[tuple[LegPlan, ...], Field(min_length=1, max_length=MAX_LEGS)]
+class VoidspacePlan(Plan[VoidspaceShipPlan, VoidspaceLegPlan]):
+    """A voyage file with `game = "voidspace"`."""

@@ -115,7 +115,7 @@ def test_repairs_may_be_dice():
 
 @pytest.mark.slow
 def test_a_plain_loop_keeps_house_rules_alike(write):
-    class Housed(PlainVoyage):
+    class PlainWithRules(PlainVoyage):
         def start_day(self, leg):
             self.tolls = getattr(self, "tolls", 0)
             return leg.get("off_lane", False) and self.rng.randint(1, 12) == 1
@@ -142,7 +142,7 @@ def test_a_plain_loop_keeps_house_rules_alike(write):
     document["legs"][0] |= {"off_lane": False}
     del document["legs"][2]
     voyage = process("voyage", rules, file=write("v.toml", tomlkit.dumps(document)))
-    assert_matches_plain(voyage, plain(document, Housed))
+    assert_matches_plain(voyage, plain(document, PlainWithRules))
 
 
 def test_a_replay_says_what_was_chosen_and_what_each_option_was_worth():

@@ -55,9 +55,9 @@ def test_every_key_can_be_set_to_the_value_that_it_has(trip):
     assert len(voyage_edits(load_rules(set=typed))) == len(typed)
 
 
-def test_a_key_is_found_in_the_files_own_spelling(trip):
-    assert trip.place_of(("ship", "rest_every")) == ("Ship", "Rest-Every")
-    assert trip.place_of(trip.key_of("crew.1.wage")) == ("crew", 0, "wage")
+def test_an_edit_keeps_the_files_own_spelling(trip):
+    ship = trip.edited({"ship.rest_every": 5}).tables["Ship"]
+    assert ship == {"type": "raider", "helm": "mage", "Rest-Every": 5}
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ class _ForkError(Exception):
 
 
 @dataclass
-class Ending:
+class PlainEnding:
     """One way for a trial to go. Each decision is a choice's name, where it came up, and 0 or 1."""
 
     chance: Fraction
@@ -155,5 +155,5 @@ def every_ending(text, given, most=300):
             continue
         except _StopError:
             pass
-        endings.append(Ending(trial.chance, trial.decisions, trial.variables))
+        endings.append(PlainEnding(trial.chance, trial.decisions, trial.variables))
     return endings

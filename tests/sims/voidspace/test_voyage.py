@@ -95,6 +95,11 @@ def test_house_rules_meet_each_day_and_port(plan):
     assert housed == approx(plain)
 
 
+def test_what_only_aether_has_reads_as_0(plan):
+    rule = house_rule(["day", "port"], "crowns += 1 + off_lane + exhaustion")
+    assert exact("voyage", rule, file=plan(SHIP, {"parsecs": 140}))["crowns"] == approx(7 + 1)
+
+
 def test_extra_days_bring_their_own_challenges(plan):
     once = house_rule("day", "if not done:\n  extra_days += 7\n  done = 1")
     delayed = exact("voyage", once, file=plan(SHIP, {"parsecs": 130}))

@@ -1,7 +1,10 @@
 from analysis.catalogue.declaration import Input, Metric, Study
 from analysis.running.functions import as_function
 
-VOYAGE_METRICS = (Metric("across", "Chance of reaching the far bank"),)
+VOYAGE_METRICS = (
+    Metric("arrived", "Chance of arriving"),
+    Metric("swept", "Chance of drifting off"),
+)
 
 crossing = as_function(
     Study(
@@ -9,6 +12,6 @@ crossing = as_function(
         "Does the ferry reach the far bank?",
         "sims.ferry.crossing:set_up",
         (Input("oars", "Spare oars.", low=0, high=6),),
-        VOYAGE_METRICS,
+        (Metric("across", "Chance of reaching the far bank"),),
     )
 )

@@ -7,16 +7,15 @@ from sims import Die, Mechanic
 class Crossing(Mechanic):
     current: int
     oars: int
-    rivers: int = 1
 
-    start = {"river": 0, "swept": 0}
+    start = {"rowed": 0, "swept": 0}
     dice = {"rowing": Die.parse("1d6")}
 
     def step(self, state, roll):
-        return {"river": state.river + 1, "swept": roll.rowing + self.oars < self.current}
+        return {"rowed": 1, "swept": roll.rowing + self.oars < self.current}
 
     def is_over(self, state):
-        return (state.river >= self.rivers) | (state.swept > 0)
+        return state.rowed > 0
 
     def results(self, end):
         return {"across": end.swept == 0}

@@ -1,0 +1,1 @@
+"""The frame that sails every game's voyages: a plan, a vessel, legs and endings."""

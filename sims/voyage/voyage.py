@@ -1,0 +1,77 @@
+"""A whole voyage: its legs in order, and what is counted at its end."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sims.engine.crowd import Crowd
+from sims.engine.mechanic import Process
+from sims.engine.state import Changes, State
+from sims.voyage.ending import ARRIVED, WRECKED, Ending
+from sims.voyage.leg import Leg
+from sims.voyage.vessel import Vessel
+
+
+@dataclass(frozen=True)
+class Voyage(Process):
+    """The ship arrives if it gets through every leg. `endings` are the ways to stop short."""
+
+    vessel: Vessel
+    legs: tuple[Leg[Any], ...]
+    goal: str | None
+    notes: tuple[str, ...] = ()
+    endings: tuple[Ending, ...] = (WRECKED,)
+
+    @property
+    def start(self) -> dict[str, int]:
+        start = {ending.column: 0 for ending in (ARRIVED, *self.endings)}
+        for leg in reversed(self.legs):
+            start |= leg.start
+        return start | self.vessel.start
+
+    @property
+    def tallies(self) -> tuple[str, ...]:
+        return self.vessel.tallies
+
+    @property
+    def note(self) -> str:
+        return " ".join(dict.fromkeys(filter(None, self.notes)))
+
+    @property
+    def stated_goals(self) -> tuple[tuple[str, str], ...]:
+        return (("the voyage", self.goal),) if self.goal else ()
+
+    def run(self, crowd: Crowd) -> None:
+        crowd.sights = self.vessel.sights
+        # Sailing and making port tend to use different columns, so they are separate stages.
+        for last, leg in zip((None, *self.legs), self.legs, strict=False):
+            crowd.stage(partial(_set_out, last, leg), f"leg {leg.number}")
+            crowd.stage(partial(Crowd.aside, body=leg.make_port), f"port {leg.number}")
+        crowd.aside(self.legs[-1].lay_over)
+        ARRIVED.befall(crowd, "Arrived.")
+
+    def results(self, end: State) -> Changes:
+        arrived, days_out = ARRIVED.befell(end), self.vessel.days_out(end)
+        lost = {ending.name: ending.befell(end) for ending in self.endings}
+        metrics: dict[str, ArrayLike] = {
+            "arrived": arrived,
+            **lost,
+            "days": np.where(arrived, days_out, np.nan),
+            "days_out": days_out,
+            **self.vessel.results(end),
+        }
+        for leg in self.legs:
+            here = end.leg == leg.number
+            metrics |= {f"{name}_on_leg_{leg.number}": here & lost[name] for name in lost}
+            metrics |= leg.results(end)
+        return metrics
+
+
+def _set_out(last: Leg[Any] | None, leg: Leg[Any], ships: Crowd) -> None:
+    if last:
+        ships.aside(last.lay_over)
+    ships.assign({**leg.start, "leg": leg.number}, lambda *_: f"Leg {leg.number}, {leg.title}.")
+    ships.aside(leg.sail)

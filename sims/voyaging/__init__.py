@@ -1,1 +1,0 @@
-"""What the voyages of every game have in common."""

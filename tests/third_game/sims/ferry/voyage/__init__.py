@@ -1,1 +1,0 @@
-"""Several rivers in a row."""
