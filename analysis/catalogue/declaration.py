@@ -210,7 +210,8 @@ def describe(declared: Input) -> str:
     elif isinstance(declared, TextInput) or callable(declared.options):
         allowed = ""
     elif declared.options is not None:
-        allowed = f"{', '.join(declared.options)}{' or dice' * isinstance(declared, RollInput)}; "
+        ending = " or dice; " if isinstance(declared, RollInput) else "; "
+        allowed = ", ".join(declared.options) + ending
     elif isinstance(declared, DiceInput):
         is_wide = declared.high >= 1_000_000
         allowed = f"{'a number' if is_wide else f'{declared.low} to {declared.high},'} or dice; "

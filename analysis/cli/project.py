@@ -44,9 +44,8 @@ def report(**given: Any) -> int:
     opening = (
         f"The report in {folder} does not match the rules. {figure(len(table), 'numbers')} moved:"
     )
-    rest = [f"... and {len(table) - len(shown):,} more; --csv lists them all."] * (
-        len(table) > len(shown)
-    )
+    hidden = len(table) - len(shown)
+    rest = [f"... and {hidden:,} more; --csv lists them all."] if hidden else []
     advice = "Run the same command without --check to bring it up to date."
     output.deliver(table, [opening, *shown, *rest, advice])
     return 1

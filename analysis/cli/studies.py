@@ -25,7 +25,7 @@ from analysis.cli.output import Output, say
 from analysis.cli.screen import MAX_ROWS
 from analysis.cli.waiting import progress
 from analysis.running.functions import answer, as_function
-from analysis.running.table import Table
+from analysis.running.table import PlainTable
 from sims.values import InputError
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def _answer(study: Study, /, plot_metric: str | None, plot_x: str | None, **give
     output.deliver(table, [study.question, view], picture, notes)
 
 
-def _picture(table: Table, metrics: list[str] | None, x: str | None) -> Chart:
+def _picture(table: PlainTable, metrics: list[str] | None, x: str | None) -> Chart:
     from analysis.display.plots import picture_of  # matplotlib is slow to import.
 
     return picture_of(table.frame(), metrics, x)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from analysis.running.progress import Stage, watching
+from analysis.running.progress import Activity, watching
 
 _SECONDS_BEFORE_DRAWING = 0.5
 _SECONDS_IN_A_FRAME = 0.2
@@ -30,7 +30,7 @@ def progress() -> Iterator[None]:
             drawing.join()
 
 
-def _draw(stages: list[Stage], finished: threading.Event) -> None:
+def _draw(stages: list[Activity], finished: threading.Event) -> None:
     """In a thread of its own, so that the clock runs through steps that report nothing."""
     began = time.monotonic()
     if finished.wait(_SECONDS_BEFORE_DRAWING):
@@ -42,8 +42,8 @@ def _draw(stages: list[Stage], finished: threading.Event) -> None:
     from rich.text import Text
 
     def frame() -> Table:
-        begun = [Stage("Working", 1), *stages]
-        shown = [each for each in begun if each.total != 1] or [Stage(begun[-1].label)]
+        begun = [Activity("Working", 1), *stages]
+        shown = [each for each in begun if each.total != 1] or [Activity(begun[-1].label)]
         clock = str(timedelta(seconds=int(time.monotonic() - began)))
         lines = Table.grid(padding=(0, 1))
         for each in shown:

@@ -22,7 +22,7 @@ class Relation(Enum):
 
 
 @dataclass(frozen=True)
-class Test:
+class Cutoff:
     name: str
     relation: Relation
     value: float
@@ -33,8 +33,8 @@ class Test:
             return np.equal(values, self.value)
         return values >= self.value if self.relation is Relation.AT_LEAST else values <= self.value
 
-    def plainest(self, sees: Mapping[str, Floats]) -> "Test":
-        """A bound that only one value meets is told as that value."""
+    def plainest(self, sees: Mapping[str, Floats]) -> "Cutoff":
+        """The same test, as "is 3" rather than "is 3 or more" if only 3 meets it."""
         is_one = (sees[self.name][self.holds(sees)] == self.value).all()
         return replace(self, relation=Relation.EXACTLY) if is_one else self
 
@@ -46,7 +46,7 @@ class Test:
 class RuleOfThumb:
     """Take the choice if every test of any one clause holds."""
 
-    clauses: tuple[tuple[Test, ...], ...] = ()
+    clauses: tuple[tuple[Cutoff, ...], ...] = ()
 
     @property
     def size(self) -> int:
@@ -58,10 +58,10 @@ class RuleOfThumb:
             taken |= np.logical_and.reduce([test.holds(sees) for test in clause])
         return taken
 
-    def with_each_test(self, changed: Callable[[Test], Test]) -> "RuleOfThumb":
+    def with_each_test(self, changed: Callable[[Cutoff], Cutoff]) -> "RuleOfThumb":
         return RuleOfThumb(tuple(tuple(map(changed, clause)) for clause in self.clauses))
 
-    def with_bound(self, test: Test, value: float) -> "RuleOfThumb":
+    def with_bound(self, test: Cutoff, value: float) -> "RuleOfThumb":
         return self.with_each_test(lambda it: replace(it, value=value) if it == test else it)
 
     def __str__(self) -> str:
@@ -112,7 +112,7 @@ def _with_a_test(
             yield RuleOfThumb((*before, (*clause, test), *after))
 
 
-def _best_tests(sees: Mapping[str, Floats], stakes: Floats, among: Bools) -> Iterator[Test]:
+def _best_tests(sees: Mapping[str, Floats], stakes: Floats, among: Bools) -> Iterator[Cutoff]:
     """For each variable and relation, the test that splits these states most profitably."""
     for name, column in sees.items():
         seen = among & ~np.isnan(column)
@@ -120,10 +120,10 @@ def _best_tests(sees: Mapping[str, Floats], stakes: Floats, among: Bools) -> Ite
         if len(values) < 2:
             continue
         gains = np.bincount(groups, stakes[seen])
-        yield Test(name, Relation.AT_LEAST, values[1 + np.cumsum(gains[::-1])[::-1][1:].argmax()])
-        yield Test(name, Relation.AT_MOST, values[np.cumsum(gains)[:-1].argmax()])
+        yield Cutoff(name, Relation.AT_LEAST, values[1 + np.cumsum(gains[::-1])[::-1][1:].argmax()])
+        yield Cutoff(name, Relation.AT_MOST, values[np.cumsum(gains)[:-1].argmax()])
         if 0 < (single := gains.argmax()) < len(values) - 1:
-            yield Test(name, Relation.EXACTLY, values[single])
+            yield Cutoff(name, Relation.EXACTLY, values[single])
 
 
 def _polished(

@@ -12,7 +12,7 @@ from analysis.display.style import (
 
 
 def left_out(count: int, things: str, most: int, best: str = "largest") -> str:
-    return f"The {most} {best} of {count:,} {things} are shown." * (count > most)
+    return f"The {most} {best} of {count:,} {things} are shown." if count > most else ""
 
 
 def reading_of(table: pd.DataFrame, *sentences: str) -> str:

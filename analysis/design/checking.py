@@ -35,7 +35,7 @@ _ASSUMED = "No targets were given, so these are helmsim's own assumptions about 
 
 
 class Verdict(StrEnum):
-    """Best first."""
+    """Whether a target is met, from best to worst."""
 
     PASS = "pass"
     UNDECIDED = "undecided"
@@ -147,13 +147,13 @@ def judge(
 
 
 def notes_on_targets(targets: Sequence[Target], rules: Rules) -> list[str]:
-    """Whose targets these are, and what was done with an input other than use it."""
+    """Notes on default targets, and on any input that was clamped, ignored or replaced."""
     names = defaultdict[str, dict[str, None]](dict)
     for target in targets:
         for note in (note for case in target.cases(rules) for note in case.scenario.notes):
             names[note][target.name] = None
     notes = [f"{'; '.join(whose)}: {note}" for note, whose in names.items()]
-    return [_ASSUMED] * any(target.is_default for target in targets) + notes
+    return [_ASSUMED, *notes] if any(target.is_default for target in targets) else notes
 
 
 def notes_on_values(judgements: Iterable[Judgement]) -> list[str]:
@@ -187,7 +187,7 @@ def value_of(
     workers: Workers,
     target: Target | None = None,
 ) -> Estimate:
-    """Exact if it can be. If not, it is sampled, and only until a `target` has its verdict."""
+    """The exact value if there is one. Else a sample, which stops once `target` has a verdict."""
     if (exact := exact_in(solved(process), metric)) is not None:
         # If ties decide it, it passes or fails only if it does so both ways.
         if_taken = exact_if_taken(solved_taking_ties(process), metric, exact)

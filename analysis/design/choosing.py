@@ -43,7 +43,7 @@ _Pair = tuple[str, str]
 
 
 class Decision(StrEnum):
-    """By which of the two habits is as good as best play."""
+    """Which habit is as good as best play: always taking a choice, never, both or neither."""
 
     ALWAYS = "always"
     NEVER = "never"
@@ -197,7 +197,7 @@ def _ties(goal: float, best: float) -> bool:
 
 
 def _telling(offers: Offers, compared: list[_Pair]) -> dict[str, Floats]:
-    """What the player sees, and by how much a roll missed, but for what is always the same."""
+    """What advice may test: the visible variables that vary, and the gaps between compared ones."""
     sees = _changing({name: np.asarray(column, float) for name, column in offers.sees.items()})
     pairs = [pair for pair in compared if sees.keys() >= set(pair)]
     return sees | _changing({f"{a} minus {b}": sees[a] - sees[b] for a, b in pairs})
@@ -220,13 +220,13 @@ def _habit(choice: str, decision: Decision, is_offered: bool) -> str:
 
 
 def _price(cost: float, scenario: Scenario, playing: Playing) -> str:
-    """In the metric's own unit, where the goal is just one metric."""
+    """What following the advice costs, in words. A goal of one metric lends its unit."""
     if not cost:
         return ""
     if len(weights := _weights(scenario, playing)) == 1:
         ((metric, weight),) = weights.items()
         size = change(cost / abs(weight), metric.unit)
-        size += f" on {mid_sentence(metric.help)}" * (metric.unit == "chance")
+        size += f" on {mid_sentence(metric.help)}" if metric.unit == "chance" else ""
     else:
         size = f"{amount(cost)} of the goal"
     return f"; this simplifies best play, and costs {size}"

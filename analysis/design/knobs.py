@@ -19,7 +19,7 @@ _STEP_OF_A_CHANCE = Fraction(1, 20)
 
 
 @dataclass(frozen=True)
-class Number:
+class Tunable:
     """A number in the rules or in a voyage, and the size of one step."""
 
     key: str
@@ -61,17 +61,17 @@ class Knob:
         return float(gap / self.step + self.step / (abs(numbers[0]) + self.step) / 2)
 
 
-def printed_numbers(rules: Rules) -> Iterator[Number]:
+def printed_numbers(rules: Rules) -> Iterator[Tunable]:
     values = values_of(rules)
     for key, setting in settings_of(rules).items():
         if setting.kind is Kind.PRINTED and fraction(values[key]) is not None:
-            yield Number(".".join(key), values[key], _step(key, setting))
+            yield Tunable(".".join(key), values[key], _step(key, setting))
 
 
-def voyage_numbers(rules: Rules, voyage: VoyageFile) -> Iterator[Number]:
+def voyage_numbers(rules: Rules, voyage: VoyageFile) -> Iterator[Tunable]:
     for key, value in _as_set(voyage, rules).values.items():
         if fraction(value) is not None:
-            yield Number(".".join(key), value, _step(key, None))
+            yield Tunable(".".join(key), value, _step(key, None))
 
 
 def knob(rules: Rules, key: str, values: Sequence[object], voyages: Sequence[VoyageFile]) -> Knob:
@@ -92,7 +92,7 @@ def knob_nearby(rules: Rules, key: str, voyages: Sequence[VoyageFile]) -> Knob:
         return knob(rules, key, [True, False], voyages)
     if fraction(present) is None:
         raise InputError(f"{key} is not a number, so list the values to try for it.")
-    nudged = Number(key, present, _step(path, setting)).nudged(rules)
+    nudged = Tunable(key, present, _step(path, setting)).nudged(rules)
     return Knob(key, (present, *(_cell(each, key, voyages) for each in nudged.values())))
 
 

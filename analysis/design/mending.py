@@ -9,7 +9,7 @@ from analysis.design.checking import Judgement, Verdict, judge, worst_cases
 from analysis.design.errata import errata
 from analysis.design.knobs import STEPS, Knob, knob, knob_nearby, printed_numbers
 from analysis.design.moves import notes_on
-from analysis.design.searching import Attempt, Search, combinations_of, unmet
+from analysis.design.searching import Attempt, EditSearch, combinations_of, unmet
 from analysis.design.shifts import Shift
 from analysis.design.side_effects import side_effects
 from analysis.design.targets import Target
@@ -82,7 +82,7 @@ def mend(
     failures = [each for each in now.values() if each.verdict is Verdict.FAIL]
     mends = []
     for before in sorted(failures, key=lambda each: -round(each.miss, 9)):
-        found, searched = _best(Search(rules, [before.target], sampling, workers, guards))
+        found, searched = _best(EditSearch(rules, [before.target], sampling, workers, guards))
         if found.verdict is not Verdict.PASS:
             mends.append(Mend(before, searched, nearest=found.edits))
             continue
@@ -92,7 +92,7 @@ def mend(
         after = found.worst[before.target.name]
         told = found.edits, found.told, errata(rules, mended)
         mends.append(Mend(before, searched, after, *told, moved.shifts, found.breaks))
-    edits = _together(mends, Search(rules, [], sampling, workers, guards))
+    edits = _together(mends, EditSearch(rules, [], sampling, workers, guards))
     whole = load_rules(rules, edits)
     failing = unmet(judged, whole, sampling, workers)
     passing = [target.name for target in judged if target.name not in failing]
@@ -100,7 +100,7 @@ def mend(
     return Mending(mends, whole, edits, errata(rules, whole), passing, failing, notes)
 
 
-def _best(search: Search) -> tuple[Attempt, str]:
+def _best(search: EditSearch) -> tuple[Attempt, str]:
     """The best edit for the search's one target, or its nearest miss, and what was searched."""
     (target,), rules = search.targets, search.base
     if target.vary:
@@ -122,7 +122,7 @@ def _best(search: Search) -> tuple[Attempt, str]:
     return search.ranked(attempts, 1)[0], searched
 
 
-def _knobs_that_move(search: Search) -> list[Knob]:
+def _knobs_that_move(search: EditSearch) -> list[Knob]:
     """A knob for each printed number that moves the search's one target."""
     (target,), rules = search.targets, search.base
     processes = [case.scenario.process for case in target.cases(rules)]
@@ -145,7 +145,7 @@ def _knobs_that_move(search: Search) -> list[Knob]:
     ]
 
 
-def _together(mends: Sequence[Mend], search: Search) -> dict[str, Cell]:
+def _together(mends: Sequence[Mend], search: EditSearch) -> dict[str, Cell]:
     """All the mends in one edit. One that clashes with an earlier one is searched for again."""
     edits, kept, guards = dict[str, Cell](), list[Target](), search.guards
     for each in (each for each in mends if each.edits):
@@ -162,7 +162,7 @@ def _together(mends: Sequence[Mend], search: Search) -> dict[str, Cell]:
     return edits
 
 
-def _passing(search: Search, edits: dict[str, Cell]) -> Attempt | None:
+def _passing(search: EditSearch, edits: dict[str, Cell]) -> Attempt | None:
     """The edit as tried, if it meets the search's targets and a variant can hold it."""
     if any(is_voyage_key(search.base, key) for key in edits):
         return None

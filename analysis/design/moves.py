@@ -29,7 +29,7 @@ _Solutions = tuple[Solution, Solution | None]
 
 
 @dataclass
-class Moves:
+class Movement:
     """The answers that moved, largest change first, and why any question got no answer.
 
     `refusal` is set if the changed rules cannot be played at all.
@@ -56,7 +56,7 @@ class _Sides:
 
 def moves(
     questions: Sequence[Question], before: Rules, after: Rules, sampling: Sampling, workers: Workers
-) -> Moves:
+) -> Movement:
     (found,) = moves_of_each(questions, before, [after], sampling, workers)
     if found.refusal:
         raise found.refusal
@@ -69,13 +69,13 @@ def moves_of_each(
     variants: Sequence[Rules],
     sampling: Sampling,
     workers: Workers,
-) -> list[Moves]:
-    """Most changes leave most mechanics equal, so only those that differ are solved, once each."""
+) -> list[Movement]:
+    """What moves under each variant. Only processes that differ are solved, and each only once."""
     groups = defaultdict(list)
     for question in questions:
         groups[question.study, *question.inputs.items()].append(question)
     olds = [(asked, asked[0].scenario_if_any(before)) for asked in groups.values()]
-    found, differing = [Moves() for _ in variants], []
+    found, differing = [Movement() for _ in variants], []
     for each, after in zip(found, variants, strict=True):
         try:
             both = [_Sides(asked, old, asked[0].scenario_if_any(after)) for asked, old in olds]
@@ -98,8 +98,8 @@ def moves_of_each(
     return found
 
 
-def notes_on(found: Iterable[Moves]) -> list[str]:
-    """What a reader must know beside the answers."""
+def notes_on(found: Iterable[Movement]) -> list[str]:
+    """The remarks on these results, and a note for each reason to skip a question."""
     remarks, by_reason = [], defaultdict[str, dict[Question, None]](dict)
     for each in found:
         remarks += each.remarks
@@ -119,7 +119,7 @@ def _solution(process: Process) -> _Solutions | InputError:
 
 
 def _add(
-    found: Moves,
+    found: Movement,
     sides: _Sides,
     answers: list[_Solutions | InputError | None],
     sampling: Sampling,
@@ -163,7 +163,7 @@ def _metric(side: Scenario | None, name: str) -> Metric | None:
 
 
 def _moved_defaults(sides: _Sides) -> Iterator[str]:
-    """A name that follows from the rules may differ, which makes it another question."""
+    """A remark for each named input, left at its default, whose default moved with the rules."""
     if sides.old is None or sides.new is None:
         return
     for name, was in sides.old.cells.items():
@@ -178,7 +178,11 @@ def _moved_defaults(sides: _Sides) -> Iterator[str]:
 
 
 def _add_sampled(
-    found: Moves, asked: dict[Question, Metric], sides: _Sides, sampling: Sampling, workers: Workers
+    found: Movement,
+    asked: dict[Question, Metric],
+    sides: _Sides,
+    sampling: Sampling,
+    workers: Workers,
 ) -> None:
     fewest = limits.TRIALS_FOR_AN_AVERAGE if any(map(is_average, asked.values())) else 0
 

@@ -75,7 +75,8 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     keys = list(dict.fromkeys(finite["key"]))[:_MAX_ROWS]
     rows = records(finite[finite["key"].isin(keys)])
     if not rows:
-        nothing = "No printed number moves this result" + " by a finite amount" * len(table[:1])
+        nothing = "No printed number moves this result"
+        nothing += " by a finite amount" if len(table) else ""
         return blank(title or nothing, table)
     most = max(rows, key=lambda row: row["effect"])
     point = (
@@ -130,6 +131,6 @@ def _falls(row: dict[str, Any]) -> bool:
 
 
 def _name(table: pd.DataFrame, key: str) -> str:
-    """The book's words for a key, or else its last part and whose that is."""
+    """The book's words for a key. Failing that, `ship.hull` becomes "Hull (ship)"."""
     *whose, last = key.split(".")
     return str(table.attrs.get("names", {}).get(key, f"{captioned(last)} ({' '.join(whose)})"))

@@ -17,6 +17,7 @@ from analysis.display.style import BLUE, Chart, add_legend, chart, is_narrow, wr
 from analysis.display.views import records
 from sims.arrays import Floats
 
+_SHADED = "A shade between the two means that other things count too."
 _MAX_PANELS = 4
 _DECLINED, _TIED = "#F5D9A8", "#D4D4D8"
 _SHADES = LinearSegmentedColormap.from_list("taken", [_DECLINED, BLUE]).with_extremes(under=_TIED)
@@ -32,8 +33,7 @@ def plot_choices(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     reading = reading_of(
         table,
         "Best play wherever the choice comes up.",
-        "A shade between the two means that other things count too."
-        * any(not each.is_whole for _, each in drawn),
+        "" if all(each.is_whole for _, each in drawn) else _SHADED,
         left_out(len(drawn), "choices", _MAX_PANELS, "first"),
     )
     drawn = drawn[:_MAX_PANELS]

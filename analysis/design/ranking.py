@@ -12,7 +12,7 @@ from analysis.catalogue.wording import change, figure, mid_sentence
 from analysis.design.checking import value_of
 from analysis.design.errata import in_words
 from analysis.design.knobs import printed_numbers, voyage_numbers
-from analysis.design.moves import Moves, moves_of_each, notes_on
+from analysis.design.moves import Movement, moves_of_each, notes_on
 from analysis.design.questions import games_named, questions_about
 from analysis.design.shifts import COLUMNS, Shift
 from analysis.running.results import frame
@@ -63,7 +63,7 @@ def rulings(
         try:
             variants[place] = load_rules(base, {row["key"]: row["reading"]})
         except InputError as refusal:
-            found[place] = Moves(refusal=refusal)
+            found[place] = Movement(refusal=refusal)
     found |= zip(variants, moves_of_each(questions, base, [*variants.values()], *run), strict=True)
     rows = sorted((row | _largest(found[place]) for place, row in enumerate(rows)), key=_weight)
     keys = list(dict.fromkeys(row["key"] for row in rows))
@@ -73,12 +73,12 @@ def rulings(
     named = ["rank", "key", "game", "current", "reading", "meaning", "answers_moved"]
     table = frame(ranked, [*named, *COLUMNS, "rules"])
     table.attrs["names"] = _names(base, keys)
-    table.attrs["notes"] = notes_on(Moves(skipped=each.skipped) for each in found.values())
+    table.attrs["notes"] = notes_on(Movement(skipped=each.skipped) for each in found.values())
     return table
 
 
 def _names(rules: Rules, keys: Collection[str]) -> dict[str, str]:
-    """The book's words for those keys that are the book's."""
+    """The rulebook's words for each of these keys, leaving out a designer's own keys."""
     return {
         dotted: in_words(key, setting)
         for key, setting in settings_of(rules).items()
@@ -86,7 +86,7 @@ def _names(rules: Rules, keys: Collection[str]) -> dict[str, str]:
     }
 
 
-def _largest(found: Moves) -> dict[str, object]:
+def _largest(found: Movement) -> dict[str, object]:
     if found.refusal:
         sentence = f"It cannot be played with these rules: {found.refusal}"
     elif found.shifts:
@@ -156,7 +156,7 @@ def sensitivity(
         table.attrs["result"] = question.answer(
             both_ways(now.estimate, now.exact_if_taken, now.unit)
         )
-    table.attrs["notes"] = notes_on(Moves(skipped=each.skipped) for each in found)
+    table.attrs["notes"] = notes_on(Movement(skipped=each.skipped) for each in found)
     return table
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from analysis.catalogue.register import parts
 from analysis.catalogue.wording import figure, joined
-from analysis.design.moves import Moves, moves, moves_of_each
+from analysis.design.moves import Movement, moves, moves_of_each
 from analysis.design.questions import games_named
 from analysis.design.shifts import Shift, largest_first
 from analysis.running.question import Question
@@ -38,10 +38,11 @@ def moves_beyond(
     after: Rules,
     sampling: Sampling,
     workers: Workers,
-) -> Moves:
-    """What moves among the headlines, and the largest further changes that those would hide.
+) -> Movement:
+    """What moves among the headlines, and the largest further changes that they do not show.
 
-    They hide an answer that moves unlike theirs, and a changed key that none of them feels.
+    A further answer is added if no headline on its metric moves the same way, or if it moves with
+    a changed key that moves no headline.
     """
     found = moves(headlines, before, after, sampling, workers)
     sampling = replace(sampling, trials=min(sampling.trials, _TRIALS_FOR_A_LOOK))
@@ -70,7 +71,7 @@ def moves_beyond(
     if hidden := [shift.question.study for shift in more.shifts if shift.question not in shown]:
         studies = joined(list(dict.fromkeys(hidden)))
         remarks.append(f"Not shown: {figure(len(hidden), 'similar changes')} in {studies}.")
-    return Moves(largest_first(found.shifts + extra), found.skipped | more.skipped, remarks)
+    return Movement(largest_first(found.shifts + extra), found.skipped | more.skipped, remarks)
 
 
 def _trend(shift: Shift) -> tuple[str, str, bool]:
@@ -102,12 +103,12 @@ def _each_change_alone(before: Rules, after: Rules) -> dict[str, Rules]:
     return alone
 
 
-def _is_still(found: Moves) -> bool:
+def _is_still(found: Movement) -> bool:
     return not (found.shifts or found.skipped or found.refusal)
 
 
 def _largest(shifts: Sequence[Shift]) -> list[Shift]:
-    """A few for each study, no two with the same figures."""
+    """The first few shifts of each study, leaving out any that repeat another's figures."""
     by_study = defaultdict[str, dict[tuple[object, ...], Shift]](dict)
     for shift in shifts:
         figures = shift.question.metric, shift.before, shift.after

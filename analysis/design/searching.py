@@ -70,7 +70,7 @@ def combinations_of(knobs: Sequence[Knob]) -> list[Attempt]:
 
 
 @dataclass(frozen=True)
-class Search:
+class EditSearch:
     """An edit to `base` must meet the `targets`, and is better if the `guards` pass too."""
 
     base: Rules

@@ -95,7 +95,7 @@ class Shift:
         if math.isnan(self.after):
             return f"No longer so: {self.question.answer(was)}."
         if math.isnan(self.before):
-            return f"Newly so: {self.question.answer(now)}{' (sampled)' * bool(self.trials)}."
+            return f"Newly so: {self.question.answer(now)}{' (sampled)' if self.trials else ''}."
         answer = (
             f"{self.question.answer(now)}, {'up' if self.difference > 0 else 'down'} from {was}"
         )
@@ -124,7 +124,7 @@ class Shift:
 
 
 def effect(before: float, after: float, unit: str) -> float:
-    """A change on one scale from 0 to 1: a chance's own, or a mean's share of the larger side."""
+    """The size of a change, from 0 to 1. An average's is relative to the larger of its values."""
     if not math.isfinite(after - before):
         return 1.0
     return abs(after - before) / (1 if unit == "chance" else max(abs(before), abs(after), 1))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from analysis.design.moves import Moves, moves_of_each
+from analysis.design.moves import Movement, moves_of_each
 from analysis.design.questions import standing_questions
 from analysis.design.targets import Target
 from analysis.running.question import Question
@@ -18,7 +18,7 @@ def side_effects(
     sampling: Sampling,
     workers: Workers,
     games: Collection[str] | None = None,
-) -> list[Moves]:
+) -> list[Movement]:
     cases = [case for target in targets for case in target.cases(base)]
     watched = [(case.scenario.process, case.metric.name) for case in cases]
 

@@ -43,7 +43,7 @@ def plot_check(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     reading = reading_of(
         table,
         "The shaded range is wanted. Each target has a scale of its own.",
-        "Whiskers mark the interval of a sampled value." * bool(table["trials"].any()),
+        "Whiskers mark the interval of a sampled value." if table["trials"].any() else "",
         left_out(len(targets), "targets", _MAX_TARGETS, "worst"),
     )
     drawn = [(cases, _case_labels(cases)) for cases in targets[:_MAX_TARGETS]]

@@ -79,7 +79,7 @@ class _File(Section):
 
 
 @dataclass(frozen=True)
-class Case:
+class TargetCase:
     """One scenario that must hold. `inputs` tells it in words, and `question` asks it alone."""
 
     inputs: str
@@ -106,13 +106,13 @@ class Target:
             file for file in self.question.given.get("file", ()) if isinstance(file, VoyageFile)
         ]
 
-    def cases(self, rules: Rules) -> list[Case]:
+    def cases(self, rules: Rules) -> list[TargetCase]:
         with about(self.place):
             cases = []
             for question, scenario in self.question.split(rules):
                 metric = scenario.metric(self.question.metric)
                 inputs = listing({name: scenario.cells.get(name) for name in question.given})
-                cases.append(Case(inputs, question.measuring(metric.name), scenario, metric))
+                cases.append(TargetCase(inputs, question.measuring(metric.name), scenario, metric))
             bounds = [bound for bound in (self.min, self.max) if bound is not None]
             unit = cases[0].metric.unit
             if unit == "chance" and not all(0 <= bound <= 1 for bound in bounds):
@@ -213,7 +213,7 @@ def _inputs(entry: _Entry, folder: Path) -> dict[str, Any]:
 
 
 def _voyage(folder: Path, name: str) -> VoyageFile:
-    """Read here and now, since a worker may be in another folder or on another machine."""
+    """A target's voyage. It is read now, since a worker may not be able to reach the file."""
     path = folder / name.replace("\\", "/")
     with about(path):
         return read_voyage(path)

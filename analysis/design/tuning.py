@@ -15,7 +15,7 @@ from analysis.design.errata import errata
 from analysis.design.knobs import Knob, knob
 from analysis.design.mending import mend
 from analysis.design.moves import notes_on
-from analysis.design.searching import Attempt, Search, combinations_of
+from analysis.design.searching import Attempt, EditSearch, combinations_of
 from analysis.design.side_effects import side_effects
 from analysis.design.targets import Target, Targets, targets_for
 from analysis.design.variants import Revision, VariantFile, refuse_voyage_keys
@@ -68,8 +68,8 @@ def tune(
             file.check_fits(base, keys)
     untried = combinations_of(knobs)
     # Voyages are slow, so they are sailed only for the edits that could still make the shortlist.
-    screened = Search(base, [each for each in goals if not each.voyages], *run).tried(untried)
-    attempts = Search(base, goals, *run).ranked(screened, limits.SHORTLIST)
+    screened = EditSearch(base, [each for each in goals if not each.voyages], *run).tried(untried)
+    attempts = EditSearch(base, goals, *run).ranked(screened, limits.SHORTLIST)
     if not attempts:
         judge(goals, base, *run)  # The rules as they are were refused too, and this says why.
     if refused := len(untried) - len(attempts):
@@ -80,8 +80,9 @@ def tune(
     moved = side_effects(goals, base, shortlist, *run)
     for row, tuned, each in zip(rows, shortlist, moved, strict=False):
         sentences = [shift.sentence for shift in each.shifts]
-        refusal = [f"A headline question is refused: {each.refusal}"] * bool(each.refusal)
-        row["side_effects"] = "\n".join(sentences + refusal)
+        if each.refusal:
+            sentences.append(f"A headline question is refused: {each.refusal}")
+        row["side_effects"] = "\n".join(sentences)
         row["errata"] = "\n".join(errata(base, tuned))
     if file and attempts[0].verdict is Verdict.PASS:
         try:
@@ -113,7 +114,7 @@ def _mending_values(
 def _save(
     revision: Revision, goals: Sequence[Target], sampling: Sampling, workers: Workers
 ) -> list[str]:
-    """The search never tried an edit that was made while it ran, so the two are judged together."""
+    """Save the proposal. If the file was edited meanwhile, the targets must still pass first."""
     if not revision.kept:
         revision.save()
         return []
@@ -145,7 +146,9 @@ def _row(
         "edits": len(attempt.edits),
         "distance": attempt.distance,
         "miss": attempt.miss,
-        "results": "\n".join(results + ["Voyages: not sailed"] * attempt.is_unfinished),
+        "results": "\n".join(
+            [*results, "Voyages: not sailed"] if attempt.is_unfinished else results
+        ),
         "side_effects": "",
         "errata": "",
         "rules": base.label,
@@ -153,7 +156,7 @@ def _row(
 
 
 def _overwritten(file: VariantFile, tuned: Rules) -> list[str]:
-    """What the file had set, and now sets otherwise."""
+    """A note on the settings in the file that the proposal replaced."""
     if (stored := file.stored) is None:
         return []
     replaced = [

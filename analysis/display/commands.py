@@ -18,7 +18,7 @@ from sims.values import fraction, plain
 
 
 def command(question: Question, path_of: Callable[[Any], str]) -> str | None:
-    """None if part of the question exists only in Python. `path_of` says where a file is."""
+    """The command line, or None if only Python can ask it. `path_of` says where a file is."""
     given = dict(question.given)
     edits = [each for name in ("set", "vary") for each in (given.get(name) or {}).values()]
     has_table = any(
@@ -47,7 +47,7 @@ def command(question: Question, path_of: Callable[[Any], str]) -> str | None:
 
 
 def python_call(question: Question) -> str:
-    """The same for Python, of a question to a study."""
+    """The Python call that asks a question of a study."""
     words = [f"{name}={_literal(value)}" for name, value in question.given.items()]
     if question.declared:
         return f"{question.study}({', '.join(words)})"

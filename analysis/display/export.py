@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from analysis.catalogue.wording import cell_text
 from analysis.display.saving import check_name, write, writing
-from analysis.running.table import AnyTable, Table
+from analysis.running.table import AnyTable, PlainTable
 from sims.config.files import FilePath
 from sims.values import InputError, fraction
 
@@ -62,14 +62,14 @@ def csv_text(table: AnyTable) -> str:
 
 
 def csv_bytes(table: AnyTable) -> bytes:
-    """Excel needs a byte-order mark to read accents, and other programs are happier without."""
+    """The CSV, with a byte-order mark only if it is not ASCII. Excel needs one to read accents."""
     text = csv_text(table)
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
 def _text_rows(table: AnyTable, spelled: Callable[[str], str] = str) -> list[Sequence[str]]:
     """The header, then each row. Equal cells are spelled once, since most columns have few."""
-    if isinstance(table, Table):
+    if isinstance(table, PlainTable):
         columns = ([name, *cells] for name, cells in table.items())
         return list(zip(*(_each_spelled(column, spelled) for column in columns), strict=True))
     from analysis.inputs.frames import text_rows

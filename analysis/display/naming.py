@@ -14,9 +14,9 @@ _WRITTEN = re.compile(r"(mechanics|house_rules)\.(.+)=text#\w+")
 
 
 class Names:
-    """Our keys become words. What a designer wrote in a sheet stays as it was written.
+    """The words for a table's columns and cells. Text from a designer's sheet is left as it is.
 
-    A table that was read back from its CSV has lost its `attrs`, so the register stands in.
+    A table that was read back from its CSV has no `attrs`, so its study's declaration is used.
     """
 
     def __init__(self, table: AnyTable) -> None:
@@ -107,7 +107,7 @@ def rules_in_words(
     shared = _in_force([change for change in each[0][1:] if change in common], set(asked))
     if most is not None and len(shared) > most:
         shared[most - 1 :] = [f"and {len(shared) - most + 1} more changes"]
-    varied = ", but for what is varied" * (len(variants) < len(each))
+    varied = ", but for what is varied" if len(variants) < len(each) else ""
     return "; ".join([" or ".join(variants), *shared]) + varied
 
 
@@ -116,7 +116,8 @@ def _in_force(changes: list[str], asked: set[str]) -> list[str]:
     written = {found[2]: found[1] for found in map(_WRITTEN.fullmatch, changes) if found}
     idle = {name for name, kind in written.items() if kind == "mechanics" and name not in asked}
     idle |= {name for name in written if f"{name}.enabled=false" in changes}
-    house = [n + " (off)" * (n in idle) for n, kind in written.items() if kind == "house_rules"]
+    house = [name for name, kind in written.items() if kind == "house_rules"]
+    house = [f"{name} (off)" if name in idle else name for name in house]
     if asked and all(written.get(name) == "mechanics" for name in asked):
         # A mechanic of one's own has no moments, and reads no setting but its numbers.
         return [change for change in changes if change.partition(".")[0] in asked]
@@ -127,7 +128,8 @@ def _in_force(changes: list[str], asked: set[str]) -> list[str]:
         and (name := change.partition(".")[0]) not in idle
         and change != f"{name}.enabled=true"
     ]
-    return [f"house rule{'s' * (len(house) > 1)} {joined(house)}"] * bool(house) + settings
+    noun = "house rules" if len(house) > 1 else "house rule"
+    return [f"{noun} {joined(house)}", *settings] if house else settings
 
 
 def _is_key(column: str) -> bool:

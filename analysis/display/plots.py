@@ -108,7 +108,8 @@ def plot(
     height = (3.1 if down == 1 else 2.4 * down) if layout.x else (0.8 + 0.3 * len(series)) * down
     point = title or _point(rows[rows["metric"] == metrics[0]], names, layout, split)
     hidden = layout.marks is Marks.LINES and any(_overlap(part, names, layout) for _, part in parts)
-    with chart(point, _how_to_read(rows, *["Some lines coincide."] * hidden), height) as picture:
+    remarks = ["Some lines coincide."] if hidden else []
+    with chart(point, _how_to_read(rows, *remarks), height) as picture:
         _draw_panels(picture, parts, (down, across), names, layout, series)
     return picture
 
@@ -127,11 +128,11 @@ def plot_distribution(table: pd.DataFrame, *, title: str | None = None) -> Chart
         raise InputError(f"{len(drawn)} scenarios are too many for one plot. Sweep fewer.")
     label, unit = names.metric(rows["metric"].iloc[0]), names.unit(rows["metric"].iloc[0])
     tied = ", with tied choices declined" if marks.has_rings(drawn[0][1]) else ""
-    point = f"{label}{tied}: {_bulk(drawn[0][1], unit)}" + f" ({drawn[0][0]})" * (len(every) > 1)
+    point = f"{label}{tied}: {_bulk(drawn[0][1], unit)}"
+    point += f" ({drawn[0][0]})" if len(every) > 1 else ""
     kept = {name: _without_tails(part) for name, part in drawn}
-    remarks = [f"Up to {_TAIL:.1%} is left off each end."] * any(
-        len(kept[name]) < len(part) for name, part in drawn
-    )
+    is_cut = any(len(kept[name]) < len(part) for name, part in drawn)
+    remarks = [f"Up to {_TAIL:.1%} is left off each end."] if is_cut else []
     remarks += [f"There is none for {name}." for name, _ in every if name not in kept][:3]
     with chart(title or point, _how_to_read(rows, *remarks), 3.0) as picture:
         axes = picture.subplots()
@@ -163,9 +164,8 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     if len(mishaps):
         worst = records(mishaps)[0]
         point += f". Likeliest mishap: {in_words(worst['metric'])}, {percent(worst['estimate'])}"
-    remarks = [f"{figure(len(by_leg) - len(mishaps), 'rarer mishaps')} left off."] * (
-        len(by_leg) > len(mishaps)
-    )
+    rarer = len(by_leg) - len(mishaps)
+    remarks = [f"{figure(rarer, 'rarer mishaps')} left off."] if rarer else []
     bars = pd.concat([first, mishaps.sort_index(), others])
     if bars["estimate"].sum() > 1.005:
         remarks.append("One voyage can count in several bars.")
@@ -250,7 +250,7 @@ def _overlap(part: pd.DataFrame, names: Names, layout: Arrangement) -> bool:
 
 
 def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[str]) -> str:
-    """One metric's lowest and highest, and where they are. With several lines, where they end."""
+    """A title that gives a metric's lowest and highest values, or where several lines end."""
     label, unit = names.metric(rows["metric"].iloc[0]), rows["unit"].iloc[0]
     if marks.has_rings(rows):
         label += ", with tied choices declined"
@@ -266,7 +266,7 @@ def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[s
     ends = records(rows.sort_values("estimate", kind="stable").iloc[[0, -1]])
     least, most = (figure(row["estimate"], unit) for row in ends)
     if least == most:
-        return f"{label}: {least}{' in every case' * (len(rows) > 1)}"
+        return f"{label}: {least}{' in every case' if len(rows) > 1 else ''}"
     low, high = (
         names.scenario({name: row[name] for name in [*filter(None, [x]), *others]}) for row in ends
     )
@@ -296,7 +296,7 @@ def _how_to_read(rows: pd.DataFrame, *remarks: str) -> str:
     exact, spreads = rows["exact"].notna(), rows["p05"].notna()
     is_drawn = rows["estimate"].notna()
     kind = "exact" if exact[is_drawn].all() else "partly sampled" if exact.any() else "sampled"
-    trials = f"{rows['trials'].min():,}{' or more' * (rows['trials'].nunique() > 1)} trials"
+    trials = f"{rows['trials'].min():,}{' or more' if rows['trials'].nunique() > 1 else ''} trials"
     if spreads.all():
         whiskers = f"Whiskers hold the middle 90% of {trials}."
     elif spreads.any():
@@ -306,7 +306,7 @@ def _how_to_read(rows: pd.DataFrame, *remarks: str) -> str:
     reading = f"Values are {kind}. {whiskers}"
     if (rows["ci_low"] == rows["ci_high"]).all() and (rows["exact"] == rows["ci_low"]).all():
         reading = "The dice make no difference here."
-    gaps = ["Where nothing is drawn, the table's note says why."] * (not is_drawn.all())
+    gaps = [] if is_drawn.all() else ["Where nothing is drawn, the table's note says why."]
     if marks.has_rings(rows):
         reading += (
             " The goal cannot tell taking some choices from declining them. They are declined, and "

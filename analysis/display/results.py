@@ -8,7 +8,7 @@ from typing import Any
 from analysis.catalogue.wording import amount, cell_text, figure, in_words, percent, supported
 from analysis.display.naming import Names, rules_of
 from analysis.display.views import View
-from analysis.running.table import Table, distinct, input_columns, texts, varying
+from analysis.running.table import PlainTable, distinct, input_columns, texts, varying
 from analysis.running.ties import IF_TAKEN
 
 _RARE = 0.00005
@@ -16,7 +16,7 @@ _MAX_FILES = 4
 _MAX_NAMED = 3
 
 
-def results_view(table: Table, most: int | None = None) -> View:
+def results_view(table: PlainTable, most: int | None = None) -> View:
     """A study's results, or the first `most` rows of them."""
     if not table["metric"]:
         return View(["metric"], [])
@@ -41,12 +41,13 @@ def results_view(table: Table, most: int | None = None) -> View:
     body, last = [], None
     for row, each in zip(rows, figures, strict=True):
         scenario = [names.cell(name, row[name]) for name in changing]
-        body.append([text * (scenario != last) for text in scenario] + [each[n] for n in used])
+        cells = [""] * len(scenario) if scenario == last else scenario
+        body.append(cells + [each[name] for name in used])
         last = scenario
     return View([*map(names.heading, changing), *used], body, caption, notes)
 
 
-def notes_of(table: Table) -> list[str]:
+def notes_of(table: PlainTable) -> list[str]:
     """Each note once. One that is only about some scenarios names them, if they are few."""
     names, notes = Names(table), list(filter(None, texts(table, "note")))
     whose: dict[str, str] = {}
@@ -60,11 +61,11 @@ def notes_of(table: Table) -> list[str]:
     return [f"{note} ({whose[note]})" if note in whose else note for note in notes]
 
 
-def _changing(table: Table, names: Names) -> list[str]:
+def _changing(table: PlainTable, names: Names) -> list[str]:
     return sorted(varying(table), key=lambda name: not names.names_rows(name))
 
 
-def _worth_showing(table: Table, names: Names) -> list[int]:
+def _worth_showing(table: PlainTable, names: Names) -> list[int]:
     """All rows but a distribution's far tail, and mishaps that a leg never saw."""
     is_detail = cache(lambda metric: "value" in table or names.is_numbered(metric))
     rows = zip(table["metric"], table["exact"], table["estimate"], strict=True)
@@ -98,7 +99,7 @@ def _side_by_side(rows: list[dict[str, Any]], names: Names) -> tuple[list[str], 
     return header, [[name, *(column.get(name, "") for column in columns)] for name in metrics]
 
 
-def _asked(table: Table, names: Names, changing: list[str]) -> str:
+def _asked(table: PlainTable, names: Names, changing: list[str]) -> str:
     """What all the rows have in common."""
     (first,) = table.take([0]).records()
     inputs = names.given(first, [name for name in input_columns(table) if name not in changing])

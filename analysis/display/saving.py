@@ -29,7 +29,7 @@ def write(path: FilePath, data: bytes) -> Path:
             given.write_bytes(data)
         return given
     target = given.resolve()
-    with writing(path, "The earlier file is untouched." * target.exists()):
+    with writing(path, "The earlier file is untouched." if target.exists() else ""):
         target.parent.mkdir(parents=True, exist_ok=True)
         with _draft_in(target.parent) as draft:
             if target.exists():
@@ -98,7 +98,7 @@ def _draft_in(folder: Path) -> Iterator[Path]:
 
 
 def _remove_abandoned_drafts(folder: Path) -> None:
-    """A process that is killed outright cannot tidy up, so the next one to save there does."""
+    """Delete the drafts that a killed process left in this folder."""
     for draft in folder.glob(".helmsim-*.tmp"):
         # Seldom needed, so not worth its time at every start.
         from psutil import pid_exists  # type: ignore[import-untyped]

@@ -20,7 +20,7 @@ from analysis.display.results import results_view
 from analysis.display.views import View, as_made, records
 from analysis.inputs.frames import text_rows
 from analysis.running.results import COLUMNS
-from analysis.running.table import Table
+from analysis.running.table import PlainTable
 from analysis.running.ties import WITH_TIES, both_ways
 
 _MAX_TARGET_COLUMNS = 6
@@ -58,7 +58,7 @@ def _caption(table: pd.DataFrame) -> str:
 
 def _results(table: pd.DataFrame) -> View:
     is_indexed_by_inputs = all(table.index.names)
-    return results_view(Table.of(table.reset_index(drop=not is_indexed_by_inputs)))
+    return results_view(PlainTable.of(table.reset_index(drop=not is_indexed_by_inputs)))
 
 
 def _changes(table: pd.DataFrame) -> View:
@@ -96,7 +96,7 @@ def _shortlist(table: pd.DataFrame) -> View:
         for row, each in zip(rows, found, strict=True)
     ]
     hidden = len(targets) - len(shown)
-    notes = [f"The CSV has the results of {figure(hidden, 'more targets')}."] * bool(hidden)
+    notes = [f"The CSV has the results of {figure(hidden, 'more targets')}."] if hidden else []
     notes += table.attrs.get("notes", ())
     return View(["Rank", "Verdict", "Edit", *shown], body, _caption(table), notes)
 

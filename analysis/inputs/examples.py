@@ -8,7 +8,7 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def bundled(folder: str) -> Path:
-    """A wheel has these folders inside the package, and a checkout has them beside it."""
+    """A folder that ships with helmsim: inside the package in a wheel, beside it in a checkout."""
     inside = _PACKAGE / "bundled" / folder
     return inside if inside.is_dir() else _PACKAGE.parent / folder
 

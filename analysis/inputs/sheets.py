@@ -88,7 +88,7 @@ def _cell(row: list[str], column: int) -> str:
 
 
 def _is_drawing(row: list[str]) -> bool:
-    """Nothing at all, or the fence or ruled line of a table that was pasted from Markdown."""
+    """Whether a row is empty, or is the fence or ruled line of a table pasted from Markdown."""
     return bool(_DRAWING.fullmatch("".join(row)))
 
 
@@ -106,7 +106,7 @@ def _join_merged_columns(headings: list[str], rows: dict[int, list[str]]) -> Non
 
 
 def _empty_dashes(rows: dict[int, list[str]], inputs: list[int]) -> None:
-    """A dash is how a printed table, and ours on screen, shows an empty cell."""
+    """Treat a cell that holds only a dash as empty, as printed tables do."""
     for row in rows.values():
         for column in inputs:
             if _cell(row, column) in _DASHES:
@@ -137,8 +137,8 @@ def _leave_out_footers(rows: dict[int, list[str]], inputs: list[int]) -> None:
 
 
 def _numbered(rows: list[int]) -> str:
-    more = [f"{len(rows) - 5:,} more"] * (len(rows) > 5)
-    return f"row{'s' * (len(rows) > 1)} {joined([*map(str, rows[:5]), *more])}"
+    more = [f"{len(rows) - 5:,} more"] if len(rows) > 5 else []
+    return f"{'rows' if len(rows) > 1 else 'row'} {joined([*map(str, rows[:5]), *more])}"
 
 
 def _read(declared: Input, cell: str, separator: str, rules: Rules) -> Any:
@@ -233,9 +233,10 @@ def _fits(declared: Input, cell: str, rules: Rules) -> bool:
 
 
 def _plain(cell: str, separator: str) -> str:
-    """A number without its local dress: full-width digits, a decimal comma, or spaces in it."""
+    """A number in ASCII digits, with a decimal point and no spaces, however it was typed."""
     cell = cell.translate(_FULL_WIDTH)
-    if re.fullmatch(rf"[+-]?[1-9]\d?\d?[,{'.' * (separator == ';')}]\d{{3}}", cell):
+    ambiguous = ",." if separator == ";" else ","
+    if re.fullmatch(rf"[+-]?[1-9]\d?\d?[{ambiguous}]\d{{3}}", cell):
         raise InputError(
             f"{quoted(cell)} could be thousands or a decimal. Write it with no thousands "
             "separator, or with fewer or more decimal places."

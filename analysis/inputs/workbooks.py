@@ -35,7 +35,7 @@ _MERGE = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=.([A-Z\d:]+)")
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
 
-class _Reader(ExcelReader):
+class _WorkbookReader(ExcelReader):
     def read_strings(self) -> None:
         """openpyxl's own drops the escape from _x005F_x2024_, which then reads as one letter."""
         for part in self.package.Override:
@@ -55,7 +55,7 @@ def worksheets(data: bytes) -> dict[str, Rows]:
             raise InputError(f"unpacks past the limit of {_MAX_UNZIPPED_BYTES // 10**6} MB.")
         data = _transitional(archive) or data
         with warnings.catch_warnings(action="ignore"):  # About styles and validations that we skip.
-            reader = _Reader(io.BytesIO(data), read_only=True, data_only=True)
+            reader = _WorkbookReader(io.BytesIO(data), read_only=True, data_only=True)
             reader.read()
             parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
             book = reader.wb

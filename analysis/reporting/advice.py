@@ -114,7 +114,7 @@ def mends_table(mends: Sequence[Mend]) -> pd.DataFrame:
 
 
 def _told(case: Judgement) -> str:
-    """In the words of the headline that asks the same, if there is one."""
+    """A case's result as a sentence, in the words of a headline if one asks the same."""
     asked = case.question
     for headline in headlines():
         is_alike = (headline.study, headline.metric) == (asked.study, asked.metric)

@@ -21,7 +21,7 @@ from sims.values import about
 
 @dataclass(frozen=True)
 class Brief:
-    """`source` is the variant's file, if it has one. `voyages` are the team's own."""
+    """The rules, targets and team's `voyages` to report on. `source` is the variant's file."""
 
     title: str
     rules: Rules
@@ -76,7 +76,7 @@ def _voyage(path: FilePath) -> VoyageFile:
 
 
 def _told_apart(voyages: list[VoyageFile]) -> list[VoyageFile]:
-    """A voyage that was copied often keeps its name. Then each is numbered."""
+    """The voyages, with a number added to the name of any that share one."""
     names, seen, named = Counter(map(str, voyages)), Counter[str](), []
     for each in voyages:
         seen[str(each)] += 1
@@ -86,7 +86,7 @@ def _told_apart(voyages: list[VoyageFile]) -> list[VoyageFile]:
 
 
 def _title(named: Rules, variant: Rules) -> str:
-    """A variant goes by its name, and says so if it was changed after it was named."""
+    """The variant's name, with a count of any changes that were made on top of it."""
     usual = load_rules()
     if named.name == usual.name:
         count = len(changes(variant))

@@ -25,7 +25,7 @@ _MAX_COMBINATIONS = 200_000
 
 
 @dataclass(frozen=True)
-class Control:
+class Menu:
     """An input, or a ruling if its name has a dot. `options` maps each label to a value.
 
     Labels that behave alike share a value, and so its answers.
@@ -40,23 +40,23 @@ class Control:
     @staticmethod
     def of_numbers(
         name: str, label: str, values: Iterable[int], start: int, form: str = ""
-    ) -> "Control":
-        return Control(name, label, {format(value, form): value for value in values}, start)
+    ) -> "Menu":
+        return Menu(name, label, {format(value, form): value for value in values}, start)
 
     @staticmethod
-    def of_ruling(rules: Rules, key: str, label: str, words: Mapping[str, str]) -> "Control":
-        """`words` has a few for each reading."""
+    def of_ruling(rules: Rules, key: str, label: str, words: Mapping[str, str]) -> "Menu":
+        """A menu of a ruling's readings. `words` has a short label for each."""
         path = key_of(rules, key)
         meanings = settings_of(rules)[path].readings
         hint = " ".join(f"“{words[name]}”: {meaning}" for name, meaning in meanings.items())
         options = {words[name]: name for name in meanings}
-        return Control(key, label, options, as_text(values_of(rules)[path]), hint)
+        return Menu(key, label, options, as_text(values_of(rules)[path]), hint)
 
     @property
     def values(self) -> list[object]:
         return list(dict.fromkeys(self.options.values()))
 
-    def pinned(self) -> "Control":
+    def pinned(self) -> "Menu":
         options = {text: value for text, value in self.options.items() if value == self.start}
         return replace(self, options=options)
 
@@ -71,14 +71,14 @@ class Calculator:
 
     study: str
     title: str
-    controls: Sequence[Control]
+    controls: Sequence[Menu]
     metrics: Sequence[str]
     same_as: Callable[[Rules, Picks], Picks] = lambda rules, picks: picks
     spared: Collection[str] = ()
 
 
 @dataclass(frozen=True)
-class _Answer:
+class _Readout:
     value: float | None = None
     text: str = "not solved"
     is_tied: bool = False
@@ -118,7 +118,7 @@ def worked_out(calculator: Calculator, rules: Rules, workers: Workers) -> dict[s
     }
 
 
-def _within_limits(calculator: Calculator, rules: Rules) -> tuple[list[Control], list[_Question]]:
+def _within_limits(calculator: Calculator, rules: Rules) -> tuple[list[Menu], list[_Question]]:
     controls = [it.pinned() if it.name in calculator.spared else it for it in calculator.controls]
     for last in reversed(range(len(controls))):
         if math.prod(len(each.values) for each in controls) <= _MAX_COMBINATIONS:
@@ -129,7 +129,7 @@ def _within_limits(calculator: Calculator, rules: Rules) -> tuple[list[Control],
     return controls, _questions(calculator, controls, rules)
 
 
-def _questions(calculator: Calculator, controls: list[Control], rules: Rules) -> list[_Question]:
+def _questions(calculator: Calculator, controls: list[Menu], rules: Rules) -> list[_Question]:
     """One for each combination of the controls, in order."""
     variants: dict[object, Rules] = {}
     questions = []
@@ -148,7 +148,7 @@ def _question(picked: Picks) -> _Question:
 
 def _answers(
     study: str, metrics: Sequence[str], rules: Rules, questions: list[_Question]
-) -> dict[_Question, list[_Answer]]:
+) -> dict[_Question, list[_Readout]]:
     """Each metric's answer, for questions that set the same rules."""
     variant = load_rules(rules, dict(questions[0][0]))
     declared, answers = study_named(study, variant), {}
@@ -157,16 +157,16 @@ def _answers(
             (scenario,) = scenarios_of(declared, dict(question[1]), variant)
             solution, taking = solved(scenario.process), solved_taking_ties(scenario.process)
         except InputError:
-            answers[question] = [_Answer()] * len(metrics)
+            answers[question] = [_Readout()] * len(metrics)
         else:
             measured = map(scenario.metric, metrics)
             answers[question] = [_answer(metric, solution, taking) for metric in measured]
     return answers
 
 
-def _answer(metric: Metric, solution: Solution, taking: Solution | None) -> _Answer:
+def _answer(metric: Metric, solution: Solution, taking: Solution | None) -> _Readout:
     if (exact := exact_in(solution, metric)) is None:
-        return _Answer()
+        return _Readout()
     value = float(f"{exact:.6g}") if math.isfinite(exact) else None
     if_taken = exact_if_taken(taking, metric, exact)
-    return _Answer(value, both_ways(exact, if_taken, metric.unit), not math.isnan(if_taken))
+    return _Readout(value, both_ways(exact, if_taken, metric.unit), not math.isnan(if_taken))

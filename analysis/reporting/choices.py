@@ -8,12 +8,12 @@ from analysis.design.choosing import Decision
 from analysis.design.policy_plot import plot_choices
 from analysis.display.showing import how_often_taken
 from analysis.display.views import records
-from analysis.reporting.exhibits import Exhibit, Source
+from analysis.reporting.exhibits import Dataset, Exhibit
 from analysis.reporting.facts import Claim
 from analysis.reporting.words import question_in_words
 
 
-def exhibits(source: Source) -> Iterator[Claim | Exhibit]:
+def exhibits(source: Dataset) -> Iterator[Claim | Exhibit]:
     """From the table of one `choices` question."""
     rows, where = records(source.rows), _where(source)
     for row in rows:
@@ -31,7 +31,7 @@ def exhibits(source: Source) -> Iterator[Claim | Exhibit]:
     yield source.showing(f"The goal under each way of playing ({where}).", header, body)
 
 
-def policy(source: Source) -> Exhibit | None:
+def policy(source: Dataset) -> Exhibit | None:
     """A picture of best play, where one or two things decide it."""
     if not source.rows.attrs.get("policies"):
         return None
@@ -40,17 +40,17 @@ def policy(source: Source) -> Exhibit | None:
     )
 
 
-def most_telling(sources: Iterable[Source]) -> list[Source]:
+def most_telling(sources: Iterable[Dataset]) -> list[Dataset]:
     """For each study or voyage, the case in which its choices matter most."""
-    cases = defaultdict[object, list[Source]](list)
+    cases = defaultdict[object, list[Dataset]](list)
     for source in sources:
         (question,) = source.questions
         cases[question.study, str(question.given.get("file"))].append(source)
     return [max(each, key=_stakes) for each in cases.values()]
 
 
-def _stakes(source: Source) -> tuple[float, float]:
-    """What thinking earns, and then what the worse habit loses."""
+def _stakes(source: Dataset) -> tuple[float, float]:
+    """How much a case's choices matter: the worth of thinking, then the worse habit's loss."""
     rows = records(source.rows)
     return (
         round(sum(row["worth"] for row in rows), 9),
@@ -58,6 +58,6 @@ def _stakes(source: Source) -> tuple[float, float]:
     )
 
 
-def _where(source: Source) -> str:
+def _where(source: Dataset) -> str:
     (question,) = source.questions
     return question_in_words(question)

@@ -22,7 +22,7 @@ RULES, TARGETS = "inputs/rules.toml", "inputs/targets.toml"
 
 
 class Citations:
-    """`files` gains a copy of each file that a command names, so that it runs on any machine."""
+    """Prints the report's commands, and collects in `files` a copy of each file that they read."""
 
     def __init__(self, brief: Brief) -> None:
         self.brief = brief

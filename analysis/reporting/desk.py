@@ -9,7 +9,7 @@ import pandas as pd
 import analysis
 from analysis.reporting.brief import Brief
 from analysis.reporting.calculators import Calculator
-from analysis.reporting.exhibits import Chapter, Exhibit, Source
+from analysis.reporting.exhibits import Chapter, Dataset, Exhibit
 from analysis.reporting.facts import Claim, Facts, Sentence, claim_of
 from analysis.running.question import Question
 from analysis.running.sampling import Sampling
@@ -46,14 +46,14 @@ class Desk:
             for csv, asked in runs.items()
             for question in ([asked] if isinstance(asked, Question) else asked)
         ]
-        self.pieces: dict[str, list[Source]] = {}
+        self.pieces: dict[str, list[Dataset]] = {}
         for piece in workers.share_out(partial(_run, self.rules, brief.sampling), jobs):
             self.pieces.setdefault(piece.csv, []).append(replace(piece, rules_name=brief.title))
         self._claims: dict[Sentence, Claim | None] = {}
 
-    def __getitem__(self, csv: str) -> Source:
+    def __getitem__(self, csv: str) -> Dataset:
         pieces = self.pieces[csv]
-        return Source(
+        return Dataset(
             csv,
             _stacked([piece.rows for piece in pieces if not piece.refusals]),
             tuple(question for piece in pieces for question in piece.questions),
@@ -68,13 +68,13 @@ class Desk:
         return self._claims[sentence]
 
 
-def _run(rules: Rules, sampling: Sampling, workers: Workers, job: tuple[str, Question]) -> Source:
+def _run(rules: Rules, sampling: Sampling, workers: Workers, job: tuple[str, Question]) -> Dataset:
     csv, question = job
     full = question.with_defaults(trials=sampling.trials, seed=sampling.seed, workers=workers.count)
     try:
-        return Source(csv, _table(full, rules), (question,))
+        return Dataset(csv, _table(full, rules), (question,))
     except InputError as refusal:  # One question that these rules cannot answer spoils no other.
-        return Source(csv, pd.DataFrame(), (question,), (str(refusal),))
+        return Dataset(csv, pd.DataFrame(), (question,), (str(refusal),))
 
 
 def _table(question: Question, rules: Rules) -> pd.DataFrame:

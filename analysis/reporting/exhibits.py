@@ -26,7 +26,7 @@ class Exhibit:
     `caption` says what was asked and states no result. A figure's `title` states one.
     """
 
-    source: "Source"
+    source: "Dataset"
     caption: str
     title: Claim | None = None
     draw: Callable[[], Chart] | None = None
@@ -63,7 +63,7 @@ class Chapter:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class Dataset:
     """Rows of one of the report's CSVs, to make exhibits from.
 
     `refusals` say why any of its questions had no answer. `words` maps a column to a heading for it
@@ -88,18 +88,20 @@ class Source:
             remarks = [BOTH_WAYS]
         return list(dict.fromkeys(filter(None, [*refused, *remarks])))
 
-    def unremarked(self) -> "Source":
+    def unremarked(self) -> "Dataset":
         """Without its remarks on the inputs, for an exhibit whose caption or neighbour has them."""
         return replace(self, shows_remarks=False)
 
-    def only(self, rules: Mapping[str, object] | None = None, **cells: object) -> "Source":
+    def only(self, rules: Mapping[str, object] | None = None, **cells: object) -> "Dataset":
         """The rows with these cells. A list allows any of its values."""
         rows = self.rows
         for column, cell in {**(rules or {}), **cells}.items() if len(rows) else ():
             rows = rows[rows[column].isin(cell if isinstance(cell, list) else [cell])]
         return replace(self, rows=rows)
 
-    def worded(self, column: str, heading: str, words: Mapping[Any, str] | None = None) -> "Source":
+    def worded(
+        self, column: str, heading: str, words: Mapping[Any, str] | None = None
+    ) -> "Dataset":
         return replace(self, words={**self.words, column: (heading, words or {})})
 
     def answers(self, metric: str) -> list[Answer]:

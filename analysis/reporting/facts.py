@@ -55,7 +55,7 @@ class Answer:
 
     def __str__(self) -> str:
         is_rough = not self.is_exact and math.isfinite(self.value)
-        return f"{'about ' * is_rough}{both_ways(self.value, self.if_taken, self.unit)}"
+        return f"{'about ' if is_rough else ''}{both_ways(self.value, self.if_taken, self.unit)}"
 
 
 class Facts:

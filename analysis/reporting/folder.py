@@ -75,7 +75,7 @@ def was_interrupted(folder: Path) -> bool:
 
 @contextmanager
 def _held(folder: Path) -> Iterator[None]:
-    """The folder for this process alone, with one whole report in it before and after."""
+    """Lock the folder, and undo any half-made swap both before and after the block."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / _LOCK, timeout=_SECONDS_TO_WAIT):
@@ -91,7 +91,7 @@ def _held(folder: Path) -> Iterator[None]:
 
 
 def _undo_swap(folder: Path) -> None:
-    """It needs no space on the disk, and can itself be stopped and begun again."""
+    """Put the old report back. This needs no disk space, and is safe to interrupt and repeat."""
     if was_interrupted(folder):
         for name, was_there in json.loads((folder / _JOURNAL).read_bytes()).items():
             kept, drafted = (folder / _DRAFT / side / name for side in ("old", "new"))
@@ -110,7 +110,7 @@ def _check_free(folder: Path, names: Iterable[str]) -> None:
     ours = _written_before(folder)
     for name in names:
         if os.path.lexists(folder / name) and name not in ours:
-            edited = ", or has been edited since" * (name in listed(folder))
+            edited = ", or has been edited since" if name in listed(folder) else ""
             raise InputError(
                 f"{folder / name}: was not written by helmsim{edited}, so it will not be "
                 "overwritten. Move it, or choose another folder with --out."

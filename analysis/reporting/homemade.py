@@ -104,7 +104,7 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
     given = [f"{key} is {value}" for key, value in (*mechanic.inputs, *mechanic.numbers)]
     setting = f" Here {joined(given)}." if given else ""
     yield Listing(f"{study.question}{setting}", mechanic.text.strip("\n"))
-    yield answered.table(f"How it turns out{' under best play' * bool(mechanic.choices)}.")
+    yield answered.table(f"How it turns out{' under best play' if mechanic.choices else ''}.")
     if sweep := _sweep(study):
         (swept,), metric = sweep, study.metrics[0]
         source, title = desk[f"swept_{csv}"], None
@@ -119,7 +119,9 @@ def _house_rule(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing |
     is_on = table.get("enabled", True)
     numbers = [f"{key} is {value}" for key, value in table.get("numbers", {}).items()]
     caption = f"{'In force' if is_on else 'Switched off'}. It applies to: {joined(table['on'])}."
-    yield Listing(f"{caption}{f' Here {joined(numbers)}.' * bool(numbers)}", table["rule"].strip())
+    yield Listing(
+        f"{caption} Here {joined(numbers)}." if numbers else caption, table["rule"].strip()
+    )
     yield from movements(compared, "with it, against without it")
     for piece in desk.pieces.get(f"voyages_{csv}", ()):
         sides = {False: "without", True: "with"}

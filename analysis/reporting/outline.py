@@ -21,7 +21,7 @@ from analysis.running.workers import Workers
 
 
 @dataclass(frozen=True)
-class Outline:
+class Contents:
     """`advice` is worst first. Each of `findings` comes with the chapter that bears it out."""
 
     brief: Brief
@@ -46,7 +46,7 @@ class Outline:
                     yield chapter.anchor, claim
 
 
-def outline_of(brief: Brief, workers: Workers) -> Outline:
+def outline_of(brief: Brief, workers: Workers) -> Contents:
     with stage("Finding mends"):
         mending = mend(brief.targets, brief.rules, brief.sampling, workers, brief.games)
     judged = {*mending.passing, *mending.failing}
@@ -68,7 +68,7 @@ def outline_of(brief: Brief, workers: Workers) -> Outline:
     tables = {csv: desk[csv].rows for csv in runs} | {"rules": settings(desk).rows}
     tables |= {exhibit.source.csv: exhibit.source.rows for exhibit in rulebook}
     tables["mends"] = mends_table(mending.mends)
-    return Outline(
+    return Contents(
         brief,
         mending,
         overview.verdict(desk),
@@ -93,7 +93,7 @@ def _advice(desk: Desk, games: list[Part], mending: Mending) -> list[Advice]:
 
 
 def _findings(desk: Desk, games: list[Part], mending: Mending) -> list[tuple[str, Claim]]:
-    """Those about a study with a failing target come first, the worst failure's before all."""
+    """The games' findings. Those on a study with a failing target come first, worst first."""
     failing = [each.before.question.study for each in mending.mends]
 
     def rank(finding: tuple[str, Claim]) -> int:

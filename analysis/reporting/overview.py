@@ -10,7 +10,7 @@ from analysis.design.plots import plot_compare, plot_rulings
 from analysis.display.views import records
 from analysis.reporting.brief import Brief
 from analysis.reporting.desk import Desk, Runs
-from analysis.reporting.exhibits import Chapter, Errata, Exhibit, Source
+from analysis.reporting.exhibits import Chapter, Dataset, Errata, Exhibit
 from analysis.reporting.facts import Claim
 from analysis.reporting.words import listing_in_words, settings_in_words
 from analysis.running.question import call
@@ -59,7 +59,7 @@ def opening_chapters(desk: Desk) -> Iterator[Chapter]:
         yield Chapter("changes", "What these rules change", [edits, *moved])
 
 
-def movements(compared: Source, sides: str) -> Iterator[Exhibit | Claim]:
+def movements(compared: Dataset, sides: str) -> Iterator[Exhibit | Claim]:
     """The table of a `compare`: a figure of the largest changes, and all of them in words."""
     rows = compared.rows
     if compared.refusals:

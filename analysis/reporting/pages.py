@@ -14,7 +14,7 @@ from analysis.reporting.calculators import worked_out
 from analysis.reporting.citations import TARGETS, Citations
 from analysis.reporting.figures import figures_of
 from analysis.reporting.folder import SIGNATURE
-from analysis.reporting.outline import Outline
+from analysis.reporting.outline import Contents
 from analysis.reporting.templating import Markdown, html_template, markdown_template
 from analysis.running.progress import stage
 from analysis.running.question import Question
@@ -22,7 +22,7 @@ from analysis.running.results import frame
 from analysis.running.workers import Workers
 
 
-def files(outline: Outline, commands: Citations, workers: Workers) -> dict[str, bytes]:
+def files(outline: Contents, commands: Citations, workers: Workers) -> dict[str, bytes]:
     brief = outline.brief
     with stage("Drawing"):
         figures = figures_of(outline.chapters, workers)
@@ -62,7 +62,7 @@ def files(outline: Outline, commands: Citations, workers: Workers) -> dict[str, 
     }
 
 
-def _sentences(outline: Outline, commands: Citations) -> pd.DataFrame:
+def _sentences(outline: Contents, commands: Citations) -> pd.DataFrame:
     rows = [
         {"section": section, "sentence": f"{claim.text}. {claim.detail}".strip()}
         | {"query": line, "metrics": " ".join(metrics)}

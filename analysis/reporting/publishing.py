@@ -11,7 +11,7 @@ from analysis.reporting.brief import Brief
 from analysis.reporting.citations import Citations
 from analysis.reporting.drift import drift
 from analysis.reporting.facts import Claim
-from analysis.reporting.outline import Outline, outline_of
+from analysis.reporting.outline import Contents, outline_of
 from analysis.reporting.pages import files
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
@@ -59,7 +59,7 @@ def _told(*claims: Claim | None) -> str:
     return " ".join(f"{each.text}." for each in claims if each)
 
 
-def _findings(outline: Outline, commands: Citations) -> pd.DataFrame:
+def _findings(outline: Contents, commands: Citations) -> pd.DataFrame:
     def lines(*claims: Claim) -> str:
         return "\n".join(commands.lines(question for each in claims for question in each.questions))
 
@@ -78,7 +78,9 @@ def _findings(outline: Outline, commands: Citations) -> pd.DataFrame:
         for anchor, each in outline.findings
     ]
     table = frame(rows, ["section", "finding", "detail", "edit", "errata", "query"])
-    whose = " They are our assumptions, as none were given." * outline.brief.has_default_targets
-    table.attrs["verdict"] = f"{outline.verdict.text}.{whose}" if outline.verdict else ""
+    verdict = _told(outline.verdict)
+    if verdict and outline.brief.has_default_targets:
+        verdict += " They are our assumptions, as none were given."
+    table.attrs["verdict"] = verdict
     table.attrs["notes"] = outline.mending.notes
     return table

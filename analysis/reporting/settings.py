@@ -5,7 +5,7 @@ from dataclasses import replace
 from analysis.design.errata import value_in_words
 from analysis.display.views import records
 from analysis.reporting.desk import Desk
-from analysis.reporting.exhibits import Exhibit, Source
+from analysis.reporting.exhibits import Dataset, Exhibit
 from analysis.reporting.words import settings_in_words
 from sims import load_rules
 from sims.config.settings import Kind, Setting
@@ -19,8 +19,8 @@ _SOURCES = {
 }
 
 
-def settings(desk: Desk) -> Source:
-    """Those of the games covered. One that the variant changed is no longer as printed."""
+def settings(desk: Desk) -> Dataset:
+    """The table of the covered games' settings. A changed one is not marked as printed."""
     rows = desk["rules"].rows
     rows = rows[rows["game"].isin(["", *desk.brief.games])].reset_index(drop=True)
     is_changed = (rows["value"] != rows["default"]) & (rows["kind"] != Kind.HOUSE_RULE)

@@ -44,7 +44,7 @@ def _as_markdown(value: object) -> str:
 
 def _fenced(text: str, is_block: bool = False) -> Markdown:
     """Code in Markdown, between more backticks than any run of them inside it."""
-    fence = "`" * max([2 * is_block, *map(len, re.findall("`+", text))]) + "`"
+    fence = "`" * max([2 if is_block else 0, *map(len, re.findall("`+", text))]) + "`"
     inside = f"text\n{text}\n" if is_block else f" {' '.join(text.splitlines())} "
     return Markdown(f"{fence}{inside if is_block or '`' in text else inside.strip()}{fence}")
 

@@ -6,7 +6,7 @@ from analysis.catalogue.wording import mid_sentence
 from analysis.display.plots import plot_voyage
 from analysis.display.views import records
 from analysis.reporting.desk import Desk
-from analysis.reporting.exhibits import Exhibit, Source
+from analysis.reporting.exhibits import Dataset, Exhibit
 from analysis.reporting.facts import Answer, Claim
 
 
@@ -22,8 +22,8 @@ def voyage_exhibits(desk: Desk, csv: str, captions: Sequence[str]) -> list[Exhib
     return [*figures, *tables]
 
 
-def _ending(voyage: Source) -> Claim | None:
-    """Its first metric is how it should end."""
+def _ending(voyage: Dataset) -> Claim | None:
+    """A sentence on the voyage's first metric, which is the chance that it ends well."""
     if voyage.refusals:
         return None
     row = records(voyage.rows)[0]

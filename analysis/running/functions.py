@@ -14,7 +14,7 @@ from analysis.catalogue.declaration import GOAL, PLAY, FileInput, Input, Study, 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from analysis.running.table import Table
+    from analysis.running.table import PlainTable
     from sims import Rules
     from sims.config.files import FilePath
     from sims.rules import Pairs
@@ -55,7 +55,7 @@ class StudyFunction(Protocol):
     ) -> DataFrame: ...
 
 
-def answer(declared: Study, given: Mapping[str, Any]) -> Table:
+def answer(declared: Study, given: Mapping[str, Any]) -> PlainTable:
     """The results for these inputs and options."""
     from analysis.running.results import run
 
@@ -90,7 +90,7 @@ def as_function(declared: Study) -> StudyFunction:
 
 
 def _inputs(declared: Study) -> list[Input]:
-    """A Python study may have its own inputs called `play` or `goal`."""
+    """The study's inputs, with `play` and `goal` unless it has its own by those names."""
     return [*declared.inputs, *(each for each in (PLAY, GOAL) if declared.input(each.name) is each)]
 
 

@@ -45,7 +45,7 @@ def pick(
         trial, among, tried = _most_extreme(process, seed, most, name, sign, ending)
     which = f"ended '{spaced(ending)}'" if ending else "have a value for it"
     some = f", {among:,} {which}. Of those" if among < tried else ""
-    early = " The search stopped early, since many trials do not end." * (tried < most)
+    early = " The search stopped early, since many trials do not end." if tried < most else ""
     return trial, f"Of {tried:,} trials{some}, this has the {end} {spaced(name)}.{early}"
 
 

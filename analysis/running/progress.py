@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 
 
 @dataclass(eq=False)
-class Stage:
+class Activity:
     """`total` is its number of parts, if that is known."""
 
     label: str
@@ -18,13 +18,13 @@ class Stage:
     done: int = 0
 
 
-_watched: ContextVar[list[Stage] | None] = ContextVar("watched", default=None)
+_watched: ContextVar[list[Activity] | None] = ContextVar("watched", default=None)
 
 
 @contextmanager
-def watching() -> Iterator[list[Stage]]:
+def watching() -> Iterator[list[Activity]]:
     """The stages under way, outermost first. Another thread may read them as they change."""
-    stages: list[Stage] = []
+    stages: list[Activity] = []
     token = _watched.set(stages)
     try:
         yield stages
@@ -33,8 +33,8 @@ def watching() -> Iterator[list[Stage]]:
 
 
 @contextmanager
-def stage(label: str, total: int | None = None) -> Iterator[Stage]:
-    watched, begun = _watched.get(), Stage(label, total)
+def stage(label: str, total: int | None = None) -> Iterator[Activity]:
+    watched, begun = _watched.get(), Activity(label, total)
     stages = [] if watched is None else watched
     stages.append(begun)
     try:

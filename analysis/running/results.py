@@ -15,7 +15,7 @@ from analysis.inputs.scenarios import cases_of
 from analysis.running.estimates import Estimate, estimate_all
 from analysis.running.exact import rounded
 from analysis.running.sampling import Sampling
-from analysis.running.table import Table, input_columns
+from analysis.running.table import PlainTable, input_columns
 from analysis.running.ties import IF_TAKEN
 from analysis.running.workers import Workers
 from sims import Rules, load_rules
@@ -43,7 +43,7 @@ def run(
     seed: object,
     workers: object,
     executor: Executor | None,
-) -> Table:
+) -> PlainTable:
     sampling, cores = Sampling.of(trials, precision, seed), Workers.of(workers, executor)
     asked = cases_of(study, given, load_rules(rules, set), vary, scenarios)
     distinct, places = _distinct(asked)
@@ -69,7 +69,7 @@ def _distinct(asked: Sequence[Case]) -> tuple[list[Scenario], list[int]]:
 
 def _table(
     study: Study, scenarios: Sequence[Scenario], answers: Sequence[list[Estimate]], seed: int
-) -> Table:
+) -> PlainTable:
     rows = [
         {"study": study.name, **scenario.cells, **vars(each), "seed": seed, "rules": scenario.rules}
         for scenario, estimates in zip(scenarios, answers, strict=True)
@@ -83,12 +83,12 @@ def _table(
     if any(not math.isnan(each.exact_if_taken) for estimates in answers for each in estimates):
         names.insert(names.index("exact") + 1, IF_TAKEN)
     columns = _columns(rows, names)
-    return Table(columns, {"labels": labels, "units": units})
+    return PlainTable(columns, {"labels": labels, "units": units})
 
 
 def _for_each_asked(
-    table: Table, asked: Sequence[Case], places: list[int], lengths: list[int]
-) -> Table:
+    table: PlainTable, asked: Sequence[Case], places: list[int], lengths: list[int]
+) -> PlainTable:
     """Each scenario's rows wherever it was asked, with the sheet's own cells after its inputs."""
     starts = [0, *accumulate(lengths)]
     table = table.take([row for at in places for row in range(starts[at], starts[at + 1])])
@@ -98,12 +98,14 @@ def _for_each_asked(
         for name, column in _renamed(asked[0].row.carried, ["value", *table]).items()
     }
     inputs = {name: table[name] for name in ["study", *input_columns(table)]}
-    return Table(inputs | carried | table, table.attrs | {"carried": list(asked[0].row.carried)})
+    return PlainTable(
+        inputs | carried | table, table.attrs | {"carried": list(asked[0].row.carried)}
+    )
 
 
 def frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> DataFrame:
     """A DataFrame with the very numbers that its CSV will hold."""
-    table = Table(_columns(rows, columns), {}).frame()
+    table = PlainTable(_columns(rows, columns), {}).frame()
     return table if rows else table.astype(object)
 
 
@@ -119,7 +121,7 @@ def _number(cell: object) -> object:
 
 
 def _renamed(theirs: Collection[str], ours: list[str]) -> dict[str, str]:
-    """The name of each of a sheet's own columns in our table, where it must not collide."""
+    """A name for each of a sheet's own columns, with `sheet_` in front if the name is taken."""
     renamed = {}
     for name in theirs:
         column = name

@@ -15,10 +15,10 @@ from analysis.catalogue.wording import cell_text
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-AnyTable: TypeAlias = "Table | DataFrame"
+AnyTable: TypeAlias = "PlainTable | DataFrame"
 
 
-class Table(dict[str, list[Any]]):
+class PlainTable(dict[str, list[Any]]):
     """Columns by name, read as a DataFrame's are: `table[name]`, `name in table`, `table.attrs`."""
 
     def __init__(self, columns: Mapping[str, list[Any]], attrs: Mapping[Any, Any]) -> None:
@@ -26,9 +26,9 @@ class Table(dict[str, list[Any]]):
         self.attrs = dict(attrs)
 
     @staticmethod
-    def of(frame: DataFrame) -> Table:
+    def of(frame: DataFrame) -> PlainTable:
         columns = frame.to_numpy(object, na_value=math.nan).T.tolist()
-        return Table(dict(zip(map(str, frame), columns, strict=True)), frame.attrs)
+        return PlainTable(dict(zip(map(str, frame), columns, strict=True)), frame.attrs)
 
     def frame(self) -> DataFrame:
         import pandas as pd
@@ -37,9 +37,9 @@ class Table(dict[str, list[Any]]):
         table.attrs.update(self.attrs)
         return table
 
-    def take(self, rows: Sequence[int]) -> Table:
+    def take(self, rows: Sequence[int]) -> PlainTable:
         taken = {name: [column[row] for row in rows] for name, column in self.items()}
-        return Table(taken, self.attrs)
+        return PlainTable(taken, self.attrs)
 
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self, row, strict=True)) for row in zip(*self.values(), strict=True)]

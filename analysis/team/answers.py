@@ -25,8 +25,8 @@ _SHEETS, _PICTURES = ("csv", "xlsx"), ("png", "svg", "pdf")
 
 
 @dataclass(frozen=True)
-class Answer:
-    """`spread` is the table behind the picture, if that is of a distribution."""
+class Shown:
+    """A table with its picture. `spread` is the distribution that was drawn, if one was."""
 
     table: pd.DataFrame
     chart: Chart | None
@@ -42,7 +42,7 @@ class Answer:
         return paragraphs(*self.notes) + image
 
     def save(self, path: FilePath) -> list[Path]:
-        """A name that ends in .xlsx, .svg or .pdf changes the format of that part."""
+        """Save the table and the picture. A path ending in .xlsx, .svg or .pdf sets that format."""
         given = Path(str(path).strip())
         if given.name in ("", "..") or str(path).strip().endswith(("/", "\\")):
             raise InputError(f"needs a file's name to save as, not {quoted(path)}.")
@@ -65,7 +65,7 @@ def table_html(view: View) -> str:
     return f"<details><summary>Show the table</summary>{table}</details>" if is_long else table
 
 
-def pictured(question: Question, rules: Rules, table: pd.DataFrame, metric: Metrics) -> Answer:
+def pictured(question: Question, rules: Rules, table: pd.DataFrame, metric: Metrics) -> Shown:
     """The table with its picture, or with a note on why there is none."""
     units = dict(zip(table["metric"], table["unit"], strict=True))
     with about("metric"):
@@ -75,11 +75,11 @@ def pictured(question: Question, rules: Rules, table: pd.DataFrame, metric: Metr
         if len(drawn) == 1 and units[drawn[0]] != "chance" and table["metric"].is_unique:
             try:
                 spread = question.with_(distribution=drawn[0]).run(rules)
-                return Answer(table, picture_of(spread), spread, notes)
+                return Shown(table, picture_of(spread), spread, notes)
             except InputError as refusal:
                 drawn = []
                 notes.append(f"The spread cannot be drawn: {refusal}")
         try:
-            return Answer(table, picture_of(table, drawn or None), None, notes)
+            return Shown(table, picture_of(table, drawn or None), None, notes)
         except InputError as refusal:
-            return Answer(table, None, None, [*notes, f"There is no picture: {refusal}"])
+            return Shown(table, None, None, [*notes, f"There is no picture: {refusal}"])

@@ -20,7 +20,7 @@ TRIALS = 100_000
 
 @dataclass(frozen=True)
 class RuleSource:
-    """A variant is read again for each answer. Its `unsaved` edits will be `kept_in` a file."""
+    """An explorer's rules, read again for each answer. `unsaved` edits will be `kept_in` a file."""
 
     rules: Rules | FilePath | None
     unsaved: Mapping[str, object] = field(default_factory=dict)
@@ -51,7 +51,7 @@ class RuleSource:
 
 
 def question_of(study: Study, keywords: Mapping[str, Any]) -> Question:
-    """With each name spelled properly, and values that can be used more than once."""
+    """The question, with each name spelled properly and each generator turned into a list."""
     given: dict[str, Any] = {}
     for name, value in keywords.items():
         name = name if name in OPTIONS else study.input(name).name

@@ -32,12 +32,12 @@ def side_by_side(switch: str, table: pd.DataFrame) -> View:
         for name, after in with_.items()
         if _value(before := without.get(name)) or _value(after) or _if_taken(after) > 0
     ]
-    is_idle = all(row[-1] == "none" for row in rows)
-    return replace(usual, header=_HEADER, rows=rows, notes=[*[_IDLE] * is_idle, *usual.notes])
+    idle = [_IDLE] if all(row[-1] == "none" for row in rows) else []
+    return replace(usual, header=_HEADER, rows=rows, notes=[*idle, *usual.notes])
 
 
 def _difference(before: Mapping[str, Any] | None, after: Mapping[str, Any]) -> str:
-    """Only between exact values: that of two estimates may be all noise."""
+    """The change in words, or nothing if a value is sampled, since it could then be all noise."""
     if before is None or math.isnan(after["exact"] - before["exact"]):
         return ""
     ways = (_step(value(before), value(after), after["unit"]) for value in (_value, _if_taken))

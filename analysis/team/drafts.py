@@ -64,7 +64,7 @@ class Draft:
         return {f"{self.heading}.{self.name}": self.table}
 
     def explore(self, variant: Variant) -> Explorer:
-        """Its odds, or its before and after, with a button that saves it into the variant."""
+        """An explorer of the drafted rule, with a button that saves it into the variant."""
         tried = variant.trying(self.edit)
         rules, given = tried.load(), dict(self.given)
         metric = given.pop("metric", None)
@@ -89,7 +89,7 @@ class Draft:
         return explorer
 
     def _first_moment(self, rules: Rules) -> tuple[str, str]:
-        """A house rule's, and its game."""
+        """The first moment that this house rule applies to, and that moment's game."""
         return next(
             (moment.name, game)
             for typed in self._checked(rules)["on"]
@@ -99,12 +99,12 @@ class Draft:
         )
 
     def _inputs(self, rules: Rules, study: Study) -> list[str]:
-        """Those to control: all of a mechanic's. For a house rule, those named, or else a few."""
+        """The inputs that get controls: a mechanic's own, or else those named or the first few."""
         inputs = [] if study.takes_voyage else [each.name for each in study.inputs]
         if self.heading != HOUSE_RULES:
-            return inputs + [PLAY.name] * bool(rules.mechanics[study.name].choices)
-        named = [name for name in self.given if find(name, inputs)]
-        return (named or inputs[:_STUDY_CONTROLS]) + [PLAY.name] * bool(choices_of(rules))
+            return [*inputs, PLAY.name] if rules.mechanics[study.name].choices else inputs
+        named = [name for name in self.given if find(name, inputs)] or inputs[:_STUDY_CONTROLS]
+        return [*named, PLAY.name] if choices_of(rules) else named
 
     def _checked(self, rules: Rules) -> Mapping[str, Any]:
         tables = tables_of(rules).items()
@@ -118,4 +118,4 @@ def _save(tried: Variant, explorer: Explorer, numbers: list[str]) -> str:
         raise InputError(f"{min(swept)}: choose one value before saving the rule.")
     shown = tried.trying({key: value for key, value in asked["set"].items() if find(key, numbers)})
     moved = {".".join(key): value for key, value in changes(shown.load(), tried.load()).items()}
-    return shown.save() + f" It has the controls' {listing(moved)}." * bool(moved)
+    return shown.save() + (f" It has the controls' {listing(moved)}." if moved else "")

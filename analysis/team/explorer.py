@@ -17,7 +17,7 @@ from analysis.display.views import View, in_notebook
 from analysis.running.estimates import one_question
 from analysis.running.functions import StudyFunction
 from analysis.running.question import Question
-from analysis.team.answers import Answer, Metrics, pictured, table_html
+from analysis.team.answers import Metrics, Shown, pictured, table_html
 from analysis.team.asking import TRIALS, RuleSource, question_of
 from analysis.team.buttons import Buttons
 from analysis.team.notes import noting, paragraphs
@@ -72,7 +72,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
     ) -> None:
         self._name, self._source = question.study, source
         self._metric, self._viewing = metric, viewing
-        self._answer: Answer | None = None
+        self._answer: Shown | None = None
         # JupyterLab runs a control's callback in a thread of its own, beside the running cell.
         self._lock = threading.RLock()
         self._table, self._picture, self._recipe = (ipywidgets.HTML() for _ in range(3))
@@ -124,7 +124,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
             "text/html": self._table.value + self._picture.value,
         }
 
-    def _current(self) -> Answer:
+    def _current(self) -> Shown:
         with self._lock:
             if self._answer is None:
                 raise InputError("the explorer shows no answer. Mend its controls first.")
@@ -143,7 +143,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         return "The controls are back where the cell starts them."
 
 
-def _recipe(question: Question, source: RuleSource, answer: Answer) -> str:
+def _recipe(question: Question, source: RuleSource, answer: Shown) -> str:
     asked = [question]
     if answer.spread is not None:
         asked.append(question.with_(distribution=answer.spread["metric"].iloc[0]))

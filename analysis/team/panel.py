@@ -53,7 +53,7 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
             control.observe(self._moved, "value")
 
     def asked(self) -> Question:
-        """An empty box leaves its default. A rule's list or range is varied."""
+        """The question as the controls have it. A list or range in a rule's box is swept."""
         question, rules = self._question, self._rules()
         given = dict(question.given)
         edits, varied = dict(given.pop("set", {})), dict(given.pop("vary", {}))

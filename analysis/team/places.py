@@ -15,7 +15,7 @@ FIRST_VOYAGE = "smugglers-run"
 
 
 def home() -> Path:
-    """The folder that holds notebooks/, from inside that too. Otherwise the current one."""
+    """The team's folder: the one that holds notebooks/, or else the current folder."""
     here = Path.cwd()
     if (here / NOTEBOOKS).is_dir() or (here / VARIANT).is_file():
         return here
@@ -24,7 +24,7 @@ def home() -> Path:
 
 
 def at_home(name: FilePath) -> Path:
-    """Relative, so that messages are short and a saved notebook is the same on any machine."""
+    """A path in the team's folder. It is relative, so saved notebooks match on any machine."""
     return Path(os.path.relpath(home() / name))
 
 

@@ -22,14 +22,14 @@ from sims.values import find
 
 @dataclass(frozen=True)
 class Variant:
-    """The file is read again for each question, so an edit counts as soon as it is saved."""
+    """A variant's file and unsaved edits. The file is read again for each question."""
 
     chosen: FilePath | None = None
     unsaved: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def path(self) -> Path | None:
-        """None for the books."""
+        """The variant's file, or None for the books' rules."""
         if self.chosen is None:
             return places.teams(places.VARIANT)
         if find(self.chosen, [load_rules().name]):
@@ -39,7 +39,7 @@ class Variant:
 
     @property
     def destination(self) -> Path:
-        """Its own file, if that is the team's to change. Otherwise one that is not there yet."""
+        """Where edits are saved: the team's own variant, or else a new file."""
         if self.path and not is_example(self.path):
             return self.path
         numbered = (f"{Path(places.VARIANT).stem}-{number}.toml" for number in itertools.count(2))

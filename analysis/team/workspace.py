@@ -86,7 +86,7 @@ def _opening(root: Path, notebook: Path) -> list[str]:
 
 
 def _notebooks(as_new: bool) -> dict[str, str]:
-    """A team gets them as if never run, since the stored answers are not about its files."""
+    """The notebooks without their outputs, which would not be about the team's files."""
     texts = {}
     for path in sorted(bundled(NOTEBOOKS).glob("*.ipynb")):
         notebook = json.loads(path.read_bytes())

@@ -95,7 +95,7 @@ HEADLINES = (
 
 
 def further(rules: Rules) -> Iterator[Question]:
-    """Questions for the changes that no headline feels. With those, they reach every setting."""
+    """More questions, so that every setting moves a headline or one of these."""
     yield from _routes(rules)
     for name in rules.ships:
         hull = f"The {titled(name)}"

@@ -33,7 +33,7 @@ HEADLINES = (
 
 
 def further(rules: Rules) -> Iterator[Question]:
-    """Questions for the changes that no headline feels. With those, they reach every setting."""
+    """More questions, so that every setting moves a headline or one of these."""
     for level in rules.ship_rating:
         for helm in HELMS:
             ship, at = (

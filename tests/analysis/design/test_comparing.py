@@ -124,7 +124,7 @@ def test_a_route_that_no_headline_takes_is_compared():
 def test_every_number_that_a_study_reads_is_felt_by_some_question():
     rules = load_rules()
     questions = [*headlines(), *further_questions([rules], None)]
-    questions = list({(each.study, each.inputs): each for each in questions}.values())
+    questions = list({(each.study, *each.inputs.items()): each for each in questions}.values())
     usual = [each.scenario(rules).process for each in questions]
     unfelt = set()
     for number in printed_numbers(rules):

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import analysis
-from analysis.reporting.calculators import Calculator, Control, worked_out
+from analysis.reporting.calculators import Calculator, Menu, worked_out
 from analysis.reporting.facts import Facts, claim_of
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
@@ -91,7 +91,7 @@ def test_a_target_has_a_verdict_only_if_both_ways_agree(write, most, verdict):
 
 
 def test_the_reports_calculators_and_sentences_give_both_ways():
-    controls = [Control.of_numbers(name, name, [value], value) for name, value in TRIP.items()]
+    controls = [Menu.of_numbers(name, name, [value], value) for name, value in TRIP.items()]
     page = worked_out(Calculator("fatigue", "", controls, ["exhaustion"]), lucky(), Workers())
     assert page["answers"][0][0][1].startswith("1.48 levels or 0.9")
     assert CANNOT_TELL in page["note"]

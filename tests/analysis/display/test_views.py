@@ -7,7 +7,7 @@ from analysis.catalogue.wording import supported
 from analysis.display.naming import rules_used
 from analysis.display.results import results_view
 from analysis.display.views import View, as_markdown, markdown_paragraph
-from analysis.running.table import Table
+from analysis.running.table import PlainTable
 from tests.support import house_rule
 
 QUICK = {"trials": 1_000, "workers": 1}
@@ -80,7 +80,7 @@ def test_a_metric_with_no_unit_is_a_plain_number():
 
 
 def test_a_long_table_is_cut_and_says_so():
-    view = results_view(Table.of(analysis.lock(bonus="1..9", **QUICK)), most=2)
+    view = results_view(PlainTable.of(analysis.lock(bonus="1..9", **QUICK)), most=2)
     assert len(view.rows) == 2
     assert "7 more rows" in view.notes[0]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from analysis.games.aether.remarks import start_of
 from analysis.games.aether.report.cases import CON_SAVE, LANE_DAYS, NAV_BONUS, TRIPS
 from analysis.games.aether.report.runs import TIRING
-from analysis.reporting.calculators import Calculator, Control, Picks
+from analysis.reporting.calculators import Calculator, Menu, Picks
 from sims import Rules
 from sims.aether.chase import speed_modifier
 from sims.aether.terms import SPEEDS
@@ -23,25 +23,25 @@ def calculators(rules: Rules) -> Iterator[Calculator]:
 
 
 def _has_house_rule(rules: Rules, moment: str) -> bool:
-    """Each answer then takes many times as long, so a calculator spares its lesser controls."""
+    """A house rule here makes each answer slow, so the calculator drops its lesser controls."""
     return any(each.name == moment for rule in rules.house_rules for each in rule.moments)
 
 
 def _chase(rules: Rules) -> Calculator:
-    """A house rule may tell the pilots' bonuses apart, and then each pair needs its own answer."""
+    """The chase calculator. A house rule may read each bonus, so it then offers fewer of them."""
     is_plain = not _has_house_rule(rules, "chase")
     bonuses = range(-2, 11) if is_plain else range(0, 9, 2)
     ships = {f"{titled(speed)} speed": speed for speed in SPEEDS}
     ships |= {f"{titled(name)} ({ship.speed})": ship.speed for name, ship in rules.ships.items()}
     bands = {titled(band): band for band in rules.chase.bands}
     controls = [
-        Control.of_numbers("runner_bonus", "Running pilot's bonus", bonuses, 0, "+"),
-        Control.of_numbers("chaser_bonus", "Chasing pilot's bonus", bonuses, 0, "+"),
-        Control("runner", "Runner", ships, "normal"),
-        Control("chaser", "Chaser", ships, "normal"),
-        Control("start", "Starting band", bands, start_of(rules)),
-        Control.of_ruling(rules, "chase.capture", "To capture", _CAPTURES | {"never": "No way"}),
-        Control.of_ruling(
+        Menu.of_numbers("runner_bonus", "Running pilot's bonus", bonuses, 0, "+"),
+        Menu.of_numbers("chaser_bonus", "Chasing pilot's bonus", bonuses, 0, "+"),
+        Menu("runner", "Runner", ships, "normal"),
+        Menu("chaser", "Chaser", ships, "normal"),
+        Menu("start", "Starting band", bands, start_of(rules)),
+        Menu.of_ruling(rules, "chase.capture", "To capture", _CAPTURES | {"never": "No way"}),
+        Menu.of_ruling(
             rules, "chase.stack_speed", "Speed modifiers stack", {"true": "Yes", "false": "No"}
         ),
     ]
@@ -51,7 +51,7 @@ def _chase(rules: Rules) -> Calculator:
 
 
 def _by_bonuses(rules: Rules, picks: Picks) -> Picks:
-    """Speed counts only as a modifier to the pilot's roll."""
+    """The same picks, with the ships' speeds turned into modifiers to the pilots' bonuses."""
     runner, chaser = picks["runner"], picks["chaser"]
     return {
         "runner_bonus": picks["runner_bonus"] + speed_modifier(rules.chase, runner, chaser),
@@ -62,7 +62,7 @@ def _by_bonuses(rules: Rules, picks: Picks) -> Picks:
 
 
 def _by_edge(rules: Rules, picks: Picks) -> Picks:
-    """And by the book, only the difference between the two totals counts."""
+    """The same picks as one bonus, since the book's chase reads only the pilots' difference."""
     whole = _by_bonuses(rules, picks)
     return whole | {
         "runner_bonus": whole["runner_bonus"] - whole["chaser_bonus"],
@@ -74,13 +74,14 @@ def _fatigue(rules: Rules) -> Calculator:
     rests = {"Never": "never", **{f"After every {days}": days for days in (3, 4, 6)}}
     editions = {year: year for year in ("2024", "2014")}
     controls = [
-        Control.of_numbers("days", "Helm days", range(3, 13), 9),
-        Control.of_numbers("con_save", "Constitution save", range(0, 9, 2), CON_SAVE, "+"),
-        Control("rest_every", "Rest day", rests, "never"),
-        Control.of_ruling(rules, "fatigue.nightly_rest", "A night between helm days", _NIGHTS),
-        Control.of_ruling(rules, "exhaustion.edition", "Edition of Exhaustion", editions),
+        Menu.of_numbers("days", "Helm days", range(3, 13), 9),
+        Menu.of_numbers("con_save", "Constitution save", range(0, 9, 2), CON_SAVE, "+"),
+        Menu("rest_every", "Rest day", rests, "never"),
+        Menu.of_ruling(rules, "fatigue.nightly_rest", "A night between helm days", _NIGHTS),
+        Menu.of_ruling(rules, "exhaustion.edition", "Edition of Exhaustion", editions),
     ]
-    spared = ["fatigue.nightly_rest", "exhaustion.edition"] * _has_house_rule(rules, "fatigue")
+    rulings = ["fatigue.nightly_rest", "exhaustion.edition"]
+    spared = rulings if _has_house_rule(rules, "fatigue") else []
     return Calculator("fatigue", "Exhaustion", controls, TIRING, _by_rests_taken, spared)
 
 
@@ -90,24 +91,24 @@ def _by_rests_taken(rules: Rules, picks: Picks) -> Picks:
 
 
 def _fuel(rules: Rules) -> Calculator:
-    """Ships of one size burn alike, so the first of each answers for them all."""
+    """The fuel calculator. Ships of one size burn the same fuel, so they share their answers."""
     first: dict[str, str] = {}
     hulls = {
         titled(name): first.setdefault(bare(it.size), name) for name, it in rules.ships.items()
     }
     controls = [
-        Control.of_numbers("lane_days", "Lane days", TRIPS, LANE_DAYS),
-        Control("ship", "Ship", hulls, hulls["Raider"]),
-        Control("off_lane", "Route", {"On the lanes": False, "Off the lanes": True}, True),
-        Control.of_numbers("nav_bonus", "Navigator's bonus", (0, 2, NAV_BONUS, 8), NAV_BONUS, "+"),
-        Control("charts", "Charts", {"None": "none", "Fresh": "fresh"}, "none"),
-        Control.of_ruling(rules, "fuel.rounding", "A part-used crystal", _ROUNDINGS),
+        Menu.of_numbers("lane_days", "Lane days", TRIPS, LANE_DAYS),
+        Menu("ship", "Ship", hulls, hulls["Raider"]),
+        Menu("off_lane", "Route", {"On the lanes": False, "Off the lanes": True}, True),
+        Menu.of_numbers("nav_bonus", "Navigator's bonus", (0, 2, NAV_BONUS, 8), NAV_BONUS, "+"),
+        Menu("charts", "Charts", {"None": "none", "Fresh": "fresh"}, "none"),
+        Menu.of_ruling(rules, "fuel.rounding", "A part-used crystal", _ROUNDINGS),
     ]
-    spared = ["charts", "fuel.rounding"] * _has_house_rule(rules, "navigation")
+    spared = ["charts", "fuel.rounding"] if _has_house_rule(rules, "navigation") else []
     metrics = ["crowns", "crystals_to_carry"]
     return Calculator("fuel", "Fuel cost", controls, metrics, _by_route, spared)
 
 
 def _by_route(rules: Rules, picks: Picks) -> Picks:
-    """Nobody navigates on the lanes."""
+    """The same picks, ignoring the navigator and the charts if the ship keeps to the lanes."""
     return picks if picks["off_lane"] else picks | {"nav_bonus": 0, "charts": "none"}

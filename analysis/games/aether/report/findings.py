@@ -84,7 +84,8 @@ def crossing(facts: Facts) -> tuple[str, str]:
     free = facts.rules.fatigue.free_days
     if 0 < free < days and levels[ours].value > 0:
         rested = facts.answer("fatigue", "exhausted", **trip, rest_every=free)
-        detail += f" A day off {after_every(free)} avoids every save." * rested.is_exactly(0)
+        if rested.is_exactly(0):
+            detail += f" A day off {after_every(free)} avoids every save."
     mage = f"A lone {CON_SAVE:+} mage who never rests"
     if deaths[ours].is_exactly(0):
         return f"{mage} survives every slow crossing", detail
@@ -144,7 +145,7 @@ def fuel(facts: Facts) -> tuple[str, str] | None:
         for metric in ("crowns", "break_even_wage")
     )
     cost = f"hauler crosses the galaxy for {crowns}"
-    stops = f" by way of {joined([titled(stop) for stop, _ in legs[1:]])}" * bool(legs[1:])
+    stops = f" by way of {joined([titled(stop) for stop, _ in legs[1:]])}" if legs[1:] else ""
     is_cheap = crowns.value < _NEARLY_FREE * rules.patrol.fine
     mage = (
         f" A mage who rests enough to need no save is cheaper only at a wage under {wage}."

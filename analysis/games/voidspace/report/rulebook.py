@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.catalogue.wording import amount
 from analysis.reporting.desk import Desk
-from analysis.reporting.exhibits import Exhibit, Source
+from analysis.reporting.exhibits import Dataset, Exhibit
 from analysis.running.question import call
 from sims import Rules
 from sims.values import titled
@@ -20,7 +20,7 @@ def rulebook(desk: Desk) -> Iterator[Exhibit]:
         ("table_void_speed", _void_speeds, "Void Speed."),
         ("table_d100", _grades, "The grades of a d100 roll (borrowed from Basic Roleplaying)."),
     ):
-        yield Source(csv, table(desk.rules), (call("rules"),)).as_it_is(caption)
+        yield Dataset(csv, table(desk.rules), (call("rules"),)).as_it_is(caption)
 
 
 def helm_ratings(rules: Rules) -> set[int]:
@@ -33,7 +33,7 @@ def _ship_ratings(rules: Rules) -> pd.DataFrame:
 
 
 def _void_speeds(rules: Rules) -> pd.DataFrame:
-    """For the book's own rows, and for any other rating that a helm gives."""
+    """Void speeds for each ship rating in the book, and any other rating that a helm gives."""
     rows = []
     for rating in sorted({*rules.void.table_ratings, *helm_ratings(rules)}):
         one_fold = void_days(rules, rating, rules.fold.parsecs)
@@ -60,5 +60,5 @@ def _grades(rules: Rules) -> pd.DataFrame:
 
 
 def _span(faces: list[int]) -> str:
-    """With "to", since a spreadsheet reads 1-3 as a date."""
+    """A range as "1 to 3", since a spreadsheet reads 1-3 as a date."""
     return " to ".join(map(str, sorted({*faces[:1], *faces[-1:]}))) or "none"
