@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,51 +12,34 @@ from typing import TYPE_CHECKING, Any
 from pydantic import PrivateAttr
 
 from sims.config import settings, written
-from sims.config.edits import (
-    Edits,
-    Pairs,
-    as_list,
-    like,
-    pairs,
-    refuse_misplaced_rule,
-    spelled,
-    voyage_key,
-)
+from sims.config.edits import Edits, as_list, like, refuse_misplaced_rule, spelled, voyage_key
 from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
 from sims.config.settings import Key, Setting
-from sims.games import parts
-from sims.values import InputError, about, find, fraction, plain
+from sims.games import parts, without_clashes
+from sims.values import InputError, about, find, fraction, plain, quoted
 
 if TYPE_CHECKING:
     from sims.language.house_rules import HouseRule
     from sims.language.mechanics import WrittenMechanic
 
-__all__ = [
-    "Pairs",
-    "Rules",
-    "as_text",
-    "changes",
-    "choices_of",
-    "homes_of",
-    "is_voyage_key",
-    "key_of",
-    "load_rules",
-    "pairs",
-    "place_of",
-    "rules_from",
-    "settings_of",
-    "tables_of",
-    "values_of",
-    "voyage_edits",
-]
-
-# Each game's rules.py has one Section of all its groups of settings, named for the game.
-_SECTIONS = tuple(getattr(file, f"{game.title()}Rules") for game, file in parts("rules").items())
-_EveryGame: Any = type("_EveryGame", _SECTIONS, {"__module__": __name__})
+Pairs = Mapping[str, object] | str | Iterable[str] | None
 
 
-class Rules(_EveryGame):  # type: ignore[misc]
+def _every_game() -> Any:
+    """A class that inherits each game's Section, which its rules.py names after the game."""
+    games = {g: getattr(file, f"{g.title()}Rules") for g, file in parts("rules").items()}
+    claims = [("helmsim", name, "") for name in ("name", "label", "read", *written.HEADINGS)]
+    for game, section in games.items():
+        # Inheritance would keep the first of two groups or validators with one name, in silence.
+        validators = section.__pydantic_decorators__.model_validators.keys() - vars(Section).keys()
+        claims += [(game, name, game) for name in (*section.model_fields, *validators)]
+    without_clashes("group of settings or a validator", claims)
+    written.every_moment()  # A clash of moments is refused now, not at the first house rule.
+    return type("_EveryGame", tuple(games.values()), {"__module__": __name__})
+
+
+class Rules(_every_game()):  # type: ignore[misc]
     """Every setting of every game, read as `rules.GROUP.KEY`. Get one from `load_rules`."""
 
     name: Text = "default"
@@ -109,7 +92,7 @@ def load_rules(variant: Rules | FilePath | None = None, set: Pairs = None) -> Ru
 
 
 def rules_from(tables: Mapping[str, Any], name: str) -> Rules:
-    """The rules of a variant that is already parsed. `name` is for one that has none."""
+    """The rules of a variant that is already parsed. `name` is used if the variant gives none."""
     given = dict(tables)
     name = given.pop(find("name", given) or "name", name)
     return _changed(_default_rules(), [((key,), value) for key, value in given.items()], name)
@@ -178,6 +161,24 @@ def place_of(rules: Rules, key: Key) -> Key:
     return written.place_in(rules._written, key) if is_written else key
 
 
+def pairs(given: Pairs, what: str) -> dict[str, object]:
+    """A mapping, or the one that "KEY=VALUE" or a list of such texts spells."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    if given is None or (isinstance(given, str) and not given):
+        return {}
+    found: dict[str, object] = {}
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    for text in given if is_list else [given]:
+        key, equals, value = (part.strip() for part in str(text).partition("="))
+        if not key or not equals:
+            raise InputError(f'{what}: must be a dict, or text like "KEY=3", not {quoted(text)}.')
+        if key in found:
+            raise InputError(f"{what}: {key} is given twice.")
+        found[key] = value
+    return found
+
+
 def as_text(value: object) -> str:
     """A setting's value as `--set` takes it. A written rule's whole table gets a fingerprint."""
     if isinstance(value, Mapping):
@@ -195,7 +196,7 @@ def _default_rules() -> Rules:
 
 
 def _changed(base: Rules, given: Edits, name: object, as_typed: bool = False) -> Rules:
-    """`as_typed` is for the edits of `set`, where lists come as text and voyages have keys."""
+    """The rules after edits. Those `as_typed` in `set` may have lists as text, and voyage keys."""
     tables, own = base._written, _written_settings(base._written)
     values = {key: value for key, value in values_of(base).items() if key not in own}
     for key, value in given:
@@ -225,7 +226,7 @@ def _written_settings(tables: written.Written) -> dict[Key, Setting]:
 
 
 def _validated(base: Rules, values: dict[Key, Any], edits: dict[Key, Any], name: object) -> Rules:
-    """Only the groups that are edited are read again, which keeps long sweeps quick."""
+    """The rules with edited settings. To keep sweeps quick, only edited groups are checked."""
     groups = {key[0] for key in edits}
     stale = {key: value for key, value in (values | edits).items() if key[0] in groups}
     kept = {group: getattr(base, group) for group in Rules.model_fields}

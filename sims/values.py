@@ -43,7 +43,7 @@ def on_command_line() -> Iterator[None]:
 
 
 def worded(command_line: str, python: str) -> str:
-    """Advice in the spelling of whoever asked. Never for a table, which is the same to both."""
+    """One of two wordings of a message. Keep it out of tables, which must be the same for both."""
     return command_line if _ON_COMMAND_LINE.get() else python
 
 
@@ -168,7 +168,7 @@ def switch(value: object) -> bool:
 
 
 def is_unset(value: object) -> bool:
-    """Whether it is one of the words that leave out something that may be left out."""
+    """Whether it is an empty cell, or a word such as "none" that leaves an optional value out."""
     if isinstance(value, float):
         return math.isnan(value)  # An empty cell, to pandas.
     return isinstance(value, str | None) and bare(value) in _UNSET_WORDS

@@ -1,6 +1,8 @@
 """A game is two folders and one line. The one in third_game/ shows up wherever ours do."""
 
+import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,9 +14,13 @@ from tests.support import ROOT, read_csv
 GAME = ROOT / "tests" / "third_game"
 
 
+def run(game, line):
+    command = [sys.executable, game / "launch.py", *shlex.split(line)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
 def helmsim(line, status=0):
-    command = [sys.executable, GAME / "launch.py", *shlex.split(line)]
-    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    ended = run(GAME, line)
     assert ended.returncode == status, ended.stderr
     return ended.stdout
 
@@ -59,3 +65,40 @@ def test_the_report_covers_it_and_mends_it():
     helmsim("report --out site --game ferry --trials 100 --workers 1")
     assert "The ferry gets across at least half" in Path("site/index.html").read_text("utf-8")
     assert "current = 4" in Path("site/mended.toml").read_text("utf-8")
+
+
+LOCK_RULES = "    river: RiverRules\n    lock: RiverRules"
+VALIDATOR = """    river: RiverRules
+
+    @model_validator(mode="after")
+    def _names_exist(self):
+        return self"""
+MOMENT = 'from sims.language.moments import Moment\nMOMENTS = [Moment("Hazard", ("oars",), ())]'
+RULES, STUDIES = "sims/ferry/rules.py", "games/ferry/studies.py"
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "name", "owner"),
+    [
+        ("sims/ferry/rules.toml", "[river]\ncurrent", "[lock]\ndc", "lock", "aether"),
+        (RULES, "    river: RiverRules", LOCK_RULES, "lock", "aether"),
+        (RULES, "river:", "house_rules:", "house_rules", "helmsim"),
+        (RULES, "    river: RiverRules", VALIDATOR, "_names_exist", "aether"),
+        ("sims/ferry/moments.py", "", MOMENT, "Hazard", "aether"),
+        (STUDIES, '"crossing"', '"push"', "push", "voidspace"),
+        (STUDIES, '"crossing"', '"roll"', "roll", "helmsim"),
+        (STUDIES, '"crossing"', '"tune"', "tune", "helmsim"),
+        (STUDIES, '"across"', '"days"', "days", "aether"),
+    ],
+    ids=lambda text: text[-12:],
+)
+def test_a_name_that_is_taken_is_refused(file, old, new, name, owner):
+    game = Path(shutil.copytree(GAME, "game"))
+    (path := game / file).touch()
+    text = path.read_text("utf-8").replace(old, new)
+    if "model_validator" in text:
+        text = f"from pydantic import model_validator\n{text}"
+    path.write_text(text, "utf-8")
+    ended = run(game, "lock --trials 100")
+    assert (ended.returncode != 0, ended.stdout) == (True, "")
+    assert re.search(f"ferry cannot have a .* '{name}': {owner} has taken", ended.stderr)

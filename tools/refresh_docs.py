@@ -15,10 +15,11 @@ from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 from analysis.catalogue.declaration import describe, flag
-from analysis.catalogue.register import GAMES, STUDIES, voyage_metrics
+from analysis.catalogue.register import STUDIES, voyage_metrics
 from analysis.cli.main import BAD_INPUT, run
 from analysis.design.questions import headlines
 from sims.config.settings import declared, flatten
+from sims.games import GAMES
 from sims.rules import as_text
 
 ROOT = Path(__file__).parent.parent

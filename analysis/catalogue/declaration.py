@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property
@@ -11,6 +10,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from sims import values
+from sims.config import readers
 from sims.values import InputError
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ TAKEN_NAMES = (
     *("workers", "executor", "study", "value", "metric", "unit", "estimate", "ci_low", "ci_high"),
     *("exact", "p05", "p50", "p95", "note"),
 )
-_found = cache(resolve_name)
+_function_named = cache(resolve_name)
 
 
 @dataclass(frozen=True)
@@ -68,12 +68,7 @@ class Percentile(Metric):
 
 @dataclass(frozen=True)
 class DiceInput(Input):
-    """A whole number from `low` to `high`, or dice, which are rolled each time that it is used."""
-
-
-@dataclass(frozen=True)
-class RollInput(Input):
-    """How a check is rolled: one of its `options`, or other dice."""
+    """An input that also takes dice, which are rolled each time that it is used."""
 
 
 @dataclass(frozen=True)
@@ -106,11 +101,12 @@ GOAL = TextInput(
 
 @dataclass(frozen=True)
 class Study:
-    """`mechanic` builds a scenario's mechanic from its inputs, and the `rules` if it takes them.
+    """A question, with the inputs that it takes and the metrics that answer it.
 
-    Ours are named as "module:function", so that listing the commands need not import NumPy.
-    `resolve` fills in inputs that follow from the others or from the rules, and `remarks` says
-    which of them will not count as their giver may expect.
+    `mechanic` builds the mechanic from the inputs, and from the `rules` if it takes them. A
+    built-in study names it as "module:function", so that listing the commands need not import
+    NumPy. `resolve` fills in inputs that follow from the others or from the rules. `remarks`
+    gives a note for each input that is ignored or replaced.
     """
 
     name: str
@@ -127,7 +123,7 @@ class Study:
         return any(isinstance(each, FileInput) for each in self.inputs)
 
     def input(self, name: object) -> Input:
-        """One of its inputs; or `play` or `goal`, which any study has where there is a choice."""
+        """The input of this name. Every study takes `play` and `goal` beside its own."""
         known = {each.name: each for each in self.inputs}
         if not values.find(name, known) and (found := values.find(name, ("play", "goal"))):
             return PLAY if found == PLAY.name else GOAL
@@ -137,7 +133,7 @@ class Study:
 
     def build(self, rules: Rules, inputs: Inputs) -> Process:
         if isinstance(self.mechanic, str):
-            process: Process = _found(self.mechanic)(rules, **inputs)
+            process: Process = _function_named(self.mechanic)(rules, **inputs)
             return process
         takes_rules = "rules" in inspect.signature(self.mechanic).parameters
         return self.mechanic(**inputs, **({"rules": rules} if takes_rules else {}))
@@ -159,62 +155,47 @@ def is_switch(declared: Input) -> bool:
 def read(declared: Input, value: object, rules: Rules) -> Any:
     """One value of an input, checked and in the form that the mechanic takes."""
     options = options_of(declared, rules)
-    if value is None and declared.default is not None:
-        value = declared.default
-    is_word = values.is_unset(value) or (
-        isinstance(value, str) and values.bare(value) == values.bare(declared.unset)
-    )
-    is_value = values.fraction(value) is not None or values.find(value, options or ())
-    if declared.default is None and is_word and not is_value:
+    if declared.default is None and _leaves_out(declared, value, options or []):
         if isinstance(declared, FileInput):
             raise InputError("needs the path of a file.")
         return None
+    if value is None:
+        value = declared.default
     if isinstance(declared, TextInput):
         return declared.parse(value, rules)
-    if isinstance(declared, DiceInput | RollInput):
-        return _read_dice(declared, value, options)
-    if options is not None:
-        return values.choose(value, options, declared.unit or "choice")
-    if is_switch(declared):
-        return values.switch(value)
-    if declared.unit == "%" and isinstance(value, str):
-        value = value.strip().removesuffix("%")
-    if declared.fractional:
-        return values.number(value, declared.low, declared.high)
-    return values.whole(value, int(declared.low), int(declared.high))
-
-
-def _read_dice(declared: Input, value: object, options: list[str] | None) -> int | str:
-    from sims.config.schema import number_or_dice, tidy_dice
-
-    if options is None:
-        return number_or_dice(value, int(declared.low), int(declared.high))
-    if re.search(r"(?i)\d|^\s*d[%f]", str(value)):
-        number = values.fraction(value)
-        return tidy_dice(value if number is None else values.plain(number))
-    try:
-        return values.choose(value, options, "roll")
-    except InputError as refusal:
-        raise InputError(f"{refusal} Or give dice, such as 2d10.") from None
+    return _reader_of(declared, options).read(value)
 
 
 def describe(declared: Input) -> str:
     """The help of an input, with what it allows and its default."""
-    default = declared.unset if declared.default is None else declared.default
     if isinstance(declared, FileInput):
         return declared.help
+    default = declared.unset if declared.default is None else declared.default
+    if isinstance(default, bool):
+        default = "yes" if default else "no"
+    if isinstance(declared, TextInput) or callable(declared.options):
+        return f"{declared.help} [default: {default}]"
+    return f"{declared.help} [{_reader_of(declared, declared.options).allowed}; default: {default}]"
+
+
+def _reader_of(declared: Input, options: Iterable[str] | None) -> readers.Reader:
+    if isinstance(declared, DiceInput) and options is not None:
+        return readers.dice_or_one_of("roll", *options)
+    if isinstance(declared, DiceInput):
+        return readers.dice_or_between(int(declared.low), int(declared.high))
+    if options is not None:
+        return readers.one_of(declared.unit or "choice", *options)
     if is_switch(declared):
-        allowed = "yes or no; "
-        if declared.default is not None:
-            default = "yes" if default else "no"
-    elif isinstance(declared, TextInput) or callable(declared.options):
-        allowed = ""
-    elif declared.options is not None:
-        ending = " or dice; " if isinstance(declared, RollInput) else "; "
-        allowed = ", ".join(declared.options) + ending
-    elif isinstance(declared, DiceInput):
-        is_wide = declared.high >= 1_000_000
-        allowed = f"{'a number' if is_wide else f'{declared.low} to {declared.high},'} or dice; "
+        return readers.YES_OR_NO
+    if declared.fractional:
+        number = readers.ranging(declared.low, declared.high, any_decimals=True)
     else:
-        allowed = f"{declared.low:,} to {declared.high:,}; "
-    return f"{declared.help} [{allowed}default: {default}]"
+        number = readers.between(int(declared.low), int(declared.high))
+    return readers.in_percent(number) if declared.unit == "%" else number
+
+
+def _leaves_out(declared: Input, value: object, options: list[str]) -> bool:
+    """Whether the value is a word such as "none", and is not also a number or an option."""
+    is_own_word = isinstance(value, str) and values.find(value, [declared.unset]) is not None
+    is_value = values.fraction(value) is not None or values.find(value, options)
+    return (values.is_unset(value) or is_own_word) and not is_value

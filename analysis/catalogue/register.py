@@ -11,23 +11,10 @@ from analysis.catalogue.declaration import Metric, Study
 from analysis.catalogue.general import ROLL, VOYAGE
 from analysis.catalogue.written import WrittenStudy, study_of
 from sims import games
-from sims.games import GAMES
 from sims.values import InputError, choose, find, worded
 
 if TYPE_CHECKING:
     from sims import Rules
-
-__all__ = [
-    "GAMES",
-    "STUDIES",
-    "add",
-    "check_names",
-    "parts",
-    "studies",
-    "studies_of",
-    "study_named",
-    "voyage_metrics",
-]
 
 
 def parts(name: str) -> dict[str, ModuleType]:
@@ -44,16 +31,19 @@ def voyage_metrics(game: str) -> tuple[Metric, ...]:
 
 
 def _built_in() -> dict[str, Study]:
-    found = {
-        function.declaration.name: replace(function.declaration, game=game)
+    own = [
+        replace(function.declaration, game=game)
         for game, module in parts("studies").items()
         for function in vars(module).values()
         if hasattr(function, "declaration")
-    }
-    measured: dict[str, Metric] = {}
-    for metrics in _VOYAGE_METRICS.values():
-        measured |= {each.name: each for each in metrics if each.name not in measured}
-    return found | {VOYAGE.name: replace(VOYAGE, metrics=(*measured.values(),)), ROLL.name: ROLL}
+    ]
+    claims = ((each.game or "helmsim", each.name, each) for each in (VOYAGE, ROLL, *own))
+    games.without_clashes("study", claims)
+    # Games may share a voyage's metric if they measure it in the same unit.
+    metrics = [(game, each) for game in _VOYAGE_METRICS for each in _VOYAGE_METRICS[game]]
+    names = games.without_clashes("voyage metric", ((g, m.name, m.unit) for g, m in metrics))
+    firsts = tuple(next(each for _, each in metrics if each.name == name) for name in names)
+    return {each.name: each for each in (*own, replace(VOYAGE, metrics=firsts), ROLL)}
 
 
 _VOYAGE_METRICS: dict[str, tuple[Metric, ...]] = {
@@ -88,7 +78,7 @@ def studies(rules: Rules | None = None) -> dict[str, Study]:
 
 
 def study_named(study: object, rules: Rules | None = None) -> Study:
-    """A study from its name, its function or itself. A written one is as these rules have it."""
+    """The study for a name, a function or a Study. A written mechanic is taken from `rules`."""
     declared = getattr(study, "declaration", study)
     if isinstance(declared, Study) and (rules is None or not isinstance(declared, WrittenStudy)):
         return declared
@@ -111,7 +101,7 @@ def study_named(study: object, rules: Rules | None = None) -> Study:
 
 
 def check_names(rules: Rules) -> None:
-    """The rules cannot know the studies' names, so a clash with one is refused here."""
+    """Refuse a written rule named after a study, or with an input named after an option."""
     from sims.rules import homes_of
 
     for heading, name in homes_of(rules):

@@ -7,6 +7,6 @@ from analysis.catalogue.wording import joined
 
 
 def idle(inputs: Inputs, why: str, **usual: object) -> Iterator[str]:
-    """A note on those of the named inputs that were given other than their usual value."""
+    """A note that these inputs have no effect, naming those that differ from their usual value."""
     if names := [flag(name) for name, value in usual.items() if inputs[name] != value]:
         yield f"{joined(names)} {'have' if names[1:] else 'has'} no effect {why}."

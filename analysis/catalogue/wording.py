@@ -8,7 +8,7 @@ from analysis.catalogue.declaration import flag
 
 
 def percent(chance: float, decimals: int = 1) -> str:
-    """With more decimals if it would otherwise pass for 0% or 100%."""
+    """A chance as a percentage, with more decimals if it would pass for 0% or 100%."""
     if chance in (0, 1):
         return f"{chance:.0%}"
     margin = min(abs(chance), abs(1 - chance))
@@ -20,7 +20,7 @@ def percent(chance: float, decimals: int = 1) -> str:
 
 
 def amount(value: float, digits: int = 3) -> str:
-    """To so many significant digits, but never rounding the whole part or using exponents."""
+    """A number to so many significant digits, but with its whole part in full: 12,345 or 1.23."""
     if not value or not math.isfinite(value):
         return {0: "0", math.inf: "infinite", -math.inf: "minus infinity"}.get(value, "none")
     if abs(value) >= 1e15 or abs(value) < 1e-6:
@@ -74,7 +74,7 @@ def give_or_take(half_width: float, unit: str) -> str:
 
 
 def mid_sentence(label: str) -> str:
-    """Without its opening capital, unless it is a name whose next word has one too."""
+    """A label without its opening capital, unless it is a name such as Old Port."""
     return label if re.match(r"\w+ [A-Z]", label) else label[:1].lower() + label[1:]
 
 
@@ -104,7 +104,7 @@ def cell_text(cell: object) -> str:
 
 
 def one_line(text: str) -> str:
-    """Without the control characters that would steer a terminal, or break an SVG."""
+    """Text without the control characters that would steer a terminal, or break an SVG."""
     return re.sub(r"[\0-\x1f\x7f-\x9f]", " ", text)
 
 

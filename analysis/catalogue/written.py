@@ -24,7 +24,7 @@ _COMMAND_OPTIONS = (
 
 @dataclass(frozen=True)
 class WrittenStudy(Study):
-    """Its text and numbers are those of the rules that it is asked under."""
+    """A study that looks its mechanic up in each rule set, since a sweep may change its numbers."""
 
     def build(self, rules: Rules, inputs: Inputs) -> Process:
         if self.name not in rules.mechanics:
@@ -59,7 +59,7 @@ def _number(value: int | str) -> int | str:
 
 
 def _input(name: str, default: int | str) -> Input:
-    """Its slider reaches about as far again each way, since nothing says what is usual."""
+    """A written mechanic's input. With a default of 30, its slider runs from 0 to 60."""
     if isinstance(default, bool):
         return Input(name, f"{captioned(name)}.", default)
     middle = default if isinstance(default, int) else 0

@@ -13,20 +13,21 @@ from typing import NoReturn
 
 import click
 
-from analysis.catalogue.register import GAMES, studies_of
+from analysis.catalogue.register import studies_of
 from analysis.cli import design, project, written
 from analysis.cli.output import say
 from analysis.cli.studies import study_command
+from sims.games import GAMES, without_clashes
 from sims.values import InputError, choose, find, on_command_line
 
 BAD_INPUT, FAILED, INTERRUPTED, TERMINATED = 2, 3, 130, 143
+_GAME_COMMANDS = {game: [*map(study_command, studies_of(game))] for game in GAMES}
+_ANY_GAME = [*map(study_command, studies_of("")), written.ask, written.replay]
+_OWNERS = {"helmsim": [*project.COMMANDS, *_ANY_GAME, *design.COMMANDS], **_GAME_COMMANDS}
 _SECTIONS = {
     "Start here": project.COMMANDS,
-    **{
-        f"Studies of {title}": [*map(study_command, studies_of(game))]
-        for game, title in GAMES.items()
-    },
-    "Any game": [*map(study_command, studies_of("")), written.ask, written.replay],
+    **{f"Studies of {title}": _GAME_COMMANDS[game] for game, title in GAMES.items()},
+    "Any game": _ANY_GAME,
     "Change a rule, see what moves, find the number": design.COMMANDS,
 }
 
@@ -51,7 +52,7 @@ class _Helmsim(click.Group):
 
 @click.group(
     cls=_Helmsim,
-    commands=[command for commands in _SECTIONS.values() for command in commands],
+    commands=without_clashes("command", ((o, str(c.name), c) for o in _OWNERS for c in _OWNERS[o])),
     context_settings={
         "help_option_names": ["-h", "--help"],
         "max_content_width": 100,

@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from analysis.catalogue.declaration import Metric, Study
-from analysis.catalogue.register import GAMES, STUDIES, parts, studies, study_named
+from analysis.catalogue.register import STUDIES, parts, studies, study_named
 from analysis.catalogue.wording import listing, mid_sentence
 from analysis.inputs import sweeps
 from analysis.running.question import Question
 from sims import InputError, Rules
 from sims.config.files import FilePath
+from sims.games import GAMES
 from sims.rules import Pairs, pairs, voyage_edits
 from sims.values import Unplayable, about, choose, find, option
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from analysis.catalogue.register import GAMES, STUDIES
+from analysis.catalogue.register import STUDIES
 from analysis.catalogue.wording import figure
 from analysis.design.questions import check_voyage_keys, games_named
 from analysis.design.targets import Target, default_targets, read_targets
@@ -15,6 +15,7 @@ from analysis.running.sampling import Sampling
 from sims import Rules, load_rules
 from sims.config.files import FilePath
 from sims.config.voyages import VoyageFile, read_voyage
+from sims.games import GAMES
 from sims.rules import Pairs, changes
 from sims.values import about
 

@@ -18,6 +18,7 @@ from analysis.reporting.plain import plain_part
 from analysis.reporting.settings import settings, settings_in_play
 from analysis.running.progress import stage
 from analysis.running.workers import Workers
+from sims.games import without_clashes
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,9 @@ def outline_of(brief: Brief, workers: Workers) -> Contents:
     brief = replace(brief, targets=[target for target in brief.targets if target.name in judged])
     own = parts("report")
     games: list[Part] = [own[g].REPORT if g in own else plain_part(g) for g in brief.games]
+    asked = zip(brief.games, (game.runs(brief.rules).items() for game in games), strict=True)
     runs = {**overview.runs(brief), **homemade.runs(brief)}
-    runs |= {csv: asked for game in games for csv, asked in game.runs(brief.rules).items()}
+    runs |= without_clashes("table", ((game, *run) for game, its in asked for run in its))
     with stage("Rolling"):
         desk = Desk(brief, workers, runs)
     rulebook = [exhibit for game in games for exhibit in game.rulebook(desk)]

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.catalogue.register import GAMES
 from analysis.catalogue.wording import joined
 from analysis.display.export import csv_bytes
 from analysis.reporting.advice import mended_text
@@ -20,6 +19,7 @@ from analysis.running.progress import stage
 from analysis.running.question import Question
 from analysis.running.results import frame
 from analysis.running.workers import Workers
+from sims.games import GAMES
 
 
 def files(outline: Contents, commands: Citations, workers: Workers) -> dict[str, bytes]:

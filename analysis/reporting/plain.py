@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from analysis.catalogue.register import GAMES, studies_of
+from analysis.catalogue.register import studies_of
 from analysis.design.questions import headlines
 from analysis.reporting.desk import Desk, Part
 from analysis.reporting.exhibits import Chapter
 from analysis.reporting.facts import Facts
 from analysis.running.question import Question, ask
+from sims.games import GAMES
 
 
 def plain_part(game: str) -> Part:

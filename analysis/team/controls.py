@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets
 from traitlets import Unicode, link
 
-from analysis.catalogue.declaration import PLAY, Input, RollInput, is_switch, options_of, read
+from analysis.catalogue.declaration import PLAY, DiceInput, Input, is_switch, options_of, read
 from analysis.catalogue.wording import captioned, spaced
 from analysis.display.commands import typed
 from analysis.inputs.sweeps import expand
@@ -110,7 +110,7 @@ def input_control(
     options = {name: spaced(name) for name in names or ()}
     if is_switch(declared):
         options = dict(_YES_OR_NO)
-    is_closed = bool(options) and not isinstance(declared, RollInput)
+    is_closed = bool(options) and not isinstance(declared, DiceInput)
     if declared.default is None and not options and high - low < _MAX_LISTED:
         options = {str(number): str(number) for number in range(low, high + 1)}
     if declared.default is None and options:

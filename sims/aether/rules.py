@@ -6,21 +6,9 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from sims.aether.terms import MAX_BANDS, MAX_DAYS, SPEEDS
-from sims.config.schema import (
-    DC,
-    Bonus,
-    Count,
-    Crowns,
-    Dice,
-    Names,
-    Section,
-    Share,
-    Switch,
-    Text,
-    between,
-    one_of,
-    ranging,
-)
+from sims.config.readers import between, one_of, ranging
+from sims.config.schema import DC, Bonus, Count, Crowns, Dice, Names, Section, Share, Switch, Text
+from sims.config.settings import ruling
 from sims.values import InputError, about, bare, choose, find
 from sims.voyage.rules import GameRules
 
@@ -46,7 +34,7 @@ class ChaseRules(Section):
     long_round_minutes: Count
     stack_speed: Switch
     short_crew_is_slow: Switch
-    capture: Annotated[str, one_of("ruling", "win_at_close", "reach_close", "never")]
+    capture: Annotated[str, ruling("chase.capture")]
 
     @property
     def middle_band(self) -> int:
@@ -78,7 +66,7 @@ class FatigueRules(Section):
     dc_step: Bonus
     helm_hours: Annotated[int, between(0, 24)]
     spell_level: Count
-    nightly_rest: Annotated[str, one_of("ruling", "none", "heals", "resets")]
+    nightly_rest: Annotated[str, ruling("fatigue.nightly_rest")]
 
 
 class ExhaustionRules(Section):
@@ -87,7 +75,7 @@ class ExhaustionRules(Section):
     healed_by_rest: Margin
     check_disadvantage_level: Level
     save_disadvantage_level: Level
-    edition: Annotated[str, one_of("ruling", "2024", "2014")]
+    edition: Annotated[str, ruling("exhaustion.edition")]
 
 
 class TravelRules(Section):
@@ -117,7 +105,7 @@ class NavigationRules(Section):
 class FuelRules(Section):
     burn: dict[str, Annotated[Fraction, ranging(0, 1_000)]]
     crystal_price: Crowns
-    rounding: Annotated[str, one_of("ruling", "trip", "pro_rata")]
+    rounding: Annotated[str, ruling("fuel.rounding")]
 
 
 class HazardRules(Section):

@@ -10,25 +10,8 @@ from sims.config import settings, voyages, written
 from sims.config.settings import Key
 from sims.values import InputError, bare, find, fraction, nearest, option, plain, quoted
 
-Pairs = Mapping[str, object] | str | Iterable[str] | None
 Edits = list[tuple[Key, Any]]
 _MAX_CHANGES = 2_000
-
-
-def pairs(given: Pairs, what: str) -> dict[str, object]:
-    """A mapping, or the one that "KEY=VALUE" or a list of such texts spells."""
-    if given is None or isinstance(given, Mapping):
-        return dict(given or {})
-    found: dict[str, object] = {}
-    is_list = isinstance(given, Iterable) and not isinstance(given, str)
-    for text in given if is_list else [given] * (given != ""):
-        key, equals, value = (part.strip() for part in str(text).partition("="))
-        if not key or not equals:
-            raise InputError(f'{what}: must be a dict, or text like "KEY=3", not {quoted(text)}.')
-        if key in found:
-            raise InputError(f"{what}: {key} is given twice.")
-        found[key] = value
-    return found
 
 
 def as_list(value: object) -> object:
@@ -43,7 +26,7 @@ def as_list(value: object) -> object:
 
 
 def refuse_misplaced_rule(key: Key, value: object) -> None:
-    """A rule's text under any other heading would be refused only as an unknown key."""
+    """Offer `[mechanics.NAME]` for a rule under another heading, not just "unknown key"."""
     if written.heading_of(key) or not isinstance(value, Mapping):
         return
     for inner, _ in settings.flatten(value, key):
@@ -85,6 +68,7 @@ def spelled(
 
 
 def voyage_key(typed: Key, known: Mapping[Key, Any]) -> Key | None:
+    """The voyage's key that was typed, spelled properly, or None if a setting was meant."""
     if typed in known or find(typed[0], _groups()):
         return None
     is_written = any(len(key) == 2 and like(typed, [key]) == key for key in known)
@@ -93,13 +77,13 @@ def voyage_key(typed: Key, known: Mapping[Key, Any]) -> Key | None:
 
 
 def like(key: Key, others: Iterable[Key]) -> Key:
-    """The key as it was spelled before, since only a voyage knows its own crew's names."""
+    """The one of `others` that differs from the key only in case or spacing, or else the key."""
     spelling = list(map(bare, key))
     return next((other for other in others if list(map(bare, other)) == spelling), key)
 
 
 def _check_whole_entry(key: Key, values: Mapping[Key, Any]) -> None:
-    """Half an entry is more often a mistyped name than a new one."""
+    """Refuse a new entry that lacks some of its keys: it is most likely an old one, mistyped."""
     entry = key[:-1]
     if missing := [name for name in settings.fields_of(entry) if (*entry, name) not in values]:
         closest = nearest(entry[-1], settings.setting_of(key).value)

@@ -1,60 +1,20 @@
 """The field types of rules, voyages and targets, and plain messages for what they refuse."""
 
-import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import partial
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from sims import values
-from sims.dice.die import Die
-from sims.dice.notation import tidy
+from sims.config.readers import YES_OR_NO, Reader, between, dice_or_between, ranging, tidy_dice
 from sims.values import InputError
-
-
-def between(low: int, high: int) -> BeforeValidator:
-    return BeforeValidator(partial(values.whole, low=low, high=high))
-
-
-def ranging(low: float, high: float) -> BeforeValidator:
-    """A number with an optional fraction, kept to thousandths or a simple ratio such as 1/3."""
-
-    def read(value: object) -> Fraction:
-        exact = values.number(value, low, high)
-        if exact.denominator > 1000:
-            raise InputError('must have at most 3 decimal places, or be a ratio such as "1/3".')
-        return exact
-
-    return BeforeValidator(read)
-
-
-def one_of(what: str, *options: str) -> BeforeValidator:
-    return BeforeValidator(partial(values.choose, options=options, what=what))
 
 
 def listed(value: object) -> object:
     """Accept `"close, near"` and `"close"` where a list is due."""
     return [part for part in value.split(",") if part.strip()] if isinstance(value, str) else value
-
-
-def number_or_dice(value: object, low: int, high: int) -> int | str:
-    """A whole number if it reads as a number, and otherwise dice in their tidy spelling."""
-    if values.fraction(value) is not None:
-        return values.whole(value, low, high)
-    if not re.search(r"(?i)d\s*[\d%f(]|\d\s*[-+−]", str(value)):
-        raise InputError(
-            f"must be a whole number from {low:,} to {high:,}, or dice such as 2+1d4, "
-            f"not {values.quoted(value)}."
-        )
-    dice = tidy_dice(value)
-    return dice if "d" in dice else values.whole(int(Die.parse(dice).faces[0]), low, high)
-
-
-def tidy_dice(value: object) -> str:
-    return tidy(str(value))
 
 
 def _text(value: object) -> str:
@@ -64,19 +24,19 @@ def _text(value: object) -> str:
 
 
 Bonus = Annotated[int, between(-100, 100)]
-DiceBonus = Annotated[int | str, BeforeValidator(partial(number_or_dice, low=-100, high=100))]
+DiceBonus = Annotated[int | str, dice_or_between(-100, 100)]
 Count = Annotated[int, between(0, 1_000)]
 Crowns = Annotated[Fraction, ranging(0, 1_000_000)]
 DC = Annotated[int, between(-100, 1_000)]
-Dice = Annotated[str, BeforeValidator(tidy_dice)]
-Share = Annotated[Fraction, BeforeValidator(values.share)]
-Switch = Annotated[bool, BeforeValidator(values.switch)]
-Text = Annotated[str, BeforeValidator(_text)]
-Names = Annotated[tuple[Text, ...], BeforeValidator(listed)]
+Dice = Annotated[str, Reader(tidy_dice)]
+Share = Annotated[Fraction, Reader(values.share)]
+Switch = Annotated[bool, YES_OR_NO]
+Text = Annotated[str, Reader(_text)]
+Names = Annotated[tuple[Text, ...], Reader(listed)]
 
 
 class Section(BaseModel):
-    """A table of a TOML file. Its keys are names, so case, spaces and hyphens do not matter."""
+    """A table of a TOML file. Case, spaces and hyphens in its keys do not matter."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 

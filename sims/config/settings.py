@@ -9,7 +9,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from sims.games import GAMES
+from sims.config.readers import Reader, one_of
+from sims.games import GAMES, without_clashes
 from sims.values import InputError, bare, command, find, nearest, quoted
 
 Key = tuple[str, ...]
@@ -45,8 +46,11 @@ def declared() -> dict[Key, Setting]:
             for name, inner in table.items():
                 collect(game, (*key, name), inner)
 
-    for game in GAMES:
-        collect(game, (), tomllib.loads((files(f"sims.{game}") / "rules.toml").read_text("utf-8")))
+    texts = {game: (files(f"sims.{game}") / "rules.toml").read_text("utf-8") for game in GAMES}
+    books = {game: tomllib.loads(text) for game, text in texts.items()}
+    without_clashes("group of settings", ((g, name, g) for g in books for name in books[g]))
+    for game, groups in books.items():
+        collect(game, (), groups)
     return found
 
 
@@ -58,6 +62,11 @@ def defaults() -> dict[Key, Setting]:
         for root, setting in declared().items()
         for key, value in flatten(setting.value, root)
     }
+
+
+def ruling(dotted: str) -> Reader:
+    """One of the readings that rules.toml lists for this setting."""
+    return one_of("ruling", *declared()[split(dotted)].readings)
 
 
 def setting_of(key: Key) -> Setting:
@@ -88,7 +97,7 @@ def as_tables(flat: Mapping[Key, Any]) -> dict[str, Any]:
 
 
 def spell(key: Key, known: Mapping[Key, Any]) -> Key:
-    """A key as the rules spell it. It must be known, or a new entry of an open table."""
+    """A key as the rules spell it. It must be known, or add to a table that takes new entries."""
     if key in known:
         return key
     spelled: Key = ()

@@ -10,11 +10,12 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from sims.config.schema import Names, Section, Switch, Text, number_or_dice
+from sims.config.readers import Reader, dice_or_between
+from sims.config.schema import Names, Section, Switch, Text
 from sims.config.settings import Key, Kind, Setting
-from sims.games import parts
+from sims.games import parts, without_clashes
 from sims.values import (
     MAX_VALUE,
     InputError,
@@ -37,10 +38,11 @@ if TYPE_CHECKING:
 MECHANICS, HOUSE_RULES = "mechanics", "house_rules"
 MAX_WRITTEN = 200
 _MAX_NAMES = 100
+_NUMBER = dice_or_between(-MAX_VALUE, MAX_VALUE)
 
 
-def _value(given: object) -> bool | int | str:
-    return switch(given) if is_switch_word(given) else number_or_dice(given, -MAX_VALUE, MAX_VALUE)
+def _value(given: object) -> Any:
+    return switch(given) if is_switch_word(given) else _NUMBER.read(given)
 
 
 def _rule(given: object) -> str:
@@ -56,22 +58,22 @@ def _unit(given: object) -> str:
 
 
 _Values = Annotated[
-    dict[str, Annotated[bool | int | str, BeforeValidator(_value)]], Field(max_length=_MAX_NAMES)
+    dict[str, Annotated[bool | int | str, Reader(_value)]], Field(max_length=_MAX_NAMES)
 ]
-_Units = Annotated[dict[str, Annotated[str, BeforeValidator(_unit)]], Field(max_length=_MAX_NAMES)]
+_Units = Annotated[dict[str, Annotated[str, Reader(_unit)]], Field(max_length=_MAX_NAMES)]
 
 
-class Table(Section):
+class RuleTable(Section):
     """What the two kinds of written rule have in common."""
 
     numbers: _Values = Field(default_factory=dict)
     metrics: _Units = Field(default_factory=dict)
     goal: Text | None = None
-    rule: Annotated[str, BeforeValidator(_rule)]
+    rule: Annotated[str, Reader(_rule)]
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
-        """Variables tell capitals apart, but settings, inputs and metrics do not."""
+        """Refuse `Hits` beside `hits`, which `set` and the options could not tell apart."""
         for heading, table in self:
             names = list(table) if isinstance(table, dict) else []
             for name in names:
@@ -87,7 +89,7 @@ class Table(Section):
         return dict(sorted(table.items(), key=lambda item: _ORDER.index(item[0])))
 
     def definition(self) -> dict[str, Any]:
-        """All but the values of its settings."""
+        """The parts that make it a different rule: not its numbers' values, switch or question."""
         table = self.model_dump(mode="json", exclude={"enabled", "question"})
         return table | {"numbers": sorted(self.numbers), "rule": self.rule.strip()}
 
@@ -96,7 +98,7 @@ class Table(Section):
             yield (name, number), Setting("", value, Kind.PRINTED, f"A number of {name}.")
 
 
-class MechanicTable(Table):
+class MechanicTable(RuleTable):
     question: Text | None = None
     inputs: _Values = Field(default_factory=dict)
 
@@ -110,7 +112,7 @@ class MechanicTable(Table):
         )
 
 
-class HouseRuleTable(Table):
+class HouseRuleTable(RuleTable):
     on: Annotated[Names, Field(min_length=1)]
     enabled: Switch = True
 
@@ -123,8 +125,8 @@ class HouseRuleTable(Table):
 
     def moments(self) -> tuple[Moment, ...]:
         with about("on"):
-            names = dict.fromkeys(choose(typed, _moments(), "moment") for typed in self.on)
-        return tuple(_moments()[name] for name in names)
+            names = dict.fromkeys(choose(typed, every_moment(), "moment") for typed in self.on)
+        return tuple(every_moment()[name] for name in names)
 
     def compiled(self, name: str) -> HouseRule:
         from sims.language.house_rules import HouseRule
@@ -151,13 +153,13 @@ def heading_of(key: Key) -> str | None:
 
 
 def place_in(written: Written, key: Key) -> Key:
-    """Where its table holds a written rule's setting."""
+    """`luck.points` as a variant holds it: `house_rules.luck.numbers.points`."""
     home = next(home for home in written if home[1] == key[0])
     return (*home, "numbers", key[1]) if key[1] in written[home].numbers else (*home, key[1])
 
 
 def refuse_inputs(written: Written, keys: list[Key]) -> None:
-    """An input is asked, not set, though both are written in the same table."""
+    """Refuse a change to a mechanic's input, which is given with the question and is no setting."""
     for (_, name), table in written.items():
         inputs = table.inputs if isinstance(table, MechanicTable) else {}
         for key in keys:
@@ -169,7 +171,7 @@ def refuse_inputs(written: Written, keys: list[Key]) -> None:
 
 
 def rewritten(written: Written, edits: list[tuple[Key, Any]], groups: list[str]) -> Written:
-    """With whole tables added or replaced, and single keys of them changed."""
+    """The written rules after edits, each of which gives a whole table or one key of a table."""
     tables: dict[Key, Any] = {}
     for typed, value in (each for edit in edits for each in _by_rule(*edit)):
         heading, inner = choose(typed[0], HEADINGS, "heading"), typed[2:]
@@ -240,5 +242,6 @@ def _as_variables(values: Mapping[str, bool | int | str]) -> tuple[tuple[str, in
 
 
 @cache
-def _moments() -> dict[str, Moment]:
-    return {each.name: each for game in parts("moments").values() for each in game.MOMENTS}
+def every_moment() -> dict[str, Moment]:
+    games = parts("moments").items()
+    return without_clashes("moment", ((g, m.name, m) for g, file in games for m in file.MOMENTS))

@@ -2,7 +2,8 @@
 
 import re
 
-from sims.values import InputError, about, choose, quoted, whole
+from sims.config.readers import between, in_percent
+from sims.values import InputError, about, choose, quoted
 from sims.voidspace.rules import VoidspaceRules
 from sims.voidspace.terms import MAX_CHECKS, MAX_SKILL
 
@@ -23,7 +24,7 @@ def read_crew(text: object, rules: VoidspaceRules) -> Crew:
             re.sub(r"(?i)\(space\)", "", name), rules.challenge.skills, "Shipboard Skill"
         )
         with about(skill):
-            crew.append((skill, whole(rating.strip().removesuffix("%"), 0, MAX_SKILL)))
+            crew.append((skill, in_percent(between(0, MAX_SKILL)).read(rating)))
     return tuple(crew)
 
 

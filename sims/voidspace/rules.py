@@ -2,20 +2,11 @@
 
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import model_validator
 
-from sims.config.schema import (
-    Bonus,
-    Count,
-    Dice,
-    Names,
-    Section,
-    Share,
-    Switch,
-    between,
-    listed,
-    one_of,
-)
+from sims.config.readers import Reader, between
+from sims.config.schema import Bonus, Count, Dice, Names, Section, Share, Switch, listed
+from sims.config.settings import ruling
 from sims.values import InputError
 from sims.voyage.rules import GameRules
 
@@ -31,7 +22,7 @@ class D100Rules(Section):
     critical_divisor: Positive
     special_divisor: Positive
     fumble_divisor: Positive
-    rounding: Annotated[str, one_of("ruling", "up", "nearest")]
+    rounding: Annotated[str, ruling("d100.rounding")]
 
 
 class Helms(Section):
@@ -57,7 +48,7 @@ class PushRules(Section):
     speed: ByGrade
     turns: ByGrade
     aid: ByGrade
-    cooperation: Annotated[str, one_of("ruling", "fumble_overrides", "best_only")]
+    cooperation: Annotated[str, ruling("push.cooperation")]
 
 
 class ComplicationTable(Section):
@@ -85,12 +76,12 @@ class ChallengeRules(Section):
     table: ComplicationTable
     debris_damage: Dice
     skills: Names
-    roll_twice: Annotated[str, one_of("ruling", "nested", "once", "choose")]
+    roll_twice: Annotated[str, ruling("challenge.roll_twice")]
 
 
 class VoidRules(Section):
     parsecs_per_rating: Positive
-    table_ratings: Annotated[tuple[Positive, ...], BeforeValidator(listed)]
+    table_ratings: Annotated[tuple[Positive, ...], Reader(listed)]
     days_per_year: Positive
 
 
@@ -101,7 +92,7 @@ class FoldRules(Section):
     folds_per_level: Positive
     duration: Dice
     chain: Switch
-    time_per: Annotated[str, one_of("ruling", "fold", "jump")]
+    time_per: Annotated[str, ruling("fold.time_per")]
 
 
 class VoidspaceRules(GameRules):

@@ -1,12 +1,12 @@
 """The keys that every voyage file has. A game subclasses these tables to add its own."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
-from sims.config.schema import Section, Text, between, number_or_dice
+from sims.config.readers import between, dice_or_between
+from sims.config.schema import Section, Text
 from sims.language.goals import parse_goal
 
 MAX_HULL = 1_000_000
@@ -23,7 +23,7 @@ class ShipPlan(Section):
 
 
 class LegPlan(Section):
-    repair: Annotated[int | str, BeforeValidator(partial(number_or_dice, low=0, high=MAX_HULL))] = 0
+    repair: Annotated[int | str, dice_or_between(0, MAX_HULL)] = 0
 
 
 ShipT = TypeVar("ShipT", bound=ShipPlan)

@@ -5,15 +5,7 @@ from __future__ import annotations
 import warnings
 from typing import TYPE_CHECKING
 
-from analysis.catalogue.declaration import (
-    DiceInput,
-    Input,
-    Inputs,
-    Metric,
-    Percentile,
-    RollInput,
-    Study,
-)
+from analysis.catalogue.declaration import DiceInput, Input, Inputs, Metric, Percentile, Study
 from analysis.catalogue.general import ROUND_LIMIT
 from analysis.games.aether import remarks
 from analysis.running.functions import as_function
@@ -39,12 +31,12 @@ def _bonus(name: str, help: str) -> Input:
 
 
 def _roll(name: str, who: str) -> Input:
-    return RollInput(name, f"How the {who} rolls.", "normal", options=ROLLS)
+    return DiceInput(name, f"How the {who} rolls.", "normal", options=ROLLS)
 
 
 def _ship(name: str, help: str) -> Input:
-    speeds = "A ship, or just a speed."
-    return Input(name, f"{help} {speeds}", "normal", options=_ships_and_speeds, unit="ship")
+    help = f"{help} A ship, or just a speed."
+    return Input(name, help, "normal", options=_ships_and_speeds, unit="ship")
 
 
 def _ships_and_speeds(rules: Rules) -> list[str]:

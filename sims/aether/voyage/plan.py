@@ -7,19 +7,8 @@ from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from sims.aether.moments import CHASE, FATIGUE, HAZARD, NAVIGATION, PATROL
 from sims.aether.terms import CHARTS, LICENCES, MAX_CREW, MAX_CRYSTALS, MAX_DAYS, MAX_MAGES
-from sims.config.schema import (
-    Count,
-    Crowns,
-    DiceBonus,
-    Names,
-    Section,
-    Share,
-    Switch,
-    Text,
-    between,
-    listed,
-    one_of,
-)
+from sims.config.readers import between, one_of
+from sims.config.schema import Count, Crowns, DiceBonus, Names, Section, Share, Switch, Text, listed
 from sims.language.conditions import Condition
 from sims.language.moments import Moment
 from sims.values import InputError, bare, fraction, quoted, switch, whole

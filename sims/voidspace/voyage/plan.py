@@ -5,16 +5,12 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from sims.config.schema import between, one_of, ranging
-from sims.values import InputError, whole
+from sims.config.readers import between, in_percent, one_of, ranging
+from sims.values import InputError
 from sims.voidspace.terms import CHALLENGE_EVERY, HELMS, MAX_CHECKS, MAX_PARSECS, MAX_SKILL
 from sims.voyage.plan import LegPlan, Plan, ShipPlan
 
 VOID, FOLD = "void", "fold"
-
-
-def _skill(value: object) -> int:
-    return whole(str(value).strip().removesuffix("%"), 0, MAX_SKILL)
 
 
 def _crew(value: object) -> object:
@@ -28,7 +24,7 @@ class VoidspaceShipPlan(ShipPlan):
     helm: Annotated[str, one_of("helm", *HELMS)] = HELMS[0]
     navigator_level: Annotated[int, between(1, 1_000)] = 1
     crew: Annotated[str, BeforeValidator(_crew)] | None = None
-    skill: Annotated[int, BeforeValidator(_skill)] | None = None
+    skill: Annotated[int, in_percent(between(0, MAX_SKILL))] | None = None
     checks: Annotated[int, between(1, MAX_CHECKS)] | None = None
 
     @model_validator(mode="after")
