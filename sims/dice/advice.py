@@ -110,5 +110,5 @@ def call_advice(function: str) -> str:
     if function == "abs":
         return "abs takes one value."
     if function in ("floor", "ceil", "round", "int"):
-        return f"there is no {function}(). Division rounds down; `(x + 1) / 2` rounds a half up."
+        return f"there is no {function}(). A rule's / rounds down; `(x + 1) / 2` rounds a half up."
     return f"there is no {function}(). There are min, max and abs, and dice are written as in 2d6."

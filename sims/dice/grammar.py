@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lark import Lark, Token, Tree
+from lark import Lark, Token, Tree, UnexpectedToken
 
 from sims.dice.advice import call_advice, each_die
 from sims.dice.arithmetic import Operator
@@ -87,6 +87,10 @@ class ExpressionBuilder:
                 f"{quoted(digits)} is past the limit on values, which is ±{MAX_VALUE:,}."
             )
         return Number(int(digits))
+
+    def decimal(self, digits: Token) -> Expression:
+        """Dice and rules have only whole numbers, so to them this is a syntax error."""
+        raise UnexpectedToken(digits, {"WHOLE"})
 
     def true(self) -> Expression:
         return Number(1)

@@ -1,18 +1,14 @@
 """A goal: the weighted sum of metrics that a player wants as much of as possible."""
 
 from fractions import Fraction
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import cast
+from functools import lru_cache
 
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
-
-from sims.dice.grammar import plain_signs
-from sims.values import MAX_VALUE, InputError, quoted
+from sims.dice.arithmetic import Operator
+from sims.dice.expression import Expression, Name, Number, Operation
+from sims.language.grammar import parse_formula
+from sims.values import MAX_VALUE, InputError, about, quoted
 
 Goal = tuple[tuple[str, float], ...]
-_Weights = dict[str, Fraction]
-_MAX_LENGTH = 1_000
 _CONSTANT = ""
 _FORM = 'must be a weighted sum of metrics, such as "won" or "100 * won - turns"'
 
@@ -20,12 +16,9 @@ _FORM = 'must be a weighted sum of metrics, such as "won" or "100 * won - turns"
 @lru_cache(maxsize=256)
 def parse_goal(text: str) -> Goal:
     """Each metric with its weight, sorted by name. A constant term has the name ""."""
-    if len(text) > _MAX_LENGTH:
-        raise InputError(f"is past the limit of {_MAX_LENGTH:,} characters.")
-    try:
-        weights = cast(_Weights, _parser().parse(plain_signs(text)))
-    except (UnexpectedInput, _NotLinear, ZeroDivisionError):
-        raise InputError(f"{_FORM}, not {quoted(text)}.") from None
+    with about(quoted(text)):
+        formula = parse_formula(text)
+    weights = _weights(formula)
     if weights.keys() == {_CONSTANT}:
         raise InputError(f"{_FORM}, but {quoted(text)} names no metric.")
     if any(abs(weight) > MAX_VALUE for weight in weights.values()):
@@ -33,47 +26,23 @@ def parse_goal(text: str) -> Goal:
     return tuple((name, float(w)) for name, w in sorted(weights.items()) if name or w)
 
 
-class _NotLinear(Exception):
-    pass
-
-
-def _scaled(weights: _Weights, factor: Fraction) -> _Weights:
-    return {name: weight * factor for name, weight in weights.items()}
-
-
-def _number_in(weights: _Weights) -> Fraction:
-    if weights.keys() != {_CONSTANT}:
-        raise _NotLinear
-    return weights[_CONSTANT]
-
-
-@v_args(inline=True)
-class _Builder(Transformer[Token, _Weights]):
-    def number(self, digits: Token) -> _Weights:
-        return {_CONSTANT: Fraction(digits)}
-
-    def metric(self, name: Token) -> _Weights:
-        return {str(name): Fraction(1)}
-
-    def negate(self, weights: _Weights) -> _Weights:
-        return _scaled(weights, Fraction(-1))
-
-    def add(self, left: _Weights, right: _Weights) -> _Weights:
-        return left | {name: left.get(name, 0) + weight for name, weight in right.items()}
-
-    def subtract(self, left: _Weights, right: _Weights) -> _Weights:
-        return self.add(left, self.negate(right))
-
-    def multiply(self, left: _Weights, right: _Weights) -> _Weights:
-        if left.keys() == {_CONSTANT}:
-            return _scaled(right, left[_CONSTANT])
-        return _scaled(left, _number_in(right))
-
-    def divide(self, left: _Weights, right: _Weights) -> _Weights:
-        return _scaled(left, 1 / _number_in(right))
-
-
-@cache
-def _parser() -> Lark:
-    grammar = Path(__file__).with_name("goal.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start="sum", parser="lalr", transformer=_Builder())
+def _weights(formula: Expression) -> dict[str, Fraction]:
+    match formula:
+        case Number(value):
+            return {_CONSTANT: Fraction(value)}
+        case Name(name):
+            return {name: Fraction(1)}
+        case Operation(Operator.ADD | Operator.SUBTRACT as operator, operands):
+            left, right = map(_weights, operands)
+            sign = 1 if operator is Operator.ADD else -1
+            return left | {name: left.get(name, 0) + sign * w for name, w in right.items()}
+        case Operation(Operator.MULTIPLY | Operator.DIVIDE as operator, operands):
+            terms, number = map(_weights, operands)
+            if operator is Operator.MULTIPLY and terms.keys() == {_CONSTANT}:
+                terms, number = number, terms
+            if number.keys() == {_CONSTANT}:
+                if operator is Operator.DIVIDE and not number[_CONSTANT]:
+                    raise InputError(f"{quoted(formula.inner)} divides by zero.")
+                factor = number[_CONSTANT] ** (1 if operator is Operator.MULTIPLY else -1)
+                return {name: weight * factor for name, weight in terms.items()}
+    raise InputError(f"{_FORM}, not {quoted(formula.inner)}.")

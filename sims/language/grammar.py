@@ -1,14 +1,19 @@
-"""Reading one line, or one expression, with Lark."""
+"""Reading one line, one expression or one formula with Lark."""
 
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, UnexpectedInput
 
-from sims.dice.expression import Expression, Name, negative
+from sims.dice.arithmetic import Operator
+from sims.dice.doubt import refuse_first
+from sims.dice.expression import Expression, Name, Number, has_dice, negative, operation
 from sims.dice.grammar import ExpressionBuilder, parser, plain_signs, shallow
+from sims.dice.labels import label_doubts
+from sims.language.lines import MAX_LINE_LENGTH
 from sims.language.mistakes import KEYWORDS, syntax_advice, trap_advice
 from sims.language.tree import Add, Assign, If, Line, May, Repeat, Statement, Stop, While
 from sims.values import InputError
@@ -83,14 +88,23 @@ class _Builder(ExpressionBuilder):
         return Name(_variable(name))
 
 
-def _parse(text: str, grammar: Lark) -> Any:
+class _FormulaBuilder(_Builder):
+    def decimal(self, digits: Token) -> Expression:
+        """0.25 becomes 1 / 4, which is exact since a formula's `/` does not round."""
+        top, bottom = map(Number, Fraction(digits).as_integer_ratio())
+        return top if bottom.value == 1 else operation(Operator.DIVIDE, top, bottom)
+
+    whole = decimal
+
+
+def _parse(text: str, grammar: Lark, *, is_formula: bool = False) -> Any:
     text = plain_signs(text)
     try:
-        parsed = _Builder().build(text, grammar)
+        parsed = (_FormulaBuilder if is_formula else _Builder)().build(text, grammar)
     except UnexpectedInput as error:
         has_ended = getattr(error, "token", None) == ""
         at = len(text) if has_ended else error.pos_in_stream or 0
-        raise InputError(syntax_advice(text, at)) from None
+        raise InputError(syntax_advice(text, at, is_formula=is_formula)) from None
     if advice := trap_advice(text):
         raise InputError(advice)
     return parsed
@@ -103,3 +117,17 @@ def parse_line(text: str) -> Parsed:
 
 def parse_expression(text: str) -> Expression:
     return shallow(_parse(text, parser()))
+
+
+def parse_formula(text: str) -> Expression:
+    """An expression over a trial's metrics. It may have decimals, and rolls no dice.
+
+    Whoever works out its value must divide without rounding.
+    """
+    if len(text) > MAX_LINE_LENGTH:
+        raise InputError(f"it is past the limit of {MAX_LINE_LENGTH:,} characters.")
+    formula = shallow(_parse(text, parser(), is_formula=True))
+    if has_dice(formula):
+        raise InputError("it cannot roll dice.")
+    refuse_first(label_doubts(plain_signs(text)), plain_signs(text))
+    return formula

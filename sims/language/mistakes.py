@@ -9,12 +9,22 @@ _HEADINGS = "if", "elif", "else", "while", "repeat", "may"
 KEYWORDS = (*_HEADINGS, "stop", "and", "or", "not", "in", "true", "false")
 _HEADING = rf"(?:{'|'.join(_HEADINGS)})\b"
 
+# These two kinds of advice would mislead about a formula, which has decimals and no dice.
+_ON_WHOLE_NUMBERS = (
+    (r"\d\.\d|(?<![\w)])\.\d", "values are whole numbers. For half of x, write `x / 2`. For a "
+     "chance of 0.3, write `1d100 <= 30`."),
+    (r"(?<![\w%])(\d+)\s*%(?!\s*[\d(])", r"for a chance of \1%, write `1d100 <= \1`."),
+)  # fmt: skip
+_ON_DICE = (
+    (r"(?<![\w)])([^\W\d]\w*)\s+(d\d+)", r"a number of dice goes in brackets: `(\1)\2`."),
+    (r"\b(\d+d)\s*(?![fF]\b)([^\W\d]\w*)", r"a die's size goes in brackets: `\1(\2)`."),
+)
 # The first pattern that is found in the line gives the advice. \1 is what its first group found.
 _ADVICE = (
     (r"^```", "take out this line, which is not part of the rule."),
     (r"^(?:\d+[.)]|[-*\u2022\u25e6\u25aa])\s", "take out the number or bullet in front of it."),
     (r"[\"'`\u2018\u2019\u201c\u201d]", "a rule has no text, so take out the quotes. It has only "
-     "whole numbers, dice and names, such as `band == 0`."),
+     "numbers, dice and names, such as `band == 0`."),
     (r"^(else\s*if|elsif|elseif)\b", r"write `elif` in place of `\1`."),
     (r"^(?:otherwise)\b\W*$", "write `else:`."),
     (r"^else\b\s*[^:\s].*:", "`else` takes no test. For another test, write `elif`."),
@@ -42,9 +52,7 @@ _ADVICE = (
     (r"\*\*|\^", "there are no powers. Multiply, as in `x * x`."),
     (r"(?:\bin|==)\s*\(?(\d+)\s*(?:\.\.\.?|-|to)\s*(\d+)", r"to test a range, write `in \1..\2`."),
     (r"=\s*(\d+)\s*(?:\.\.|to)\s*(\d+)", r"to roll any of those numbers, write `d{\1..\2}`."),
-    (r"\d\.\d|(?<![\w)])\.\d", "values are whole numbers. For half of x, write `x / 2`. For a "
-     "chance of 0.3, write `1d100 <= 30`."),
-    (r"(?<![\w%])(\d+)\s*%(?!\s*[\d(])", r"for a chance of \1%, write `1d100 <= \1`."),
+    *_ON_WHOLE_NUMBERS,
     (r"(\w+)\s+in\s+(\d+d\d+)", r"write `\2cs=\1 >= 1` for any die, or `\2 == \1` for the total."),
     (r"\bin\b(?!\s*\(|.*\.\.)", "`in` takes a list in round brackets, as in `x in (7, 11)`, or a "
      "range, as in `x in 7..9`."),
@@ -53,8 +61,7 @@ _ADVICE = (
      "and indent its lines."),
     (r"\{[^}]*$", "a { is never closed."),
     (r";", "there are no semicolons. Put each statement on a line of its own."),
-    (r"(?<![\w)])([^\W\d]\w*)\s+(d\d+)", r"a number of dice goes in brackets: `(\1)\2`."),
-    (r"\b(\d+d)\s*(?![fF]\b)([^\W\d]\w*)", r"a die's size goes in brackets: `\1(\2)`."),
+    *_ON_DICE,
     (r"^(\w+)\s*==", r"to set \1, write a single =. To test it, start the line with `if`."),
     (r"^\w+\s*:=?\s*[\w(]", "to set a variable, write `name = value`."),
     (r"=.*\bif\b.*\belse\b", "put `if` and `else` on lines of their own."),
@@ -77,7 +84,7 @@ def trap_advice(text: str) -> str:
     return next((match.expand(words) for match, words in found if match), "")
 
 
-def syntax_advice(text: str, at: int) -> str:
+def syntax_advice(text: str, at: int, *, is_formula: bool = False) -> str:
     """The likely cause, given that the parser got as far as `at`."""
     code = _code(text)
     if code.count("(") != code.count(")"):
@@ -85,9 +92,11 @@ def syntax_advice(text: str, at: int) -> str:
     is_heading, rest = re.match(_HEADING, text, re.IGNORECASE), text[at:].strip()
     if is_heading and re.match(r"\w+\s*[-+]?=", text):
         return f"'{is_heading[0]}' is a word of the rule language, so it cannot be a name."
-    if advice := dice_advice(code) or bracket_advice(text):
+    if not is_formula and (advice := dice_advice(code) or bracket_advice(text)):
         return advice
     for pattern, advice in _ADVICE:
+        if is_formula and (pattern, advice) in (*_ON_WHOLE_NUMBERS, *_ON_DICE):
+            continue
         found = re.search(pattern, code, re.IGNORECASE)
         if found and not (found.lastindex and _is_heading_of(found, is_heading)):
             return found.expand(advice)
@@ -95,7 +104,10 @@ def syntax_advice(text: str, at: int) -> str:
         return "to compare two values, write == in place of =."
     if is_heading and not rest and ":" not in code and re.search(r"[\w)%!]\s*$", code):
         return "it needs a colon (:) at its end."
-    return _first_word_advice(text) or _where(text[:at].strip(), rest)
+    if is_formula:
+        return _where(text[:at].strip(), rest, "A formula looks like `100 * won - turns / 2`.")
+    example = "A line looks like `total = 1d20 + 5` or `if total >= 10:`."
+    return _first_word_advice(text) or _where(text[:at].strip(), rest, example)
 
 
 def _code(text: str) -> str:
@@ -122,13 +134,10 @@ def _first_word_advice(text: str) -> str:
     return ""
 
 
-def _where(before: str, rest: str) -> str:
+def _where(before: str, rest: str, example: str) -> str:
     if not rest:
-        return "it ends too soon. A line looks like `total = 1d20 + 5` or `if total >= 10:`."
+        return f"it ends too soon. {example}"
     shown = rest if len(rest) <= 20 else f"{rest[:20]}..."
     if not before:
         return f"it cannot start with `{shown}`."
-    return (
-        f"`{shown}` cannot come after `{before[-30:]}`. A line looks like `total = 1d20 + 5` or "
-        "`if total >= 10:`."
-    )
+    return f"`{shown}` cannot come after `{before[-30:]}`. {example}"

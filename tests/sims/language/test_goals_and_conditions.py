@@ -15,6 +15,8 @@ from sims.language.goals import parse_goal
         ("−dead", {"dead": -1}),
         ("100 * arrived - days_out", {"arrived": 100, "days_out": -1}),
         ("2 * (1 - dead) + crowns / 4 + dead * .5", {"": 2, "crowns": 0.25, "dead": -1.5}),
+        ("3/4 * Won + 1e-3*days - 5. * dead", {"days": 0.001, "dead": -5, "won": 0.75}),
+        ("(0.1 + 0.2 - 0.3) * dead + 20000000000 * won / 100", {"dead": 0, "won": 2e8}),
     ],
 )
 def test_goals(text, weights):
@@ -22,10 +24,26 @@ def test_goals(text, weights):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "3", "a * b", "1 / a", "a / 0", "a +", "100 a", "a >= 1", "9e9 * a", "a+" * 600]
+    ("text", "said"),
+    [
+        ("", "ends too soon. A formula looks like"),
+        ("3", "names no metric"),
+        ("c + a * b", "weighted sum of metrics, .* not 'a . b'"),
+        ("1 / a", "weighted sum"),
+        ("a >= 1", "weighted sum"),
+        ("a / 0", "divides by zero"),
+        ("0.5 a", "`a` cannot come after `0.5`"),
+        ("2dead", "A formula looks like"),
+        ("1,000 * a", "without commas"),
+        ("a ^ 2", "no powers"),
+        ("a + 1d6", "cannot roll dice"),
+        ("a [2]", "left out as a label"),
+        ("9e9 * a", "limit"),
+        pytest.param("a+" * 600, "limit", id="long"),
+    ],
 )
-def test_what_is_no_goal_is_refused(text):
-    with pytest.raises(InputError, match="weighted sum|limit"):  # noqa: RUF043
+def test_what_is_no_goal_is_refused(text, said):
+    with pytest.raises(InputError, match=said):
         parse_goal(text)
 
 
@@ -54,6 +72,7 @@ def test_conditions(text, met):
     [
         ("levle > 1", "Did you mean 'level'"),
         ("1d6 > level", "cannot roll dice"),
+        ("level > 1.5", "values are whole numbers"),
         ("level = 2", "write =="),
         ("level >", "ends too soon"),
         ("streak / level", "divides by zero"),

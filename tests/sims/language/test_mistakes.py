@@ -111,7 +111,7 @@ def test_a_rule_as_people_type_it(text):
         ("x = x d6", "`(x)d6`"),
         ("x = xd6", "`(x)d6`"),
         ("x = 1dx", "`1d(x)`"),
-        ("x = floor(x / 2)", "Division rounds down"),
+        ("x = floor(x / 2)", "/ rounds down"),
         ("x = max(1d6)", "two values"),
         ("x = __import__(1)", "no __import__()"),
         ("x = 6d10cs>7", "6d10cs>=8"),
