@@ -102,3 +102,12 @@ def test_a_name_that_is_taken_is_refused(file, old, new, name, owner):
     ended = run(game, "lock --trials 100")
     assert (ended.returncode != 0, ended.stdout) == (True, "")
     assert re.search(f"ferry cannot have a .* '{name}': {owner} has taken", ended.stderr)
+
+
+def test_a_group_of_settings_cannot_hide_a_key_of_a_voyage():
+    game = Path(shutil.copytree(GAME, "game"))
+    for path in game / RULES, game / "sims/ferry/rules.toml":
+        path.write_text(re.sub(r"\briver\b", "ship", path.read_text("utf-8")), "utf-8")
+    ended = run(game, f"voyage {shlex.quote(str(ROOT / 'examples' / 'smugglers-run.toml'))}")
+    assert ended.returncode == 2
+    assert "ferry cannot have a group of settings called 'ship'" in ended.stderr

@@ -9,8 +9,8 @@ from typing import Any, get_args, get_origin
 
 from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section
-from sims.config.settings import Key, split
-from sims.games import parts
+from sims.config.settings import Key, declared, split
+from sims.games import parts, without_clashes
 from sims.values import InputError, about, bare, choose, find, is_unset, nearest, plain, quoted
 
 _ANY_ENTRY = "N"
@@ -103,14 +103,19 @@ def spell(key: Key) -> Key | None:
 @cache
 def _plans() -> dict[str, type[Section]]:
     """A game's `voyage` module gives its `PLAN`, and a `set_up(rules, plan=...)` that sails it."""
-    return {game: voyage.PLAN for game, voyage in parts("voyage").items()}
+    plans = {game: voyage.PLAN for game, voyage in parts("voyage").items()}
+    # Games may share a voyage's key, but `set` would take a group of that name for a setting.
+    keys = [(game, name, "") for game, plan in plans.items() for name in plan.model_fields]
+    groups = [(setting.game, key[0], setting.game) for key, setting in declared().items()]
+    without_clashes("group of settings", [*keys, *groups])
+    return plans
 
 
 @cache
 def _patterns() -> list[Key]:
     def keys(section: type[Section]) -> Iterator[Key]:
-        for name, declared in section.model_fields.items():
-            kind, step = declared.annotation, (name,)
+        for name, model_field in section.model_fields.items():
+            kind, step = model_field.annotation, (name,)
             if get_origin(kind) is tuple:
                 kind, step = get_args(kind)[0], (name, _ANY_ENTRY)  # type: ignore[assignment]
             if isinstance(kind, type) and issubclass(kind, Section):
