@@ -88,7 +88,7 @@ RULES, STUDIES = "sims/ferry/rules.py", "games/ferry/studies.py"
         (STUDIES, '"crossing"', '"push"', "push", "voidspace"),
         (STUDIES, '"crossing"', '"roll"', "roll", "helmsim"),
         (STUDIES, '"crossing"', '"tune"', "tune", "helmsim"),
-        (STUDIES, '"across"', '"days"', "days", "aether"),
+        (STUDIES, '"swept"', '"days"', "days", "aether"),
     ],
     ids=lambda text: text[-12:],
 )

@@ -18,7 +18,7 @@ def z_score(confidence: float) -> float:
 def t_score(confidence: float, freedom: float) -> float:
     """With many trials Fisher's series is right to 13 digits, and saves importing SciPy.
 
-    That import would add 0.2 s to the 0.65 s of `helmsim chase`, which has no other use for it.
+    That import would add 0.2 s to the 0.65 s of a quick command, which has no other use for it.
     """
     if freedom < _NEARLY_NORMAL:
         from scipy.special import stdtrit

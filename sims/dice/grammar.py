@@ -90,7 +90,7 @@ class ExpressionBuilder:
 
     def decimal(self, digits: Token) -> Expression:
         """Dice and rules have only whole numbers, so to them this is a syntax error."""
-        raise UnexpectedToken(digits, {"WHOLE"})
+        raise UnexpectedToken(digits, {"WHOLE"})  # type: ignore[no-untyped-call]
 
     def true(self) -> Expression:
         return Number(1)
