@@ -1,6 +1,6 @@
 from .dice.die import Die
-from .engine.mechanic import Mechanic
-from .engine.state import State
+from .program.mechanic import Mechanic
+from .program.state import State
 from .rules import Rules, load_rules
 from .values import InputError
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from sims.arrays import Bools
 from sims.dice.die import Die
-from sims.engine.mechanic import Mechanic
-from sims.engine.state import Changes, State
+from sims.program.mechanic import Mechanic
+from sims.program.state import Changes, State
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from scipy.stats import binom
 from analysis.catalogue.register import STUDIES
 from analysis.inputs.scenarios import scenarios_of
 from sims import load_rules
-from sims.engine.model import Model
-from sims.engine.play import play
+from sims.simulate.interpreter import play
+from sims.simulate.model import Model
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"

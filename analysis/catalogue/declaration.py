@@ -15,7 +15,7 @@ from sims.values import InputError
 
 if TYPE_CHECKING:
     from sims import Rules
-    from sims.engine.mechanic import Process
+    from sims.program.process import Process
 
 Inputs = dict[str, Any]
 

@@ -12,8 +12,8 @@ from sims.values import MAX_VALUE, InputError, find
 
 if TYPE_CHECKING:
     from sims import Rules
-    from sims.engine.mechanic import Process
     from sims.language.mechanics import WrittenMechanic
+    from sims.program.process import Process
 
 # The options of `ask` and `replay`, beyond those that every study's function has.
 _COMMAND_OPTIONS = (

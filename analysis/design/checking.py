@@ -23,10 +23,10 @@ from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, solved_t
 from analysis.running.workers import Workers
 from sims import Rules, load_rules
 from sims.config.files import FilePath
-from sims.engine.mechanic import Process
-from sims.engine.model import Model
-from sims.engine.outcomes import Sample
+from sims.program.process import Process
 from sims.rules import Pairs
+from sims.simulate.model import Model
+from sims.simulate.sample import Sample
 from sims.values import about
 
 # The verdict is looked at after every doubling, so each look must be surer than 95%.

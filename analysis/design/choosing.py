@@ -23,11 +23,12 @@ from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.arrays import Bools, Floats
 from sims.config.files import FilePath
-from sims.engine.choices import GOAL, Play, Playing
-from sims.engine.policy import Offers, policy_of
 from sims.language.parsing import parse_rule
 from sims.language.usage import compared_in
+from sims.program.playing import GOAL, Play, Playing
 from sims.rules import Pairs
+from sims.solve.offers import Offers
+from sims.solve.policy import policy_of
 
 COLUMNS = ("choice", "best", "always", "never", "worth", "taken", "verdict", "advice")
 _TIE = 1e-9
@@ -151,18 +152,18 @@ def _finding(
     scenario: Scenario, playing: Playing, compared: list[_Pair], choice: str, goals: Sequence[float]
 ) -> _Finding:
     (best, always, never), policy = goals, policy_of(playing)
-    offers = policy.offers(choice)
+    offers = Offers(policy, choice)
     decision = _decision(best, always, never)
     worth = best - max(always, never) if decision is Decision.DEPENDS else 0.0
     taken, taking = _share_taken(offers), taking_ties(playing)
-    with_ties = _share_taken(policy_of(taking).offers(choice)) if taking else None
+    with_ties = _share_taken(Offers(policy_of(taking), choice)) if taking else None
     sees, stakes = _telling(offers, compared), _stakes(offers)
 
     def shortfall(goal: float) -> float:
         return math.inf if math.isnan(goal) else 0 if _ties(goal, best) else best - goal
 
     def cost_of(takes: Bools) -> float:
-        return shortfall(policy.goal_with(choice, takes))
+        return shortfall(offers.goal_with(takes))
 
     if decision is not Decision.DEPENDS:
         advice = _habit(choice, decision, not math.isnan(taken))
@@ -171,7 +172,7 @@ def _finding(
         found = Adviser(offers.sites, sees, stakes, cost_of, enough).advise(offers.takes)
         words, cost = found.words(choice), found.cost
         if cost and len(scenario.choices) > 1:  # The other choices may make up for some of it.
-            cost = shortfall(policy.best_goal_with(choice, found.takes))
+            cost = shortfall(offers.best_goal_with(found.takes))
         if not cost < worth:
             words, cost = f"{'Always' if always > never else 'Never'} {spaced(choice)}", worth
         advice = f"{words}{_price(cost, scenario, playing)}."

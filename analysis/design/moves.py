@@ -19,9 +19,9 @@ from analysis.running.sampling import Sampling, sample
 from analysis.running.ties import exact_if_taken, solved_taking_ties
 from analysis.running.workers import Workers
 from sims import InputError, Rules
-from sims.engine.mechanic import Process
-from sims.engine.play import BLOCK
-from sims.engine.solve import Solution
+from sims.program.process import Process
+from sims.simulate.interpreter import BLOCK
+from sims.solve.solution import Solution
 from sims.values import Unplayable
 
 # With tied choices declined, and taken if there are any.

@@ -7,8 +7,8 @@ import numpy as np
 
 from analysis.running.intervals import CONFIDENCE, z_score
 from sims.arrays import Floats
-from sims.engine.mechanic import Process
-from sims.engine.play import play_each
+from sims.program.process import Process
+from sims.simulate.interpreter import play_each
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from analysis.running.picking import is_cut, pick
 from analysis.running.sampling import Sampling
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
-from sims.engine.replay import retell
+from sims.simulate.replay import retell
 
 _LINES_OF_NO_END = 100
 

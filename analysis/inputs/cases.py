@@ -9,7 +9,7 @@ from analysis.catalogue.declaration import (
     Metric,
 )
 from analysis.inputs.sheets import SheetRow
-from sims.engine.mechanic import Process
+from sims.program.process import Process
 from sims.values import about, choose
 
 Cell = str | float | None

@@ -5,8 +5,8 @@ from dataclasses import replace
 from analysis.catalogue.declaration import Inputs, Metric, Study
 from analysis.catalogue.register import voyage_metrics
 from analysis.catalogue.written import metric_called
-from sims.engine.mechanic import Process
-from sims.engine.outcomes import metric_names
+from sims.program.metrics import metric_names
+from sims.program.process import Process
 from sims.values import InputError
 
 

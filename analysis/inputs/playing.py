@@ -10,8 +10,8 @@ from analysis.catalogue.written import WrittenStudy
 from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, Score, about_row
 from sims import Rules
 from sims.config.written import HOUSE_RULES
-from sims.engine.choices import Goal, Play, Playing, choices_in
-from sims.engine.mechanic import Process
+from sims.program.playing import Goal, Play, Playing, choices_in
+from sims.program.process import Process
 from sims.rules import homes_of
 from sims.values import InputError, Unplayable, about, choose, find, nearest, quoted
 

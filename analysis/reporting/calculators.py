@@ -13,8 +13,8 @@ from analysis.running.exact import exact_in, solved
 from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, solved_taking_ties
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
-from sims.engine.solve import Solution
 from sims.rules import as_text, key_of, settings_of, values_of
+from sims.solve.solution import Solution
 
 # A value for each control, by name.
 Picks = dict[str, Any]

@@ -25,11 +25,12 @@ from analysis.running.ties import (
     taking_ties,
 )
 from analysis.running.workers import Workers
-from sims.engine.budget import NEGLIGIBLE
-from sims.engine.mechanic import Process
-from sims.engine.model import Model
-from sims.engine.outcomes import Histogram, Sample
-from sims.engine.solve import Solution
+from sims.explore.budget import NEGLIGIBLE
+from sims.program.process import Process
+from sims.simulate.model import Model
+from sims.simulate.sample import Sample
+from sims.solve.histogram import Histogram
+from sims.solve.solution import Solution
 
 NAN = math.nan
 _last_run = ContextVar[list[tuple[Model, Solution, Sample]] | None]("last_run", default=None)

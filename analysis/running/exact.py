@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from analysis.catalogue.declaration import Metric, Percentile
 from analysis.inputs.cases import needs_an_end
-from sims.engine.mechanic import Process
-from sims.engine.model import Model
-from sims.engine.solve import Solution
+from sims.program.process import Process
+from sims.simulate.model import Model
+from sims.solve.solution import Solution
 
 _ROUNDING = 1e-9
 

@@ -88,7 +88,7 @@ def _with_true_units(declared: Study) -> Iterator[Metric]:
     """A metric with no unit given is a chance, unless a few trials show that it cannot be."""
     from analysis.inputs.scenarios import scenarios_of
     from sims import load_rules
-    from sims.engine.play import play_each
+    from sims.simulate.interpreter import play_each
 
     played = {}
     with suppress(Exception):  # It may not work on its defaults, which asking it will show.

@@ -10,10 +10,10 @@ from analysis.inputs.scenarios import UNRESOLVED, Scenario
 from analysis.running.progress import stage
 from analysis.running.sampling import Sampling
 from sims.arrays import Bools
-from sims.engine.mechanic import Process
-from sims.engine.model import Model
-from sims.engine.outcomes import Values
-from sims.engine.play import BLOCK, play_each
+from sims.program.metrics import Values
+from sims.program.process import Process
+from sims.simulate.interpreter import BLOCK, play_each
+from sims.simulate.model import Model
 from sims.values import InputError, about, choose, find
 
 _SEARCHED_FOR_AN_ENDING = 2**21

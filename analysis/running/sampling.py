@@ -10,8 +10,8 @@ from typing import Protocol, Self, TypeVar
 
 from analysis.catalogue import limits
 from analysis.running.workers import Workers
-from sims.engine.model import pieces
-from sims.engine.sample import BLOCK
+from sims.simulate.model import pieces
+from sims.simulate.sampler.sampler import BLOCK
 from sims.values import InputError, about, quoted, share, whole
 
 PILOT = 4_096

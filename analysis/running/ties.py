@@ -11,10 +11,10 @@ from functools import lru_cache
 from analysis.catalogue.declaration import Metric
 from analysis.catalogue.wording import figure, told_apart
 from analysis.running.exact import exact_in, solved
-from sims.engine.choices import Playing
-from sims.engine.mechanic import Process, script_of
-from sims.engine.policy import policy_of
-from sims.engine.solve import Solution
+from sims.program.playing import Playing
+from sims.program.process import Process, program_of
+from sims.solve.policy import policy_of
+from sims.solve.solution import Solution
 
 # The columns that hold the second way, in a study's results and in `choices`.
 IF_TAKEN, WITH_TIES = "exact_if_taken", "taken_with_ties"
@@ -32,7 +32,7 @@ def taking_ties(process: Process) -> Process | None:
 
 @lru_cache(maxsize=4_096)
 def _taking_ties(playing: Playing) -> Playing | None:
-    if not script_of(playing).choices or not policy_of(playing).meets_ties:
+    if not program_of(playing).choices or not policy_of(playing).meets_ties:
         return None
     return replace(playing, play=replace(playing.play, takes_ties=True))
 

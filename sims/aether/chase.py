@@ -12,12 +12,17 @@ from sims.aether.route import speed_of
 from sims.aether.rules import AetherRules, ChaseRules
 from sims.aether.terms import SPEEDS
 from sims.arrays import Bools, Ints
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House, Names, Occasion
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import GOES_ON, Changes, State
+from sims.program.variables import hidden, offered
 from sims.values import bare, find, titled
 
+_MOVE = hidden("move")
+_SHIFT = offered("shift")
+_RUNNER_TOTAL = offered("runner_total")
+_CHASER_TOTAL = offered("chaser_total")
 CAUGHT = -1
 
 
@@ -54,10 +59,10 @@ class Chase(Process):
 
     @property
     def start(self) -> dict[str, int]:
-        return {"band": self.first_band, "#move": 0, "@shift": 0}
+        return {"band": self.first_band, _MOVE: 0, _SHIFT: 0}
 
-    def run(self, crowd: Crowd) -> None:
-        crowd.repeat(lambda state: ~self.is_over(state), self.round, self.limit)
+    def run(self, builder: Builder) -> None:
+        builder.repeat(lambda state: ~self.is_over(state), self.round, self.limit)
 
     def is_over(self, state: State) -> Bools:
         return (state.band <= CAUGHT) | (state.band >= len(self.rules.bands))
@@ -65,7 +70,7 @@ class Chase(Process):
     def results(self, end: State) -> Changes:
         return {"escaped": end.band == len(self.rules.bands), "caught": end.band == CAUGHT}
 
-    def round(self, crowd: Crowd) -> None:
+    def round(self, builder: Builder) -> None:
         contest = Occasion(
             CHASE,
             self.runner.dice | self.chaser.dice,
@@ -76,25 +81,29 @@ class Chase(Process):
             {"band": lambda state: state.band, "in_gun_range": self._in_gun_range},
             later=("shift",),
         )
-        self.house.meet(crowd, contest)
-        crowd.apply(self._move, {}, partial(_tell_move, self.rules))
+        self.house.meet(builder, contest)
+        builder.apply(self._move, {}, partial(_tell_move, self.rules))
 
     def _rolled(self, state: State, roll: State) -> Names:
-        names: Names = {"@shift": 0}
+        names: Names = {_SHIFT: 0}
         for check in self.runner, self.chaser:
             die, bonus, _ = check.rolled(state, roll)
-            side = f"@{check.name}"
-            names |= {f"{side}_die": die, f"{side}_bonus": bonus, f"{side}_total": die + bonus}
+            side = check.name
+            names |= {
+                offered(f"{side}_die"): die,
+                offered(f"{side}_bonus"): bonus,
+                offered(f"{side}_total"): die + bonus,
+            }
         return names
 
     def _winner(self, now: State) -> Changes:
         """Any chaser's win closes a band; the runner needs a clear win to open one."""
-        rules, lead = self.rules, now["@runner_total"] - now["@chaser_total"]
-        return {"#move": (lead >= rules.open_margin).astype(int) - (-lead >= rules.close_margin)}
+        rules, lead = self.rules, now[_RUNNER_TOTAL] - now[_CHASER_TOTAL]
+        return {_MOVE: (lead >= rules.open_margin).astype(int) - (-lead >= rules.close_margin)}
 
     def _move(self, state: State, roll: State) -> Changes:
         """The ships move by the contest, and by any `shift` that a house rule adds."""
-        rules, move = self.rules, state["#move"] + state["@shift"]
+        rules, move = self.rules, state[_MOVE] + state[_SHIFT]
         nearest = 0 if rules.capture == "never" else CAUGHT
         band = np.minimum(np.maximum(state.band + move, nearest), len(rules.bands))
         if rules.capture == "reach_close":
@@ -152,7 +161,7 @@ def _tell_move(rules: ChaseRules, before: State, roll: State, after: State) -> s
         return f"{GOES_ON} The distance holds."
     side = "runner" if now > was else "chaser"
     wins = f"wins by {rules.open_margin} or more" if now > was else "wins"
-    is_shifted = before["@shift"] != 0  # Then a house rule moved the ships, whoever won.
+    is_shifted = before[_SHIFT] != 0  # Then a house rule moved the ships, whoever won.
     if ending := {CAUGHT: "boards: caught", len(rules.bands): "escapes"}.get(now):
         how = f"The {side}" if is_shifted else f"The {side} {wins} and"
         return f"{GOES_ON} {how} {ending}."

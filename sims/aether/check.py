@@ -10,10 +10,16 @@ from sims.aether.rules import ExhaustionRules
 from sims.aether.terms import ROLLS
 from sims.arrays import Ints
 from sims.dice.die import Die
-from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import Names, Occasion
 from sims.language.moments import Moment
+from sims.program.state import GOES_ON, Changes, State
+from sims.program.variables import offered
 
+_DIE = offered("die")
+_BONUS = offered("bonus")
+_EXHAUSTION = offered("exhaustion")
+_TOTAL = offered("total")
+_DC = offered("dc")
 Bonus = int | str  # A number, or dice.
 
 
@@ -98,12 +104,12 @@ class Check:
 
         def rolled(state: State, roll: State) -> Names:
             die, bonus, level = self.rolled(state, roll)
-            names: Names = {f"@{name}": 0 for name in moment.changes}
-            names |= {"@die": die, "@bonus": bonus, "@exhaustion": level, "@total": die + bonus}
-            return names | {"@dc": dc(state) if callable(dc) else dc}
+            names: Names = {offered(name): 0 for name in moment.changes}
+            names |= {_DIE: die, _BONUS: bonus, _EXHAUSTION: level, _TOTAL: die + bonus}
+            return names | {_DC: dc(state) if callable(dc) else dc}
 
         def tell(now: State, roll: State) -> str:
-            return f"{GOES_ON} {title} {tell_roll(self, now, roll)} against DC {now['@dc']}"
+            return f"{GOES_ON} {title} {tell_roll(self, now, roll)} against DC {now[_DC]}"
 
         return Occasion(moment, self.dice, rolled, outcome, tell, tell_outcome)
 
@@ -145,7 +151,7 @@ class Check:
 
 def shortfall(now: State) -> Ints:
     """How far a check's total is under its DC. It succeeds at 0 or less."""
-    return now["@dc"] - now["@total"]
+    return now[_DC] - now[_TOTAL]
 
 
 def picked(who: Ints | int, values: list[Ints | int]) -> Ints | int:

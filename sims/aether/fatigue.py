@@ -8,10 +8,10 @@ from sims.aether.moments import FATIGUE
 from sims.aether.rota import Rota
 from sims.aether.rules import AetherRules
 from sims.arrays import Bools, Ints
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import GOES_ON, Changes, State
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Fatigue(Process):
     def start(self) -> dict[str, int]:
         return {"day": 0, **self.rota.start}
 
-    def run(self, crowd: Crowd) -> None:
-        crowd.repeat(lambda state: ~self.is_over(state), self._helm_day)
+    def run(self, builder: Builder) -> None:
+        builder.repeat(lambda state: ~self.is_over(state), self._helm_day)
 
     def is_over(self, state: State) -> Bools:
         return (state.day >= self.days) | ~self.rota.is_alive(self.rota.worst(state))
@@ -43,9 +43,9 @@ class Fatigue(Process):
             "peak_exhaustion": end.peak,
         }
 
-    def _helm_day(self, crowd: Crowd) -> None:
-        crowd.apply(self._morning, {}, partial(_tell_morning, self.rota))
-        self.rota.end_day(crowd, f"{GOES_ON} ")
+    def _helm_day(self, builder: Builder) -> None:
+        builder.apply(self._morning, {}, partial(_tell_morning, self.rota))
+        self.rota.end_day(builder, f"{GOES_ON} ")
 
     def _morning(self, state: State, roll: State) -> dict[str, Ints]:
         rota, changes = self.rota, self.rota.hand_over(state)

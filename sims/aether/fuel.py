@@ -10,10 +10,13 @@ import numpy as np
 from sims.aether.navigation import DAY, Navigation, passage_of
 from sims.aether.rules import AetherRules
 from sims.arrays import Bools, Floats, Ints
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import GOES_ON, Changes, State
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import GOES_ON, Changes, State
+from sims.program.variables import hidden
 from sims.values import choose
+
+_SAILED = hidden("sailed")
 
 
 @dataclass(frozen=True)
@@ -59,9 +62,9 @@ class Fuel(Navigation):
     tank: Tank
     safe_days: int | None
 
-    def day(self, crowd: Crowd) -> None:
-        super().day(crowd)
-        crowd.assign({}, partial(_tell_fuel, self.tank))
+    def day(self, builder: Builder) -> None:
+        super().day(builder)
+        builder.assign({}, partial(_tell_fuel, self.tank))
 
     def results(self, end: State) -> Changes:
         tank, under_way = self.tank, end.days
@@ -92,6 +95,6 @@ def set_up(rules: AetherRules, *, ship: str, crystals: int | None, **trip: Any) 
 
 def _tell_fuel(tank: Tank, before: State, roll: State, after: State) -> str:
     words = f"{GOES_ON} Crystals needed so far: {tank.used(after.days):.4g}."
-    if tank.runs_dry(after.days) and not tank.runs_dry(after.days - after["#sailed"]):
+    if tank.runs_dry(after.days) and not tank.runs_dry(after.days - after[_SAILED]):
         words += " The tank runs dry: stranded. The rest shows what the whole trip would need."
     return words

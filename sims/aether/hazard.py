@@ -9,10 +9,10 @@ from sims.aether.check import Bonus, Check, Roller, shortfall
 from sims.aether.moments import HAZARD
 from sims.aether.rules import AetherRules
 from sims.dice.die import Die
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import GOES_ON, Changes, State
 from sims.values import find, titled
 from sims.voyage.hull import note_on_damage
 
@@ -49,14 +49,14 @@ class Hazard(Process):
     def note(self) -> str:
         return "" if self.dc is None else note_on_damage(self.scrape, self.hard_hit)
 
-    def run(self, crowd: Crowd) -> None:
-        crowd.assign({}, lambda *_: f"{titled(self.name)}:")
+    def run(self, builder: Builder) -> None:
+        builder.assign({}, lambda *_: f"{titled(self.name)}:")
         if self.dc is None:
-            crowd.assign({}, lambda *_: f"{GOES_ON} no check is needed.")
+            builder.assign({}, lambda *_: f"{GOES_ON} no check is needed.")
             return
-        self.house.meet(crowd, self.check.at(HAZARD, self.dc, self._hit, "piloting", _tell_hit))
-        _strike(crowd, SCRAPE, self.scrape)
-        _strike(crowd, HARD_HIT, self.hard_hit)
+        self.house.meet(builder, self.check.at(HAZARD, self.dc, self._hit, "piloting", _tell_hit))
+        _strike(builder, SCRAPE, self.scrape)
+        _strike(builder, HARD_HIT, self.hard_hit)
 
     def results(self, end: State) -> Changes:
         return {"failed": end.hit != UNHARMED}
@@ -67,14 +67,14 @@ class Hazard(Process):
         return {"hit": np.where(short <= 0, UNHARMED, failure)}
 
 
-def _strike(crowd: Crowd, hit: int, dice: str) -> None:
+def _strike(builder: Builder, hit: int, dice: str) -> None:
     """Roll these dice for the damage of the ships that took this kind of hit."""
     name = _HITS[hit]
 
     def damage(state: State, roll: State) -> Changes:
         return {"damage": np.maximum(roll[name], 0)}
 
-    crowd.when(
+    builder.when(
         lambda state: state.hit == hit,
         lambda hurt: hurt.apply(damage, {name: Die.parse(dice)}, partial(_tell_damage, name, dice)),
     )

@@ -6,10 +6,10 @@ from sims.aether.check import Bonus, Check, Roller, shortfall
 from sims.aether.moments import LOCK
 from sims.aether.rules import AetherRules
 from sims.arrays import Bools
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import Changes, State
 from sims.language.house import House
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import Changes, State
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Lock(Process):
     def start(self) -> dict[str, int]:
         return {"tried": 0, "opened": 0}
 
-    def run(self, crowd: Crowd) -> None:
-        crowd.repeat(lambda state: ~self.is_over(state), self._try)
+    def run(self, builder: Builder) -> None:
+        builder.repeat(lambda state: ~self.is_over(state), self._try)
 
     def is_over(self, state: State) -> Bools:
         return (state.opened > 0) | (state.tried >= self.tries)
@@ -32,9 +32,11 @@ class Lock(Process):
     def results(self, end: State) -> Changes:
         return {"opened": end.opened}
 
-    def _try(self, crowd: Crowd) -> None:
-        crowd.apply(lambda state, roll: {"tried": state.tried + 1}, {}, _tell_try)
-        self.house.meet(crowd, self.check.at(LOCK, self.dc, _opens, self.check.name, _tell_result))
+    def _try(self, builder: Builder) -> None:
+        builder.apply(lambda state, roll: {"tried": state.tried + 1}, {}, _tell_try)
+        self.house.meet(
+            builder, self.check.at(LOCK, self.dc, _opens, self.check.name, _tell_result)
+        )
 
 
 def _opens(now: State) -> Changes:

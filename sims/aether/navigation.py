@@ -14,12 +14,16 @@ from sims.aether.moments import NAVIGATION
 from sims.aether.rules import AetherRules, NavigationRules
 from sims.aether.terms import MAX_PLANNED_DAYS
 from sims.arrays import Bools, Ints
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import GOES_ON, Changes, State
+from sims.program.variables import hidden, offered
 from sims.values import InputError
 
+_LOST = hidden("lost")
+_SAILED = hidden("sailed")
+_EXTRA_DAYS = offered("extra_days")
 # Time is counted in ticks. With this many to a day, thirds, sevenths and thousandths are whole.
 DAY = 504_000
 _HOPELESS_FAILURES = 300  # A ship this many failures behind where it began is unresolved.
@@ -31,7 +35,7 @@ class Passage:
     """The way from one port to another. On the lanes there is no `check`.
 
     Its state is the time `left`, and the `checks` still due if only planned days are rolled for.
-    "#lost" and "#sailed" are the time that today's check added, and that the ship sailed.
+    _LOST and _SAILED are the time that today's check added, and that the ship sailed.
     """
 
     rules: NavigationRules
@@ -67,35 +71,37 @@ class Passage:
     @property
     def start(self) -> dict[str, int]:
         checks = 0 if self.rules.added_days_roll else math.ceil(self.planned / DAY)
-        return {"left": self.planned, "checks": checks, "#lost": 0, "#sailed": 0}
+        return {"left": self.planned, "checks": checks, _LOST: 0, _SAILED: 0}
 
-    def navigate(self, crowd: Crowd) -> None:
+    def navigate(self, builder: Builder) -> None:
         """The day's check, if one is due. A replay tells it on the line already begun."""
         if self.check is None:
             return
         if self.rules.added_days_roll:
-            self._check(crowd)
+            self._check(builder)
         else:
-            crowd.assign({"#lost": 0}, _tell_no_check)
-            crowd.when(lambda state: state.checks > 0, self._check)
+            builder.assign({_LOST: 0}, _tell_no_check)
+            builder.when(lambda state: state.checks > 0, self._check)
         # Only a loss of more than a day can leave a ship ever further behind where it began.
         if self.rules.added_days_roll and self._loss > DAY and not self.house.rules:
-            crowd.give_up(lambda state: state.left > self.planned + _HOPELESS_FAILURES * self._loss)
+            builder.give_up(
+                lambda state: state.left > self.planned + _HOPELESS_FAILURES * self._loss
+            )
 
-    def _check(self, crowd: Crowd) -> None:
+    def _check(self, builder: Builder) -> None:
         assert self.check
         at = self.check.at(NAVIGATION, self.dc, self._time_lost, "Navigation", _tell_loss)
-        self.house.meet(crowd, at)
-        crowd.apply(self._fall_behind, {})
+        self.house.meet(builder, at)
+        builder.apply(self._fall_behind, {})
 
     def _time_lost(self, now: State) -> Changes:
-        return {"#lost": (shortfall(now) > 0) * self._loss + now["@extra_days"] * DAY}
+        return {_LOST: (shortfall(now) > 0) * self._loss + now[_EXTRA_DAYS] * DAY}
 
     def _fall_behind(self, state: State, roll: State) -> Changes:
         """A house rule may give time back, but no more than is left."""
-        lost = np.maximum(state["#lost"], -state.left)
+        lost = np.maximum(state[_LOST], -state.left)
         counted = {} if self.rules.added_days_roll else {"checks": state.checks - 1}
-        return {"left": state.left + lost, "#lost": lost, **counted}
+        return {"left": state.left + lost, _LOST: lost, **counted}
 
     @property
     def _loss(self) -> int:
@@ -115,8 +121,8 @@ class Navigation(Process):
     def start(self) -> dict[str, int]:
         return self.passage.start | {"late": 0}
 
-    def run(self, crowd: Crowd) -> None:
-        crowd.repeat(lambda state: ~self.is_over(state), self.day)
+    def run(self, builder: Builder) -> None:
+        builder.repeat(lambda state: ~self.is_over(state), self.day)
 
     def is_over(self, state: State) -> Bools:
         return state.left <= 0
@@ -124,17 +130,17 @@ class Navigation(Process):
     def results(self, end: State) -> Changes:
         return {"on_time": self.is_over(end) & (end.late == 0)}
 
-    def day(self, crowd: Crowd) -> None:
-        crowd.assign({}, partial(_tell_day, self.passage))
-        self.passage.navigate(crowd)
-        crowd.apply(self._sail, {}, tell_sailing)
+    def day(self, builder: Builder) -> None:
+        builder.assign({}, partial(_tell_day, self.passage))
+        self.passage.navigate(builder)
+        builder.apply(self._sail, {}, tell_sailing)
 
     def _sail(self, state: State, roll: State) -> Changes:
-        sailed, lost = np.minimum(state.left, DAY), state["#lost"]
+        sailed, lost = np.minimum(state.left, DAY), state[_LOST]
         return {
             "left": state.left - sailed,
             "late": state.late | (lost > 0),
-            "#sailed": sailed,
+            _SAILED: sailed,
             "days": sailed,
             "days_lost": lost,
         }
@@ -156,7 +162,7 @@ def in_days(ticks: Ints | int) -> str:
 
 def tell_sailing(before: State, roll: State, after: State) -> str:
     ending = f", with {after.left / DAY:g} to go" if after.left else " and arrives"
-    return f"{GOES_ON} Sails {in_days(after['#sailed'])}{ending}."
+    return f"{GOES_ON} Sails {in_days(after[_SAILED])}{ending}."
 
 
 def _tell_day(passage: Passage, before: State, roll: State, after: State) -> str:
@@ -169,6 +175,6 @@ def _tell_no_check(before: State, roll: State, after: State) -> str:
 
 
 def _tell_loss(now: State, after: State) -> str:
-    result, lost = "failure" if shortfall(now) > 0 else "success", after["#lost"]
+    result, lost = "failure" if shortfall(now) > 0 else "success", after[_LOST]
     time = f", {in_days(abs(lost))} {'lost' if lost > 0 else 'gained'}" if lost else ""
     return f": {result}{time}."

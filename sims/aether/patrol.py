@@ -8,10 +8,13 @@ from sims.aether.moments import PATROL
 from sims.aether.rules import AetherRules, PatrolRules
 from sims.arrays import Bools
 from sims.dice.die import Die
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import GOES_ON, Changes, State
+from sims.program.variables import hidden
+
+_FOUND_OUT = hidden("found out")
 
 
 @dataclass(frozen=True)
@@ -29,24 +32,24 @@ class Patrol(Process):
 
     @property
     def start(self) -> dict[str, int]:
-        return {"stopped": 0, "fined": 0, "seized": 0, "#found out": 0}
+        return {"stopped": 0, "fined": 0, "seized": 0, _FOUND_OUT: 0}
 
-    def run(self, crowd: Crowd) -> None:
-        crowd.repeat(lambda state: ~self.is_over(state), self._stop)
+    def run(self, builder: Builder) -> None:
+        builder.repeat(lambda state: ~self.is_over(state), self._stop)
 
-    def inspect(self, crowd: Crowd) -> None:
+    def inspect(self, builder: Builder) -> None:
         """One showing of the licence. A replay tells it on the line already begun."""
         if self.licence == "real":
-            crowd.assign({}, lambda *_: f"{GOES_ON} The licence is real: waved on.")
+            builder.assign({}, lambda *_: f"{GOES_ON} The licence is real: waved on.")
         elif self.licence == "none":
-            crowd.assign({}, lambda *_: f"{GOES_ON} There is no licence")
-            self._punish(crowd)
+            builder.assign({}, lambda *_: f"{GOES_ON} There is no licence")
+            self._punish(builder)
         else:
             check = Check("deception", self.rules.dice, self.talker, self.roll)
             title = "A fake licence, Deception"
             bluff = check.at(PATROL, self.rules.fake_dc, _found_out, title, _tell_bluff)
-            self.house.meet(crowd, bluff)
-            crowd.when(lambda state: state["#found out"] == 1, self._punish)
+            self.house.meet(builder, bluff)
+            builder.when(lambda state: state[_FOUND_OUT] == 1, self._punish)
 
     def is_over(self, state: State) -> Bools:
         return (state.seized > 0) | (state.stopped >= self.stops)
@@ -54,11 +57,11 @@ class Patrol(Process):
     def results(self, end: State) -> Changes:
         return {"fined": end.fined, "seized": end.seized}
 
-    def _stop(self, crowd: Crowd) -> None:
-        crowd.apply(lambda state, roll: {"stopped": state.stopped + 1}, {}, _tell_stop)
-        self.inspect(crowd)
+    def _stop(self, builder: Builder) -> None:
+        builder.apply(lambda state, roll: {"stopped": state.stopped + 1}, {}, _tell_stop)
+        self.inspect(builder)
 
-    def _punish(self, crowd: Crowd) -> None:
+    def _punish(self, builder: Builder) -> None:
         chance, fine = self.rules.seizure_chance, self.rules.fine
         dice = {"seizure": Die.coin(float(chance))} if 0 < chance < 1 else {}
 
@@ -66,12 +69,12 @@ class Patrol(Process):
             seized = roll.seizure if dice else int(chance)
             return {"seized": seized, "crowns": (1 - seized) * fine}
 
-        crowd.apply(punish, dice, partial(_tell_penalty, fine))
-        crowd.apply(lambda state, roll: {"fined": state.fined | (1 - state.seized)}, {})
+        builder.apply(punish, dice, partial(_tell_penalty, fine))
+        builder.apply(lambda state, roll: {"fined": state.fined | (1 - state.seized)}, {})
 
 
 def _found_out(now: State) -> Changes:
-    return {"#found out": shortfall(now) > 0}
+    return {_FOUND_OUT: shortfall(now) > 0}
 
 
 def set_up(
@@ -91,7 +94,7 @@ def _tell_stop(before: State, roll: State, after: State) -> str:
 
 
 def _tell_bluff(now: State, after: State) -> str:
-    return "" if after["#found out"] else ": waved on."
+    return "" if after[_FOUND_OUT] else ": waved on."
 
 
 def _tell_penalty(fine: int, before: State, roll: State, after: State) -> str:

@@ -9,9 +9,12 @@ from sims.aether.check import Bonus, Check, Roller, picked, shortfall
 from sims.aether.moments import FATIGUE
 from sims.aether.rules import ExhaustionRules, FatigueRules
 from sims.arrays import Bools, Ints
-from sims.engine.crowd import Crowd
-from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House
+from sims.program.builder import Builder
+from sims.program.state import GOES_ON, Changes, State
+from sims.program.variables import hidden
+
+_FAILED = hidden("failed")
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Rota:
 
     @property
     def start(self) -> dict[str, int]:
-        return dict.fromkeys(("seat", "streak", "peak", "#failed", *self.levels), 0)
+        return dict.fromkeys(("seat", "streak", "peak", _FAILED, *self.levels), 0)
 
     def is_alive(self, level: Ints) -> Bools:
         return level < self.exhaustion.death_level
@@ -83,17 +86,17 @@ class Rota:
                 changes[level] = self._healed(state[level], state.seat == mage)
         return changes
 
-    def end_day(self, crowd: Crowd, opening: str = "") -> None:
+    def end_day(self, builder: Builder, opening: str = "") -> None:
         """The seated mage saves if a save is due, and the others have had a day of rest.
 
         A replay starts its line with `opening`.
         """
-        crowd.assign({"#failed": 0}, partial(_tell_day, self, opening))
+        builder.assign({_FAILED: 0}, partial(_tell_day, self, opening))
         tell = partial(_tell_save, self)
         save = self._save.at(FATIGUE, self._dc, _fails, "Constitution save", tell)
-        crowd.when(self.is_due, partial(self.house.meet, at=save))
-        crowd.apply(self._wear, {}, partial(_tell_rest, self))
-        crowd.apply(lambda state, roll: {"peak": np.maximum(state.peak, self.worst(state))}, {})
+        builder.when(self.is_due, partial(self.house.meet, at=save))
+        builder.apply(self._wear, {}, partial(_tell_rest, self))
+        builder.apply(lambda state, roll: {"peak": np.maximum(state.peak, self.worst(state))}, {})
 
     @cached_property
     def _save(self) -> Check:
@@ -111,7 +114,7 @@ class Rota:
         return self.rules.base_dc + self.rules.dc_step * self._days_over(state)
 
     def _wear(self, state: State, roll: State) -> Changes:
-        levels = {level: state[level] + state["#failed"] for level in self.levels}
+        levels = {level: state[level] + state[_FAILED] for level in self.levels}
         if len(levels) > 1:
             for mage, level in enumerate(self.levels):
                 rested = self._healed(state[level], 1)
@@ -124,7 +127,7 @@ class Rota:
 
 
 def _fails(now: State) -> Changes:
-    return {"#failed": shortfall(now) > 0}
+    return {_FAILED: shortfall(now) > 0}
 
 
 def _tell_day(rota: Rota, opening: str, before: State, roll: State, after: State) -> str:
@@ -134,7 +137,7 @@ def _tell_day(rota: Rota, opening: str, before: State, roll: State, after: State
 
 
 def _tell_save(rota: Rota, now: State, after: State) -> str:
-    if not after["#failed"]:
+    if not after[_FAILED]:
         return ": success."
     level = rota.seated(now) + 1
     dies = "" if rota.is_alive(level) else f" {rota.names[int(now.seat)]} dies."

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from sims.aether.rules import AetherRules
 from sims.aether.terms import SPEEDS
-from sims.engine.fixed import Fixed
+from sims.program.mechanic import Fixed
 from sims.values import bare
 
 _MINUTES_A_DAY = 24 * 60

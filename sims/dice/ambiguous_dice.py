@@ -24,7 +24,7 @@ from sims.dice.expression import (
     spelled,
 )
 from sims.dice.odds import kept_ranks
-from sims.dice.pool import FATE, KEEPING, Action, Match, Modifier, Pool
+from sims.dice.pool import KEEPING, STATUS, Action, Match, Modifier, Pool
 
 _REROLLS = Action.REROLL_ONCE, Action.REROLL
 _KEEPS = Action.KEEP_HIGHEST, Action.KEEP_LOWEST
@@ -294,7 +294,7 @@ def _total_or_count(test: Expression, numbers: Mapping[str, int]) -> Iterator[Do
         numbers.get(x.name) if isinstance(x, Name) else literal(x)
         for x in (target, dice.pool.sides)
     )
-    if not tight or face is None or dice.is_bracketed or dice.pool.faces == FATE:
+    if not tight or face is None or dice.is_bracketed or dice.pool.faces == STATUS:
         return
     if face in (dice.pool.faces or range(1, (sides or face) + 1)):
         step = {"<": -1, ">": 1}.get(sign, 0)

@@ -25,7 +25,7 @@ from sims.dice.expression import (
     spelled,
 )
 from sims.dice.odds import check_pool
-from sims.dice.pool import FATE, KEEPING, MAX_DICE, MAX_TOTAL, Action, Match, Modifier, Pool
+from sims.dice.pool import KEEPING, MAX_DICE, MAX_TOTAL, STATUS, Action, Match, Modifier, Pool
 from sims.values import MAX_VALUE, InputError, quoted
 
 MAX_DEPTH = 100
@@ -159,7 +159,7 @@ class ExpressionBuilder:
         return Number(100)
 
     def fate(self) -> tuple[int, ...]:
-        return FATE
+        return STATUS
 
     def faces(self, *listed: Expression | Span) -> tuple[int, ...]:
         faces = []

@@ -13,7 +13,7 @@ MAX_TOTAL = 2_000
 # The most that dice with faces of their own may show together, and that arithmetic may give.
 MAX_ROLL = MAX_DICE * MAX_TOTAL
 MAX_RESULT = 1_000_000
-FATE = (-1, 0, 1)
+STATUS = (-1, 0, 1)
 LIMITS = f"at most {MAX_DICE} dice, with dice × sides at most {MAX_TOTAL:,}"
 
 # A whole number, or in a rule the expression that will give one.
@@ -104,7 +104,7 @@ class Pool(Generic[Amount]):
 
 def _spelled(faces: tuple[int, ...]) -> str:
     """With each run of four numbers or more as a range."""
-    if faces == FATE:
+    if faces == STATUS:
         return "F"
     words = []
     for _, places in groupby(enumerate(faces), lambda place: place[1] - place[0]):

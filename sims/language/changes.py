@@ -10,9 +10,9 @@ from sims.arrays import Bools, distinct_rows
 from sims.dice.die import Die, pool_die
 from sims.dice.odds import MAX_KINDS, MAX_WORK, check_pool, work_of
 from sims.dice.pool import Pool
-from sims.engine.state import State
 from sims.language.formulas import NO_DICE, Column, Constant, Formula
 from sims.language.tree import Line
+from sims.program.state import State
 from sims.values import InputError
 
 

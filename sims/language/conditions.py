@@ -8,7 +8,6 @@ import numpy as np
 
 from sims.arrays import Bools, Ints
 from sims.dice.expression import Expression, has_dice, names_in
-from sims.engine.state import State
 from sims.language.ambiguity import refuse_ambiguous_test
 from sims.language.bounds import ANY
 from sims.language.expressions import ExpressionCompiler, Value
@@ -16,7 +15,9 @@ from sims.language.formulas import Column
 from sims.language.grammar import parse_expression
 from sims.language.lines import MAX_LINE_LENGTH
 from sims.language.names import did_you_mean
-from sims.language.steps import Refuse, Test
+from sims.language.steps import Holds
+from sims.program.nodes import Block, Branch, Halt
+from sims.program.state import State
 from sims.values import InputError, about, quoted
 
 
@@ -48,9 +49,8 @@ class Condition:
         """Which rows meet it. If it reads no column, one answer stands for them all."""
         state = State({name: np.asarray(columns[name]) for name in self.reads})
         test, refusals = self._compiled
-        for refusal in refusals:
-            if np.any(refusal.condition(state)):
-                raise InputError(f"{quoted(self.text)}: {refusal.message}")
+        with about(quoted(self.text)):
+            _refuse(refusals, state, np.True_)
         return test(state)
 
     @cached_property
@@ -58,10 +58,19 @@ class Condition:
         return parse_expression(self.text)
 
     @cached_property
-    def _compiled(self) -> tuple[Test, list[Refuse]]:
+    def _compiled(self) -> tuple[Holds, Block]:
         with about(quoted(self.text)):
             refuse_ambiguous_test(self._expression, self.text, self.names)
         compiler = ExpressionCompiler({name: Value(Column(name), ANY) for name in self.reads}, "")
         formula = compiler.value(self._expression).formula
         # Without dice there is nothing to roll or hold, so every step is a refusal.
-        return Test(formula), [step for step in compiler.steps if isinstance(step, Refuse)]
+        return Holds(formula), tuple(compiler.steps)
+
+
+def _refuse(block: Block, state: State, rows: Bools | np.bool_) -> None:
+    """Raise the first fault that any of these rows comes to."""
+    for node in block:
+        if isinstance(node, Branch):
+            _refuse(node.body, state, rows & node.condition(state))
+        elif isinstance(node, Halt) and rows.any():
+            raise InputError(node.fault)

@@ -30,8 +30,10 @@ from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Action, Pool
 from sims.language.bounds import ANY_ROLL, YES_OR_NO, Bounds, bounds_after
 from sims.language.changes import Change, Outcome, Roll, VariedPool, fault_in
 from sims.language.formulas import Column, Constant, Formula, Rolled, applied
-from sims.language.steps import Apply, Refuse, Step, When
+from sims.language.steps import Holds, Together
 from sims.language.tree import Line
+from sims.program.nodes import Branch, Halt, Node
+from sims.program.variables import hidden
 from sims.values import MAX_VALUE, InputError, about
 
 # Dice share a step while they can fall in at most this many ways, as two d20s do.
@@ -63,7 +65,7 @@ class ExpressionCompiler:
     """
 
     def __init__(self, names: Mapping[str, Value | str], place: str, speaker: str = "") -> None:
-        self.steps: list[Step] = []
+        self.steps: list[Node] = []
         self.scratch: dict[str, int] = {}
         self._names, self._place, self._speaker = names, place, speaker
         self._line = Line(0, "")
@@ -76,29 +78,28 @@ class ExpressionCompiler:
         self._line, self._held, self._deciding = line, 0, None
 
     @contextmanager
-    def apart(self) -> Iterator[list[Step]]:
+    def apart(self) -> Iterator[list[Node]]:
         """Gather the steps of the block in a list of their own."""
         outer, self.steps = self.steps, []
         yield self.steps
         self.steps = outer
 
     def column(self, name: str) -> str:
-        """A column for the compiler's own use. With a # in front, players do not see it."""
-        hidden = "#" if name.startswith("#") else ""
-        column = f"{hidden}{self._speaker}.{name.lstrip('#')}" if self._speaker else name
-        self.scratch[column] = 0
+        """A variable for the compiler's own use."""
+        self.scratch[column := hidden(name, self._speaker)] = 0
         return column
 
     def set(
         self, column: str, value: Value, outcome: Outcome = Outcome.NOTHING, variable: str = ""
     ) -> None:
         change = Change(self._line, column, value.formula, value.rolls, outcome, variable)
-        self.steps.append(Apply(self._speaker, (change,)))
+        self.steps.append(Together(self._speaker, (change,)).node)
 
     def refuse(self, test: Formula | VariedPool, cause: str) -> None:
         if test != Constant(0):
             place = f"{self._place}: {self._line}: " if self._place else ""
-            self.steps.append(Refuse(test, place + cause))
+            condition = test.is_impossible if isinstance(test, VariedPool) else Holds(test)
+            self.steps.append(Branch(condition, (Halt(place + cause),)))
 
     def rolls(self, expression: Expression) -> bool:
         return any(
@@ -173,7 +174,7 @@ class ExpressionCompiler:
 
     def _hold(self, value: Value, outcome: Outcome = Outcome.NOTHING) -> Value:
         self._held += 1
-        column = self.column(f"#{self._held}")
+        column = self.column(str(self._held))
         self.set(column, value, outcome)
         return Value(Column(column), value.bounds)
 
@@ -191,19 +192,15 @@ class ExpressionCompiler:
         rolls_more = not set(right.rolls) <= set(left.rolls)
         if not rolls_more and not steps:
             return _joined(operator, [left, right])
-        refusals = [step for step in steps if isinstance(step, Refuse)]
-        if not rolls_more and not left.rolls and len(refusals) == len(steps):
-            for refusal in refusals:
-                assert not isinstance(refusal.test, VariedPool)  # That one comes with a roll.
-                test = applied(Operator.AND, _undecided(operator, left), refusal.test)
-                self.steps.append(replace(refusal, test=test))
+        if not rolls_more and not left.rolls and all(isinstance(each, Branch) for each in steps):
+            self.steps.append(Branch(Holds(_undecided(operator, left)), tuple(steps)))
             return _joined(operator, [left, right])
         answer = self._hold(self._yes_or_no(left))
         assert isinstance(answer.formula, Column)
         with self.apart() as last:
             outcome = Outcome.VERDICT if is_last else Outcome.NOTHING
             self.set(answer.formula.name, self._yes_or_no(right), outcome)
-        self.steps.append(When(_undecided(operator, answer), (*steps, *last)))
+        self.steps.append(Branch(Holds(_undecided(operator, answer)), (*steps, *last)))
         return Value(answer.formula, YES_OR_NO)
 
     def _chain(self, chain: Chain) -> Value:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sims.dice.arithmetic import FUNCTIONS, LOGIC, Operator
-from sims.engine.state import State
+from sims.program.state import State
 
 # A test gives booleans, which become 0 and 1 only where they are counted with.
 Values = NDArray[np.int64] | NDArray[np.bool_] | np.int64 | np.bool_

@@ -7,38 +7,43 @@ from sims.dice.die import Die
 from sims.language.changes import Change, Outcome
 from sims.language.expressions import MOST_WAYS, ways
 from sims.language.formulas import Column, Constant, Provided, columns_in
-from sims.language.steps import Apply, Step, Steps, When
+from sims.language.steps import Holds, Together
+from sims.program.nodes import Apply, Block, Branch, Node
 
 
-def fused(steps: Sequence[Step], tallies: Collection[str]) -> Steps:
+def fused(steps: Sequence[Node], tallies: Collection[str]) -> Block:
     """The same steps, joined wherever that saves states and adds no moves."""
-    joined: list[Step] = []
+    joined: list[Node] = []
     for step in steps:
-        last = joined[-1] if joined else None
-        if isinstance(last, Apply) and (
+        last = _changes_in(joined[-1]) if joined else None
+        if last and (
             changes := _side_by_side(last, step, tallies) or _hit_and_damage(last, step, tallies)
         ):
-            joined[-1] = replace(last, changes=changes)
+            joined[-1] = replace(last, changes=changes).node
         else:
             joined.append(step)
     return tuple(joined)
 
 
-def _side_by_side(first: Apply, second: Step, tallies: Collection[str]) -> tuple[Change, ...]:
+def _changes_in(node: Node) -> Together | None:
+    return node.step if isinstance(node, Apply) and isinstance(node.step, Together) else None
+
+
+def _side_by_side(first: Together, second: Node, tallies: Collection[str]) -> tuple[Change, ...]:
     """`ours = 1d20` and then `theirs = 1d20`: every pair of faces is needed in any case."""
-    if not isinstance(second, Apply) or not _are_small(changes := first.changes + second.changes):
+    if not (then := _changes_in(second)) or not _are_small(changes := first.changes + then.changes):
         return ()
     written = {change.column for change in changes}
     read = {name for change in changes for name in columns_in(change.formula)}
     return changes if len(written) == len(changes) and written.isdisjoint({*read, *tallies}) else ()
 
 
-def _hit_and_damage(first: Apply, second: Step, tallies: Collection[str]) -> tuple[Change, ...]:
+def _hit_and_damage(first: Together, second: Node, tallies: Collection[str]) -> tuple[Change, ...]:
     """`if 1d20 >= 11:` with only `hull -= 1d10` under it."""
     match first.changes, second:
         case (
             (Change(outcome=Outcome.VERDICT) as hit,),
-            When(Column(flag), (Apply(_, (Change(only_if="") as damage,)),), ()),
+            Branch(Holds(Column(flag)), (Apply(Together(_, (Change(only_if="") as damage,))),), ()),
         ) if flag == hit.column and _are_small((hit, damage)):
             is_tally = damage.column in tallies
             read = columns_in(hit.formula) | columns_in(damage.formula)

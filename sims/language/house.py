@@ -1,7 +1,7 @@
 """The house rules in force, and how they step in at a mechanic's moments.
 
-A moment's names are the columns "@die", "@total" and so on. Without a house rule they are never
-stored: rolling and reading the outcome are one step.
+Without a house rule a moment's names are never stored: rolling and reading the outcome are one
+step.
 """
 
 from __future__ import annotations
@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.outcomes import metric_names, metrics_at
-from sims.engine.script import Dice
-from sims.engine.state import GOES_ON, Changes, State
-from sims.engine.wrapper import Wrapper
 from sims.language.moments import Moment
+from sims.program.builder import Builder
+from sims.program.metrics import metric_names, metrics_at
+from sims.program.nodes import Rolls
+from sims.program.process import Process
+from sims.program.state import GOES_ON, Changes, State
+from sims.program.variables import hidden, offered
+from sims.program.wrapper import Wrapper
 from sims.values import InputError
 
 if TYPE_CHECKING:  # The parser is slow to import, and most questions have no house rule.
@@ -36,7 +37,7 @@ class Toll(Protocol):
     @property
     def name(self) -> str: ...
 
-    def take(self, crowd: Crowd, column: str) -> None: ...
+    def take(self, builder: Builder, column: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Occasion:
     """
 
     moment: Moment
-    dice: Dice
+    dice: Rolls
     rolled: Callable[[State, State], Names]
     outcome: Callable[[State], Changes]
     tell_roll: Callable[[State, State], str]
@@ -76,37 +77,40 @@ class House:
         """The process with these rules' variables and metrics."""
         return Housed(process, self.rules) if self.rules else process
 
-    def meet(self, crowd: Crowd, at: Occasion) -> None:
+    def meet(self, builder: Builder, at: Occasion) -> None:
         if not self.has(at.moment):
-            crowd.apply(partial(_at_once, at), at.dice, partial(_tell_at_once, at))
+            builder.apply(partial(_at_once, at), at.dice, partial(_tell_at_once, at))
             return
         rules = (rule for rule in self.rules if at.moment in rule.moments)
         # If no rule can alter the outcome, it is read at once, which merges most of the rolls.
         is_settled = all(name in at.later for rule in rules for name in rule.changes)
-        crowd.apply(
+        builder.apply(
             partial(_with_outcome, at) if is_settled else at.rolled,
             at.dice,
             lambda before, roll, after: at.tell_roll(before | at.rolled(before, roll), roll),
         )
-        self.step_in(crowd, at.moment, at.facts)
+        self.step_in(builder, at.moment, at.facts)
         if not is_settled:
-            crowd.apply(lambda state, roll: at.outcome(state), {})
-        crowd.assign({}, lambda before, roll, after: _going_on(at.tell_outcome(before, after)))
+            builder.apply(lambda state, roll: at.outcome(state), {})
+        builder.assign({}, lambda before, roll, after: _going_on(at.tell_outcome(before, after)))
 
-    def step_in(self, crowd: Crowd, moment: Moment, facts: Facts) -> None:
+    def step_in(self, builder: Builder, moment: Moment, facts: Facts) -> None:
         rules = [rule for rule in self.rules if moment in rule.moments]
         added = [name for name in moment.adds if any(name in rule.adds for rule in rules)]
         # A step for each, so that one that no rule reads keeps no column alive.
         for name, fact in facts.items():
-            crowd.apply(partial(_state_fact, f"@{name}", fact), {})
+            builder.apply(partial(_state_fact, offered(name), fact), {})
         if added:
-            crowd.assign({f"@{name}": 0 for name in added})
+            builder.assign({offered(name): 0 for name in added})
         for rule in rules:
-            crowd.aside(rule.run)
+            builder.aside(rule.run)
         if added:
-            crowd.apply(lambda state, roll: {f"#{name}": state[f"@{name}"] for name in added}, {})
+            builder.apply(
+                lambda state, roll: {hidden(name, "added"): state[offered(name)] for name in added},
+                {},
+            )
         if self.toll and self.toll.name in added:
-            crowd.aside(partial(self.toll.take, column=f"@{self.toll.name}"))
+            builder.aside(partial(self.toll.take, column=offered(self.toll.name)))
 
 
 @dataclass(frozen=True)
@@ -130,13 +134,19 @@ class Housed(Wrapper):
         for rule in self.rules:
             start |= rule.start
             for moment in rule.moments:
-                start |= {f"@{name}": 0 for name in (*moment.reads, *moment.changes, *moment.adds)}
+                start |= {
+                    offered(name): 0 for name in (*moment.reads, *moment.changes, *moment.adds)
+                }
         return start
 
     @property
     def tallies(self) -> tuple[str, ...]:
         own = (name for rule in self.rules for name in rule.tallies)
-        return (*self.inner.tallies, *own, *(f"#{name}" for name in self._added))
+        return (*self.inner.tallies, *own, *(hidden(name, "added") for name in self._added))
+
+    @property
+    def overflows(self) -> Mapping[str, str]:
+        return {tally: words for rule in self.rules for tally, words in rule.overflows.items()}
 
     @property
     def extra_units(self) -> Mapping[str, str]:
@@ -153,7 +163,9 @@ class Housed(Wrapper):
         metrics = dict(self.inner.results(end))
         if self._added:
             known = metrics_at(self.inner, end)
-            metrics |= {name: np.add(known.get(name, 0), end[f"#{name}"]) for name in self._added}
+            metrics |= {
+                name: np.add(known.get(name, 0), end[hidden(name, "added")]) for name in self._added
+            }
         for rule in self.rules:
             metrics |= rule.results(end)
         return metrics

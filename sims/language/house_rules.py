@@ -8,8 +8,7 @@ from functools import lru_cache
 from numpy.typing import ArrayLike
 
 from sims.dice.doubt import Ambiguous
-from sims.engine.crowd import Crowd
-from sims.engine.state import State
+from sims.language.compiler import CompiledRule, compile_rule
 from sims.language.goals import parse_goal
 from sims.language.moments import Moment
 from sims.language.names import (
@@ -20,18 +19,16 @@ from sims.language.names import (
     variables,
 )
 from sims.language.parsing import parse_rule
-from sims.language.program import Program, compile_rule
 from sims.language.source import Source
 from sims.language.usage import choices_in, usage_in
+from sims.program.builder import Builder
+from sims.program.state import State
 from sims.values import InputError, about
 
 
 @dataclass(frozen=True)
 class HouseRule:
-    """A `[house_rules.NAME]` table.
-
-    Its own variables are the columns "NAME.variable", and a moment's names are "@name".
-    """
+    """A `[house_rules.NAME]` table."""
 
     name: str
     text: str
@@ -57,7 +54,7 @@ class HouseRule:
                 with about("goal"):
                     parse_goal(self.goal)
         with suppress(Ambiguous):
-            _program(self)
+            _compiled(self)
 
     @property
     def place(self) -> str:
@@ -85,17 +82,21 @@ class HouseRule:
 
     @property
     def start(self) -> Mapping[str, int]:
-        return _program(self).start
+        return _compiled(self).start
 
     @property
     def tallies(self) -> tuple[str, ...]:
-        return _program(self).tallies
+        return _compiled(self).tallies
 
-    def run(self, crowd: Crowd) -> None:
-        _program(self).run(crowd)
+    @property
+    def overflows(self) -> Mapping[str, str]:
+        return _compiled(self).overflows
+
+    def run(self, builder: Builder) -> None:
+        builder.add(*_compiled(self).nodes)
 
     def results(self, end: State) -> Mapping[str, ArrayLike]:
-        program = _program(self)
+        program = _compiled(self)
         return program.results(end) | {
             metric: end[column]
             for metric, column in program.metrics.items()
@@ -119,6 +120,6 @@ class HouseRule:
 
 
 @lru_cache(maxsize=256)
-def _program(rule: HouseRule) -> Program:
+def _compiled(rule: HouseRule) -> CompiledRule:
     block, given = parse_rule(rule.text), values_of(rule.numbers)
     return compile_rule(Source(rule.place, block, given, rule.units, rule.name, rule._offered))

@@ -6,15 +6,15 @@ from functools import lru_cache
 
 from numpy.typing import ArrayLike
 
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import State
+from sims.language.compiler import CompiledRule, compile_rule
 from sims.language.goals import parse_goal
 from sims.language.names import Given, Offered, check_names, values_of, variables
 from sims.language.parsing import parse_rule
-from sims.language.program import Program, compile_rule
 from sims.language.source import Source
 from sims.language.usage import choices_in
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import State
 from sims.values import InputError, about, choose
 
 
@@ -70,33 +70,33 @@ class _Written(Process):
 
     @property
     def start(self) -> Mapping[str, int]:
-        return _program(self).start
+        return _compiled(self).start
 
     @property
     def tallies(self) -> tuple[str, ...]:
-        return _program(self).tallies
+        return _compiled(self).tallies
 
     @property
-    def results_are_linear(self) -> bool:
-        return True
+    def overflows(self) -> Mapping[str, str]:
+        return _compiled(self).overflows
 
     @property
     def extremes(self) -> Mapping[str, tuple[int, int]]:
-        return _program(self).extremes
+        return _compiled(self).extremes
 
     @property
     def stated_goals(self) -> tuple[tuple[str, str], ...]:
         return () if self.mechanic.goal is None else ((self.mechanic.name, self.mechanic.goal),)
 
-    def run(self, crowd: Crowd) -> None:
-        _program(self).run(crowd)
+    def run(self, builder: Builder) -> None:
+        builder.add(*_compiled(self).nodes)
 
     def results(self, end: State) -> Mapping[str, ArrayLike]:
-        return _program(self).results(end)
+        return _compiled(self).results(end)
 
 
 @lru_cache(maxsize=256)
-def _program(process: _Written) -> Program:
+def _compiled(process: _Written) -> CompiledRule:
     mechanic = process.mechanic
     given = values_of(process.inputs + mechanic.numbers)
     source = Source(mechanic.place, parse_rule(mechanic.text), given, dict(mechanic.metrics))

@@ -7,6 +7,7 @@ from sims.dice.expression import names_in
 from sims.language.names import CHANCE, Offered
 from sims.language.tree import Add, Assign, Block, amount_added, statements_in
 from sims.language.usage import usage_in, uses_beyond_adding
+from sims.program.variables import Variable, VariableKind, offered
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,10 @@ class Source:
 
     def column(self, name: str) -> str:
         if name in self.offered.names:
-            return f"@{name}"
-        if self.speaker:
-            return f"{self.speaker}.{name}"
-        return next((metric for metric in self.units if metric.casefold() == name), name)
+            return offered(name)
+        # A mechanic's metric keeps its capitals, since a tally is reported under its own name.
+        spelt = (metric for metric in self.units if metric.casefold() == name and not self.speaker)
+        return Variable(VariableKind.WRITTEN, next(spelt, name), self.speaker)
 
 
 def tallies_in(source: Source, block: Block) -> list[str]:

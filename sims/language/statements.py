@@ -16,16 +16,7 @@ from sims.language.formulas import Column, Constant, Formula, applied
 from sims.language.fusing import fused
 from sims.language.names import CHANCE
 from sims.language.source import Source
-from sims.language.steps import (
-    Choose,
-    Leave,
-    Loop,
-    Say,
-    Scope,
-    Step,
-    Steps,
-    When,
-)
+from sims.language.steps import Holds, saying
 from sims.language.tree import (
     Add,
     Assign,
@@ -40,7 +31,10 @@ from sims.language.tree import (
     amount_added,
     statements_in,
 )
-from sims.values import MAX_VALUE, InputError
+from sims.program import nodes
+from sims.program.builder import yes_or_no
+from sims.program.nodes import Branch, Leave, Loop, Node, Scope
+from sims.values import InputError
 
 # Past this many, `elif`s are not nested in one another, which would overflow Python's stack.
 _NESTED_ARMS = 3
@@ -56,9 +50,8 @@ class StatementCompiler(ExpressionCompiler):
     ) -> None:
         super().__init__(names, source.place, source.speaker)
         self._source, self._bounds, self._tallies = source, bounds, tallies
-        self._repeats = 0
 
-    def rule(self, block: Block) -> Steps:
+    def rule(self, block: Block) -> nodes.Block:
         steps = self._block(block)
         stops = any(isinstance(statement, Stop) for statement in statements_in(block))
         self.steps = [Scope(steps)] if stops else list(steps)
@@ -85,14 +78,14 @@ class StatementCompiler(ExpressionCompiler):
         )
         self.refuse(applied(Operator.NOT, is_chance), cause)
 
-    def _block(self, block: Block) -> Steps:
+    def _block(self, block: Block) -> nodes.Block:
         with self.apart() as steps:
             for statement in block:
                 self.begin(statement.line)
                 self._statement(statement)
         return self._fused(steps)
 
-    def _fused(self, steps: list[Step]) -> Steps:
+    def _fused(self, steps: list[Node]) -> nodes.Block:
         return fused(steps, [self._source.column(name) for name in self._tallies])
 
     def _statement(self, statement: Statement) -> None:
@@ -110,7 +103,7 @@ class StatementCompiler(ExpressionCompiler):
             case May(line, name, body, otherwise):
                 taken, declined = self._block(body), self._block(otherwise)
                 whose = f" of {self._speaker}" if self._speaker else ""
-                self.steps.append(Choose(name, f"line {line.number}{whose}", taken, declined))
+                self.steps += yes_or_no(name, taken, declined, site=f"line {line.number}{whose}")
 
     def _change(self, statement: Assign | Add) -> None:
         name, amount = statement.name, amount_added(statement)
@@ -132,16 +125,18 @@ class StatementCompiler(ExpressionCompiler):
         if len(groups) == 1:
             self._arms(arms, self._block(otherwise))
             return
-        waiting = self.column(f"#line {arms[0].line.number}")
+        waiting = self.column(f"line {arms[0].line.number}")
         for group in groups:
             with self.apart() as none_held:
                 self.set(waiting, constant(1))
             with self.apart() as steps:
                 self.set(waiting, constant(0))
                 self._arms(group, self._block(otherwise) if group is groups[-1] else (*none_held,))
-            self.steps += steps if group is groups[0] else [When(Column(waiting), tuple(steps))]
+            self.steps += (
+                steps if group is groups[0] else [Branch(Holds(Column(waiting)), tuple(steps))]
+            )
 
-    def _arms(self, arms: tuple[If, ...], otherwise: Steps) -> None:
+    def _arms(self, arms: tuple[If, ...], otherwise: nodes.Block) -> None:
         if not arms[1:] and not otherwise and self._gate(arms[0]):
             return
         test, said = self._heading(arms[0])
@@ -150,7 +145,7 @@ class StatementCompiler(ExpressionCompiler):
             with self.apart() as rest:
                 self._arms(arms[1:], otherwise)
             otherwise = self._fused(rest)
-        self.steps.append(When(test, (*said, *body), otherwise))
+        self.steps.append(Branch(Holds(test), (*said, *body), otherwise))
 
     def _gate(self, arm: If) -> bool:
         """Compile `if alive and 1d20 >= 11:` as one `if` within another, if it has that form."""
@@ -163,8 +158,8 @@ class StatementCompiler(ExpressionCompiler):
                 with self.apart() as inner:
                     test, _ = self._heading(replace(arm, value=right))
                     body = self._block(arm.body)
-                    self.steps.append(When(test, body))
-                self.steps.append(When(gate, self._fused(inner)))
+                    self.steps.append(Branch(Holds(test), body))
+                self.steps.append(Branch(Holds(gate), self._fused(inner)))
                 return True
         return False
 
@@ -174,27 +169,20 @@ class StatementCompiler(ExpressionCompiler):
         body = self._block(loop.body)
         with self.apart() as asking_again:
             self._heading(loop)
-        self.steps += [*asking, Loop(test, (*said, *body, *asking_again))]
+        self.steps += [*asking, Loop(Holds(test), (*said, *body, *asking_again))]
 
     def _repeat(self, loop: Repeat) -> None:
-        # A player knows how many turns are left, so this column is not hidden.
-        left = self.column(f"{'inner ' * self._repeats}repeats left")
-        times = self.value(loop.value)
-        self.set(left, times, Outcome.NOTHING if self._speaker else Outcome.TIMES)
-        with self.apart() as counting:
-            one_less = applied(Operator.SUBTRACT, Column(left), Constant(1))
-            self.set(left, Value(one_less, Bounds(0, MAX_VALUE)))
-        self._repeats += 1
+        times, count = self.value(loop.value), self.column("times")
+        self.set(count, times, Outcome.NOTHING if self._speaker else Outcome.TIMES)
+        most = max(times.formula.value, 0) if isinstance(times.formula, Constant) else count
         body = self._block(loop.body)
-        self._repeats -= 1
-        going = applied(Operator.MORE, Column(left), Constant(0))
-        self.steps.append(Loop(going, (*counting, *body), patience=max(times.bounds.high, 1)))
+        self.steps.append(Loop(Holds(Constant(1)), body, most, patience=max(times.bounds.high, 0)))
 
-    def _heading(self, heading: If | While) -> tuple[Formula, Steps]:
+    def _heading(self, heading: If | While) -> tuple[Formula, nodes.Block]:
         """Its test, and what to say when it holds. A test with dice is told as they are rolled."""
         self.begin(heading.line)
         test = self.test(heading.value)
         return test, () if self.rolls(heading.value) else self._said(heading.line, "Yes.")
 
-    def _said(self, line: Line, words: str) -> Steps:
-        return () if self._speaker else (Say(told("", line, [words])),)
+    def _said(self, line: Line, words: str) -> nodes.Block:
+        return () if self._speaker else (saying(told("", line, [words])),)

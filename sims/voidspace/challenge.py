@@ -8,11 +8,12 @@ import numpy as np
 
 from sims.arrays import Bools, Ints
 from sims.dice.die import Die
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.script import Varied
-from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House, Occasion
+from sims.program.builder import Builder
+from sims.program.nodes import Varied
+from sims.program.process import Process
+from sims.program.state import GOES_ON, Changes, State
+from sims.program.variables import hidden, offered
 from sims.values import InputError, titled
 from sims.voidspace.crew import Crew, crew_of
 from sims.voidspace.grades import GRADES, PERCENTILE, SUCCESS, grade
@@ -20,6 +21,10 @@ from sims.voidspace.moments import CHALLENGE
 from sims.voidspace.rules import D100, ChallengeRules, D100Rules, VoidspaceRules
 from sims.voyage.hull import Hull, note_on_damage
 
+_FURTHER = hidden("further")
+_TROUBLE = hidden("trouble")
+_DEALT = hidden("dealt")
+_DIE = offered("die")
 _MOST_OWED_UNDER_HOUSE_RULES = 200
 
 # The rows of the table, in order. Only a house rule can give NONE.
@@ -63,20 +68,20 @@ class Challenges(Process):
 
     @property
     def start(self) -> dict[str, int]:
-        return dict.fromkeys(("faced", "owed", "troubled", "#further", "#trouble", "#dealt"), 0)
+        return dict.fromkeys(("faced", "owed", "troubled", _FURTHER, _TROUBLE, _DEALT), 0)
 
     @property
     def note(self) -> str:
         return note_on_damage(self.rules.debris_damage)
 
-    def run(self, crowd: Crowd) -> None:
-        crowd.repeat(lambda state: state.faced < self.count, self.face)
+    def run(self, builder: Builder) -> None:
+        builder.repeat(lambda state: state.faced < self.count, self.face)
 
-    def face(self, crowd: Crowd) -> None:
+    def face(self, builder: Builder) -> None:
         """One challenge: if too few of the crew succeed, a roll on the table is owed."""
-        crowd.apply(lambda state, roll: {"faced": state.faced + 1}, {})
-        crowd.apply(_owe, {"failed": self._failure}, partial(_tell_checks, self))
-        crowd.repeat(lambda state: state.owed > 0, lambda owing: owing.aside(self._complication))
+        builder.apply(lambda state, roll: {"faced": state.faced + 1}, {})
+        builder.apply(_owe, {"failed": self._failure}, partial(_tell_checks, self))
+        builder.repeat(lambda state: state.owed > 0, lambda owing: owing.aside(self._complication))
 
     @cached_property
     def _failure(self) -> Die:
@@ -85,34 +90,34 @@ class Challenges(Process):
         successes = reduce(partial(Die.combine, np.add), checks)
         return Die.combine(partial(np.greater, needed), successes)
 
-    def _complication(self, crowd: Crowd) -> None:
+    def _complication(self, builder: Builder) -> None:
         ruling = self.rules.roll_twice
-        table = Varied(("#further",), self._table_die) if ruling == "once" else PERCENTILE
+        table = Varied((_FURTHER,), self._table_die) if ruling == "once" else PERCENTILE
         look_up = Occasion(
             CHALLENGE,
             {"table": table},
-            lambda state, roll: {"@die": roll.table},
-            lambda now: {"#trouble": np.searchsorted([0, *self.rules.table.tops], now["@die"])},
+            lambda state, roll: {_DIE: roll.table},
+            lambda now: {_TROUBLE: np.searchsorted([0, *self.rules.table.tops], now[_DIE])},
             partial(_tell_table, ruling),
-            lambda now, after: f": {_WORDS[int(after['#trouble'])]}",
+            lambda now, after: f": {_WORDS[int(after[_TROUBLE])]}",
         )
-        self.house.meet(crowd, look_up)
+        self.house.meet(builder, look_up)
         if ruling == "choose":
-            crowd.when(lambda state: state["#trouble"] == MISHAP, _pick_another)
-        crowd.apply(_count, {}, _tell_count)
-        crowd.apply(lambda state, _: {"troubled": state.troubled | (state["#trouble"] != NONE)}, {})
-        crowd.when(lambda state: state["#trouble"] == DEBRIS, self._strike)
-        crowd.give_up(lambda state: state.owed > self._most_owed)
+            builder.when(lambda state: state[_TROUBLE] == MISHAP, _pick_another)
+        builder.apply(_count, {}, _tell_count)
+        builder.apply(lambda state, _: {"troubled": state.troubled | (state[_TROUBLE] != NONE)}, {})
+        builder.when(lambda state: state[_TROUBLE] == DEBRIS, self._strike)
+        builder.give_up(lambda state: state.owed > self._most_owed)
 
     def _table_die(self, is_further: int) -> Die:
         """Rerolling every major mishap leaves the rest of the table, evenly."""
         return Die.parse(f"1d{self.rules.table.rigging}") if is_further else PERCENTILE
 
-    def _strike(self, crowd: Crowd) -> None:
+    def _strike(self, builder: Builder) -> None:
         dice = self.rules.debris_damage
-        crowd.apply(_deal, {"damage": Die.parse(dice)}, partial(_tell_debris, dice))
+        builder.apply(_deal, {"damage": Die.parse(dice)}, partial(_tell_debris, dice))
         if self.hull:
-            self.hull.take(crowd, "#dealt")
+            self.hull.take(builder, _DEALT)
 
     @cached_property
     def _most_owed(self) -> float:
@@ -132,21 +137,21 @@ def _succeeds(d100: D100Rules, skill: int, roll: Ints) -> Bools:
 
 
 def _owe(state: State, roll: State) -> Changes:
-    return {"owed": roll.failed, "crew_failed": roll.failed, "#further": 0}
+    return {"owed": roll.failed, "crew_failed": roll.failed, _FURTHER: 0}
 
 
-def _pick_another(crowd: Crowd) -> None:
+def _pick_another(builder: Builder) -> None:
     instead = {"instead": Die.parse(f"1d{RIGGING}")}
-    crowd.apply(lambda state, roll: {"#trouble": roll.instead}, instead, _tell_pick)
+    builder.apply(lambda state, roll: {_TROUBLE: roll.instead}, instead, _tell_pick)
 
 
 def _count(state: State, roll: State) -> Changes:
     """One roll is paid, and a major mishap owes two further ones."""
-    trouble = state["#trouble"]
+    trouble = state[_TROUBLE]
     return {
         "owed": state.owed - 1 + 2 * (trouble == MISHAP),
-        "#further": 1,
-        "complication": (state["#further"] == 0) & (trouble != NONE),
+        _FURTHER: 1,
+        "complication": (state[_FURTHER] == 0) & (trouble != NONE),
         "encounters": trouble == ENCOUNTER,
         "sail_breaks": trouble == SAILS,
         "rigging_breaks": trouble == RIGGING,
@@ -155,7 +160,7 @@ def _count(state: State, roll: State) -> Changes:
 
 def _deal(state: State, roll: State) -> Changes:
     damage = np.maximum(roll.damage, 0)
-    return {"hull_damage": damage, "#dealt": damage}
+    return {"hull_damage": damage, _DEALT: damage}
 
 
 def set_up(rules: VoidspaceRules, *, skill: int | None, checks: int, crew: str | None) -> Process:
@@ -173,7 +178,7 @@ def _tell_checks(run: Challenges, before: State, roll: State, after: State) -> s
 
 
 def _tell_table(ruling: str, now: State, roll: State) -> str:
-    how = " (rerolling any major mishap)" if ruling == "once" and now["#further"] else ""
+    how = " (rerolling any major mishap)" if ruling == "once" and now[_FURTHER] else ""
     return f"Complication d100 {roll.table}{how}"
 
 
@@ -182,8 +187,8 @@ def _tell_pick(before: State, roll: State, after: State) -> str:
 
 
 def _tell_count(before: State, roll: State, after: State) -> str:
-    return GOES_ON + {MISHAP: ", so roll twice.", DEBRIS: ""}.get(int(before["#trouble"]), ".")
+    return GOES_ON + {MISHAP: ", so roll twice.", DEBRIS: ""}.get(int(before[_TROUBLE]), ".")
 
 
 def _tell_debris(dice: str, before: State, roll: State, after: State) -> str:
-    return f"{GOES_ON}, {after['#dealt']} hull damage on {dice}."
+    return f"{GOES_ON}, {after[_DEALT]} hull damage on {dice}."

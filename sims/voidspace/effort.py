@@ -8,12 +8,17 @@ import numpy as np
 
 from sims.arrays import Ints
 from sims.dice.die import Die
-from sims.engine.crowd import Crowd
-from sims.engine.state import Changes, State
 from sims.language.house import House, Names, Occasion
+from sims.program.builder import Builder
+from sims.program.state import Changes, State
+from sims.program.variables import hidden, offered
 from sims.voidspace.grades import FUMBLE, GRADES, PERCENTILE, by_grade, grade
 from sims.voidspace.moments import PUSH
 from sims.voidspace.rules import D100Rules, PushRules
+
+_DIE = offered("die")
+_SKILL = offered("skill")
+_SPEED_GAIN = offered("speed_gain")
 
 
 @dataclass(frozen=True)
@@ -30,19 +35,19 @@ class Effort:
 
     @property
     def start(self) -> dict[str, int]:
-        return {f"#{self.name} grade": 0, f"#{self.name} gain": 0}
+        return {hidden(f"{self.name} grade"): 0, hidden(f"{self.name} gain"): 0}
 
-    def push(self, crowd: Crowd, opening: Callable[[State], str]) -> None:
+    def push(self, builder: Builder, opening: Callable[[State], str]) -> None:
         """Make the roll. A replay starts its line with what `opening` says."""
         tell = partial(_tell_roll, self, opening)
         at = Occasion(PUSH, self._dice, self._rolled, self._gained, tell, lambda now, after: ".")
-        self.house.meet(crowd, at)
+        self.house.meet(builder, at)
 
     def grade(self, state: State) -> Ints:
-        return state[f"#{self.name} grade"]
+        return state[hidden(f"{self.name} grade")]
 
     def speed_gain(self, state: State) -> Ints:
-        return state[f"#{self.name} gain"]
+        return state[hidden(f"{self.name} gain")]
 
     def pushed(self, speed: int, state: State) -> Ints:
         return np.maximum(speed + self.speed_gain(state), 0)
@@ -59,14 +64,17 @@ class Effort:
         aid = by_grade(self.rules.aid)[roll[f"{self.name} aid"]] if self.helpers else 0
         result = grade(self.d100, self.skill + aid, roll[self.name])
         return {
-            "@die": roll[self.name],
-            "@skill": self.skill + aid,
-            "@speed_gain": by_grade(self.rules.speed)[result],
-            f"#{self.name} grade": result,
+            _DIE: roll[self.name],
+            _SKILL: self.skill + aid,
+            _SPEED_GAIN: by_grade(self.rules.speed)[result],
+            hidden(f"{self.name} grade"): result,
         }
 
     def _gained(self, now: State) -> Changes:
-        return {f"#{self.name} grade": self.grade(now), f"#{self.name} gain": now["@speed_gain"]}
+        return {
+            hidden(f"{self.name} grade"): self.grade(now),
+            hidden(f"{self.name} gain"): now[_SPEED_GAIN],
+        }
 
 
 def _counts(rules: PushRules, one: Ints, other: Ints) -> Ints:
@@ -76,11 +84,11 @@ def _counts(rules: PushRules, one: Ints, other: Ints) -> Ints:
 
 
 def _tell_roll(effort: Effort, opening: Callable[[State], str], now: State, roll: State) -> str:
-    words = f"d100 {now['@die']} against skill {now['@skill']}: {GRADES[int(effort.grade(now))]}"
+    words = f"d100 {now[_DIE]} against skill {now[_SKILL]}: {GRADES[int(effort.grade(now))]}"
     if effort.helpers:
         rolled, counted = roll[f"{effort.name} aid:dice"], GRADES[int(roll[f"{effort.name} aid"])]
         words = (
             f"helpers roll {', '.join(map(str, rolled))} against {effort.helper_skill}: the "
-            f"{counted} counts, for {now['@skill'] - effort.skill:+}; {words}"
+            f"{counted} counts, for {now[_SKILL] - effort.skill:+}; {words}"
         )
     return opening(now) + words

@@ -8,9 +8,8 @@ import numpy as np
 
 from sims.arrays import Bools
 from sims.dice.die import Die
-from sims.engine.fixed import Fixed
-from sims.engine.mechanic import Mechanic
-from sims.engine.state import Changes, State
+from sims.program.mechanic import Fixed, Mechanic
+from sims.program.state import Changes, State
 from sims.values import InputError
 from sims.voidspace.rating import ship_rating, void_days
 from sims.voidspace.rules import FoldRules, VoidspaceRules

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from sims.arrays import Ints
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import Changes, State
 from sims.language.house import House
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import Changes, State
 from sims.voidspace import rating
 from sims.voidspace.effort import Effort
 from sims.voidspace.grades import GRADES, by_grade
@@ -31,9 +31,9 @@ class Push(Process):
     def start(self) -> dict[str, int]:
         return self.effort.start
 
-    def run(self, crowd: Crowd) -> None:
-        self.effort.push(crowd, partial(_tell_opening, self))
-        crowd.assign({}, partial(_tell_round, self))
+    def run(self, builder: Builder) -> None:
+        self.effort.push(builder, partial(_tell_opening, self))
+        builder.assign({}, partial(_tell_round, self))
 
     def results(self, end: State) -> Changes:
         return {

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from sims.arrays import Bools, Ints
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import GOES_ON, Changes, State
 from sims.language.house import House
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import GOES_ON, Changes, State
 from sims.values import InputError, as_typed
 from sims.voidspace.effort import Effort
 from sims.voidspace.moments import PUSH
@@ -34,8 +34,8 @@ class Race(Process):
     def start(self) -> dict[str, int]:
         return {"gap": self.gap, **self.runner.start, **self.chaser.start}
 
-    def run(self, crowd: Crowd) -> None:
-        crowd.repeat(lambda state: ~self.is_over(state), self._round, self.limit)
+    def run(self, builder: Builder) -> None:
+        builder.repeat(lambda state: ~self.is_over(state), self._round, self.limit)
 
     def is_over(self, state: State) -> Bools:
         return (state.gap <= 0) | (state.gap >= self.escape_gap)
@@ -43,10 +43,10 @@ class Race(Process):
     def results(self, end: State) -> Changes:
         return {"escaped": end.gap == self.escape_gap, "caught": end.gap == 0}
 
-    def _round(self, crowd: Crowd) -> None:
-        self.runner.push(crowd, lambda now: f"Round {now.rounds + 1}. Runner: ")
-        self.chaser.push(crowd, lambda now: f"{GOES_ON} Chaser: ")
-        crowd.apply(self._move, {}, partial(_tell_move, self))
+    def _round(self, builder: Builder) -> None:
+        self.runner.push(builder, lambda now: f"Round {now.rounds + 1}. Runner: ")
+        self.chaser.push(builder, lambda now: f"{GOES_ON} Chaser: ")
+        builder.apply(self._move, {}, partial(_tell_move, self))
 
     def speeds(self, state: State) -> tuple[Ints, Ints]:
         ahead = self.runner.pushed(self.runner_speed, state)

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from sims.engine.mechanic import Process
-from sims.engine.state import Changes, State
 from sims.language.house import House
+from sims.program.process import Process
+from sims.program.state import Changes, State
 from sims.values import InputError
 from sims.voidspace.challenge import Challenges
 from sims.voidspace.crew import crew_of

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from sims.arrays import Bools
-from sims.engine.crowd import Crowd
-from sims.engine.state import State
+from sims.program.builder import Builder
+from sims.program.state import State
+from sims.program.variables import hidden
 
 
 @dataclass(frozen=True)
@@ -15,9 +16,9 @@ class Ending:
 
     @property
     def column(self) -> str:
-        return f"#ending {self.name}"
+        return hidden(f"ending {self.name}")
 
-    def befall(self, ships: Crowd, words: str = "") -> None:
+    def befall(self, ships: Builder, words: str = "") -> None:
         """End the voyage in this way. A replay says the `words`."""
         ships.assign({self.column: 1}, lambda *_: words)
         ships.stop()

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from sims.dice.die import Die
-from sims.engine.crowd import Crowd
-from sims.engine.state import GOES_ON, Changes, State
+from sims.program.builder import Builder
+from sims.program.state import GOES_ON, Changes, State
 from sims.voyage.ending import WRECKED
 from sims.voyage.moments import HULL_DAMAGE
 
@@ -20,7 +20,7 @@ class Hull:
 
     name = HULL_DAMAGE  # What house rules call the damage.
 
-    def take(self, ships: Crowd, column: str) -> None:
+    def take(self, ships: Builder, column: str) -> None:
         """Suffer the damage in this column."""
         if (points := self.points) is None:
             return
@@ -32,7 +32,7 @@ class Hull:
         sink = partial(WRECKED.befall, words=f"{GOES_ON} The ship is wrecked.")
         ships.when(lambda state: state.unrepaired >= points, sink)
 
-    def mend(self, ships: Crowd, amount: int | str) -> None:
+    def mend(self, ships: Builder, amount: int | str) -> None:
         """Repair so many points, or as many as these dice give."""
         if self.points is None or not amount:
             return

@@ -8,13 +8,14 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from sims.arrays import Bools
-from sims.engine.crowd import Body, Crowd
-from sims.engine.script import MAX_PLAYED_STEPS
-from sims.engine.state import Changes, State
 from sims.language.house import Facts
+from sims.program.builder import Body, Builder
+from sims.program.state import Changes, State
+from sims.program.variables import offered
 from sims.voyage.moments import DAY_START, PORT
 from sims.voyage.vessel import Vessel
 
+_EXTRA_DAYS = offered("extra_days")
 _TURNS_ALLOWED_PER_PLANNED_DAY = 20
 
 VesselT = TypeVar("VesselT", bound=Vessel)
@@ -41,32 +42,32 @@ class Leg(ABC, Generic[VesselT]):
         return {"leg": lambda state: self.number}
 
     @abstractmethod
-    def sail(self, ships: Crowd) -> None:
+    def sail(self, ships: Builder) -> None:
         """Everything between leaving one port and reaching the next."""
 
-    def make_port(self, ships: Crowd) -> None:
+    def make_port(self, ships: Builder) -> None:
         ships.assign({}, partial(_tell_port, self.vessel))
         self.vessel.hull.mend(ships, self.repair)
         if self.vessel.house.has(PORT):
             self.vessel.house.step_in(ships, PORT, self.facts)
 
-    def lay_over(self, ships: Crowd) -> None:
+    def lay_over(self, ships: Builder) -> None:
         """Any time spent in port, once its business is done."""
 
     def results(self, end: State) -> Changes:
         """The game's own metrics for this leg."""
         return {}
 
-    def while_under_way(self, ships: Crowd, body: Body) -> None:
+    def while_under_way(self, ships: Builder, body: Body) -> None:
         """Repeat `body` until no time is left. A ship that falls far behind is unresolved."""
         allowed = _TURNS_ALLOWED_PER_PLANNED_DAY * self.planned // self.vessel.day
-        ships.repeat(is_under_way, body, patience=MAX_PLAYED_STEPS + allowed)
+        ships.repeat(is_under_way, body, patience=allowed)
 
-    def start_day(self, ships: Crowd) -> None:
+    def start_day(self, ships: Builder) -> None:
         """The house rules on `day`, of which there must be one. They may change the time left."""
 
         def add_days(state: State, roll: State) -> Changes:
-            return {"left": np.maximum(state.left + state["@extra_days"] * self.vessel.day, 0)}
+            return {"left": np.maximum(state.left + state[_EXTRA_DAYS] * self.vessel.day, 0)}
 
         self.vessel.house.step_in(ships, DAY_START, {**self.facts, "extra_days": lambda state: 0})
         ships.apply(add_days, {})

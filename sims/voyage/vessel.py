@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from sims.arrays import Floats
-from sims.engine.script import Sights
-from sims.engine.state import Changes, State
 from sims.language.house import House
 from sims.language.moments import Moment
+from sims.program.nodes import Sights
+from sims.program.state import Changes, State
+from sims.program.variables import hidden
 from sims.voyage.hull import Hull
 from sims.voyage.moments import DAY_START, HULL_DAMAGE, PORT
 from sims.voyage.plan import ShipPlan
 from sims.voyage.rules import GameRules
 
-CLOCK = "#clock"  # The tally of ticks that have passed.
+CLOCK = hidden("clock")  # The tally of ticks that have passed.
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sims.engine.crowd import Crowd
-from sims.engine.mechanic import Process
-from sims.engine.state import Changes, State
+from sims.program.builder import Builder
+from sims.program.process import Process
+from sims.program.state import Changes, State
 from sims.voyage.ending import ARRIVED, WRECKED, Ending
 from sims.voyage.leg import Leg
 from sims.voyage.vessel import Vessel
@@ -44,14 +44,14 @@ class Voyage(Process):
     def stated_goals(self) -> tuple[tuple[str, str], ...]:
         return (("the voyage", self.goal),) if self.goal else ()
 
-    def run(self, crowd: Crowd) -> None:
-        crowd.sights = self.vessel.sights
+    def run(self, builder: Builder) -> None:
+        builder.sights = self.vessel.sights
         # Sailing and making port tend to use different columns, so they are separate stages.
         for last, leg in zip((None, *self.legs), self.legs, strict=False):
-            crowd.stage(partial(_set_out, last, leg), f"leg {leg.number}")
-            crowd.stage(partial(Crowd.aside, body=leg.make_port), f"port {leg.number}")
-        crowd.aside(self.legs[-1].lay_over)
-        ARRIVED.befall(crowd, "Arrived.")
+            builder.stage(partial(_set_out, last, leg), f"leg {leg.number}")
+            builder.stage(partial(Builder.aside, body=leg.make_port), f"port {leg.number}")
+        builder.aside(self.legs[-1].lay_over)
+        ARRIVED.befall(builder, "Arrived.")
 
     def results(self, end: State) -> Changes:
         arrived, days_out = ARRIVED.befell(end), self.vessel.days_out(end)
@@ -70,7 +70,7 @@ class Voyage(Process):
         return metrics
 
 
-def _set_out(last: Leg[Any] | None, leg: Leg[Any], ships: Crowd) -> None:
+def _set_out(last: Leg[Any] | None, leg: Leg[Any], ships: Builder) -> None:
     if last:
         ships.aside(last.lay_over)
     ships.assign({**leg.start, "leg": leg.number}, lambda *_: f"Leg {leg.number}, {leg.title}.")

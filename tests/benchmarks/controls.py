@@ -9,8 +9,7 @@ from IPython.core.interactiveshell import InteractiveShell
 import analysis
 from analysis.catalogue.register import STUDIES
 from analysis.team.explorer import Explorer
-from sims.engine.archetypes import shared_stage
-from sims.engine.policy import policy_of
+from sims.solve.policy import policy_of
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 ROUNDS = 7
@@ -70,7 +69,6 @@ def _values(control):
 def _move(explorer, name, value):
     """From where the notebook starts it, and with no table kept from an earlier question."""
     explorer.panel.reset()
-    shared_stage.cache_clear()
     policy_of.cache_clear()
     shown = []
     explorer._table.observe(note := lambda _: shown.append(time.perf_counter()), "value")

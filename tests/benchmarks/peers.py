@@ -11,9 +11,8 @@ import analysis
 from analysis.catalogue.register import study_named
 from analysis.inputs.scenarios import scenarios_of
 from sims import load_rules
-from sims.engine.archetypes import shared_stage
-from sims.engine.model import Model
-from sims.engine.policy import policy_of
+from sims.simulate.model import Model
+from sims.solve.policy import policy_of
 from tests.benchmarks import storm_baselines
 from tests.benchmarks.baselines import BASELINES
 from tests.benchmarks.timing import on_one_core
@@ -101,7 +100,6 @@ def sweeps():
         return [float(answer(*case)) for case in product(*inputs.values())]
 
     def ours(study, metric, inputs):
-        shared_stage.cache_clear()
         scenarios = scenarios_of(study_named(study), inputs, load_rules())
         return [Model(each.process).solve().means[metric] for each in scenarios]
 

@@ -4,7 +4,7 @@ import pytest
 from icepool import d6, d10, d20
 from pytest import approx
 
-from sims.engine.model import Model
+from sims.simulate.model import Model
 from tests.sims import by_icepool
 from tests.support import exact, process
 

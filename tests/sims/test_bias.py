@@ -2,7 +2,7 @@
 
 import pytest
 
-from sims.engine.model import Model
+from sims.simulate.model import Model
 from tests.support import EXAMPLES, SIGMAS, process, standard_error
 
 

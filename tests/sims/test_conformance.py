@@ -3,7 +3,7 @@
 import pytest
 
 from analysis.catalogue.register import STUDIES
-from sims.engine.mechanic import Process
+from sims.program.process import Process
 from tests.support import assert_conforms, process
 
 CASES = [

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from sims import InputError
-from sims.engine.replay import retell
+from sims.simulate.replay import retell
 from tests.support import assert_conforms, exact, house_rule, process
 
 DARING = house_rule("chase", "if runner_die >= 20:\n    shift += 1", "daring")

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from sims.engine.model import Model
+from sims.simulate.model import Model
 from tests.support import assert_conforms, exact, process
 
 DICE = st.sampled_from(["1d20", "2d10", "3d6", "1d20+1", "1d12"])

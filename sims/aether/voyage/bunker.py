@@ -7,10 +7,11 @@ import numpy as np
 from sims.aether.fuel import Tank
 from sims.aether.navigation import DAY
 from sims.arrays import Floats, Ints
-from sims.engine.crowd import Crowd
-from sims.engine.state import State
+from sims.program.builder import Builder
+from sims.program.state import State
+from sims.program.variables import hidden
 
-BURNT = "#burnt"
+BURNT = hidden("burnt")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Bunker:
         opened = tank.whole_crystals(state.under_way + ticks) - tank.whole_crystals(state.under_way)
         return ticks, changes | {BURNT: opened, "under_way": (state.under_way + ticks) % self._even}
 
-    def refuel(self, ships: Crowd, amount: int | str) -> None:
+    def refuel(self, ships: Builder, amount: int | str) -> None:
         if not (amount and self.tank.can_run_dry):
             return
         full = self.start["aboard"]

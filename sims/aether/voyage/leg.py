@@ -13,12 +13,16 @@ from sims.aether.voyage.patrols import Patrols
 from sims.aether.voyage.plan import BEST, NEVER, RESTING_NAMES
 from sims.aether.voyage.vessel import DAYS_BEGUN, STRANDED, AetherVessel
 from sims.arrays import Bools
-from sims.engine.crowd import Crowd
-from sims.engine.state import GOES_ON, Changes, State
 from sims.language.conditions import Condition
 from sims.language.house import Facts
+from sims.program.builder import Builder
+from sims.program.state import GOES_ON, Changes, State
+from sims.program.variables import hidden
 from sims.voyage.leg import Leg, is_under_way
 from sims.voyage.moments import DAY_START, HULL_DAMAGE
+
+_DRY = hidden("dry")
+_SAILED = hidden("sailed")
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class AetherLeg(Leg[AetherVessel]):
     def start(self) -> dict[str, int]:
         """The damage of each hazard is a plain column here, from which the hull takes it."""
         patrols = self.patrols.start if self.patrols else {}
-        return self.passage.start | patrols | {"unspent": 0, "hit": 0, "damage": 0, "#dry": 0}
+        return self.passage.start | patrols | {"unspent": 0, "hit": 0, "damage": 0, _DRY: 0}
 
     @property
     def facts(self) -> Facts:
@@ -43,13 +47,13 @@ class AetherLeg(Leg[AetherVessel]):
             "exhaustion": self.vessel.worst_exhaustion,
         }
 
-    def sail(self, ships: Crowd) -> None:
+    def sail(self, ships: Builder) -> None:
         if self.vessel.bunker:
             self.vessel.bunker.refuel(ships, self.refuel)
         rota = self.vessel.rota
         self.while_under_way(ships, partial(self._mages_morning, rota) if rota else self._day)
 
-    def make_port(self, ships: Crowd) -> None:
+    def make_port(self, ships: Builder) -> None:
         for hazard in self.hazards:
             ships.assign({"damage": 0})
             hazard.run(ships)
@@ -57,14 +61,14 @@ class AetherLeg(Leg[AetherVessel]):
             self.vessel.hull.take(ships, "damage")
         super().make_port(ships)
 
-    def lay_over(self, ships: Crowd) -> None:
+    def lay_over(self, ships: Builder) -> None:
         if self.rest_days:
             self._rest(self.rest_days, "in port", ships)
 
     def results(self, end: State) -> Changes:
         return {f"dead_on_leg_{self.number}": end.death_leg == self.number}
 
-    def _mages_morning(self, rota: Rota, ships: Crowd) -> None:
+    def _mages_morning(self, rota: Rota, ships: Builder) -> None:
         """The ship rests for the day if its rota demands it, and otherwise as `rest_when` says."""
         adrift = partial(STRANDED.befall, words="No mage is left alive: stranded.")
         ships.when(lambda state: rota.living(state) == 0, adrift)
@@ -74,7 +78,7 @@ class AetherLeg(Leg[AetherVessel]):
         else:
             self._rest_or_sail(ships)
 
-    def _rest_or_sail(self, ships: Crowd) -> None:
+    def _rest_or_sail(self, ships: Builder) -> None:
         if self.vessel.rest_when == BEST:
             ships.may("rest", self._rest_day, self._day)
         elif self.vessel.rest_when == NEVER:
@@ -86,10 +90,10 @@ class AetherLeg(Leg[AetherVessel]):
         habit, sights = Condition(self.vessel.rest_when, RESTING_NAMES), self.vessel.sights
         return habit({name: np.asarray(sights[name](state)) for name in habit.reads})
 
-    def _rest_day(self, ships: Crowd) -> None:
+    def _rest_day(self, ships: Builder) -> None:
         self._rest(1, "with the ship still", ships)
 
-    def _rest(self, days: int, where: str, ships: Crowd) -> None:
+    def _rest(self, days: int, where: str, ships: Builder) -> None:
         rota = self.vessel.rota
 
         def rest(state: State, roll: State) -> Changes:
@@ -97,7 +101,7 @@ class AetherLeg(Leg[AetherVessel]):
 
         ships.apply(rest, {}, partial(_tell_rest, rota, days, where))
 
-    def _day(self, ships: Crowd) -> None:
+    def _day(self, ships: Builder) -> None:
         rota = self.vessel.rota
         ships.apply(lambda state, roll: rota.sit(state) if rota else {}, {}, _tell_day)
         if self.vessel.house.has(DAY_START):
@@ -106,13 +110,13 @@ class AetherLeg(Leg[AetherVessel]):
         else:
             self._make_way(ships)
 
-    def _make_way(self, ships: Crowd) -> None:
+    def _make_way(self, ships: Builder) -> None:
         rota, bunker = self.vessel.rota, self.vessel.bunker
         self.passage.navigate(ships)
         ships.apply(self._sail_and_burn, {}, partial(_tell_way, bunker))
         if bunker and bunker.tank.can_run_dry:
             dry = partial(STRANDED.befall, words=f"{GOES_ON} The tank is empty: stranded.")
-            ships.when(lambda state: state["#dry"] == 1, dry)
+            ships.when(lambda state: state[_DRY] == 1, dry)
         if self.patrols:
             ships.aside(self.patrols.meet)
         if rota:
@@ -122,8 +126,8 @@ class AetherLeg(Leg[AetherVessel]):
     def _sail_and_burn(self, state: State, roll: State) -> Changes:
         wanted, bunker = np.minimum(state.left, DAY), self.vessel.bunker
         sailed, burning = bunker.burn(state, wanted) if bunker else (wanted, {})
-        clock = {DAYS_BEGUN: sailed > 0, "unspent": -sailed % DAY, "#sailed": sailed}
-        return {"left": state.left - sailed, "#dry": sailed < wanted, **clock, **burning}
+        clock = {DAYS_BEGUN: sailed > 0, "unspent": -sailed % DAY, _SAILED: sailed}
+        return {"left": state.left - sailed, _DRY: sailed < wanted, **clock, **burning}
 
     def _log_death(self, rota: Rota, state: State, roll: State) -> Changes:
         is_first = ~rota.is_alive(rota.worst(state)) & (state.death_leg == 0)

@@ -7,8 +7,12 @@ from sims.aether.patrol import Patrol
 from sims.aether.voyage.vessel import SEIZED
 from sims.arrays import Bools
 from sims.dice.die import Die
-from sims.engine.crowd import Crowd
-from sims.engine.state import GOES_ON, State
+from sims.program.builder import Builder
+from sims.program.state import GOES_ON, State
+from sims.program.variables import hidden
+
+_STOPPING = hidden("stopping")
+_FOUND_OUT = hidden("found out")
 
 
 @dataclass(frozen=True)
@@ -24,17 +28,17 @@ class Patrols:
     def start(self) -> dict[str, int]:
         """A voyage does not count a chase's rounds, so here its tallies are plain columns."""
         chase = {**self.chase.start, **dict.fromkeys(self.chase.tallies, 0)} if self.chase else {}
-        return {"#stopping": 0, "#found out": 0, "seized": 0, **chase}
+        return {_STOPPING: 0, _FOUND_OUT: 0, "seized": 0, **chase}
 
-    def meet(self, ships: Crowd) -> None:
+    def meet(self, ships: Builder) -> None:
         ships.apply(
-            lambda state, roll: {"#stopping": roll.patrol},
+            lambda state, roll: {_STOPPING: roll.patrol},
             {"patrol": Die.coin(self.chance)},
             lambda before, roll, after: "A patrol appears" if roll.patrol else "",
         )
         ships.when(_is_stopping, self._encounter)
 
-    def _encounter(self, ships: Crowd) -> None:
+    def _encounter(self, ships: Builder) -> None:
         runs = ", and the ship runs." if self.chase and not self.may_run else "."
         ships.assign({}, lambda *_: GOES_ON + runs)
         if self.may_run:
@@ -43,17 +47,17 @@ class Patrols:
             self._run(ships)
         ships.when(_is_stopping, self._stop)
 
-    def _run(self, ships: Crowd) -> None:
+    def _run(self, ships: Builder) -> None:
         assert self.chase
         ships.assign(self.chase.start)
         ships.aside(self.chase.run)
-        ships.apply(lambda state, roll: {"#stopping": state.band == CAUGHT}, {})
+        ships.apply(lambda state, roll: {_STOPPING: state.band == CAUGHT}, {})
 
-    def _stop(self, ships: Crowd) -> None:
+    def _stop(self, ships: Builder) -> None:
         ships.assign({"seized": 0}, lambda *_: "Stopped.")
         self.patrol.inspect(ships)
         ships.when(lambda state: state.seized == 1, SEIZED.befall)
 
 
 def _is_stopping(state: State) -> Bools:
-    return state["#stopping"] > 0
+    return state[_STOPPING] > 0

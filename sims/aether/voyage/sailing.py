@@ -16,7 +16,7 @@ from sims.aether.voyage.patrols import Patrols
 from sims.aether.voyage.plan import BEST, AetherLegPlan, AetherPlan
 from sims.aether.voyage.remarks import remarks
 from sims.aether.voyage.vessel import SEIZED, STRANDED, AetherVessel
-from sims.engine.mechanic import Process
+from sims.program.process import Process
 from sims.values import InputError, about, choose, titled
 from sims.voyage.ending import WRECKED
 from sims.voyage.vessel import fit_out

@@ -6,14 +6,15 @@ from sims.aether.navigation import DAY
 from sims.aether.rota import Rota
 from sims.aether.voyage.bunker import BURNT, Bunker
 from sims.arrays import Floats, Ints
-from sims.engine.script import Sights
-from sims.engine.state import Changes, State
+from sims.program.nodes import Sights
+from sims.program.state import Changes, State
+from sims.program.variables import hidden
 from sims.voyage.ending import Ending
 from sims.voyage.moments import HULL_DAMAGE
 from sims.voyage.vessel import Vessel
 
 STRANDED, SEIZED = Ending("stranded"), Ending("seized")
-DAYS_BEGUN = "#days"
+DAYS_BEGUN = hidden("days")
 
 
 @dataclass(frozen=True)
@@ -58,5 +59,5 @@ class AetherVessel(Vessel):
             "exhaustion": self.worst_exhaustion(end),
             "peak_exhaustion": end.peak if self.rota else 0,
             "crowns": fuel + end.crowns + self.daily_wages * end[DAYS_BEGUN],
-            "fined": (end.fined > 0) & self.fines_cost,
+            "fined": end.fined if self.fines_cost else False,
         }

@@ -6,8 +6,8 @@ from functools import partial, reduce
 import numpy as np
 
 from sims.arrays import Bools
-from sims.engine.crowd import Crowd
-from sims.engine.state import Changes, State
+from sims.program.builder import Builder
+from sims.program.state import Changes, State
 from sims.voidspace.challenge import Challenges
 from sims.voidspace.fold import Fold, tell_duration
 from sims.voyage.leg import Leg
@@ -41,13 +41,13 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
         """A fold's `days` is a plain column here, from which the clock takes them."""
         return super().start | {"to_challenge": self.interval, "to_dawn": 0, "days": 0, "rolled": 0}
 
-    def sail(self, ships: Crowd) -> None:
+    def sail(self, ships: Builder) -> None:
         if fold := self.fold:
             ships.repeat(lambda state: ~fold.is_over(state), partial(self._fold, fold))
         else:
             self.while_under_way(ships, self._stretch)
 
-    def _fold(self, fold: Fold, ships: Crowd) -> None:
+    def _fold(self, fold: Fold, ships: Builder) -> None:
         ships.apply(fold.step, fold.dice, lambda _, roll, now: f"{tell_duration(fold, roll, now)}.")
         ships.apply(lambda state, roll: {"left": state.days * self.vessel.day}, {})
         if self.vessel.house.has(DAY_START):
@@ -55,7 +55,7 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
         else:
             ships.apply(lambda state, roll: {CLOCK: state.left}, {})
 
-    def _stretch(self, ships: Crowd) -> None:
+    def _stretch(self, ships: Builder) -> None:
         """On to the next thing that happens: a dawn, the end of an interval, or arrival."""
         timers = ["left"] if self.fold else ["left", "to_challenge"]
         if has_dawns := self.vessel.house.has(DAY_START):
@@ -79,11 +79,11 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
         has_started = state.to_challenge < self.interval
         return np.equal(state.to_challenge, 0) | (has_started & np.equal(state.left, 0))
 
-    def _challenge(self, ships: Crowd) -> None:
+    def _challenge(self, ships: Builder) -> None:
         ships.assign({"to_challenge": self.interval})
         self.vessel.challenges.face(ships)
 
-    def _dawn(self, ships: Crowd) -> None:
+    def _dawn(self, ships: Builder) -> None:
         day = self.vessel.day
         ships.assign({"to_dawn": day}, lambda _, roll, now: f"Day {now[CLOCK] // day + 1}.")
         self.start_day(ships)

@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from sims.engine.mechanic import Process
+from sims.program.process import Process
 from sims.values import InputError, about
 from sims.voidspace import fold
 from sims.voidspace.challenge import Challenges

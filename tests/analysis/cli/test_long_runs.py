@@ -62,7 +62,7 @@ def test_rolling_shows_how_far_it_has_come():
 
 @pytest.mark.slow
 def test_the_clock_runs_through_a_step_that_reports_nothing():
-    stuck = "import time, sims.engine.model as m; m.Model.solve = lambda _: time.sleep(200)"
+    stuck = "import time, sims.simulate.model as m; m.Model.solve = lambda _: time.sleep(200)"
     shown = drawn_until(
         rb"(?s)(0:\d\d:\d\d) Working out.*(?!\1)0:\d\d:\d\d ", "chase", f"{stuck}\n{MAIN}"
     )
@@ -101,7 +101,7 @@ def test_a_worker_that_dies_is_not_taken_for_a_missed_target():
 
 
 def test_nor_is_a_crash():
-    broken = "import sims.engine.model as m; m.Model.solve = None"
+    broken = "import sims.simulate.model as m; m.Model.solve = None"
     with started("chase", script=f"{broken}\n{MAIN}") as running:
         assert b"Traceback" in running.communicate(timeout=PATIENCE)[1]
     assert running.returncode == 3

@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.design import checking, moves
-from sims.engine.solve import Solution
+from sims.solve.solution import Solution
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from scipy.stats import binom
 import analysis
 from analysis.running.intervals import allowing_for_rare_values
 from sims import load_rules
-from sims.engine.outcomes import Histogram
+from sims.solve.histogram import Histogram
 from tests.sims.language.plain_interpreter import RefusedError, TooManyPathsError, every_ending
 from tests.sims.language.random_rules import GIVEN, METRICS, mechanic_of, random_rule
 

@@ -8,8 +8,8 @@ import tomlkit
 from pytest import approx
 
 from sims import InputError
-from sims.engine.model import Model
-from sims.engine.replay import retell
+from sims.simulate.model import Model
+from sims.simulate.replay import retell
 from tests.sims.aether.plain_voyage import PlainVoyage
 from tests.support import (
     EXAMPLES,

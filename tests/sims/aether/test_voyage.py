@@ -8,7 +8,7 @@ import tomlkit
 from pytest import approx
 
 import analysis
-from sims.engine.play import play
+from sims.simulate.interpreter import play
 from tests.sims.aether.plain_voyage import PlainVoyage
 from tests.support import (
     EXAMPLES,

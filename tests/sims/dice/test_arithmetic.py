@@ -12,8 +12,8 @@ from pytest import approx
 from sims import Die, InputError
 from sims.dice.die import roll
 from sims.dice.notation import tidy
-from sims.engine.outcomes import Histogram
-from sims.engine.play import play
+from sims.simulate.interpreter import play
+from sims.solve.histogram import Histogram
 from tests.sims.language.written import solved, written
 from tests.support import assert_drawn_from
 

@@ -10,7 +10,7 @@ from pytest import approx
 
 from sims import Die, InputError
 from sims.dice.die import roll
-from sims.engine.outcomes import Histogram
+from sims.solve.histogram import Histogram
 from tests.support import assert_drawn_from
 
 

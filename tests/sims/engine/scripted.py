@@ -1,10 +1,10 @@
-"""Small processes for the engine's tests, each given as a function of a crowd."""
+"""Small processes for the engine's tests, each given as a function of a builder."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from sims import Die
-from sims.engine.mechanic import Process
+from sims.program.process import Process
 
 COIN, D4, D6 = Die.coin(0.5), Die.parse("1d4"), Die.parse("1d6")
 
@@ -17,7 +17,7 @@ class Scripted(Process):
     columns: str = "x"
     shown: str = "x"
     counted: str = ""
-    is_linear: bool = True
+    has_records: bool = False
 
     @property
     def start(self):
@@ -27,48 +27,46 @@ class Scripted(Process):
     def tallies(self):
         return tuple(self.counted.split())
 
-    @property
-    def results_are_linear(self):
-        return self.is_linear
-
-    def run(self, crowd):
-        self.script(crowd)
+    def run(self, builder):
+        self.script(builder)
 
     def results(self, end):
-        return {name: end[name] for name in self.shown.split()}
+        return {n: end[n] if self.has_records else end[n].copy() for n in self.shown.split()}
 
 
 def add(name, die):
-    return lambda crowd: crowd.apply(lambda now, roll: {name: now[name] + roll.die}, {"die": die})
+    return lambda builder: builder.apply(
+        lambda now, roll: {name: now[name] + roll.die}, {"die": die}
+    )
 
 
 def put(**values):
-    return lambda crowd: crowd.assign(values)
+    return lambda builder: builder.assign(values)
 
 
 def count(name, die):
-    return lambda crowd: crowd.apply(lambda now, roll: {name: roll.die}, {"die": die})
+    return lambda builder: builder.apply(lambda now, roll: {name: roll.die}, {"die": die})
 
 
 def in_turn(*parts):
-    return lambda crowd: [part(crowd) for part in parts]
+    return lambda builder: [part(builder) for part in parts]
 
 
 def loop(going, *parts, **options):
-    return lambda crowd: crowd.repeat(going, in_turn(*parts), **options)
+    return lambda builder: builder.repeat(going, in_turn(*parts), **options)
 
 
 def when(condition, *parts):
-    return lambda crowd: crowd.when(condition, in_turn(*parts))
+    return lambda builder: builder.when(condition, in_turn(*parts))
 
 
 def may(name, *parts, otherwise=None):
-    return lambda crowd: crowd.may(name, in_turn(*parts), otherwise)
+    return lambda builder: builder.may(name, in_turn(*parts), otherwise)
 
 
 def stage(label, *parts):
-    return lambda crowd: crowd.stage(in_turn(*parts), label)
+    return lambda builder: builder.stage(in_turn(*parts), label)
 
 
-def stop(crowd):
-    crowd.stop()
+def stop(builder):
+    builder.stop()

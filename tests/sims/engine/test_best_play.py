@@ -8,12 +8,14 @@ from pytest import approx
 from scipy.optimize import linprog
 
 from sims import Die, InputError
-from sims.engine import budget
-from sims.engine.choices import Play, Playing
-from sims.engine.model import Model
-from sims.engine.policy import policy_of
-from sims.engine.replay import retell
-from sims.engine.state import State
+from sims.explore import budget
+from sims.program.nodes import Choose, Side
+from sims.program.playing import Play, Playing
+from sims.program.state import State
+from sims.simulate.model import Model
+from sims.simulate.replay import retell
+from sims.solve.offers import Offers
+from sims.solve.policy import policy_of
 from tests.sims.engine.scripted import (
     COIN,
     D4,
@@ -33,8 +35,8 @@ from tests.support import assert_conforms
 ONE = Die.parse("1")
 
 
-def playing(script, goal, columns="x", shown="x", counted="n", is_linear=True):
-    return Playing(Scripted(script, columns, shown, counted, is_linear), tuple(goal.items()))
+def playing(script, goal, columns="x", shown="x", counted="n"):
+    return Playing(Scripted(script, columns, shown, counted, True), tuple(goal.items()))
 
 
 def means(process):
@@ -47,7 +49,7 @@ def always(now):
 
 @pytest.mark.parametrize(("size", "reach"), [(12, 12), (260, 260), (400, 3)])
 def test_best_play_solves_the_linear_program(size, reach, monkeypatch):
-    monkeypatch.setattr("sims.engine.chain._PIECE", 150)
+    monkeypatch.setattr("sims.solve.chain._BLOCK", 150)
     generator = np.random.default_rng(size)
     steps = generator.integers(-reach, reach + 1, (2, size, 4)) + np.array([0, 0, 1, 3 * reach])
     target = np.clip(np.arange(size)[:, np.newaxis] + steps, 0, size)
@@ -57,7 +59,7 @@ def test_best_play_solves_the_linear_program(size, reach, monkeypatch):
         def step(now, roll):
             return {"x": target[way, now.x, roll.die - 1], "n": reward[way, now.x, roll.die - 1]}
 
-        return lambda crowd: crowd.apply(step, {"die": D4})
+        return lambda builder: builder.apply(step, {"die": D4})
 
     maze = playing(loop(lambda now: now.x < size, may("a", move(1), otherwise=move(0))), {"n": 1})
     flow = np.zeros((2, size, size + 1))
@@ -74,14 +76,13 @@ REROLL = in_turn(count("n", ONE), add("x", D6), may("again", put(x=0), add("x", 
 
 def test_a_policy_tells_its_offers_and_prices_other_habits():
     process = playing(REROLL, {"x": 1, "n": 10, "": 100})
-    policy = policy_of(process)
-    offers = policy.offers("again")
+    offers = Offers(policy_of(process), "again")
     face = offers.sees["x"]
     assert sorted(face) == [1, 2, 3, 4, 5, 6]
     assert (offers.takes.tolist(), offers.gain) == ((face <= 3).tolist(), approx(3.5 - face))
     assert offers.visits == approx([1 / 6] * 6)
-    assert policy.goal_with("again", offers.takes) == means(process)["goal"] == approx(114.25)
-    assert policy.goal_with("again", face == 1) == approx(110 + 23.5 / 6)
+    assert offers.goal_with(offers.takes) == means(process)["goal"] == approx(114.25)
+    assert offers.goal_with(face == 1) == approx(110 + 23.5 / 6)
     (line,), metrics = retell(process, 1, 0)
     assert "worth 113.5 on average if it is taken" in line
     assert "taken." in line or f"and {metrics['goal']:g} if not" in line
@@ -89,7 +90,7 @@ def test_a_policy_tells_its_offers_and_prices_other_habits():
 
 def test_two_choices_of_one_name_are_offered_together():
     twice = in_turn(add("x", COIN), may("a", add("y", ONE)), add("z", COIN), may("a", put(z=0)))
-    offers = policy_of(playing(twice, {"x": 1, "y": 1, "z": -1}, "x y z", "x y z")).offers("a")
+    offers = Offers(policy_of(playing(twice, {"x": 1, "y": 1, "z": -1}, "x y z", "x y z")), "a")
     assert (len(offers.takes), offers.visits.sum()) == (2 + 8, approx(2))
     assert (offers.visits * offers.takes).sum() == approx(1.5)
 
@@ -123,7 +124,7 @@ def test_the_way_out_of_a_loop_of_ties_keeps_the_choices_that_gain():
 
 def test_a_habit_that_never_ends_is_the_worst():
     policy = policy_of(playing(loop(always, may("leave", stop)), {"x": 1}))
-    assert policy.goal_with("leave", np.array([False])) == -np.inf
+    assert Offers(policy, "leave").goal_with(np.array([False])) == -np.inf
 
 
 def test_a_loop_that_earns_has_no_bound_and_one_that_costs_is_avoided():
@@ -144,13 +145,13 @@ def test_a_tally_that_results_bend_is_known_to_the_player():
         def results(self, end):
             return {"met": end.n == 5}
 
-    quota = Quota(in_turn(count("n", D4), may("a", count("n", ONE))), "", "", "n", is_linear=False)
+    quota = Quota(in_turn(count("n", D4), may("a", count("n", ONE))), "", "", "n")
     assert means(Playing(quota, (("met", 1.0),)))["met"] == approx(0.25)
 
 
 def test_a_fault_counts_even_if_best_play_would_avoid_it():
     def risky(verb, *words):
-        halt = lambda crowd: getattr(crowd, verb)(lambda now: now.x == 1, *words)  # noqa: E731
+        halt = lambda builder: getattr(builder, verb)(lambda now: now.x == 1, *words)  # noqa: E731
         return playing(may("a", add("x", Die.coin(1.5e-13)), halt), {"x": -1})
 
     with pytest.raises(InputError, match="oops"):
@@ -165,15 +166,14 @@ def test_a_walk_is_followed_as_far_as_any_play_could_take_it():
     assert means(playing(push, {"x": 1}))["x"] == 150
 
 
-def test_best_play_is_found_without_the_logs_and_then_follows_them(monkeypatch):
-    def logged(crowd):
-        crowd.logs = {"y": "y"}
+def test_best_play_is_found_without_the_records_and_then_follows_them(monkeypatch):
+    def logged(builder):
         loop(
             lambda now: now.x < 9,
             add("y", D4),
             may("a", add("x", D6), otherwise=add("x", ONE)),
             count("n", ONE),
-        )(crowd)
+        )(builder)
 
     whole = means(playing(logged, {"n": -1}, "x y", "y"))
     assert whole["y"] == approx(2.5 * whole["n"])
@@ -213,7 +213,7 @@ def test_where_nothing_is_gained_play_still_ends_and_takes_no_loss(seed):
     shortcut = when(lambda now: is_dear[now.x], may("b", count("n", ONE), stop))
 
     def move(way):
-        return lambda crowd: crowd.apply(lambda now, roll: {"x": target[way, now.x]}, {})
+        return lambda builder: builder.apply(lambda now, roll: {"x": target[way, now.x]}, {})
 
     maze = loop(
         lambda now: now.x < size, shortcut, may("a", move(1), count("m", ONE), otherwise=move(0))
@@ -231,5 +231,25 @@ def test_a_tally_outside_the_goal_steers_nothing():
 
 def test_a_choice_in_a_state_that_was_never_searched_is_declined():
     policy = policy_of(playing(in_turn(add("x", D4), may("a", add("x", ONE))), {"x": 1}))
-    assert policy.takes(1, State({"x": np.array([0, 1, 4, 5])})).tolist() == [0, 1, 1, 0]
-    assert not policy.takes(2, State({"x": np.array([1])})).any()
+    ((choice,),) = [[at.choice for at in policy.locations_of("a")]]
+    for number, takes in (1, [0, 1, 1, 0]), (2, 0):
+        step = policy.settle(replace(choice, number=number)).step
+        assert step(State({"x": np.array([0, 1, 4, 5])}), None)[choice.variable].tolist() == takes
+
+
+def choose(name, low, high, side=Side.PLAYER):
+    return lambda builder: builder.add(Choose(name, name, lambda now: (low(now), high(now)), side))
+
+
+def test_a_choice_may_have_any_number_of_actions_and_either_owner():
+    """A guess at a die that is seen, which the opponent then moves by up to one either way."""
+
+    def score(builder):
+        builder.apply(lambda now, roll: {"n": -abs(now.y + now.z - now.x - 2)}, {})
+
+    guess = choose("y", lambda now: 0, lambda now: 2 * now.x)
+    for side, lost in (Side.OPPONENT, 1.25), (Side.PLAYER, 0):
+        nudge = choose("z", lambda now: -1, lambda now: 1, side)
+        game = playing(in_turn(add("x", D4), guess, nudge, score), {"n": 1}, "x y z")
+        assert means(game)["n"] == approx(-lost)
+        assert_conforms(game, 500)

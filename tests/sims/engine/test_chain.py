@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sims.engine.budget import TooLarge
-from sims.engine.chain import Chain
-from sims.engine.index import Index
-from sims.engine.moves import Moves, joined, merged, staying
+from sims.explore.budget import TooLarge
+from sims.explore.index import RowIndex
+from sims.explore.transitions import Transitions, certain, joined, merged
+from sims.solve.chain import MarkovChain
 
 
 @pytest.mark.parametrize("batch", [7, 1_400, 2_000])
 def test_an_index_numbers_rows_as_a_dictionary_would(batch):
-    generator, index, known = np.random.default_rng(1), Index(2), {}
+    generator, index, known = np.random.default_rng(1), RowIndex(2), {}
     for _ in range(12):
         block = generator.integers(-30, 30, (2, batch)) * np.array([[1], [2**40]])
         numbers = index.add(block)
@@ -25,19 +25,22 @@ def test_an_index_numbers_rows_as_a_dictionary_would(batch):
 
 
 def test_rows_without_columns_are_all_one():
-    assert Index(0).add(np.zeros((0, 3), int)).tolist() == [0, 0, 0]
+    assert RowIndex(0).add(np.zeros((0, 3), int)).tolist() == [0, 0, 0]
 
 
 def test_an_index_loses_no_row_as_it_grows():
     for rows in np.random.default_rng(1).integers(10**9, size=(300, 1, 255)):
-        numbers = (index := Index(1)).add(rows)
+        numbers = (index := RowIndex(1)).add(rows)
         assert np.array_equal(index.find(rows), numbers)
 
 
 def chain_of(size, source, target, chance):
     """With two more states, which are stopped."""
     going = merged(size, source, target, np.zeros((0, len(source)), int), chance)
-    return Chain(joined([going, staying(size + np.arange(2), 0)]), np.arange(size + 2) >= size)
+    return MarkovChain(
+        joined([going, certain(size + np.arange(2), np.zeros((0, 2), int))]),
+        np.arange(size + 2) >= size,
+    )
 
 
 def random_chain(size, knot, seed=1):
@@ -54,7 +57,7 @@ def random_chain(size, knot, seed=1):
 
 
 def full_matrix(chain, size):
-    moves, flow = chain.moves, np.zeros((size + 2, size + 2))
+    moves, flow = chain.transitions, np.zeros((size + 2, size + 2))
     np.add.at(flow, (moves.source, moves.target), moves.chance * (moves.source < size))
     return np.eye(size + 2) - flow
 
@@ -62,7 +65,7 @@ def full_matrix(chain, size):
 @pytest.mark.parametrize(("size", "knot"), [(30, 10), (300, 1), (300, 20), (450, 250)])
 @pytest.mark.parametrize("columns", [1, 2])
 def test_visits_are_those_of_the_full_matrix(size, knot, columns, monkeypatch):
-    monkeypatch.setattr("sims.engine.chain._PIECE", 150)
+    monkeypatch.setattr("sims.solve.chain._BLOCK", 150)
     chain, generator = random_chain(size, knot), np.random.default_rng(2)
     for low in 0, -0.5:
         start = generator.uniform(low, 1, (size + 2, columns))
@@ -70,23 +73,23 @@ def test_visits_are_those_of_the_full_matrix(size, knot, columns, monkeypatch):
         assert np.allclose(chain.visits(start), expected, rtol=1e-10, atol=1e-10)
 
 
-def test_each_piece_leads_only_to_those_before_it(monkeypatch):
+def test_each_block_leads_only_to_those_before_it(monkeypatch):
     """This rests on the order in which SciPy numbers strongly connected parts."""
-    monkeypatch.setattr("sims.engine.chain._PIECE", 50)
+    monkeypatch.setattr("sims.solve.chain._BLOCK", 50)
     solved = np.zeros(902, bool)
-    pieces = list(random_chain(900, 7).pieces())
-    for piece in pieces:
-        assert solved[piece.target[piece.leaves]].all()
-        solved[piece.states] = True
+    blocks = list(random_chain(900, 7).blocks())
+    for block in blocks:
+        assert solved[block.target[block.leaves]].all()
+        solved[block.states] = True
     assert solved.all()
-    assert max(piece.size for piece in pieces) < 50 + 7
+    assert max(block.size for block in blocks) < 50 + 7
 
 
-def test_a_large_knot_is_a_piece_alone():
+def test_a_large_component_is_a_block_alone():
     state = np.arange(700)
     back = np.where((state > 100) & (state < 300), state - 1, state + 1)
     chain = chain_of(700, state.repeat(2), np.ravel([state + 1, back], "F"), np.full(1_400, 0.5))
-    assert list(range(100, 300)) in [sorted(piece.states) for piece in chain.pieces()]
+    assert list(range(100, 300)) in [sorted(block.states) for block in chain.blocks()]
 
 
 def tangle(size):
@@ -137,10 +140,10 @@ def test_a_move_with_no_chance_leads_nowhere(size):
     target = np.minimum(np.arange(size).repeat(2) + np.tile([0, 1], size), size - 1)
     chance = np.full(2 * size, 0.5)
     chance[20:22] = 1, 0
-    moves = Moves(np.full(size, 2), target, np.zeros((0, 2 * size), int), chance)
+    moves = Transitions(np.full(size, 2), target, np.zeros((0, 2 * size), int), chance)
     state = np.arange(size)
     assert (
-        moves.leads_to(np.isin(state, [3, 30])).tolist()
+        moves.can_reach(np.isin(state, [3, 30])).tolist()
         == ((state <= 3) | ((state > 10) & (state <= 30))).tolist()
     )
-    assert not moves.leads_to(state < 0).any()
+    assert not moves.can_reach(state < 0).any()

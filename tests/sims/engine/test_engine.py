@@ -9,14 +9,14 @@ from scipy.stats import chisquare
 
 from sims import Die, InputError, Mechanic
 from sims.arrays import merge_rows
-from sims.engine.guide import Guide
-from sims.engine.model import Model
-from sims.engine.moves import Moves
-from sims.engine.outcomes import Histogram
-from sims.engine.play import play_each
-from sims.engine.replay import retell
-from sims.engine.sample import BLOCK
-from sims.engine.streams import spaced_out, uniform
+from sims.explore.transitions import Transitions
+from sims.simulate.interpreter import play_each
+from sims.simulate.model import Model
+from sims.simulate.replay import retell
+from sims.simulate.sampler.guide_table import GuideTable
+from sims.simulate.sampler.sampler import BLOCK
+from sims.simulate.streams import spaced_out, uniform
+from sims.solve.histogram import Histogram
 from tests.support import RARE, assert_conforms, assert_drawn_from
 
 
@@ -117,16 +117,18 @@ def test_how_trials_are_shared_out_changes_nothing():
 
 
 def test_a_played_trial_is_the_same_alone_as_in_a_crowd():
-    crowd = play_each(Walk(0.5, 6), 2, range(200))["bets"]
-    for trial in 0, int(crowd.argmax()), 199:
+    builder = play_each(Walk(0.5, 6), 2, range(200))["bets"]
+    for trial in 0, int(builder.argmax()), 199:
         lines, metrics = retell(Walk(0.5, 6), 2, trial)
-        assert len(lines) == metrics["bets"] == crowd[trial]
+        assert len(lines) == metrics["bets"] == builder[trial]
 
 
 @pytest.mark.parametrize("cells", [1, 2**22])
 def test_moves_far_rarer_than_a_cell_of_the_guide_are_drawn_without_bias(cells):
     chances = np.array([3e-6, 0.3, 1e-5, 0.7 - 1.3e-5])
-    guide = Guide(Moves(np.array([4]), np.zeros(4, int), np.zeros((0, 4), int), chances), cells)
+    guide = GuideTable(
+        Transitions(np.array([4]), np.zeros(4, int), np.zeros((0, 4), int), chances), cells
+    )
     truth, generator = Histogram(np.arange(4.0), chances), np.random.SFC64(1)
     assert_drawn_from(Histogram.of(guide.draw(np.zeros(10**7, int), generator), None), truth)
     assert_drawn_from(Histogram(np.arange(4.0), guide.count(0, 10**7, generator)), truth)

@@ -9,9 +9,9 @@ from pytest import approx
 from scipy.stats import nbinom
 
 from sims import Die
-from sims.engine import rising, totals
-from sims.engine.bystanders import entering
-from sims.engine.model import Model
+from sims.simulate.model import Model
+from sims.solve import monotone, totals
+from sims.solve.absorption import rank_one
 from tests.sims.engine.scripted import (
     COIN,
     D4,
@@ -41,14 +41,14 @@ from tests.support import assert_conforms
 )
 def test_groups_share_a_column_only_if_they_are_in_proportion(amounts, width):
     states, groups = np.tile([[1, 1, 1, 3, 3, 3], [0, 1, 2, 0, 1, 2]], 2)
-    columns, shares = entering(states, groups, np.tile(np.ravel(amounts) / 2, 2), (4, 3))
+    columns, shares = rank_one(states, groups, np.tile(np.ravel(amounts) / 2, 2), (4, 3))
     expected = np.array([[0, 0, 0], amounts[0], [0, 0, 0], amounts[1]])
     assert columns.shape == (4, width)
     assert columns * shares == approx(expected, rel=1e-14, abs=0)
 
 
 def test_two_groups_are_kept_apart():
-    columns, shares = entering(np.array([0, 1]), np.array([1, 0]), np.array([0.25, 0.75]), (2, 2))
+    columns, shares = rank_one(np.array([0, 1]), np.array([1, 0]), np.array([0.25, 0.75]), (2, 2))
     assert (columns * shares).tolist() == [[0, 0.25], [0.75, 0]]
 
 
@@ -60,7 +60,7 @@ class Joint(Scripted):
 
 
 def gain(of):
-    return lambda crowd: crowd.apply(lambda now, roll: {"n": of(now)}, {})
+    return lambda builder: builder.apply(lambda now, roll: {"n": of(now)}, {})
 
 
 @pytest.mark.parametrize("tied", [in_turn(), when(lambda now: now.y == 2, add("x", COIN))])
@@ -87,7 +87,7 @@ def by_total(monkeypatch):
 
     def watched(*arguments):
         finished.append(False)
-        stops = rising.stops_by_total(*arguments)
+        stops = monotone.stops_by_total(*arguments)
         finished[-1] = True
         return stops
 
@@ -137,11 +137,11 @@ def test_a_total_is_the_same_step_by_step(script, tries, by_total, monkeypatch):
         assert found.get(value, 0) == approx(chance, rel=1e-11, abs=1e-15)
 
 
-@pytest.mark.parametrize("limit", ["_MAX_WORK", "_MAX_CELLS"])
+@pytest.mark.parametrize("limit", ["MAX_MONOTONE_WORK", "MAX_MONOTONE_CELLS"])
 def test_totals_too_many_to_take_in_order_are_still_found(limit, by_total, monkeypatch):
     process = Scripted(wander("1d4"), counted="n")
     expected = chances(process)
-    monkeypatch.setattr(rising, limit, 1)
+    monkeypatch.setattr(monotone, limit, 1)
     found = chances(process)
     assert by_total == [True, False]
     assert [found[n] for n in range(2, 50)] == approx([expected[n] for n in range(2, 50)])

@@ -9,11 +9,11 @@ import pytest
 from pytest import approx
 
 from sims import Die, InputError
-from sims.engine import budget
-from sims.engine.course import chart
-from sims.engine.mechanic import script_of
-from sims.engine.model import Model
-from sims.engine.script import Varied
+from sims.explore import budget
+from sims.program.nodes import Varied
+from sims.program.process import program_of
+from sims.simulate.model import Model
+from sims.solve.stages import chain_of
 from tests.sims.engine.scripted import (
     COIN,
     D4,
@@ -32,7 +32,7 @@ from tests.support import assert_conforms, process
 
 
 def sizes(process):
-    return [each.table.size for each in chart(process, script_of(process)).stages]
+    return [each.table.size for each in chain_of(process, program_of(process)).stages]
 
 
 def means(process):
@@ -49,23 +49,31 @@ def test_only_what_a_later_step_reads_costs_states():
 LEGS = (
     in_turn(put(y=2), count("n", D4), add("x", D6), when(lambda now: now.x == 6, stop)),
     in_turn(count("n", Die.parse("3")), loop(lambda now: now.y < 9, add("y", D4), count("m", D4))),
-    lambda crowd: crowd.apply(lambda now, roll: {"n": now.x * now.y, "z": now.x % 2}, {}),
+    lambda builder: builder.apply(lambda now, roll: {"n": now.x * now.y, "z": now.x % 2}, {}),
     in_turn(add("z", COIN), when(lambda now: now.z == 2, count("m", D6), stop), add("x", D4)),
 )
 
 
 @pytest.mark.parametrize("is_linear", [True, False])
 def test_stages_change_no_answer_and_hold_only_their_own_columns(is_linear):
-    class Voyage(Scripted):
+    class Trip(Scripted):
         def results(self, end):
             gains = {"paid": end.n * (end.z == 2) + end.m} if is_linear else {"most": end.m > 6}
             return super().results(end) | gains
 
-    whole = Voyage(in_turn(*LEGS), "x y z", "x z", "n m", is_linear)
+    whole = Trip(in_turn(*LEGS), "x y z", "x z", "n m")
     staged = replace(whole, script=in_turn(*(stage(f"{n}", leg) for n, leg in enumerate(LEGS))))
     assert means(staged) == approx(means(whole), rel=1e-12)
     assert sizes(staged)[1] == 1 + 7 + 10 + 4
     assert_conforms(staged, 3_000)
+
+
+def test_a_result_that_bends_a_tally_may_take_its_name():
+    class Capped(Scripted):
+        def results(self, end):
+            return {"n": np.minimum(end.n, 2)}
+
+    assert means(Capped(count("n", D4), counted="n"))["n"] == approx(7 / 4)
 
 
 def test_two_endings_each_have_their_own_share_of_a_tally():
@@ -97,20 +105,52 @@ def test_two_ways_that_join_again_both_go_on():
 
 def test_large_batches_are_split_and_change_nothing(monkeypatch):
     walk = in_turn(add("x", Die.parse("1d300")), add("y", D6), add("x", Die.parse("1d20")))
-    monkeypatch.setattr("sims.engine.search._MOVES_AT_ONCE", 900)
-    monkeypatch.setattr("sims.engine.rolling._ROLLS_AT_ONCE", 70)
+    monkeypatch.setattr("sims.explore.search._TRANSITIONS_AT_ONCE", 900)
+    monkeypatch.setattr("sims.explore.outcomes._ROLLS_AT_ONCE", 70)
     assert means(Scripted(walk, "x y", "x y")) == approx({"x": 161, "y": 3.5, "unresolved": 0})
 
 
-def test_a_limit_on_like_turns_costs_no_states():
+def test_a_limit_costs_no_states():
     class Tries(Scripted):
         def is_over(self, state):
             return state.x > 0
 
     tries = Tries(loop(lambda now: now.x == 0, add("x", COIN), count("n", D4), most=3), counted="n")
-    assert sizes(tries) == [4]
+    assert sizes(tries) == [5]
     assert means(tries) == approx({"x": 7 / 8, "n": 2.5 * 1.75, "unresolved": 1 / 8})
     assert_conforms(tries, 2_000)
+
+
+TURNS = {
+    "a roll": in_turn(add("x", COIN), count("n", D4)),
+    "no roll": in_turn(put(y=1), lambda builder: builder.apply(lambda now, roll: {"n": now.x}, {})),
+    "a branch": in_turn(add("x", COIN), when(lambda now: now.x == 2, count("n", D6), put(x=0))),
+    "a loop": in_turn(put(y=0), loop(lambda now: now.y == 0, add("y", COIN), count("n", COIN))),
+    "a way out": in_turn(count("n", D4), add("x", COIN), when(lambda now: now.x == 3, stop)),
+}
+
+
+@pytest.mark.parametrize("turn", TURNS.values(), ids=TURNS)
+def test_a_counted_loop_gives_what_its_turns_written_out_do(turn):
+    class Paid(Scripted):
+        def results(self, end):
+            return {"x": end.x, "paid": end.n * (end.x == 3)}
+
+    def around(*middle):
+        return Paid(in_turn(add("x", COIN), *middle, add("x", COIN)), "x y", counted="n")
+
+    counted = around(loop(lambda now: now.x != 4, turn, most=5))
+    assert means(counted) == approx(means(around(*[when(lambda now: now.x != 4, turn)] * 5)))
+    assert_conforms(counted, 2_000)
+
+
+def test_the_turns_of_a_counted_loop_cost_no_states():
+    few, many = (
+        Scripted(loop(lambda now: now.x >= 0, TURNS["a branch"], most=n), counted="n")
+        for n in (10, 5_000)
+    )
+    assert sizes(few) == sizes(many)
+    assert means(many)["n"] == approx(3.5 * (5_000 / 4 - 1 / 4))
 
 
 @pytest.mark.parametrize("most", [70, 5_000])
@@ -122,8 +162,8 @@ def test_a_limit_may_end_a_walk_before_its_end(most):
 def test_a_walk_is_followed_until_no_chance_is_left():
     goes_on = Die.coin(0.9)
 
-    def step(crowd):
-        crowd.apply(lambda now, roll: {"x": now.x + 1, "y": 1 - roll.on}, {"on": goes_on})
+    def step(builder):
+        builder.apply(lambda now, roll: {"x": now.x + 1, "y": 1 - roll.on}, {"on": goes_on})
 
     walk = Scripted(loop(lambda now: now.y == 0, step), "x y")
     (size,) = sizes(walk)
@@ -132,10 +172,10 @@ def test_a_walk_is_followed_until_no_chance_is_left():
 
 
 def test_a_walk_that_never_closes_is_given_up(monkeypatch):
-    monkeypatch.setattr("sims.engine.tabulate.MAX_DEPTH", 50)
+    monkeypatch.setattr("sims.solve.truncation.MAX_DEPTH", 50)
     walks = (
         Scripted(loop(lambda now, end=end: now.x < end, add("x", Die.parse("1"))))
-        for end in (50, 51)
+        for end in (51, 52)
     )
     assert [Model(walk).solve().why_not[:20] for walk in walks] == ["", "trials can last over"]
 
@@ -154,7 +194,7 @@ def test_trials_that_never_end_take_a_tally_with_them(gain, mean):
 @pytest.mark.parametrize(("chance", "counts"), [(2e-13, True), (5e-14, False)])
 def test_a_fault_or_a_stray_counts_unless_it_is_negligible(chance, counts):
     def ending(verb, *words):
-        halt = lambda crowd: getattr(crowd, verb)(lambda now: now.x == 1, *words)  # noqa: E731
+        halt = lambda builder: getattr(builder, verb)(lambda now: now.x == 1, *words)  # noqa: E731
         return Model(Scripted(in_turn(add("x", Die.coin(chance)), halt)))
 
     stray = ending("give_up")
@@ -166,13 +206,12 @@ def test_a_fault_or_a_stray_counts_unless_it_is_negligible(chance, counts):
         assert ending("refuse", "oops").solve().means["x"] == 0
 
 
-def logged(crowd):
-    crowd.logs = {"y": "y"}
-    loop(lambda now: now.x < 20, add("x", D6), add("y", D4))(crowd)
+def logged(builder):
+    loop(lambda now: now.x < 20, add("x", D6), add("y", D4))(builder)
 
 
-def test_a_log_is_left_to_the_trials_when_there_is_no_room_for_it(monkeypatch):
-    walk = Scripted(logged, "x y", "x y")
+def test_a_record_is_left_to_the_trials_when_there_is_no_room_for_it(monkeypatch):
+    walk = Scripted(logged, "x y", "x y", has_records=True)
     whole = means(walk)
     monkeypatch.setattr(budget, "MAX_STATES", 200)
     solution = Model(walk).solve()
@@ -185,8 +224,8 @@ def test_a_log_is_left_to_the_trials_when_there_is_no_room_for_it(monkeypatch):
     ("limit", "enough", "words"),
     [
         ("MAX_STATES", 1 + 6 + 9, "too many states"),
-        ("_MAX_CELLS", 1 + 6 + 9, "too many states"),
-        ("_MAX_MOVE_CELLS", 2 * (6 + 24), "moves between them"),
+        ("MAX_CELLS", 1 + 6 + 9, "too many states"),
+        ("MAX_TRANSITION_CELLS", 2 * (6 + 24), "moves between them"),
     ],
 )
 def test_a_budget_allows_exactly_its_limit(limit, enough, words, monkeypatch):
@@ -198,7 +237,7 @@ def test_a_budget_allows_exactly_its_limit(limit, enough, words, monkeypatch):
 
 
 def test_work_has_a_budget_too(monkeypatch):
-    monkeypatch.setattr(budget, "_MAX_WORK", 200_000)
+    monkeypatch.setattr(budget, "MAX_WORK", 200_000)
     walks = (Scripted(loop(lambda now, n=n: now.x < n, add("x", D6))) for n in (10, 200))
     assert ["work through" in Model(walk).solve().why_not for walk in walks] == [False, True]
 
@@ -211,32 +250,14 @@ def test_totals_with_too_many_values_are_left_to_the_trials(monkeypatch):
     walk = Squared(
         loop(lambda now: now.x == 0, add("x", COIN), count("n", Die.parse("1")), count("m", D4)),
         counted="n m",
-        is_linear=False,
     )
     assert means(walk) == approx({"square": 6, "n": 2, "m": 5, "unresolved": 0}, rel=1e-12)
-    monkeypatch.setattr("sims.engine.totals._MAX_WORK", 5_000)
+    monkeypatch.setattr("sims.solve.totals.MAX_TOTALS_WORK", 5_000)
     solution = Model(walk).solve()
     assert (solution.means, solution.why_not) == (
         approx({"n": 2, "m": 5}),
         "the totals can take too many values",
     )
-
-
-@pytest.mark.parametrize(
-    ("study", "inputs"),
-    [
-        ("chase", {"start": "far"}),
-        ("chase", {"start": "close", "round_limit": 3}),
-        ("navigation", {"lane_days": 1}),
-        ("navigation", {"lane_days": 12}),
-    ],
-)
-def test_a_shared_table_gives_the_answers_of_ones_own(study, inputs, monkeypatch):
-    asked = process(study, **inputs)
-    assert asked.archetype
-    shared = means(asked)
-    monkeypatch.setattr(type(asked), "archetype", None)
-    assert shared == approx(means(asked), rel=1e-12)
 
 
 @pytest.mark.parametrize("trials", [10, 1e9])

@@ -7,11 +7,11 @@ import pytest
 from pytest import approx
 
 from sims import InputError
-from sims.engine.choices import Play, Playing
-from sims.engine.model import Model
-from sims.engine.outcomes import Histogram
-from sims.engine.play import play
 from sims.language.goals import parse_goal
+from sims.program.playing import Play, Playing
+from sims.simulate.interpreter import play
+from sims.simulate.model import Model
+from sims.solve.histogram import Histogram
 from tests.sims.language.plain_interpreter import RefusedError, TooManyPathsError, every_ending
 from tests.sims.language.random_rules import GIVEN, METRICS, mechanic_of, random_rule
 from tests.support import assert_drawn_from

@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 
 from sims import InputError
-from sims.engine.model import Model
-from sims.engine.play import play
+from sims.simulate.interpreter import play
+from sims.simulate.model import Model
 from tests.sims.language.written import TABLES, from_table, playing, solved, written
 from tests.support import SIGMAS, standard_error
 

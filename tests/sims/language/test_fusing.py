@@ -2,8 +2,8 @@
 
 import pytest
 
+from sims.language.compiler import compile_rule
 from sims.language.parsing import parse_rule
-from sims.language.program import compile_rule
 from sims.language.source import Source
 
 
@@ -20,4 +20,4 @@ from sims.language.source import Source
     ],
 )
 def test_neighbouring_rolls_are_joined(rule, steps):
-    assert len(compile_rule(Source("trap", parse_rule(rule), {}, {})).steps) == steps
+    assert len(compile_rule(Source("trap", parse_rule(rule), {}, {})).nodes) == steps

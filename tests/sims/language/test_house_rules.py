@@ -7,11 +7,12 @@ import pytest
 from pytest import approx
 
 from sims import Die, InputError
-from sims.engine.mechanic import Process
-from sims.engine.model import Model
-from sims.engine.replay import retell
 from sims.language.house_rules import HouseRule
 from sims.language.moments import Moment
+from sims.program.process import Process
+from sims.program.variables import offered
+from sims.simulate.model import Model
+from sims.simulate.replay import retell
 
 CLIMB = Moment("climb", ("die", "wind"), ("total", "height"), ("bruises",))
 SWIM = Moment("swim", ("die",), ("total",), ("bruises",))
@@ -21,31 +22,34 @@ SWIM = Moment("swim", ("die",), ("total",), ("bruises",))
 class ThreeClimbs(Process):
     rule: HouseRule
 
-    results_are_linear = True
-
     @property
     def start(self):
-        names = "@die", "@wind", "@total", "@height", "@bruises", "made"
+        names = *map(offered, ["die", "wind", "total", "height", "bruises"]), "made"
         return dict.fromkeys(names, 0) | self.rule.start
 
     @property
     def tallies(self):
         return self.rule.tallies
 
-    def run(self, crowd):
+    def run(self, builder):
         for _ in range(3):
-            crowd.apply(lambda _, roll: {"@die": roll.d, "@total": roll.d}, {"d": Die.parse("d6")})
-            self.rule.run(crowd)
-            crowd.apply(lambda state, _: {"made": state.made + (state["@total"] >= 4)}, {})
+            builder.apply(
+                lambda _, roll: {offered("die"): roll.d, offered("total"): roll.d},
+                {"d": Die.parse("d6")},
+            )
+            self.rule.run(builder)
+            builder.apply(
+                lambda state, _: {"made": state.made + (state[offered("total")] >= 4)}, {}
+            )
 
     def results(self, end):
-        return {"made": end.made, "bruises": end["@bruises"], **self.rule.results(end)}
+        return {"made": end.made, "bruises": end[offered("bruises")], **self.rule.results(end)}
 
 
 def test_a_rule_changes_the_outcome_and_keeps_its_own_variables():
     text = "if luck == 0 or total >= 4: stop\nluck -= 1\ntotal = 6\nSpent += 1\nbruises += 1d3"
     rule = HouseRule("luck", text, (CLIMB,), (("luck", 1),), (("Spent", "points"),))
-    assert (rule.tallies, rule.adds) == (("luck.spent",), ("bruises",))
+    assert ([each.label for each in rule.tallies], rule.adds) == (["spent"], ("bruises",))
     means = Model(ThreeClimbs(rule)).solve().means
     assert (means["Spent"], means["made"], means["bruises"]) == approx((7 / 8, 1.5 + 7 / 8, 7 / 4))
 

@@ -8,15 +8,15 @@ import pytest
 from sims import InputError
 from sims.dice.arithmetic import Operator
 from sims.dice.pool import Pool
-from sims.engine.model import Model
-from sims.engine.play import play
-from sims.engine.state import State
 from sims.language.bounds import Bounds, bounds_after, variable_bounds
 from sims.language.changes import VariedPool
 from sims.language.conditions import Condition
 from sims.language.formulas import Column, Constant, applied
 from sims.language.goals import parse_goal
 from sims.language.parsing import parse_rule
+from sims.program.state import State
+from sims.simulate.interpreter import play
+from sims.simulate.model import Model
 from tests.sims.language.written import written
 
 BILLION = 10**9

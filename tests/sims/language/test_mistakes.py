@@ -7,8 +7,8 @@ import pytest
 from sims import InputError
 from sims.dice.odds import work_of
 from sims.dice.pool import Pool
-from sims.engine.play import play
 from sims.language import expressions
+from sims.simulate.interpreter import play
 from tests.sims.language.written import TABLES, from_table, solved, written
 
 CLEAN = "while hits < 2:\n    tries += 1\n    if 1d6 - 1 >= 3:\n        hits += 1\n"

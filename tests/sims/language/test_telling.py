@@ -2,7 +2,7 @@
 
 import re
 
-from sims.engine.replay import retell
+from sims.simulate.replay import retell
 from tests.sims.language.written import TABLES, from_table, written
 
 

@@ -3,10 +3,10 @@
 import tomllib
 from pathlib import Path
 
-from sims.engine.choices import Play, Playing
-from sims.engine.model import Model
 from sims.language.goals import parse_goal
 from sims.language.mechanics import WrittenMechanic
+from sims.program.playing import Play, Playing
+from sims.simulate.model import Model
 
 REFERENCE = Path(__file__).with_name("mechanics.toml")
 TABLES = tomllib.loads(REFERENCE.read_text("utf-8"))["mechanics"]

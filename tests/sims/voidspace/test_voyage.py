@@ -7,7 +7,7 @@ import tomlkit
 from pytest import approx
 
 from sims import InputError
-from sims.engine.replay import retell
+from sims.simulate.replay import retell
 from tests.support import (
     EXAMPLES,
     assert_conforms,

@@ -1,1 +1,0 @@
-"""Plays, tabulates, samples, solves and replays mechanics. It knows no game."""

@@ -1,0 +1,1 @@
+"""A program becomes transition tables, within one budget."""

@@ -1,0 +1,131 @@
+"""A transition table: the states that one stage can reach, and the transitions between them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from sims.arrays import Bools, Floats, Ints
+from sims.explore.index import RowIndex
+from sims.explore.transitions import Transitions
+from sims.program.nodes import Choose, Halt
+from sims.program.variables import Status
+
+
+@dataclass(frozen=True)
+class Location:
+    """The states at one point of a program: the `index` has their variables, in `names` order."""
+
+    names: tuple[str, ...]
+    index: RowIndex
+    states: Ints
+    begins_step: bool
+    is_exit: bool
+    halt: Halt | None
+    choice: Choose | None
+
+    @property
+    def columns(self) -> dict[str, Ints]:
+        return dict(zip(self.names, self.index.block, strict=True))
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy is for sampling, and a choice's functions cannot be pickled."""
+        return self.__dict__ | {"choice": None}
+
+
+@dataclass(frozen=True)
+class Recurrent:
+    """States that a trial comes back to for ever, each with its class and its mean rewards."""
+
+    states: Ints
+    classes: Ints
+    rewards: Floats
+
+
+@dataclass(frozen=True)
+class TransitionTable:
+    """`starts` has a transition for each way into the stage, and `status` is each state's.
+
+    A state that is not running is absorbing. A choice has a transition for each action, in order.
+
+    The table of a counted loop is of one turn, from its head back to its head, where it absorbs. A
+    trial goes through it so many `turns`, and starts each by its state's one transition in `again`.
+    """
+
+    locations: list[Location]
+    starts: Transitions
+    transitions: Transitions
+    status: Ints
+    again: Transitions | None = None
+    turns: int = 1
+    recurrent: tuple[Recurrent, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return len(self.status)
+
+    @cached_property
+    def absorbing(self) -> Bools:
+        return np.not_equal(self.status, Status.RUNNING)
+
+    @cached_property
+    def at_rest(self) -> Bools:
+        """The absorbing states that a further turn would not leave either."""
+        if self.again is None:
+            return self.absorbing
+        stays = (self.again.target == np.arange(self.size)) & ~self.again.rewards.any(axis=0)
+        return np.where(stays, self.absorbing, False)
+
+    @cached_property
+    def mean_rewards(self) -> Floats:
+        """Of leaving each state, with a row for each tally."""
+        each = self.transitions
+        return np.add.reduceat(each.rewards * each.chance, each.firsts, axis=1)
+
+    @cached_property
+    def choosing(self) -> Bools:
+        return self.where(lambda location: location.choice) & ~self.absorbing
+
+    @property
+    def exits(self) -> Bools:
+        """The states from which a trial goes on to the next stage."""
+        return self.where(lambda location: location.is_exit)
+
+    def where(self, test: Callable[[Location], object]) -> Bools:
+        marks = np.zeros(self.size, bool)
+        for location in filter(test, self.locations):
+            marks[location.states] = True
+        return marks
+
+    def columns_of(self, states: Ints, otherwise: Mapping[str, int]) -> dict[str, Ints]:
+        """The variables named in `otherwise`, which gives a value for where one is not live."""
+        columns = {name: np.full(len(states), value) for name, value in otherwise.items()}
+        owner, row = np.empty((2, self.size), np.int64)
+        for number, location in enumerate(self.locations):
+            owner[location.states], row[location.states] = number, np.arange(len(location.states))
+        owner, row = owner[states], row[states]
+        for number in np.bincount(owner).nonzero()[0].tolist():
+            here = (owner == number).nonzero()[0]
+            for name, column in self.locations[number].columns.items():
+                if name in columns:
+                    columns[name][here] = column[row[here]]
+        return columns
+
+    def with_endless(self) -> "TransitionTable":
+        """With recurrent classes made absorbing: a trial in one has nothing new ahead of it."""
+        each = self.transitions
+        if not (doomed := ~each.can_reach(self.absorbing)).any():
+            return self
+        component = each.components()
+        source = component[each.source]
+        transient = source[(source != component[each.target]) & (each.chance > 0)]
+        endless = doomed & ~np.isin(component, transient)
+        states = endless.nonzero()[0]
+        found = Recurrent(states, component[states], self.mean_rewards[:, states])
+        return replace(
+            self,
+            transitions=each.absorbing(endless),
+            status=np.where(endless, Status.ENDLESS, self.status),
+            recurrent=(*self.recurrent, found),
+        )

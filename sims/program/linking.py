@@ -1,0 +1,119 @@
+"""Making a program of nodes that were written apart, and that may be used in several places."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from sims.dice.die import Die
+from sims.program.builder import Body, Builder
+from sims.program.nodes import (
+    Apply,
+    Block,
+    Branch,
+    Choose,
+    Labelled,
+    Loop,
+    NewStage,
+    Node,
+    Program,
+    Scope,
+    walk,
+)
+from sims.program.state import Changes, State
+from sims.program.variables import Variable, VariableKind
+
+
+def link(run: Body, start: Mapping[str, int], tallies: tuple[str, ...]) -> Program:
+    builder = Builder()
+    written = builder.block(run)
+    names = {node.name for node in walk(written) if isinstance(node, Choose)}
+    linker = _Linker(builder.habits, has_choices=bool(names - builder.habits.keys()))
+    body = linker.block(written, "", 0, 0, is_outermost=True)
+    return Program(body, {**start, **linker.variables}, tallies, builder.sights, builder.is_opaque)
+
+
+def chosen(name: str, is_taken: bool) -> str:
+    return f"Choice {name}: {'taken' if is_taken else 'declined'}"
+
+
+class _Linker:
+    """Numbers the dice and the choices, plays the habits, and gives loops any counter they need."""
+
+    def __init__(self, habits: Mapping[str, float], has_choices: bool) -> None:
+        self.variables: dict[str, int] = {}
+        self._habits, self._has_choices = habits, has_choices
+        self._uses: Counter[str] = Counter()
+
+    def block(
+        self, block: Block, label: str, depth: int, counters: int, is_outermost: bool = False
+    ) -> Block:
+        return tuple(self._nodes(block, label, depth, counters, is_outermost))
+
+    def _nodes(
+        self, block: Block, label: str, depth: int, counters: int, is_outermost: bool
+    ) -> Iterator[Node]:
+        within = label, depth, counters
+        for position, node in enumerate(block):
+            match node:
+                case Apply():
+                    addresses = {name: self._address(f"{label}/{name}") for name in node.dice}
+                    yield Apply(node.step, node.dice, node.tell, addresses, depth)
+                case Branch(condition, body, otherwise):
+                    yield Branch(
+                        condition, *(self.block(way, *within) for way in (body, otherwise))
+                    )
+                # The solver counts an outermost loop's turns itself, unless a choice may read them.
+                case Loop(most=int() | str()) if (
+                    isinstance(node.most, str) or self._has_choices or not is_outermost
+                ):
+                    yield from self.block(self._counted(node, counters), label, depth, counters + 1)
+                case Loop():
+                    yield replace(node, body=self.block(node.body, *within))
+                case Choose():
+                    self.variables[node.variable] = 0
+                    if node.name in self._habits:
+                        yield from self.block((_by_habit(node, self._habits[node.name]),), *within)
+                    else:
+                        self._uses[""] += 1
+                        yield replace(node, number=self._uses[""], depth=depth)
+                case Scope(body):
+                    # Leaving a scope must not skip the start of a stage.
+                    later = walk(block[position + 1 :])
+                    is_last = not any(isinstance(each, Loop | NewStage) for each in later)
+                    yield Scope(self.block(body, *within, is_outermost and is_last))
+                case Labelled(body, inner, indent):
+                    inner = f"{label}/{inner}" if inner else label
+                    yield from self.block(body, inner, depth + indent, counters)
+                case _:
+                    yield node
+
+    def _address(self, name: str) -> str:
+        self._uses[name] += 1
+        return f"{name} {self._uses[name]}"
+
+    def _counted(self, loop: Loop, around: int) -> Block:
+        """The same loop, with its turns counted in a variable."""
+        left, most = Variable(VariableKind.COUNTER, f"{'inner ' * around}repeats left"), loop.most
+        self.variables[left] = 0
+
+        def set_count(state: State, roll: State) -> Changes:
+            return {left: state[most] if isinstance(most, str) else most or 0}
+
+        count_down = Apply(lambda state, roll: {left: state[left] - 1})
+        return Apply(set_count), replace(
+            loop,
+            going=lambda state: loop.going(state) & (state[left] > 0),
+            body=(count_down, *loop.body),
+            most=None,
+            patience=most if isinstance(most, int) else loop.patience,
+        )
+
+
+def _by_habit(choice: Choose, chance: float) -> Apply:
+    name, is_coin = choice.name, 0 < chance < 1
+    how = "on a coin's toss" if is_coin else "as always"
+    return Apply(
+        lambda state, roll: {choice.variable: roll[name] if is_coin else int(chance)},
+        {name: Die.coin(chance)} if is_coin else {},
+        lambda before, roll, after: f"{chosen(name, bool(after[choice.variable]))}, {how}.",
+    )

@@ -1,0 +1,155 @@
+"""A program: the tree of what happens to a trial."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sims.arrays import Ints, spread
+from sims.dice.die import Die
+from sims.program.state import Condition, State, Step, Tell
+
+Block: TypeAlias = tuple["Node", ...]
+Sights = Mapping[str, Callable[[State], ArrayLike]]
+
+
+@dataclass(frozen=True)
+class Varied:
+    """A die that depends on the state: `die_for` is called with the values of the `columns`."""
+
+    columns: tuple[str, ...]
+    die_for: Callable[..., Die]
+
+
+Rolls = Mapping[str, Die | Varied]
+
+
+@dataclass(frozen=True)
+class Apply:
+    """Roll the dice and make the step's changes.
+
+    Linking gives each die an address for its random numbers, and the `depth` that a replay indents.
+    """
+
+    step: Step
+    dice: Rolls = field(default_factory=dict)
+    tell: Tell | None = None
+    addresses: Mapping[str, str] = field(default_factory=dict)
+    depth: int = 0
+
+
+@dataclass(frozen=True)
+class Branch:
+    condition: Condition
+    body: Block
+    otherwise: Block = ()
+
+
+@dataclass(frozen=True)
+class Loop:
+    """Run the body while a trial is `going`, at `most` so many times: a number or a variable.
+
+    Real dice give up on a loop after a usual number of turns, and `patience` more.
+    """
+
+    going: Condition
+    body: Block
+    most: int | str | None = None
+    patience: int = 0
+
+
+class Side(StrEnum):
+    """The player wants the most of the goal, and the opponent the least."""
+
+    PLAYER = "player"
+    OPPONENT = "opponent"
+
+
+@dataclass(frozen=True)
+class Choose:
+    """A side sets the `variable` to one of its actions: a whole number within `bounds`.
+
+    The `site` is where a designer wrote it. Linking gives each choice a `number` of its own.
+    """
+
+    name: str
+    variable: str
+    bounds: Callable[[State], tuple[ArrayLike, ArrayLike]]
+    side: Side = Side.PLAYER
+    site: str = ""
+    number: int = 0
+    depth: int = 0
+
+    def actions(self, state: State, rows: int) -> tuple[Ints, Ints]:
+        """Every action of each row in turn, and the row that it belongs to."""
+        low, high = (np.broadcast_to(end, rows).astype(np.int64) for end in self.bounds(state))
+        return spread(low, high - low + 1)
+
+
+@dataclass(frozen=True)
+class Scope:
+    body: Block
+
+
+@dataclass(frozen=True)
+class Leave:
+    """Leave the innermost scope, or if there is none, finish the trial."""
+
+
+@dataclass(frozen=True)
+class Halt:
+    """Refuse the question with this `fault`, or if there is none, leave the trial unresolved."""
+
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class NewStage:
+    """What follows is tabulated apart, over only the variables that it uses."""
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A body whose dice have a `label` of their own, or that a replay indents. Linking opens it."""
+
+    body: Block
+    label: str = ""
+    indent: int = 0
+
+
+Node: TypeAlias = Apply | Branch | Loop | Choose | Scope | Leave | Halt | NewStage | Labelled
+
+
+@dataclass(frozen=True)
+class Program:
+    """Linked nodes, with each variable's starting value, and the totals that are only added to.
+
+    `sights` are what a player knows of a game at a choice. The steps of an opaque program may read
+    any variable.
+    """
+
+    body: Block
+    start: Mapping[str, int]
+    tallies: tuple[str, ...]
+    sights: Sights
+    is_opaque: bool
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return tuple({node.name: None for node in walk(self.body) if isinstance(node, Choose)})
+
+    @property
+    def has_dice(self) -> bool:
+        return any(isinstance(node, Apply) and node.dice for node in walk(self.body))
+
+
+def walk(block: Block) -> Iterator[Node]:
+    for node in block:
+        yield node
+        if isinstance(node, Branch):
+            yield from walk(node.body + node.otherwise)
+        elif isinstance(node, Loop | Scope | Labelled):
+            yield from walk(node.body)

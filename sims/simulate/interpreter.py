@@ -1,0 +1,195 @@
+"""Playing trials with real dice, by walking the program."""
+
+import itertools
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from sims.arrays import Bools, Floats, Ints, rows_by
+from sims.dice.die import Die, roll
+from sims.explore.budget import MAX_PLAYED_TURNS, MAX_PLAYED_WORK
+from sims.program.metrics import Values, measure
+from sims.program.nodes import Apply, Block, Branch, Choose, Halt, Leave, Loop, NewStage, Scope
+from sims.program.process import Process, program_of, starting_columns
+from sims.program.state import State, as_column, undeclared
+from sims.program.variables import STATUS, Status, hidden
+from sims.simulate.sample import Sample, sample_of
+from sims.simulate.streams import spaced_out, uniform
+from sims.solve.policy import policy_of
+from sims.values import InputError
+
+BLOCK = 131_072
+_POSITION, _STOPPED = hidden("position"), hidden("stopped")
+
+
+class _Columns(dict[str, Ints]):
+    """Some rows of other columns, fetched only when read, since a step reads few of them."""
+
+    def __init__(self, whole: "_Columns | None", rows: Ints) -> None:
+        self.whole, self.rows = whole, rows
+        self.written: set[str] = set()
+
+    def __missing__(self, name: str) -> Ints:
+        if self.whole is None:
+            raise KeyError(name)
+        self[name] = self.whole[name].take(self.rows)
+        return self[name]
+
+    def write(self, name: str, column: Ints) -> None:
+        self[name] = column
+        self.written.add(name)
+
+    def write_back(self, whole: "_Columns") -> None:
+        for name in self.written:
+            whole[name][self.rows] = self[name]
+        whole.written |= self.written
+
+
+class Interpreter:
+    """Takes trials through a program, rolling dice for each.
+
+    A die depends only on the seed, the trial, its address and the turns of the loops around it. So
+    two rule sets can be played with the same dice, and any one trial can be played again alone.
+    """
+
+    def __init__(self, process: Process, seed: int, trials: range) -> None:
+        self._program = program = program_of(process)
+        self._policy = policy_of(process) if program.choices else None
+        self.columns = _Columns(None, np.arange(len(trials)))
+        self.columns.update(starting_columns(program, len(trials)))
+        self.columns.update({_POSITION: spaced_out(trials), _STOPPED: np.zeros(len(trials), int)})
+        self._turns = f"{seed}"
+        self._stops = self._work = 0
+
+    def play(self) -> Mapping[str, Ints]:
+        self._run(self._program.body)
+        return self.columns
+
+    def _run(self, block: Block) -> None:
+        whole, stops = self.columns, self._stops
+        for node in block:
+            if stops != (stops := self._stops) and not self._keep(whole, self._unstopped()):
+                break
+            self._work += 1
+            match node:
+                case Apply():
+                    self._apply(node)
+                case Branch():
+                    self._branch(node.condition(State(self.columns)), node.body, node.otherwise)
+                case Loop():
+                    self._repeat(node)
+                case Choose():
+                    self._choose(node)
+                case Scope():
+                    self._scope(node)
+                case Leave():
+                    self._stop(Status.FINISHED)
+                case Halt(fault=""):
+                    self._stop(Status.CUT)
+                case Halt():
+                    raise InputError(node.fault)
+                case NewStage():
+                    self._work = 0
+        self._widen(whole)
+
+    def _apply(self, node: Apply) -> None:
+        self._change(node, {name: self._roll(node, name) for name in node.dice})
+
+    def _choose(self, node: Choose) -> None:
+        assert self._policy
+        self._change(self._policy.settle(node), {})
+
+    def _branch(self, chosen: Bools, body: Block, otherwise: Block) -> None:
+        whole = self.columns
+        for block in body, otherwise:
+            if block and self._keep(whole, chosen):
+                self._run(block)
+                self._widen(whole)
+            if otherwise:
+                chosen = np.logical_not(chosen)
+
+    def _repeat(self, node: Loop) -> None:
+        whole, turns, stops = self.columns, self._turns, self._stops
+        for turn in range(node.most) if isinstance(node.most, int) else itertools.count():
+            if stops != (stops := self._stops) and not self._keep(whole, self._unstopped()):
+                break
+            if not self._keep(whole, node.going(State(self.columns))):
+                break
+            is_long = node.most is None and turn == MAX_PLAYED_TURNS + node.patience
+            if is_long or self._work > MAX_PLAYED_WORK:
+                self._stop(Status.CUT)
+                break
+            self._turns = f"{turns}/{turn}"
+            self._run(node.body)
+        self._widen(whole)
+        self._turns = turns
+
+    def _scope(self, node: Scope) -> None:
+        stops = self._stops
+        self._run(node.body)
+        if self._stops != stops:
+            self.columns.write(_STOPPED, self.columns[STATUS].copy())
+
+    def _stop(self, fate: int) -> None:
+        rows = len(self.columns.rows)
+        self.columns.write(_STOPPED, np.ones(rows, int))
+        self.columns.write(STATUS, np.full(rows, fate))
+        self._stops += 1
+
+    def _unstopped(self) -> Bools:
+        return np.equal(self.columns[_STOPPED], 0)
+
+    def _keep(self, whole: _Columns, chosen: Bools) -> bool:
+        """Narrow the columns to the chosen rows, if there are any."""
+        part, count = self.columns, np.count_nonzero(chosen)
+        if 0 < count < np.size(chosen):
+            rows = np.flatnonzero(chosen)
+            if part is not whole:
+                part.write_back(whole)
+                rows = part.rows.take(rows)
+            self.columns = _Columns(whole, rows)
+        return bool(count)
+
+    def _widen(self, whole: _Columns) -> None:
+        if self.columns is not whole:
+            self.columns.write_back(whole)
+            self.columns = whole
+
+    def _change(self, node: Apply, rolls: Mapping[str, Ints]) -> None:
+        """A step gives new values for the state, and amounts for the tallies."""
+        columns, program = self.columns, self._program
+        for name, value in node.step(State(columns), State(rolls)).items():
+            column = as_column(name, value, len(columns.rows))
+            if name in program.tallies:
+                column += columns[name]
+            elif name not in program.start:
+                raise undeclared(name)
+            columns.write(name, column)
+
+    def _roll(self, node: Apply, name: str, shown: list[int] | None = None) -> Ints:
+        die, positions = node.dice[name], self.columns[_POSITION]
+        if isinstance(die, Die):
+            return roll(die, self._stream(node.addresses[name], positions), shown)
+        faces = np.empty(len(positions), np.int64)
+        for values, rows in rows_by([self.columns[each] for each in die.columns], len(faces)):
+            stream = self._stream(node.addresses[name], positions[rows])
+            faces[rows] = roll(die.die_for(*values), stream, shown)
+        return faces
+
+    def _stream(self, address: str, positions: Ints) -> Callable[[], Floats]:
+        calls = itertools.count()
+
+        def draw() -> Floats:
+            self._work += 1
+            return uniform(f"{self._turns}/{address}/{next(calls)}", positions)
+
+        return draw
+
+
+def play(process: Process, seed: int, trials: range) -> Sample:
+    return sample_of(process, Interpreter(process, seed, trials).play())
+
+
+def play_each(process: Process, seed: int, trials: range) -> dict[str, Values]:
+    """Every metric of every trial, in the trials' order."""
+    return measure(process, Interpreter(process, seed, trials).play())

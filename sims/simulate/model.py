@@ -1,0 +1,100 @@
+"""Sampled and exact answers for one process, each by the best way open to it."""
+
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property, partial, reduce
+from operator import add
+
+from sims.explore.budget import DEEPER_CUT, MAX_SAMPLED_STATES, TooLarge
+from sims.program.process import Process, program_of
+from sims.simulate import interpreter
+from sims.simulate.sample import Sample
+from sims.simulate.sampler import sampler
+from sims.solve.histogram import Histogram
+from sims.solve.policy import policy_of, too_large
+from sims.solve.solution import Solution, distribution, solve
+from sims.solve.stages import StagedChain, chain_of
+
+# Long trials come in smaller blocks, so that workers can share them and progress shows.
+_STEPS_IN_A_BLOCK, _MIN_BLOCK = 40_000_000, 4_096
+_Run = Callable[[int, range], Sample]
+# The last one made in this process. A worker is sent the same model again and again.
+_runs: dict[uuid.UUID, _Run] = {}
+
+
+class Model:
+    """A process with its tables, if it is small enough to have them.
+
+    It is quicker to make if it is told that it will be asked for few `trials`. Trials may be shared
+    out among workers in any multiples of its `block`.
+    """
+
+    def __init__(self, process: Process, trials: float = 1e9) -> None:
+        self.process, self._trials = process, trials
+        self.chain: StagedChain | None = None
+        self._why_not, self._is_sampled = "", False
+        try:
+            self.chain = chain = _chain_of(process)
+        except TooLarge as refusal:
+            self._why_not, self.block = str(refusal), interpreter.BLOCK // 4
+            return
+        largest = max(stage.table.size for stage in chain.stages)
+        self._is_sampled = not chain.unknown and largest <= MAX_SAMPLED_STATES
+        self.block = sampler.BLOCK if self._is_sampled else interpreter.BLOCK
+        while self.block > _MIN_BLOCK and self.block * chain.steps > _STEPS_IN_A_BLOCK:
+            self.block //= 2
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy is for sampling, so it leaves behind the tables that it would not draw from."""
+        return {"_key": self._key} | self.__dict__ | ({} if self._is_sampled else {"chain": None})
+
+    @cached_property
+    def _key(self) -> uuid.UUID:
+        return uuid.uuid4()
+
+    @property
+    def has_tables(self) -> bool:
+        return self.chain is not None
+
+    def sample(self, seed: int, trials: range) -> Sample:
+        if (run := _runs.get(self._key)) is None:
+            _runs.clear()
+            run = _runs[self._key] = self._run()
+        return reduce(add, (run(seed, block) for block in pieces(trials, self.block)))
+
+    def _run(self) -> _Run:
+        if self.chain and self._is_sampled:
+            with suppress(TooLarge):
+                return sampler.Sampler(self.process, self.chain, self._trials).sample
+        return partial(interpreter.play, self.process)
+
+    def solve(self) -> Solution:
+        if self.chain is None:
+            return Solution(why_not=self._why_not)
+        solution = solve(self.process, self.chain)
+        if solution.unsure and not (program := program_of(self.process)).choices:
+            with suppress(TooLarge):
+                deeper = solve(self.process, chain_of(self.process, program, DEEPER_CUT))
+                return deeper if len(deeper.means) > len(solution.means) else solution
+        return solution
+
+    def tally_distribution(self, name: str) -> Histogram | None:
+        """The exact distribution of a metric that depends on tallies."""
+        with suppress(TooLarge):
+            if self.chain:
+                return distribution(self.process, self.chain, name)
+        return None
+
+
+def _chain_of(process: Process) -> StagedChain:
+    if not (program := program_of(process)).choices:
+        return chain_of(process, program)
+    try:
+        return policy_of(process).chain
+    except TooLarge as refusal:
+        raise too_large(refusal) from None
+
+
+def pieces(trials: range, size: int) -> list[range]:
+    return [trials[first : first + size] for first in range(0, len(trials), size)]

@@ -1,0 +1,1 @@
+"""The fast path: drawing trials from transition tables."""

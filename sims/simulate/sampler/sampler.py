@@ -1,0 +1,124 @@
+"""The fast path: sampling trials from the tables of a chain, up to eight steps to a draw.
+
+A trial is a few integers, its words, which pack its position and its tallies (see packing.py).
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sims.arrays import Ints, distinct_rows
+from sims.program.process import Process
+from sims.program.state import take
+from sims.program.variables import STATUS, Status
+from sims.simulate.sample import Sample, sample_of
+from sims.simulate.sampler.guide_table import CHUNK, MAX_CELLS
+from sims.simulate.sampler.packing import MixedRadix
+from sims.simulate.sampler.stage import StageSampler
+from sims.solve.stages import Stage, StagedChain
+
+BLOCK = 524_288
+_DRAWS_WORTH_A_MOVE = 50
+_ROOM, _CELLS = (5_000, 500_000), (2**16, MAX_CELLS)
+
+
+class _Handover:
+    """From each final position of a sampler: what to add to a word, and the next sampler's state.
+
+    The last entry is for any other position, where a trial ran out of steps. A trial that has
+    ended has the state -1, and its position becomes the number of its ending.
+    """
+
+    def __init__(self, words: Ints, states: Ints, mask: int) -> None:
+        self._words, self._states, self._mask = words, states, mask
+
+    def __call__(self, words: Ints) -> Ints:
+        position: Ints = words[0] & self._mask
+        words[0] -= position
+        words += self._words.take(position, axis=1, mode="clip")
+        return self._states.take(position, mode="clip")
+
+
+class Sampler:
+    """It prepares as much as so many `trials` will repay."""
+
+    def __init__(self, process: Process, chain: StagedChain, trials: float) -> None:
+        self._process, self._tallies, stages = process, chain.tallies, chain.stages
+        draws = trials * chain.steps / len(stages) if chain.ends else np.inf
+        room = int(np.clip(draws / _DRAWS_WORTH_A_MOVE, *_ROOM))
+        is_thrifty = len(stages) > 1 and room > _ROOM[0]
+        self._samplers = [StageSampler(stage, is_thrifty, room) for stage in stages]
+        pairs = list(zip(stages, self._samplers, strict=True))
+        ends = [_ends_of(stage, sampler, chain) for stage, sampler in pairs]
+        columns = {name: np.concatenate([end[name] for end in ends]) for name in ends[0]}
+        firsts, which = distinct_rows(list(columns.values()), len(columns[STATUS]))
+        self._ends = take(columns, firsts)
+        self._packing = packing = MixedRadix(
+            max(len(firsts), *(sampler.size for sampler in self._samplers)),
+            [rewards for sampler in self._samplers for rewards in sampler.rewards],
+        )
+        entries = [
+            packing.pack(each.first_positions, each.first_rewards) for each in self._samplers
+        ]
+        self._start = packing.zero + entries[0]
+        self._handovers = []
+        for number, (stage, sampler) in enumerate(pairs):
+            sampler.fit(packing, int(np.clip(4 * draws, *_CELLS)))
+            ending, which = np.split(which, [len(ends[number][STATUS])])
+            words = packing.pack(ending, np.zeros((len(chain.tallies), len(ending)), np.int64))
+            states = np.full(len(ending), -1)
+            if stage.following is not None:
+                exits = stage.table.exits[sampler.finals].repeat(stage.groups).nonzero()[0]
+                words[:, exits] = entries[number + 1][:, stage.following.ravel()]
+                states[exits] = self._samplers[number + 1].first_states[stage.following.ravel()]
+            self._handovers.append(_Handover(words, states, packing.mask))
+
+    def sample(self, seed: int, block: range) -> Sample:
+        generator = np.random.SFC64([seed, block.start])
+        first = self._samplers[0].together(self._start, len(block), generator, CHUNK)
+        if len(self._samplers) == 1:
+            parts = [_counted(words) if n is None else (words, n) for words, n in first]
+            words, counts = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+            self._handovers[0](words)
+        else:
+            ended = [each for part in first for each in self._onward(*part, generator)]
+            words, counts = _counted(np.concatenate(ended, axis=1))
+        end = take(self._ends, words[0] & self._packing.mask)
+        end |= zip(self._tallies, self._packing.tallies(words), strict=True)
+        return sample_of(self._process, end, counts)
+
+    def _onward(
+        self, words: Ints, counts: Ints | None, generator: np.random.SFC64
+    ) -> Iterator[Ints]:
+        """The endings of trials that have been through the first stage."""
+        words = words if counts is None else words.repeat(counts, axis=1)
+        for first in range(0, words.shape[1], CHUNK):
+            some = words[:, first : first + CHUNK]
+            for handover, sampler in zip(self._handovers, self._samplers[1:], strict=False):
+                states = handover(some)
+                if len(ended := (states < 0).nonzero()[0]):
+                    yield some.take(ended, axis=1)
+                    going = (states >= 0).nonzero()[0]
+                    some, states = some.take(going, axis=1), states.take(going)
+                some = sampler.one_by_one(states, some, generator, sampler.steps)
+            self._handovers[-1](some)
+            yield some
+
+
+def _ends_of(stage: Stage, sampler: StageSampler, chain: StagedChain) -> dict[str, Ints]:
+    """What a trial is left with at each final position, and last, if it is cut short."""
+    states, groups = np.divmod(np.arange(len(sampler.finals) * stage.groups), stage.groups)
+    states = sampler.finals[states]
+    cut = {**chain.read, STATUS: Status.CUT}
+    goes_on = stage.table.exits[states]
+    return {
+        name: np.append(np.where(goes_on, cut[name], column), cut[name])
+        for name, column in stage.ends_at(states, groups, chain.read).items()
+    }
+
+
+def _counted(words: Ints) -> tuple[Ints, Ints]:
+    if len(words) > 1:
+        return words, np.ones(words.shape[1], int)
+    distinct, counts = np.unique(words[0], return_counts=True)
+    return distinct[np.newaxis], counts

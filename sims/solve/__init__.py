@@ -1,0 +1,1 @@
+"""Transition tables become exact answers."""

@@ -1,0 +1,112 @@
+"""Expected visits in an absorbing Markov chain.
+
+Solves (I - Q)ᵀ v = s, where Q holds the transitions among transient states and s is the start
+distribution. Strongly connected components are taken in topological order, so only cycles fill in
+the factors. Small components are solved many at a time, as one block.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from sims.arrays import Bools, Floats, Ints
+from sims.explore.budget import Budget
+from sims.explore.transitions import Transitions
+from sims.solve.equations import DENSE, Equations, Factors
+
+_LARGE_COMPONENT = 200  # It is a block by itself, so that its fill cannot spread.
+_BLOCK = 20_000
+
+
+class Subchain:
+    """A block of states with their `transitions`. `source` and `position` count within the block.
+    """
+
+    def __init__(
+        self, chain: "MarkovChain", states: Ints, is_one_component: bool, budget: Budget
+    ) -> None:
+        self.states, self.size, self._absorbing = states, len(states), chain.absorbing[states]
+        self.transitions, self.source = chain.transitions.out_of(states)
+        self.target = chain.transitions.target[self.transitions]
+        self.chance = chain.transitions.chance[self.transitions]
+        self.position = chain.rank[self.target] - chain.rank[states[0]]
+        self.leaves = (self.position < 0) | (self.position >= self.size)
+        is_within = ~self.leaves & (self.position != self.source) & (self.chance > 0)
+        within = self._within = is_within.nonzero()[0]
+        self._equations = Equations(
+            self.source[within], self.position[within], self.size, is_one_component, budget
+        )
+
+    def mean(self, chance: Floats, amounts: Floats | Bools) -> Floats:
+        """Of an amount for each transition, from each state."""
+        return np.bincount(self.source, chance * amounts, self.size).astype(float)
+
+    def exits(self, chance: Floats) -> Floats:
+        """The chance of leaving the block, or being absorbed, from each state."""
+        return np.add(self.mean(chance, self.leaves), self._absorbing)
+
+    def factors(self, chance: Floats) -> Factors:
+        """Given the chance of each transition, which is 0 wherever the table's own is."""
+        return self._equations.factors(chance[self._within], self.exits(chance))
+
+
+class MarkovChain:
+    """One that `is_reused` keeps its factors, which are otherwise too large to be worth keeping."""
+
+    def __init__(self, transitions: Transitions, absorbing: Bools, is_reused: bool = False) -> None:
+        self.transitions, self.absorbing = transitions, absorbing
+        self._order, self._cuts, self._large = _ordered(transitions)
+        self.rank = np.empty_like(self._order)
+        self.rank[self._order] = np.arange(len(absorbing))
+        self._is_kept = is_reused or len(self._cuts) == 2
+
+    def blocks(self, direction: int = 1) -> Iterator[Subchain]:
+        """Those nearest the end first, or with -1, those nearest the start."""
+        budget = Budget()
+        for first, last in list(pairwise(self._cuts))[::direction]:
+            yield Subchain(self, self._order[first:last], last in self._large, budget)
+
+    def visits(self, start: Floats) -> Floats:
+        """v for each column s. At an absorbing state, that is the chance of ending there."""
+        visits = start.copy()
+        for block, factors in self._kept if self._is_kept else self._factored():
+            here = visits[block.states] = factors.solve(visits[block.states], "T")
+            if len(out := block.leaves.nonzero()[0]):
+                send(visits, block.target[out], block.chance[out], here, block.source[out])
+        return np.maximum(visits, 0, out=visits) if start.min() >= 0 else visits
+
+    @cached_property
+    def _kept(self) -> list[tuple[Subchain, Factors]]:
+        return list(self._factored())
+
+    def _factored(self) -> Iterator[tuple[Subchain, Factors]]:
+        return ((block, block.factors(block.chance)) for block in self.blocks(-1))
+
+
+def send(into: Floats, target: Ints, weight: Floats, amounts: Floats, source: Ints) -> None:
+    """Add each weight times its source's row of amounts to its target's row."""
+    if amounts.shape[1] == 1:
+        np.add.at(into[:, 0], target, weight * amounts[source, 0])
+        return
+    from scipy.sparse import csr_array
+
+    targets, which = np.unique(target, return_inverse=True)
+    flow = csr_array((weight, (which, source)), (len(targets), len(amounts)))
+    into[targets] += np.asarray(flow @ amounts)
+
+
+def _ordered(transitions: Transitions) -> tuple[Ints, list[int], set[int]]:
+    """The states from the end backward, the cuts between blocks, and where large components end."""
+    size = len(transitions.counts)
+    if size <= DENSE:
+        return np.arange(size), [0, size], set()
+    component = transitions.components()
+    # Within a component the last found go first, which keeps the factors sparse (Cuthill-McKee).
+    order = size - 1 - component[::-1].argsort(kind="stable")
+    sizes = np.bincount(component)
+    lasts, is_large = sizes.cumsum(), sizes >= _LARGE_COMPONENT
+    regular = lasts[lasts.searchsorted(np.arange(_BLOCK, size, _BLOCK))]
+    cuts = np.concatenate([[0, size], regular, lasts[is_large], (lasts - sizes)[is_large]])
+    return order, np.unique(cuts).tolist(), set(lasts[is_large].tolist())
