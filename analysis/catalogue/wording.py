@@ -105,7 +105,7 @@ def cell_text(cell: object) -> str:
 
 def one_line(text: str) -> str:
     """Text without the control characters that would steer a terminal, or break an SVG."""
-    return re.sub(r"[\0-\x1f\x7f-\x9f]", " ", text)
+    return re.sub(r"[\0-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
 
 
 def listing(cells: Mapping[str, object]) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist
 
-from sims.engine.outcomes import Histogram
+from sims.solve.histogram import Histogram
 
 Interval = tuple[float, float]
 CONFIDENCE = 0.95

@@ -64,17 +64,19 @@ def dice_or_between(low: int, high: int) -> Reader:
     """A whole number if it reads as a number, and otherwise dice in their tidy spelling."""
 
     def read(value: object) -> int | str:
-        from sims.dice.die import Die
+        from sims.dice.notation import looks_like_dice
 
-        if values.fraction(value) is not None:
+        is_double_zero = re.fullmatch(r"00+", str(value).strip())  # Which may mean 100.
+        if values.fraction(value) is not None and not is_double_zero:
             return values.whole(value, low, high)
-        if not re.search(r"(?i)d\s*[\d%f(]|\d\s*[-+−]", str(value)):
+        if not (is_double_zero or looks_like_dice(str(value))):
             raise InputError(
                 f"must be a whole number from {low:,} to {high:,}, or dice such as 2+1d4, "
                 f"not {values.quoted(value)}."
             )
         dice = tidy_dice(value)
-        return dice if "d" in dice else values.whole(int(Die.parse(dice).faces[0]), low, high)
+        is_number = dice.lstrip("-").isdecimal()
+        return values.whole(dice, low, high) if is_number and not is_double_zero else dice
 
     return Reader(read, "a number or dice" if high >= 1_000_000 else f"{low} to {high}, or dice")
 

@@ -14,7 +14,6 @@ from sims.program.nodes import (
     NewStage,
     Node,
     Rolls,
-    Scope,
     Side,
     Sights,
 )
@@ -60,9 +59,6 @@ class Builder:
 
     def may(self, name: str, body: Body, otherwise: Body | None = None) -> None:
         self.add(*yes_or_no(name, self.block(body), self.block(otherwise)))
-
-    def scope(self, body: Body) -> None:
-        self.add(Scope(self.block(body)))
 
     def stop(self) -> None:
         self.add(Leave())

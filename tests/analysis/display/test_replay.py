@@ -90,7 +90,7 @@ SOMETIMES_ENDLESS = """
 metrics = { turns = "turns" }
 rule = '''
 turns = 1d6
-while turns >= 5 and 1d2:
+while turns >= 5 and 1d2 > 0:
     turns = 5
 '''
 """

@@ -58,7 +58,7 @@ def test_large_chains(name, asked, metric, answer):
     [
         ("x = (1 >= 1) + (2 == 2)", 2),
         ("x = -7 / 2", -4),
-        ("x = 2 or 3", 1),
+        ("x = 2 > 1 or 3 > 1", 1),
         ("x=-2", -2),
         ("if x == 0 and 1d2 == 1: x = 1\nelif 1: x = 3", 2),
         ("x = min(1d2, 1d2) + abs(-3)", 4.25),
