@@ -9,7 +9,7 @@ from sims.program.state import Changes, State
 
 
 @dataclass(frozen=True)
-class Roll(Mechanic):
+class RollAgainstDC(Mechanic):
     rolled: int | str
     dc: int | str
 
@@ -42,5 +42,5 @@ class Roll(Mechanic):
         return f"Rolled {told('total', self.rolled)} against {told('dc', self.dc)}."
 
 
-def set_up(rules: object, *, dice: int | str, dc: int | str) -> Roll:
-    return Roll(dice, dc)
+def set_up(rules: object, *, dice: int | str, dc: int | str) -> RollAgainstDC:
+    return RollAgainstDC(dice, dc)

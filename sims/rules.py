@@ -17,7 +17,7 @@ from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
 from sims.config.settings import Key, Setting
 from sims.games import parts, without_clashes
-from sims.values import InputError, about, find, fraction, plain, quoted
+from sims.values import InputError, about, find, fraction, keyed, plain
 
 if TYPE_CHECKING:
     from sims.language.house_rules import HouseRule
@@ -167,16 +167,8 @@ def pairs(given: Pairs, what: str) -> dict[str, object]:
         return dict(given)
     if given is None or (isinstance(given, str) and not given):
         return {}
-    found: dict[str, object] = {}
-    is_list = isinstance(given, Iterable) and not isinstance(given, str)
-    for text in given if is_list else [given]:
-        key, equals, value = (part.strip() for part in str(text).partition("="))
-        if not key or not equals:
-            raise InputError(f'{what}: must be a dict, or text like "KEY=3", not {quoted(text)}.')
-        if key in found:
-            raise InputError(f"{what}: {key} is given twice.")
-        found[key] = value
-    return found
+    texts = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return keyed(texts, what, 'be a dict, or text like "KEY=3"')
 
 
 def as_text(value: object) -> str:

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 MAX_VALUE = 1_000_000_000
 
@@ -33,13 +34,17 @@ class Unplayable(InputError):
 
 
 @contextmanager
-def on_command_line() -> Iterator[None]:
-    """Word the refusals raised inside the block for someone who typed a command."""
-    token = _ON_COMMAND_LINE.set(True)
+def holding(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    """Give a context variable this value inside the block."""
+    token = variable.set(value)
     try:
         yield
     finally:
-        _ON_COMMAND_LINE.reset(token)
+        variable.reset(token)
+
+
+# Words the refusals raised inside its block for someone who typed a command.
+on_command_line = partial(holding, _ON_COMMAND_LINE, True)
 
 
 def worded(command_line: str, python: str) -> str:
@@ -101,7 +106,7 @@ def choose(name: object, options: Iterable[str], what: str) -> str:
     start_alike = [option for option in options if bare(option)[:3] == bare(name)[:3]]
     closest = nearest(name, options, 0.6) or nearest(name, start_alike)
     guess = f" Did you mean '{closest}'?" if closest else ""
-    shown = [*options[:_MAX_LISTED], *["..."] * (len(options) > _MAX_LISTED)]
+    shown = [*options[:_MAX_LISTED], "..."] if len(options) > _MAX_LISTED else options
     listed = "" if closest and len(options) > _MAX_LISTED else f" Choose from: {', '.join(shown)}."
     raise InputError(f"unknown {what} {quoted(name)}.{guess}{listed}")
 
@@ -165,6 +170,19 @@ def switch(value: object) -> bool:
     if word not in _SWITCHES:
         raise InputError(f"must be yes or no, not {quoted(value)}.")
     return _SWITCHES[word]
+
+
+def keyed(texts: Iterable[object], what: str, must: str) -> dict[str, object]:
+    """The mapping that texts like "KEY=VALUE" spell. `must` words the refusal of another."""
+    found: dict[str, object] = {}
+    for text in texts:
+        key, equals, value = (part.strip() for part in str(text).partition("="))
+        if not key or not equals:
+            raise InputError(f"{what}: must {must}, not {quoted(text)}.")
+        if key in found:
+            raise InputError(f"{what}: {key} is given twice.")
+        found[key] = value
+    return found
 
 
 def is_unset(value: object) -> bool:

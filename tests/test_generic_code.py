@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 
 import pytest
 
@@ -67,3 +68,13 @@ def test_the_voyage_frame_names_only_what_every_voyage_has():
 )
 def test_such_a_name_would_be_found(line):
     assert names_in(line, is_python=True)
+
+
+def test_no_class_name_is_used_twice():
+    homes = defaultdict(list)
+    for path in [*(ROOT / "sims").rglob("*.py"), *(ROOT / "analysis").rglob("*.py")]:
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ClassDef):
+                homes[node.name].append(path.relative_to(ROOT).as_posix())
+    assert homes["Die"] == ["sims/dice/die.py"]
+    assert {name: paths for name, paths in homes.items() if paths[1:]} == {}

@@ -64,11 +64,11 @@ def _rules(sections: str) -> str:
     for key, setting in declared().items():
         if key[0] in sections.split():
             values = (
-                f"`{'.'.join(entry)}{' = ' * bool(entry)}{as_text(value)}`"
+                f"`{'.'.join(entry)}{' = ' if entry else ''}{as_text(value)}`"
                 for entry, value in flatten(setting.value)
             )
             readings = (f"<br>`{name}`: {words}" for name, words in setting.readings.items())
-            meaning = setting.meaning + " A variant may add entries." * setting.open
+            meaning = setting.meaning + (" A variant may add entries." if setting.open else "")
             rows.append(
                 [f"`{'.'.join(key)}`", setting.kind, ", ".join(values), meaning + "".join(readings)]
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from analysis.catalogue.declaration import DiceInput, FileInput, Input, Metric, Study
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
     from sims import Rules
 
 _LARGEST = 1_000_000
+# A distance or a length of time.
+extent = partial(Input, low=0, fractional=True)
 ROUND_LIMIT = Input("round_limit", "Rounds after which it is unresolved.", None, low=1, high=10_000)
 
 

@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from analysis.catalogue.declaration import flag
+from analysis.catalogue.declaration import Inputs, flag
 
 
 def percent(chance: float, decimals: int = 1) -> str:
@@ -90,7 +90,10 @@ def in_words(key: str) -> str:
 
 def captioned(name: str) -> str:
     """`base_dc` as Base DC."""
-    text = in_words(name)
+    return capitalised(in_words(name))
+
+
+def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
@@ -112,6 +115,12 @@ def listing(cells: Mapping[str, object]) -> str:
     """Inputs and rules as `bonus=2, door.dc=15`, leaving out those that are unset."""
     shown = {name if "." in name else flag(name): cell_text(cell) for name, cell in cells.items()}
     return ", ".join(f"{name}={text}" for name, text in shown.items() if text)
+
+
+def idle(inputs: Inputs, why: str, **usual: object) -> Iterator[str]:
+    """A note that these inputs have no effect, naming those that differ from their usual value."""
+    if names := [flag(name) for name, value in usual.items() if inputs[name] != value]:
+        yield f"{joined(names)} {'have' if names[1:] else 'has'} no effect {why}."
 
 
 def joined(parts: list[str]) -> str:

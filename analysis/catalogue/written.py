@@ -29,7 +29,8 @@ class WrittenStudy(Study):
     def build(self, rules: Rules, inputs: Inputs) -> Process:
         if self.name not in rules.mechanics:
             raise InputError(f"these rules have no mechanic called '{self.name}'.")
-        return rules.mechanics[self.name].process(**{n: _number(v) for n, v in inputs.items()})
+        numbers = {n: int(v) if isinstance(v, bool) else v for n, v in inputs.items()}
+        return rules.mechanics[self.name].process(**numbers)
 
 
 @lru_cache(maxsize=256)
@@ -52,10 +53,6 @@ def study_of(mechanic: WrittenMechanic) -> WrittenStudy:
 def metric_called(name: str, unit: str) -> Metric:
     """A metric of which its author gave only the name and the unit."""
     return Metric(name, captioned(name), unit)
-
-
-def _number(value: int | str) -> int | str:
-    return int(value) if isinstance(value, bool) else value
 
 
 def _input(name: str, default: int | str) -> Input:

@@ -7,21 +7,14 @@ import click
 import analysis
 from analysis.catalogue.declaration import GOAL, PLAY, Study
 from analysis.catalogue.wording import figure, joined
-from analysis.cli.options import Command, shared, single
+from analysis.cli.options import Command, several, shared, single
 from analysis.cli.output import Output, progress
 from analysis.cli.studies import parameters
 from analysis.cli.written import ForAStudy
 from sims.values import InputError
 
 _SIDES = "before", "after"
-_GAMES = click.option(
-    "--game",
-    "games",
-    metavar="NAME",
-    multiple=True,
-    callback=lambda context, option, given: given or None,
-    help="Ask only this game's headlines. Repeatable.",
-)
+_GAMES = several("--game games", "NAME", "Ask only this game's headlines. Repeatable.")
 
 
 def _playing(command: Command) -> Command:

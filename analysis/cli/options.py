@@ -1,34 +1,25 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
 
 from analysis.catalogue import limits
-from sims.values import InputError, quoted
+from sims.values import InputError, keyed
 
 Command = TypeVar("Command", bound=Callable[..., Any] | click.Command)
 
 
-def _pairs(
-    context: click.Context, option: click.Parameter, given: tuple[str, ...]
-) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for text in given:
-        key, equals, value = (part.strip() for part in text.partition("="))
-        if not key or not equals:
-            raise InputError(
-                f"{option.opts[0]}: must look like {option.metavar}, not {quoted(text)}."
-            )
-        if key in pairs:
-            raise InputError(f"{option.opts[0]}: {key} is given twice.")
-        pairs[key] = value
-    return pairs
+def several(
+    flags: str, metavar: str, help: str, read: Callable[..., Any] = lambda _, __, it: it or None
+) -> Callable[[Any], Any]:
+    return click.option(*flags.split(), metavar=metavar, multiple=True, callback=read, help=help)
 
 
-def _repeatable(flags: str, metavar: str, help: str) -> Callable[[Any], Any]:
-    return click.option(*flags.split(), metavar=metavar, multiple=True, callback=_pairs, help=help)
+def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> object:
+    return keyed(given, option.opts[0], f"look like {option.metavar}")
 
 
 def single(
@@ -44,14 +35,15 @@ def single(
     return click.option(flag, metavar=metavar, help=help, multiple=True, callback=only)
 
 
+_keyed = partial(several, read=_pairs)
 _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "rules": single("--rules", "FILE", "A variant of the rules."),
-    "set": _repeatable("--set", "KEY=VALUE", "Change one rule. Repeatable."),
-    "vary": _repeatable("--vary", "KEY=VALUES", "Try several values of a rule. Repeatable."),
+    "set": _keyed("--set", "KEY=VALUE", "Change one rule. Repeatable."),
+    "vary": _keyed("--vary", "KEY=VALUES", "Try several values of a rule. Repeatable."),
     "scenarios": single("--scenarios", "SHEET", "A CSV or xlsx sheet, one scenario a row."),
     "distribution": single("--distribution", "METRIC", "Give the chance of each of its values."),
     "study": single("--study", "NAME", "Ask about one study, instead of the headlines."),
-    "inputs": _repeatable("--input inputs", "NAME=VALUES", "An input of the study. Repeatable."),
+    "inputs": _keyed("--input inputs", "NAME=VALUES", "An input of the study. Repeatable."),
     "voyage": single("--voyage", "FILE", "Ask about one voyage."),
     "metric": single("--metric", "NAME", "Ask about one metric."),
     "trials": single("--trials", "N", f"Trials to run; 1e6 is fine. [default: {limits.TRIALS:,}]"),

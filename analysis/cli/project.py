@@ -8,7 +8,7 @@ import click
 
 import analysis
 from analysis.catalogue.wording import figure
-from analysis.cli.options import shared, single
+from analysis.cli.options import several, shared, single
 from analysis.cli.output import Output, progress, say
 
 _MAX_MOVES_SHOWN, _MAX_FAILURES_SHOWN = 25, 5
@@ -20,12 +20,8 @@ _MAX_MOVES_SHOWN, _MAX_FAILURES_SHOWN = 25, 5
     "--check", is_flag=True, help="Write nothing; exit 1 if the folder's CSVs are out of date."
 )
 @single("--targets", "FILE", "Your design goals. [default: each game's own]")
-@click.option(
-    "--voyage", "voyages", metavar="FILE", multiple=True, help="Cover this voyage too. Repeatable."
-)
-@click.option(
-    "--game", "games", metavar="NAME", multiple=True, help="Cover only this game. Repeatable."
-)
+@several("--voyage voyages", "FILE", "Cover this voyage too. Repeatable.")
+@several("--game games", "NAME", "Cover only this game. Repeatable.")
 @shared("rules set trials seed workers csv markdown")
 def report(**given: Any) -> int:
     """Write the balance report: what to change, with figures and CSVs."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -15,9 +15,6 @@ from analysis.cli.options import shared
 from analysis.cli.output import Output
 from analysis.cli.studies import replay_command, study_command
 from sims.values import InputError, find
-
-if TYPE_CHECKING:
-    from sims import Rules
 
 
 class ForAStudy(click.Command):
@@ -53,7 +50,7 @@ class ForAStudy(click.Command):
             raise
 
 
-def rules_in(arguments: Sequence[str]) -> Rules:
+def rules_in(arguments: Sequence[str]) -> sims.Rules:
     """The rules that a command line names, whatever else is on it."""
     reader = shared("rules set")(click.Command("", add_help_option=False))
     context = reader.make_context(

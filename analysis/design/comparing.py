@@ -72,11 +72,7 @@ def compare(
     table = frame([shift.cells() | labels for shift in found.shifts], [*COLUMNS, *labels])
     table.attrs = labels | {"notes": notes_on([found]), "errata": errata(old, new)}
     if table.empty:
-        table.attrs["stillness"] = _stillness(len(questions) + len(further) - len(found.skipped))
+        answered = len(questions) + len(further) - len(found.skipped)
+        still = f"Nothing moved in the {figure(answered, 'questions')} asked."
+        table.attrs["stillness"] = still if answered else "No question could be compared."
     return table
-
-
-def _stillness(answered: int) -> str:
-    if not answered:
-        return "No question could be compared."
-    return f"Nothing moved in the {figure(answered, 'questions')} asked."

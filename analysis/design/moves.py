@@ -88,7 +88,8 @@ def moves_of_each(
     for each, sides in differing:
         answers = [solutions[side] if side else None for side in sides.processes]
         try:
-            _add(each, sides, answers, sampling, workers)
+            if unsolved := _add_exact(each, sides, answers):
+                _add_sampled(each, unsolved, sides, sampling, workers)
         except Unplayable as refusal:
             each.skipped |= dict.fromkeys(sides.questions, str(refusal))
         except InputError as refusal:
@@ -118,13 +119,10 @@ def _solution(process: Process) -> _Solutions | InputError:
         return refusal
 
 
-def _add(
-    found: Movement,
-    sides: _Sides,
-    answers: list[_Solutions | InputError | None],
-    sampling: Sampling,
-    workers: Workers,
-) -> None:
+def _add_exact(
+    found: Movement, sides: _Sides, answers: list[_Solutions | InputError | None]
+) -> dict[Question, Metric]:
+    """Returns the questions that are left to sample."""
     solutions = []
     for answer in answers:
         if isinstance(answer, InputError):
@@ -144,8 +142,7 @@ def _add(
             found.skipped[question] = "a percentile is compared only where it is exact."
         else:
             unsolved[question] = metric
-    if unsolved:
-        _add_sampled(found, unsolved, sides, sampling, workers)
+    return unsolved
 
 
 def _exact_both_ways(

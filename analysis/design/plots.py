@@ -40,7 +40,8 @@ def plot_compare(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     lines = 3 if any(len(row["sentence"]) > 110 for row in rows) else 2
     with chart(title or point, reading, 0.8 + 0.21 * lines * len(rows)) as picture:
         axes = picture.subplots()
-        moves = [row["effect"] * (-1 if _falls(row) else 1) for row in rows]
+        falls = [row["difference"] < 0 or math.isnan(row["after"]) for row in rows]
+        moves = np.where(falls, -1, 1) * [row["effect"] for row in rows]
         axes.barh(range(len(rows)), moves, 0.6, color=[BLUE if move > 0 else RED for move in moves])
         for place, (row, move) in enumerate(zip(rows, moves, strict=True)):
             if row["trials"] and math.isfinite(row["difference"]):
@@ -124,10 +125,6 @@ def _certainty(table: pd.DataFrame) -> str:
 def _other_reading(table: pd.DataFrame, row: dict[str, Any]) -> str:
     reading = {"true": "yes", "false": "no"}.get(row["reading"], spaced(row["reading"]))
     return f"{captioned(row['key'].split('.')[0])}. {_name(table, row['key'])}: {reading}"
-
-
-def _falls(row: dict[str, Any]) -> bool:
-    return bool(row["difference"] < 0 or math.isnan(row["after"]))
 
 
 def _name(table: pd.DataFrame, key: str) -> str:

@@ -93,7 +93,7 @@ class EditSearch:
         """Each attempt with its results. One that the rules refuse is left out."""
         size = 1 if any(target.voyages for target in self.targets) else _ATTEMPTS_IN_A_JOB
         jobs = [attempts[n : n + size] for n in range(0, len(attempts), size)]
-        work = partial(_try, self.base, self.targets, self.guards, self.sampling)
+        work = partial(_try, replace(self, workers=Workers()))  # An executor cannot be sent.
         return list(chain.from_iterable(self.workers.share_out(work, jobs)))
 
 
@@ -115,20 +115,13 @@ def _by_merit(attempts: Iterable[Attempt]) -> list[Attempt]:
     return sorted(attempts, key=lambda attempt: attempt.merit)
 
 
-def _try(
-    base: Rules,
-    targets: Sequence[Target],
-    guards: Sequence[Target],
-    sampling: Sampling,
-    workers: Workers,
-    attempts: Sequence[Attempt],
-) -> list[Attempt]:
-    found = []
+def _try(search: EditSearch, workers: Workers, attempts: Sequence[Attempt]) -> list[Attempt]:
+    found, run = [], (search.sampling, workers)
     for attempt in attempts:
         with suppress(InputError):
-            rules = load_rules(base, attempt.edits)
-            tried = replace(attempt, worst=worst_cases(judge(targets, rules, sampling, workers)))
+            rules = load_rules(search.base, attempt.edits)
+            tried = replace(attempt, worst=worst_cases(judge(search.targets, rules, *run)))
             if tried.verdict is Verdict.PASS:
-                tried = replace(tried, breaks=unmet(guards, rules, sampling, workers))
+                tried = replace(tried, breaks=unmet(search.guards, rules, *run))
             found.append(tried)
     return found

@@ -106,21 +106,15 @@ class Shift:
 
     def cells(self) -> dict[str, object]:
         question = self.question
-        return {
+        derived = {
             "study": question.study,
             "inputs": listing(question.inputs),
             "metric": question.metric,
-            "unit": self.unit,
-            "before": self.before,
-            "after": self.after,
-            "difference": self.difference,
             "ci_low": self.difference - self.half_width,
             "ci_high": self.difference + self.half_width,
             "method": "same dice" if self.trials else "exact",
-            "trials": self.trials,
-            "effect": self.effect,
-            "sentence": self.sentence,
         }
+        return {name: derived[name] if name in derived else getattr(self, name) for name in COLUMNS}
 
 
 def effect(before: float, after: float, unit: str) -> float:

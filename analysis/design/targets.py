@@ -18,7 +18,7 @@ from sims import InputError, Rules
 from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
 from sims.config.settings import flatten
-from sims.config.voyages import VoyageFile, read_voyage
+from sims.config.voyages import VoyageFile, open_voyage
 from sims.values import Unplayable, about, find, number, quoted, share
 
 
@@ -208,12 +208,6 @@ def _inputs(entry: _Entry, folder: Path) -> dict[str, Any]:
         inputs[name] = value
     if (voyage := inputs.pop(find("file", inputs) or "file", entry.voyage)) is not None:
         files = voyage if isinstance(voyage, list) else [voyage]
-        inputs["file"] = [_voyage(folder, str(file)) for file in files]
+        # They are read now, since a worker may not be able to reach the files.
+        inputs["file"] = [open_voyage(folder / str(file).replace("\\", "/")) for file in files]
     return inputs
-
-
-def _voyage(folder: Path, name: str) -> VoyageFile:
-    """A target's voyage. It is read now, since a worker may not be able to reach the file."""
-    path = folder / name.replace("\\", "/")
-    with about(path):
-        return read_voyage(path)

@@ -148,7 +148,8 @@ def _with_rules(text: str, rules: Rules) -> str:
     for key in changes(rules, _loaded(text)):
         if key not in written:
             text = put(text, place_of(rules, key), values_of(rules)[key])
-    _check_loads_to(text, rules)
+    if wrong := list(_differences(_loaded(text), rules)):
+        raise InputError(f"{'.'.join(wrong[0])} would not read back as intended.")
     return text
 
 
@@ -161,8 +162,3 @@ def _with_table(text: str, place: tuple[str, ...], table: Mapping[str, object]) 
 
 def _loaded(text: str) -> Rules:
     return rules_from(parse_toml(text), "unnamed")
-
-
-def _check_loads_to(text: str, rules: Rules) -> None:
-    if wrong := list(_differences(_loaded(text), rules)):
-        raise InputError(f"{'.'.join(wrong[0])} would not read back as intended.")

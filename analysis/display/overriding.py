@@ -6,12 +6,15 @@ meanwhile, and lose any change that it made. Here nothing in the dictionary is e
 taught to answer from an override, if the thread that asks has one.
 """
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import matplotlib as mpl
+
+from sims.values import holding
 
 _in_force: ContextVar[Mapping[Any, Any] | None] = ContextVar("settings", default=None)
 
@@ -25,16 +28,7 @@ class _Overridable(mpl.RcParams):
 mpl.rcParams.__class__ = _Overridable
 
 
-@contextmanager
-def overridden(settings: Mapping[Any, Any]) -> Iterator[None]:
-    token = _in_force.set(settings)
-    try:
-        yield
-    finally:
-        _in_force.reset(token)
-
-
-def defaults_with(style: Mapping[str, Any]) -> dict[Any, Any]:
-    """matplotlib's own defaults under a style. The backend stays the user's."""
+def overriding(style: Mapping[str, Any]) -> Callable[[], AbstractContextManager[None]]:
+    """Gives blocks that have matplotlib's defaults under a style. The backend stays the user's."""
     defaults = {key: mpl.rcParamsDefault[key] for key in mpl.rcParamsDefault if key != "backend"}
-    return defaults | dict(mpl.RcParams(style))
+    return partial(holding, _in_force, defaults | dict(mpl.RcParams(style)))

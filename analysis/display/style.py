@@ -23,9 +23,10 @@ from matplotlib.transforms import offset_copy
 
 from analysis.catalogue.wording import one_line
 from analysis.display.fonts import find_letters
-from analysis.display.overriding import defaults_with, overridden
+from analysis.display.overriding import overriding
 from sims import InputError
 from sims.config.files import FilePath
+from sims.values import holding
 
 # The Okabe-Ito palette, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
@@ -74,7 +75,7 @@ _STYLE: dict[str, Any] = {
     "xtick.labelcolor": INK,
 }
 # Our look, whatever the user's own matplotlib settings are.
-_styled = partial(overridden, defaults_with(_STYLE))
+_styled = overriding(_STYLE)
 
 
 class _Ruler(FigureCanvasBase):
@@ -134,18 +135,8 @@ class Chart(Figure):
         return f"<Figure: {self.alt}>"
 
 
-@contextmanager
-def narrow() -> Iterator[None]:
-    """Charts that are made inside this block fit a phone."""
-    token = _is_narrow.set(True)
-    try:
-        yield
-    finally:
-        _is_narrow.reset(token)
-
-
-def is_narrow() -> bool:
-    return _is_narrow.get()
+# Charts that are made inside `with narrow():` fit a phone.
+narrow, is_narrow = partial(holding, _is_narrow, True), _is_narrow.get
 
 
 @contextmanager

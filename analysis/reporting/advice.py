@@ -1,7 +1,7 @@
 """What to change: each failing target with its evidence, its mend and what else that moves."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,7 +11,6 @@ from analysis.catalogue.wording import figure, joined, mid_sentence
 from analysis.design.checking import Judgement
 from analysis.design.mending import Mend, Mending
 from analysis.design.questions import headlines
-from analysis.design.shifts import Shift
 from analysis.design.variants import variant_text
 from analysis.reporting.brief import Brief
 from analysis.reporting.facts import Claim
@@ -48,7 +47,10 @@ def advice_on(mend: Mend, brief: Brief, caution: Claim | None) -> Advice:
     else:
         told = mid_sentence(_told(mend.after))
         remedy = Claim(f"With that edit, {told}", (mend.after.question.with_(set=mend.edits),))
-        effects = [_effect(shift, mend.edits) for shift in mend.side_effects]
+        effects = [
+            Claim(it.sentence.removesuffix("."), (it.question.with_(set=mend.edits), it.question))
+            for it in mend.side_effects
+        ]
         if not effects:
             compare = call("compare", set=mend.edits, **brief.only_games)
             effects = [Claim("No other headline answer moves", (compare,))]
@@ -127,12 +129,6 @@ def _told(case: Judgement) -> str:
 def _unusual(question: Question) -> dict[str, object]:
     usual = {each.name: each.default for each in STUDIES[question.study].inputs}
     return {name: value for name, value in question.inputs.items() if value != usual.get(name)}
-
-
-def _effect(shift: Shift, edits: Mapping[str, object]) -> Claim:
-    return Claim(
-        shift.sentence.removesuffix("."), (shift.question.with_(set=edits), shift.question)
-    )
 
 
 def _named(targets: Sequence[str]) -> str:

@@ -14,10 +14,9 @@ from analysis.inputs.scenarios import scenarios_of
 from analysis.running.sampling import Sampling
 from sims import Rules, load_rules
 from sims.config.files import FilePath
-from sims.config.voyages import VoyageFile, read_voyage
+from sims.config.voyages import VoyageFile, open_voyage
 from sims.games import GAMES
 from sims.rules import Pairs, changes
-from sims.values import about
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Brief:
         for goal in goals if targets is not None else ():
             goal.cases(variant)
         paths = [voyages] if isinstance(voyages, str | os.PathLike) else voyages or ()
-        files = [*map(_voyage, paths), *(file for goal in goals for file in goal.voyages)]
+        files = [*map(open_voyage, paths), *(file for goal in goals for file in goal.voyages)]
         distinct = {os.path.realpath(file.path): file for file in files}
         for file in distinct.values():
             scenarios_of(STUDIES["voyage"], {"file": file}, variant)
@@ -69,11 +68,6 @@ class Brief:
     def only_games(self) -> dict[str, list[str]]:
         """The option that leaves the other games out of a question, if there are others."""
         return {"games": self.games} if len(self.games) < len(GAMES) else {}
-
-
-def _voyage(path: FilePath) -> VoyageFile:
-    with about(path):
-        return read_voyage(path)
 
 
 def _told_apart(voyages: list[VoyageFile]) -> list[VoyageFile]:

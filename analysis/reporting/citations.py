@@ -41,13 +41,11 @@ class Citations:
         return lines
 
     def _line(self, question: Question) -> str:
-        sampling = self.brief.sampling
         if RULES in self.files:
             question = question.with_defaults(rules=RULES)
-        if sampling.trials != limits.TRIALS:
-            question = question.with_defaults(trials=sampling.trials)
-        if sampling.seed != limits.SEED:
-            question = question.with_defaults(seed=sampling.seed)
+        for name, usual in ("trials", limits.TRIALS), ("seed", limits.SEED):
+            if (value := getattr(self.brief.sampling, name)) != usual:
+                question = question.with_defaults(**{name: value})
         # A study that was made in Python has no command, and a reader can only ask it by name.
         return command(question, self._path) or python_call(replace(question, declared=None))
 

@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from analysis.catalogue.declaration import GOAL, PLAY
-from analysis.catalogue.wording import captioned, cell_text
+from analysis.catalogue.wording import capitalised, captioned, cell_text
 from analysis.display.naming import Names
 from analysis.display.plots import plot
 from analysis.display.style import Chart
 from analysis.display.views import View, records
-from analysis.reporting.facts import Answer, Claim, answers_in
+from analysis.reporting.facts import Answer, Claim
 from analysis.running.question import Question
 from analysis.running.table import varying
 from analysis.running.ties import BOTH_WAYS, IF_TAKEN
@@ -104,9 +104,6 @@ class Dataset:
     ) -> "Dataset":
         return replace(self, words={**self.words, column: (heading, words or {})})
 
-    def answers(self, metric: str) -> list[Answer]:
-        return answers_in(self.only(metric=metric).rows)
-
     def claim(self, text: str, detail: str = "") -> Claim:
         """A sentence that was worded from these rows."""
         return Claim(text, self.questions, detail)
@@ -132,7 +129,7 @@ class Dataset:
         rows, found = shown._in_words(), dict[tuple[str, ...], dict[str, str]]()
         inputs = [name for name in varying(rows) if name not in (PLAY.name, GOAL.name)]
         for row in records(rows):
-            scenario = tuple(_capitalised(names.cell(name, row[name])) for name in inputs)
+            scenario = tuple(capitalised(names.cell(name, row[name])) for name in inputs)
             found.setdefault(scenario or ("Answer",), {})[row["metric"]] = str(Answer.of(row))
         measured = list(rows["metric"].unique())
         grid = [[*map(captioned, inputs or ["measure"]), *map(names.metric, measured)]]
@@ -163,7 +160,3 @@ class Dataset:
             rows = rows.assign(**dict.fromkeys(labels & set(rows.columns), self.rules_name))
             rows.attrs |= dict.fromkeys(labels & set(rows.attrs), self.rules_name)
         return rows
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]

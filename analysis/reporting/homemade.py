@@ -13,7 +13,7 @@ from analysis.reporting.brief import Brief
 from analysis.reporting.citations import unused_name
 from analysis.reporting.desk import Desk
 from analysis.reporting.exhibits import Chapter, Exhibit, Listing
-from analysis.reporting.facts import Claim
+from analysis.reporting.facts import Claim, answers_in
 from analysis.reporting.overview import movements
 from analysis.reporting.voyages import voyage_exhibits
 from analysis.running.question import Question, ask, call
@@ -108,7 +108,7 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
     if sweep := _sweep(study):
         (swept,), metric = sweep, study.metrics[0]
         source, title = desk[f"swept_{csv}"], None
-        if answers := source.answers(metric.name):
+        if answers := answers_in(source.only(metric=metric.name).rows):
             first, last = (f"{a} at {swept} {a.cells[swept]}" for a in (answers[0], answers[-1]))
             title = source.claim(f"{metric.help}: {first}, and {last}")
         yield source.curves(f"{metric.help}, by {swept}.", title, metric.name, x=swept)

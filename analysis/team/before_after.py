@@ -11,6 +11,7 @@ from analysis.catalogue.wording import change, supported
 from analysis.display.naming import Names
 from analysis.display.showing import show
 from analysis.display.views import View, records
+from analysis.reporting.facts import Answer
 from analysis.running.ties import IF_TAKEN, both_ways
 
 _HEADER = "Metric", "Without the rule", "With it", "Change"
@@ -52,14 +53,11 @@ def _step(before: float, after: float, unit: str) -> str:
 
 def _if_taken(row: Mapping[str, Any]) -> float:
     """The value with tied choices taken."""
-    taken: float = row.get(IF_TAKEN, math.nan)
-    return _value(row) if math.isnan(taken) else taken
+    return answer.if_taken if (answer := Answer.of(row)).is_tied else answer.value
 
 
 def _value(row: Mapping[str, Any] | None) -> float:
-    if row is None:
-        return 0
-    return float(row["estimate"] if math.isnan(row["exact"]) else row["exact"])
+    return Answer.of(row).value if row else 0
 
 
 def _words(row: Mapping[str, Any] | None) -> str:

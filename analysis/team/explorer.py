@@ -134,7 +134,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         self._redraw()
         if self._answer:  # A refused or interrupted question would stop the next Run All too.
             with about("the controls will not survive a restart"):
-                self.panel.memory.record()
+                self.panel.remember()
         return ""
 
     def _reset(self) -> str:

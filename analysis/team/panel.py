@@ -1,20 +1,24 @@
 """An explorer's controls, and the question that they put."""
 
+import hashlib
+import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import ipywidgets
 
 from analysis.catalogue.declaration import PLAY, FileInput
 from analysis.display.commands import as_setting, typed
+from analysis.display.saving import write
 from analysis.inputs.scenarios import scenarios_of
 from analysis.inputs.sweeps import expand
 from analysis.running.question import Question
 from analysis.team.asking import RuleSource
 from analysis.team.controls import Control, input_control, rule_control
-from analysis.team.memory import Memory
 from analysis.team.notes import noting
+from analysis.team.places import MEMORY
 from sims import InputError, Rules, load_rules
 from sims.config.voyages import read_voyage
 from sims.rules import key_of, settings_of, values_of, voyage_edits
@@ -36,14 +40,32 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
         self._controls = dict(_control(question, rules, name) for name in names)
         super().__init__(list(self._controls.values()), layout={"flex_flow": "row wrap"})
         fixed = {k: typed(v) for k, v in question.inputs.items() if k not in self._controls}
-        self.memory = Memory(repr((question.study, [*self._controls], fixed)), self._controls)
-        self.memory.recall()
+        identity = repr((question.study, [*self._controls], fixed))
+        digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
+        self._memory = Path.cwd() / MEMORY / f"{digest}.json"
+        self._recall()
         for control in self.children:
             control.observe(moved, "value")
 
     @property
     def is_at_start(self) -> bool:
         return all(control.value == control.start for control in self.children)
+
+    def remember(self) -> None:
+        """Keep the controls' positions beside the notebook."""
+        left = [(name, each.start, each.value) for name, each in self._controls.items()]
+        write(self._memory, json.dumps(left).encode())
+
+    def _recall(self) -> None:
+        """A control goes back to where it was left only if it still starts where it did.
+
+        So an edit to the cell or to the variant wins over an old position.
+        """
+        with suppress(OSError, ValueError, TypeError):
+            for name, start, value in json.loads(self._memory.read_bytes()):
+                control = self._controls.get(name)
+                if control and control.start == start and control.takes(value):
+                    control.value = value
 
     def reset(self) -> None:
         """Put every control back, without asking a question for each."""

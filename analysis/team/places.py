@@ -5,9 +5,9 @@ from pathlib import Path
 
 from analysis.inputs.examples import bundled, example
 from sims.config.files import FilePath
-from sims.config.voyages import read_voyage
+from sims.config.voyages import open_voyage
 from sims.games import GAMES
-from sims.values import about, choose
+from sims.values import choose
 
 VARIANT, TARGETS, VOYAGE = "variant.toml", "targets.toml", "voyage.toml"
 NOTEBOOKS, MEMORY = "notebooks", ".helmsim"
@@ -48,9 +48,5 @@ def voyage_file(game: str | None = None) -> Path:
     game = choose(game, GAMES, "game")
     examples = sorted(bundled("examples").glob("*.toml"))
     voyages = (path for path in examples if "[[legs]]" in path.read_text("utf-8"))
-    return next(path for path in (first, example(FIRST_VOYAGE), *voyages) if _game(path) == game)
-
-
-def _game(voyage: Path) -> str:
-    with about(voyage):
-        return read_voyage(voyage).game
+    paths = first, example(FIRST_VOYAGE), *voyages
+    return next(path for path in paths if open_voyage(path).game == game)

@@ -77,6 +77,12 @@ def read_voyage(path: FilePath) -> VoyageFile:
     return _read(str(path), read_toml(path))
 
 
+def open_voyage(path: FilePath) -> VoyageFile:
+    """`read_voyage`, with the path in front of any refusal."""
+    with about(path):
+        return read_voyage(path)
+
+
 def set_up(rules: Any, *, file: VoyageFile) -> Any:
     with about(file.path):
         return parts("voyage")[file.game].set_up(rules, plan=file.plan)

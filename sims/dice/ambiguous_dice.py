@@ -149,7 +149,7 @@ def _two_keeps(dice: Dice) -> Iterator[Doubt]:
         "a second keep or drop picks from what the first left in some dice programs, and from "
         "all the dice in others.",
         offers,
-        f"For the highest and the lowest together, {_DIE_BY_DIE}" * has_both_ends,
+        f"For the highest and the lowest together, {_DIE_BY_DIE}" if has_both_ends else "",
     )
 
 

@@ -116,7 +116,7 @@ def _range_to_roll(span: Expression, *, may_sweep: bool = False) -> Doubt:
         span.inner,
         f"{span.typed} looks like a range, but would be a subtraction.",
         offers | {str(low - high): "to subtract"},
-        f"To try each value in turn, ask for {low}..{high}." * may_sweep,
+        f"To try each value in turn, ask for {low}..{high}." if may_sweep else "",
     )
 
 

@@ -27,7 +27,7 @@ class Doubt:
 def refuse_first(doubts: Iterable[Doubt], text: str) -> None:
     """Each offer is shown as the whole of `text`, ready to be copied."""
     for doubt in doubts:
-        starts, ends = (r"\b" * doubt.typed[at].isalnum() for at in (0, -1))
+        starts, ends = (r"\b" if doubt.typed[at].isalnum() else "" for at in (0, -1))
         found = re.search(starts + re.escape(doubt.typed) + ends, text)
         before, after = (text[: found.start()], text[found.end() :]) if found else ("", "")
         offers = ", or ".join(

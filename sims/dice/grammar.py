@@ -1,7 +1,7 @@
 """Reading dice and arithmetic with Lark."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -104,14 +104,10 @@ class ExpressionBuilder:
     def bracketed(self, value: Expression) -> Expression:
         return replace(value, is_bracketed=True)
 
-    def or_(self, left: Expression, right: Expression) -> Expression:
-        return operation(Operator.OR, left, right)
-
-    def and_(self, left: Expression, right: Expression) -> Expression:
-        return operation(Operator.AND, left, right)
-
-    def not_(self, value: Expression) -> Expression:
-        return operation(Operator.NOT, value)
+    or_ = staticmethod(partial(operation, Operator.OR))
+    and_ = staticmethod(partial(operation, Operator.AND))
+    not_ = staticmethod(partial(operation, Operator.NOT))
+    negative = staticmethod(negative)
 
     def compare(self, *parts: Any) -> Expression:
         operators, operands = parts[1::2], parts[::2]
@@ -146,9 +142,6 @@ class ExpressionBuilder:
     def arithmetic(self, left: Expression, sign: Token, right: Expression) -> Expression:
         return operation(Operator(str(sign)), left, right)
 
-    def negative(self, value: Expression) -> Expression:
-        return negative(value)
-
     def call(self, name: Token, values: tuple[Expression, ...]) -> Expression:
         function = name.casefold()
         if function not in (("min", "max") if values[1:] else ("abs",)):
@@ -178,11 +171,10 @@ class ExpressionBuilder:
     def tested(self, action: Token, test: tuple[Expression, Match]) -> Modifier[Expression]:
         return Modifier(Action(action.lower()), *test)
 
-    def bounded(self, action: Token, amount: Expression) -> Modifier[Expression]:
-        return Modifier(Action(action.lower()), amount)
-
     def kept(self, action: Token, amount: Expression | None) -> Modifier[Expression]:
         return Modifier(Action(action.lower()), amount or Number(1))
+
+    bounded = kept
 
     def exploding(self, marks: Token) -> Modifier[Expression]:
         return Modifier(Action.EXPLODE, Number(len(marks)))

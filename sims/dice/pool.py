@@ -50,7 +50,7 @@ class Modifier(Generic[Amount]):
     match: Match = Match.EQUAL
 
     def __str__(self) -> str:
-        sign = self.match or "=" * str(self.amount).isidentifier()
+        sign = self.match or ("=" if str(self.amount).isidentifier() else "")
         return "!" if self.action is Action.EXPLODE else f"{self.action}{sign}{self.amount}"
 
     def map(self, change: Callable[[Amount], Other]) -> "Modifier[Other]":

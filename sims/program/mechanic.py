@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 
@@ -60,19 +61,10 @@ class Fixed(Mechanic):
 
     answers: tuple[tuple[str, float], ...]
     story: str
-    remark: str = ""
+    note: str = ""
 
-    @property
-    def start(self) -> Mapping[str, int]:
-        return {"done": 0}
-
-    @property
-    def dice(self) -> Mapping[str, Die]:
-        return {}
-
-    @property
-    def note(self) -> str:
-        return self.remark
+    start = MappingProxyType({"done": 0})
+    dice = MappingProxyType[str, Die]({})
 
     def step(self, state: State, roll: State) -> Changes:
         return {"done": 1}

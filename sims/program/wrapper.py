@@ -1,56 +1,29 @@
 """A process that adds something to another."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from sims.arrays import Bools
-from sims.program.builder import Builder
 from sims.program.process import Process
-from sims.program.state import State
+
+
+def _of_inner(name: str) -> Any:
+    return property(lambda wrapper: getattr(wrapper.inner, name))
 
 
 @dataclass(frozen=True)
 class Wrapper(Process):
+    """Each of these is the inner process's, unless a subclass gives its own."""
+
     inner: Process
 
-    @property
-    def start(self) -> Mapping[str, int]:
-        return self.inner.start
-
-    @property
-    def tallies(self) -> tuple[str, ...]:
-        return self.inner.tallies
-
-    @property
-    def divisors(self) -> Mapping[str, int]:
-        return self.inner.divisors
-
-    @property
-    def limit(self) -> int | None:
-        return self.inner.limit
-
-    @property
-    def note(self) -> str:
-        return self.inner.note
-
-    @property
-    def overflows(self) -> Mapping[str, str]:
-        return self.inner.overflows
-
-    @property
-    def extra_units(self) -> Mapping[str, str]:
-        return self.inner.extra_units
-
-    @property
-    def extremes(self) -> Mapping[str, tuple[int, int]]:
-        return self.inner.extremes
-
-    @property
-    def stated_goals(self) -> tuple[tuple[str, str], ...]:
-        return self.inner.stated_goals
-
-    def run(self, builder: Builder) -> None:
-        self.inner.run(builder)
-
-    def is_over(self, state: State) -> Bools:
-        return self.inner.is_over(state)
+    start = _of_inner("start")
+    tallies = _of_inner("tallies")
+    divisors = _of_inner("divisors")
+    limit = _of_inner("limit")
+    note = _of_inner("note")
+    overflows = _of_inner("overflows")
+    extra_units = _of_inner("extra_units")
+    extremes = _of_inner("extremes")
+    stated_goals = _of_inner("stated_goals")
+    run = _of_inner("run")
+    is_over = _of_inner("is_over")

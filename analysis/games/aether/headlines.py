@@ -1,6 +1,7 @@
 """The questions that Aether's rule sets are compared on."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations_with_replacement
 from pathlib import Path
 
@@ -13,74 +14,36 @@ from sims.values import titled
 _CROSSING = {"origin": "forge_arm", "destination": "low_spiral", "ship": "hauler"}
 _MAX_REGIONS = 30
 
+_escapes = partial(ask, "chase", "escaped")
+_exhaustion = partial(ask, "fatigue", "exhaustion", days=12, con_save=2)
+_off_lane_days = partial(ask, "navigation", "days", lane_days=6, nav_bonus=5)
+_fuel_cost = partial(ask, "fuel", "crowns")
+
 # Between them, these must feel every ruling, or `rulings` would rank it as changing nothing.
 HEADLINES = (
-    ask("chase", "escaped", "Equal ships escape {} of the time"),
+    _escapes("Equal ships escape {} of the time"),
     ask("chase", "rounds", "A chase between equal ships lasts {}"),
-    ask(
-        "chase",
-        "escaped",
-        "A skiff escapes a warship {} of the time",
-        runner="skiff",
-        chaser="warship",
-    ),
-    ask(
-        "chase",
-        "escaped",
-        "A hauler escapes a raider {} of the time",
-        runner="hauler",
-        chaser="raider",
-    ),
-    ask(
-        "chase",
-        "escaped",
+    _escapes("A skiff escapes a warship {} of the time", runner="skiff", chaser="warship"),
+    _escapes("A hauler escapes a raider {} of the time", runner="hauler", chaser="raider"),
+    _escapes(
         "A short-crewed raider escapes a full one {} of the time",
         runner="raider",
         chaser="raider",
         runner_short_crew=True,
     ),
-    ask(
-        "fatigue",
-        "exhaustion",
-        "After 6 helm days a +2 mage has {} of Exhaustion",
-        days=6,
-        con_save=2,
-    ),
-    ask(
-        "fatigue",
-        "exhaustion",
-        "After 12 helm days a +2 mage has {} of Exhaustion",
-        days=12,
-        con_save=2,
-    ),
+    _exhaustion("After 6 helm days a +2 mage has {} of Exhaustion", days=6),
+    _exhaustion("After 12 helm days a +2 mage has {} of Exhaustion"),
     ask("fatigue", "dead", "A lone +2 mage dies on {} of 12-day crossings", days=12, con_save=2),
-    ask(
-        "navigation",
-        "days",
-        "Off the lanes, 6 lane days take a +5 navigator {}",
-        lane_days=6,
-        nav_bonus=5,
-    ),
-    ask(
-        "navigation",
-        "days",
+    _off_lane_days("Off the lanes, 6 lane days take a +5 navigator {}"),
+    _off_lane_days(
         "Near the Dark Rim with old charts, 6 lane days take a +5 navigator {}",
-        lane_days=6,
-        nav_bonus=5,
         charts="old",
         dark_rim=True,
     ),
     ask("route", "days", "A hauler goes from the Forge Arm to the Low Spiral in {}", **_CROSSING),
-    ask(
-        "fuel",
-        "crowns",
-        "A hauler's fuel from the Forge Arm to the Low Spiral costs {}",
-        **_CROSSING,
-    ),
-    ask("fuel", "crowns", "A skiff's fuel for 4 lane days costs {}", ship="skiff", lane_days=4),
-    ask(
-        "fuel",
-        "crowns",
+    _fuel_cost("A hauler's fuel from the Forge Arm to the Low Spiral costs {}", **_CROSSING),
+    _fuel_cost("A skiff's fuel for 4 lane days costs {}", ship="skiff", lane_days=4),
+    _fuel_cost(
         "A warship's fuel for 6 lane days, sailed off the lanes at +5, costs {}",
         ship="warship",
         lane_days=6,
@@ -99,29 +62,19 @@ def further(rules: Rules) -> Iterator[Question]:
     yield from _routes(rules)
     for name in rules.ships:
         hull = f"The {titled(name)}"
-        yield ask("chase", "escaped", f"{hull} escapes a normal ship {{}} of the time", runner=name)
-        yield ask("fuel", "crowns", f"{hull}'s fuel for 6 lane days costs {{}}", ship=name)
+        yield _escapes(f"{hull} escapes a normal ship {{}} of the time", runner=name)
+        yield _fuel_cost(f"{hull}'s fuel for 6 lane days costs {{}}", ship=name)
     for speed in SPEEDS:
         phrase = f"A {speed} ship escapes a normal one {{}} of the time"
-        yield ask("chase", "escaped", phrase, runner=speed)
+        yield _escapes(phrase, runner=speed)
     yield ask("chase", "rounds_in_gun_range", "Equal ships spend {} of a chase in gun range")
     yield ask("chase", "minutes", "A chase between equal ships takes {}")
     yield ask("chase", "minutes", "A long chase between equal ships takes {}", long_chase=True)
-    yield ask(
-        "fatigue",
-        "exhaustion",
-        "After 12 helm days with a rest after every 6, a +2 mage has {} of Exhaustion",
-        days=12,
-        con_save=2,
-        rest_every=6,
+    yield _exhaustion(
+        "After 12 helm days with a rest after every 6, a +2 mage has {} of Exhaustion", rest_every=6
     )
-    yield ask(
-        "navigation",
-        "days",
-        "Off the lanes in a weak current, 6 lane days take a +5 navigator {}",
-        lane_days=6,
-        nav_bonus=5,
-        weak_current=True,
+    yield _off_lane_days(
+        "Off the lanes in a weak current, 6 lane days take a +5 navigator {}", weak_current=True
     )
     for hazard in rules.hazard.names:
         phrase = f"{titled(hazard)} costs a +3 pilot {{}}"
@@ -143,7 +96,7 @@ def _routes(rules: Rules) -> Iterator[Question]:
             yield ask("route", "days", f"A {speed} ship goes {way} in {{}}", **ends, ship=speed)
         phrase = f"Off the lanes, a +5 navigator goes {way} in {{}}"
         yield ask("navigation", "days", phrase, **ends, nav_bonus=5)
-        yield ask("fuel", "crowns", f"A hauler's fuel {way} costs {{}}", **ends, ship="hauler")
+        yield _fuel_cost(f"A hauler's fuel {way} costs {{}}", **ends, ship="hauler")
     for speed in SPEEDS:
         phrase = (
             f"With a hop at each end, a {speed} ship reaches the Forge Arm from the core in {{}}"

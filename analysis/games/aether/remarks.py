@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+import sims
 from analysis.catalogue.declaration import Inputs
-from analysis.catalogue.remarks import idle
+from analysis.catalogue.wording import idle
 from sims.values import bare, find
 
-if TYPE_CHECKING:
-    from sims import Rules
 
-
-def start_of(rules: Rules) -> str:
+def start_of(rules: sims.Rules) -> str:
     band: str = rules.chase.bands[rules.chase.start_band]
     return band
 
 
-def on_chase(rules: Rules, inputs: Inputs) -> Iterator[str]:
-    from sims import load_rules
-
-    start, usual = start_of(rules), start_of(load_rules())
+def on_chase(rules: sims.Rules, inputs: Inputs) -> Iterator[str]:
+    start, usual = start_of(rules), start_of(sims.load_rules())
     if inputs["start"] is None and bare(start) != bare(usual):
         yield f"Under these rules the chase starts at {start}, not {usual}."
     if not rules.chase.short_crew_is_slow:
@@ -29,7 +24,7 @@ def on_chase(rules: Rules, inputs: Inputs) -> Iterator[str]:
         yield from idle(inputs, why, runner_short_crew=False, chaser_short_crew=False)
 
 
-def on_fatigue(rules: Rules, inputs: Inputs) -> Iterator[str]:
+def on_fatigue(rules: sims.Rules, inputs: Inputs) -> Iterator[str]:
     if inputs["mages"] > 1 and inputs["rest_every"] is None:
         yield (
             f"Even with rest-every never, the {inputs['mages']} mages take turns: each hands over "
@@ -39,7 +34,7 @@ def on_fatigue(rules: Rules, inputs: Inputs) -> Iterator[str]:
         yield from idle(inputs, "on a trip that is over within one turn", rest_every=None, mages=1)
 
 
-def on_sailing(rules: Rules, inputs: Inputs) -> Iterator[str]:
+def on_sailing(rules: sims.Rules, inputs: Inputs) -> Iterator[str]:
     if not inputs.get("off_lane", True):
         given = inputs | {"dark_rim": bool(inputs["dark_rim"])}
         why = "on the lanes, where no check is made"
@@ -48,18 +43,18 @@ def on_sailing(rules: Rules, inputs: Inputs) -> Iterator[str]:
         yield "Fresh charts give Advantage already, and it does not stack."
 
 
-def on_fuel(rules: Rules, inputs: Inputs) -> Iterator[str]:
+def on_fuel(rules: sims.Rules, inputs: Inputs) -> Iterator[str]:
     yield from on_sailing(rules, inputs)
     if not rules.fatigue.free_days:
         yield "There is no break-even wage: with no free days, no rest spares a mage the saves."
 
 
-def on_hazard(rules: Rules, inputs: Inputs) -> Iterator[str]:
+def on_hazard(rules: sims.Rules, inputs: Inputs) -> Iterator[str]:
     if find(inputs["hazard"], rules.hazard.no_check):
         yield from idle(inputs, "where no check is made", pilot_bonus=0, pilot_roll="normal")
 
 
-def on_patrol(rules: Rules, inputs: Inputs) -> Iterator[str]:
+def on_patrol(rules: sims.Rules, inputs: Inputs) -> Iterator[str]:
     if inputs["licence"] != "fake":
         why = "without a fake licence"
         yield from idle(inputs, why, deception_bonus=0, deception_roll="normal")

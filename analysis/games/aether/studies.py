@@ -5,10 +5,10 @@ from __future__ import annotations
 import warnings
 from typing import TYPE_CHECKING
 
-from analysis.catalogue.declaration import DiceInput, Input, Inputs, Metric, Percentile, Study
-from analysis.catalogue.general import ROUND_LIMIT
+from analysis.catalogue.declaration import DiceInput, Input, Inputs, Metric, Percentile
+from analysis.catalogue.general import ROUND_LIMIT, extent
+from analysis.games import declare
 from analysis.games.aether import remarks
-from analysis.running.functions import as_function
 from sims.aether.terms import (
     CHARTS,
     LICENCES,
@@ -36,19 +36,11 @@ def _roll(name: str, who: str) -> Input:
 
 def _ship(name: str, help: str) -> Input:
     help = f"{help} A ship, or just a speed."
-    return Input(name, help, "normal", options=_ships_and_speeds, unit="ship")
-
-
-def _ships_and_speeds(rules: Rules) -> list[str]:
-    return [*rules.ships, *SPEEDS]
+    return Input(name, help, "normal", options=lambda r: [*r.ships, *SPEEDS], unit="ship")
 
 
 def _region(name: str, help: str, default: str | None, unset: str = "none") -> Input:
     return Input(name, help, default, options=lambda r: r.regions, unit="region", unset=unset)
-
-
-def _first_band(rules: Rules, inputs: Inputs) -> Inputs:
-    return {"start": inputs["start"] or remarks.start_of(rules)}
 
 
 def _trip(rules: Rules, inputs: Inputs) -> Inputs:
@@ -79,13 +71,11 @@ def _trip(rules: Rules, inputs: Inputs) -> Inputs:
 _PEAK = Metric("peak_exhaustion", "Highest level of Exhaustion on the way", "levels")
 _SHORT_CREW = Input("short_crew", "Whether the ship has less than its smallest crew.", False)
 _ROUTE = (
-    Input(
+    extent(
         "lane_days",
         "How long the trip takes on the lanes.",
         None,
-        low=0,
         high=MAX_DAYS,
-        fractional=True,
         unset=f"{_LANE_DAYS}, or from the route",
         usual=(1, 12),
     ),
@@ -107,192 +97,176 @@ _SAILING = (
     _SHORT_CREW,
 )
 
-chase = as_function(
-    Study(
-        "chase",
-        "Does the running ship get away?",
-        "sims.aether.chase:set_up",
-        (
-            _ship("runner", "Who runs."),
-            _ship("chaser", "Who follows."),
-            _bonus("runner_bonus", "The running pilot's whole modifier."),
-            _bonus("chaser_bonus", "The chasing pilot's whole modifier."),
-            _roll("runner_roll", "runner"),
-            _roll("chaser_roll", "chaser"),
-            Input(
-                "start",
-                "The band that the chase starts in, instead of the rules' chase.start.",
-                None,
-                options=lambda rules: rules.chase.bands,
-                unit="band",
-                unset="middle",
-            ),
-            ROUND_LIMIT,
-            Input("runner_short_crew", "Whether the runner is short of crew.", False),
-            Input("chaser_short_crew", "Whether the chaser is short of crew.", False),
-            Input("long_chase", "Whether rounds run on the long-chase clock.", False),
+chase = declare(
+    "chase",
+    "Does the running ship get away?",
+    "sims.aether.chase:set_up",
+    (
+        _ship("runner", "Who runs."),
+        _ship("chaser", "Who follows."),
+        _bonus("runner_bonus", "The running pilot's whole modifier."),
+        _bonus("chaser_bonus", "The chasing pilot's whole modifier."),
+        _roll("runner_roll", "runner"),
+        _roll("chaser_roll", "chaser"),
+        Input(
+            "start",
+            "The band that the chase starts in, instead of the rules' chase.start.",
+            None,
+            options=lambda rules: rules.chase.bands,
+            unit="band",
+            unset="middle",
         ),
-        (
-            Metric("escaped", "Chance of escape"),
-            Metric("caught", "Chance of capture"),
-            Metric("unresolved", "Chance of no ending"),
-            Metric("rounds", "Length of the chase", "rounds"),
-            Metric("rounds_in_gun_range", "Time in gun range", "rounds"),
-            Metric("minutes", "Time in the game", "minutes"),
-        ),
-        _first_band,
-        remarks.on_chase,
-    )
+        ROUND_LIMIT,
+        Input("runner_short_crew", "Whether the runner is short of crew.", False),
+        Input("chaser_short_crew", "Whether the chaser is short of crew.", False),
+        Input("long_chase", "Whether rounds run on the long-chase clock.", False),
+    ),
+    (
+        Metric("escaped", "Chance of escape"),
+        Metric("caught", "Chance of capture"),
+        Metric("unresolved", "Chance of no ending"),
+        Metric("rounds", "Length of the chase", "rounds"),
+        Metric("rounds_in_gun_range", "Time in gun range", "rounds"),
+        Metric("minutes", "Time in the game", "minutes"),
+    ),
+    lambda rules, inputs: {"start": inputs["start"] or remarks.start_of(rules)},
+    remarks.on_chase,
 )
 
-fatigue = as_function(
-    Study(
-        "fatigue",
-        "How worn out is a mage after days at the helm?",
-        "sims.aether.fatigue:set_up",
-        (
-            Input("days", "Helm days in the trip.", 6, low=0, high=MAX_DAYS, usual=(1, 20)),
-            _bonus("con_save", "The mage's Constitution save."),
-            _roll("con_roll", "mage"),
-            Input(
-                "rest_every",
-                "Helm days between rest days, or in each mage's turn.",
-                None,
-                low=1,
-                high=MAX_DAYS,
-                unset="never",
-                usual=(1, 8),
-            ),
-            Input("mages", "Mages who take turns.", 1, low=1, high=MAX_MAGES, usual=(1, 3)),
+fatigue = declare(
+    "fatigue",
+    "How worn out is a mage after days at the helm?",
+    "sims.aether.fatigue:set_up",
+    (
+        Input("days", "Helm days in the trip.", 6, low=0, high=MAX_DAYS, usual=(1, 20)),
+        _bonus("con_save", "The mage's Constitution save."),
+        _roll("con_roll", "mage"),
+        Input(
+            "rest_every",
+            "Helm days between rest days, or in each mage's turn.",
+            None,
+            low=1,
+            high=MAX_DAYS,
+            unset="never",
+            usual=(1, 8),
         ),
-        (
-            Metric("exhaustion", "Exhaustion at the end", "levels"),
-            Metric("exhausted", "Chance of any Exhaustion at the end"),
-            Metric("dead", "Chance of death"),
-            Metric("calendar_days", "Planned length with rest days", "days"),
-            _PEAK,
-        ),
-        remarks=remarks.on_fatigue,
-    )
+        Input("mages", "Mages who take turns.", 1, low=1, high=MAX_MAGES, usual=(1, 3)),
+    ),
+    (
+        Metric("exhaustion", "Exhaustion at the end", "levels"),
+        Metric("exhausted", "Chance of any Exhaustion at the end"),
+        Metric("dead", "Chance of death"),
+        Metric("calendar_days", "Planned length with rest days", "days"),
+        _PEAK,
+    ),
+    remarks=remarks.on_fatigue,
 )
 
-navigation = as_function(
-    Study(
-        "navigation",
-        "How long does a trip off the lanes really take?",
-        "sims.aether.navigation:set_up",
-        (*_ROUTE, _ship("ship", "Who sails the route."), *_SAILING),
-        (
-            Metric("days", "Length of the trip", "days"),
-            Metric("days_lost", "Time lost to failed checks", "days"),
-            Metric("on_time", "Chance of losing no time"),
-        ),
-        _trip,
-        remarks.on_sailing,
-    )
+navigation = declare(
+    "navigation",
+    "How long does a trip off the lanes really take?",
+    "sims.aether.navigation:set_up",
+    (*_ROUTE, _ship("ship", "Who sails the route."), *_SAILING),
+    (
+        Metric("days", "Length of the trip", "days"),
+        Metric("days_lost", "Time lost to failed checks", "days"),
+        Metric("on_time", "Chance of losing no time"),
+    ),
+    _trip,
+    remarks.on_sailing,
 )
 
-fuel = as_function(
-    Study(
-        "fuel",
-        "What does a trip under a rune helm cost?",
-        "sims.aether.fuel:set_up",
-        (
-            Input("ship", "Who sails.", "hauler", options=lambda rules: rules.ships, unit="ship"),
-            Input("off_lane", "Whether the trip leaves the lanes.", False),
-            Input(
-                "crystals",
-                "Crystals aboard.",
-                None,
-                low=0,
-                high=MAX_CRYSTALS,
-                unset="unlimited",
-                usual=(0, 40),
-            ),
-            *_ROUTE,
-            *_SAILING,
+fuel = declare(
+    "fuel",
+    "What does a trip under a rune helm cost?",
+    "sims.aether.fuel:set_up",
+    (
+        Input("ship", "Who sails.", "hauler", options=lambda rules: rules.ships, unit="ship"),
+        Input("off_lane", "Whether the trip leaves the lanes.", False),
+        Input(
+            "crystals",
+            "Crystals aboard.",
+            None,
+            low=0,
+            high=MAX_CRYSTALS,
+            unset="unlimited",
+            usual=(0, 40),
         ),
-        (
-            Metric("crystals_needed", "Fuel for the whole trip", "crystals"),
-            Metric("crowns", "Cost of fuel", "Crowns"),
-            Metric("stranded", "Chance of running dry"),
-            Metric("break_even_wage", "Wage at which a rested mage costs the same", "Crowns a day"),
-            Percentile("crystals_to_carry", "Fuel to carry to arrive 95% of the time", "crystals"),
-        ),
-        _trip,
-        remarks.on_fuel,
-    )
+        *_ROUTE,
+        *_SAILING,
+    ),
+    (
+        Metric("crystals_needed", "Fuel for the whole trip", "crystals"),
+        Metric("crowns", "Cost of fuel", "Crowns"),
+        Metric("stranded", "Chance of running dry"),
+        Metric("break_even_wage", "Wage at which a rested mage costs the same", "Crowns a day"),
+        Percentile("crystals_to_carry", "Fuel to carry to arrive 95% of the time", "crystals"),
+    ),
+    _trip,
+    remarks.on_fuel,
 )
 
-route = as_function(
-    Study(
-        "route",
-        "How long does a trip on the lanes take?",
-        "sims.aether.route:set_up",
-        (
-            _region("origin", "Where it starts.", _ORIGIN),
-            _region("destination", "Where it ends.", _DESTINATION),
-            _ship("ship", "Who sails."),
-            _SHORT_CREW,
-            Input("dock_hops", "Hops between a world and its dock.", low=0, usual=(0, 4)),
-        ),
-        (Metric("days", "Length of the trip", "days"),),
-    )
+route = declare(
+    "route",
+    "How long does a trip on the lanes take?",
+    "sims.aether.route:set_up",
+    (
+        _region("origin", "Where it starts.", _ORIGIN),
+        _region("destination", "Where it ends.", _DESTINATION),
+        _ship("ship", "Who sails."),
+        _SHORT_CREW,
+        Input("dock_hops", "Hops between a world and its dock.", low=0, usual=(0, 4)),
+    ),
+    (Metric("days", "Length of the trip", "days"),),
 )
 
-hazard = as_function(
-    Study(
-        "hazard",
-        "What does hard steering cost the hull?",
-        "sims.aether.hazard:set_up",
-        (
-            Input(
-                "hazard",
-                "What the pilot faces.",
-                "rock_field",
-                options=lambda rules: rules.hazard.names,
-                unit="hazard",
-            ),
-            _bonus("pilot_bonus", "The pilot's whole modifier."),
-            _roll("pilot_roll", "pilot"),
+hazard = declare(
+    "hazard",
+    "What does hard steering cost the hull?",
+    "sims.aether.hazard:set_up",
+    (
+        Input(
+            "hazard",
+            "What the pilot faces.",
+            "rock_field",
+            options=lambda rules: rules.hazard.names,
+            unit="hazard",
         ),
-        (Metric("failed", "Chance of a hit"), Metric("damage", "Damage", "hull points")),
-        remarks=remarks.on_hazard,
-    )
+        _bonus("pilot_bonus", "The pilot's whole modifier."),
+        _roll("pilot_roll", "pilot"),
+    ),
+    (Metric("failed", "Chance of a hit"), Metric("damage", "Damage", "hull points")),
+    remarks=remarks.on_hazard,
 )
 
-lock = as_function(
-    Study(
-        "lock",
-        "Can a thief pick a helm lock?",
-        "sims.aether.lock:set_up",
-        (
-            _bonus("bonus", "The thief's whole modifier."),
-            _roll("lock_roll", "thief"),
-            Input("tries", "Tries allowed.", 1, low=1, high=1_000, usual=(1, 10)),
-        ),
-        (Metric("opened", "Chance of opening the lock"),),
-    )
+lock = declare(
+    "lock",
+    "Can a thief pick a helm lock?",
+    "sims.aether.lock:set_up",
+    (
+        _bonus("bonus", "The thief's whole modifier."),
+        _roll("lock_roll", "thief"),
+        Input("tries", "Tries allowed.", 1, low=1, high=1_000, usual=(1, 10)),
+    ),
+    (Metric("opened", "Chance of opening the lock"),),
 )
 
-patrol = as_function(
-    Study(
-        "patrol",
-        "What do patrols cost a ship without a real licence?",
-        "sims.aether.patrol:set_up",
-        (
-            Input("licence", "The licence that is shown.", "fake", options=LICENCES),
-            _bonus("deception_bonus", "The talker's whole modifier."),
-            _roll("deception_roll", "talker"),
-            Input("stops", "Times that the ship is stopped.", 1, low=0, high=1_000, usual=(1, 10)),
-        ),
-        (
-            Metric("fined", "Chance of at least one fine"),
-            Metric("seized", "Chance of seizure"),
-            Metric("crowns", "Fines paid", "Crowns"),
-        ),
-        remarks=remarks.on_patrol,
-    )
+patrol = declare(
+    "patrol",
+    "What do patrols cost a ship without a real licence?",
+    "sims.aether.patrol:set_up",
+    (
+        Input("licence", "The licence that is shown.", "fake", options=LICENCES),
+        _bonus("deception_bonus", "The talker's whole modifier."),
+        _roll("deception_roll", "talker"),
+        Input("stops", "Times that the ship is stopped.", 1, low=0, high=1_000, usual=(1, 10)),
+    ),
+    (
+        Metric("fined", "Chance of at least one fine"),
+        Metric("seized", "Chance of seizure"),
+        Metric("crowns", "Fines paid", "Crowns"),
+    ),
+    remarks=remarks.on_patrol,
 )
 
 VOYAGE_METRICS = (

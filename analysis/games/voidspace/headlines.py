@@ -1,10 +1,14 @@
 """The questions that Voidspace's rule sets are compared on."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from analysis.running.question import Question, ask
 from sims import Rules
 from sims.voidspace.terms import HELMS
+
+_major_void = partial(ask, "void", helm="major")
+_level_3_fold = partial(ask, "fold", navigator_level=3)
 
 # Between them, these must feel every ruling, or `rulings` would rank it as changing nothing.
 HEADLINES = (
@@ -12,23 +16,10 @@ HEADLINES = (
     ask("push", "speed_gain", "A lead at skill 50 with 4 helpers pushes the ship by {}", helpers=4),
     ask("race", "escaped", "A crew at skill 75 outruns one at 50 in {} of races", runner_skill=75),
     ask("challenge", "crew_failed", "Four heroes at skill 50 fail {} of challenges"),
-    ask(
-        "void", "days", "At level 1 with a major helm, 1,000 parsecs of void take {}", helm="major"
-    ),
-    ask(
-        "void",
-        "hull_damage",
-        "At level 1 with a major helm, 1,000 parsecs of void cost {}",
-        helm="major",
-    ),
-    ask("fold", "days", "A level 3 Navigator makes 3 folds in {}", navigator_level=3, folds=3),
-    ask(
-        "fold",
-        "possible",
-        "A level 3 Navigator can make {} of 20-fold journeys",
-        navigator_level=3,
-        folds=20,
-    ),
+    _major_void("days", "At level 1 with a major helm, 1,000 parsecs of void take {}"),
+    _major_void("hull_damage", "At level 1 with a major helm, 1,000 parsecs of void cost {}"),
+    _level_3_fold("days", "A level 3 Navigator makes 3 folds in {}", folds=3),
+    _level_3_fold("possible", "A level 3 Navigator can make {} of 20-fold journeys", folds=20),
 )
 
 
@@ -70,8 +61,7 @@ def further(rules: Rules) -> Iterator[Question]:
         yield ask(
             "challenge", metric, f"For four heroes at skill 50, a challenge brings {{}}{words}"
         )
-    phrase = "A level 3 Navigator folds 5,000 parsecs in {}"
-    yield ask("fold", "days", phrase, navigator_level=3, parsecs=5_000)
+    yield _level_3_fold("days", "A level 3 Navigator folds 5,000 parsecs in {}", parsecs=5_000)
     for yards in 10_000, 15_000:
         phrase = f"At {yards:,} yards from a massive body, a ship can fold {{}} of the time"
         yield ask("fold", "possible", phrase, clearance=yards)

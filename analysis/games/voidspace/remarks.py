@@ -5,16 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
+import sims
 from analysis.catalogue.declaration import Inputs
-from analysis.catalogue.remarks import idle
-
-if TYPE_CHECKING:
-    from sims import Rules
+from analysis.catalogue.wording import idle
 
 
-def on_push(rules: Rules, inputs: Inputs) -> Iterator[str]:
+def on_push(rules: sims.Rules, inputs: Inputs) -> Iterator[str]:
     from sims.voidspace.rating import ship_rating, tactical_speed
 
     rating = ship_rating(rules, inputs["navigator_level"], inputs["helm"])
@@ -27,7 +24,7 @@ def on_push(rules: Rules, inputs: Inputs) -> Iterator[str]:
         yield from idle(inputs, "with no helpers", helper_skill=None)
 
 
-def on_fold(rules: Rules, inputs: Inputs) -> Iterator[str]:
+def on_fold(rules: sims.Rules, inputs: Inputs) -> Iterator[str]:
     folds = inputs["folds"] or Fraction(inputs["parsecs"] or 0, rules.fold.parsecs)
     if folds != math.ceil(folds):
         yield f"A part fold counts as a whole one, which makes {math.ceil(folds):,}."

@@ -5,10 +5,10 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from analysis.catalogue.declaration import Input, Inputs, Metric, Study, TextInput
-from analysis.catalogue.general import ROUND_LIMIT
+from analysis.catalogue.declaration import Input, Inputs, Metric, TextInput
+from analysis.catalogue.general import ROUND_LIMIT, extent
+from analysis.games import declare
 from analysis.games.voidspace import remarks
-from analysis.running.functions import as_function
 from sims.values import InputError
 from sims.voidspace.terms import (
     CHALLENGE_EVERY,
@@ -86,167 +86,140 @@ _TROUBLES = (
     Metric("rigging_breaks", "Rigging breaks", "breaks"),
 )
 
-push = as_function(
-    Study(
-        "push",
-        "How much speed does pushing the ship give?",
-        "sims.voidspace.push:set_up",
-        (
-            _skill("skill", "The lead's Shipboard Skill, or an NPC crew's modifier."),
-            _count("helpers", "Heroes who help."),
-            _skill("helper_skill", "Each helper's skill.", None, "the lead's"),
-            Input("npc", "Whether it is an NPC crew, which rolls once with no helpers.", False),
-            _LEVEL,
-            _HELM,
-            Input("maneuverability", "The ship's Maneuverability Bonus.", usual=(-4, 6)),
-            _count("rigging_breaks", "Unrepaired rigging breaks."),
-            _count("extra_turns", "Free Turns from Talents and upgrades."),
-        ),
-        (
-            Metric("critical", "Chance of a critical"),
-            Metric("special", "Chance of a special"),
-            Metric("success", "Chance of a plain success"),
-            Metric("failure", "Chance of a plain failure"),
-            Metric("fumble", "Chance of a fumble"),
-            Metric("speed_gain", "Speed gained", "hexes"),
-            Metric("tactical_speed", "Tactical Speed after the push", "hexes"),
-            Metric("free_turns", "Free Turns after the push", "turns"),
-            Metric("ship_rating", "Ship Rating", "points"),
-        ),
-        _helpers_like_the_lead,
-        remarks.on_push,
-    )
+push = declare(
+    "push",
+    "How much speed does pushing the ship give?",
+    "sims.voidspace.push:set_up",
+    (
+        _skill("skill", "The lead's Shipboard Skill, or an NPC crew's modifier."),
+        _count("helpers", "Heroes who help."),
+        _skill("helper_skill", "Each helper's skill.", None, "the lead's"),
+        Input("npc", "Whether it is an NPC crew, which rolls once with no helpers.", False),
+        _LEVEL,
+        _HELM,
+        Input("maneuverability", "The ship's Maneuverability Bonus.", usual=(-4, 6)),
+        _count("rigging_breaks", "Unrepaired rigging breaks."),
+        _count("extra_turns", "Free Turns from Talents and upgrades."),
+    ),
+    (
+        Metric("critical", "Chance of a critical"),
+        Metric("special", "Chance of a special"),
+        Metric("success", "Chance of a plain success"),
+        Metric("failure", "Chance of a plain failure"),
+        Metric("fumble", "Chance of a fumble"),
+        Metric("speed_gain", "Speed gained", "hexes"),
+        Metric("tactical_speed", "Tactical Speed after the push", "hexes"),
+        Metric("free_turns", "Free Turns after the push", "turns"),
+        Metric("ship_rating", "Ship Rating", "points"),
+    ),
+    _helpers_like_the_lead,
+    remarks.on_push,
 )
 
-race = as_function(
-    Study(
-        "race",
-        "Does the running ship get away when both crews push?",
-        "sims.voidspace.race:set_up",
-        (
-            _count("runner_speed", "The runner's Tactical Speed before pushing.", 4),
-            _count("chaser_speed", "The chaser's Tactical Speed before pushing.", 4),
-            _skill("runner_skill", "The skill of the runner's lead and helpers."),
-            _skill("chaser_skill", "The skill of the chaser's lead and helpers."),
-            _count("runner_helpers", "Helpers on the runner."),
-            _count("chaser_helpers", "Helpers on the chaser."),
-            _count("gap", "Hexes between the ships at the start.", 5, 1, 1_000),
-            _count("escape_gap", "The gap at which the runner is away.", 10, 2, 1_000),
-            ROUND_LIMIT,
-        ),
-        (
-            Metric("escaped", "Chance of escape"),
-            Metric("caught", "Chance of capture"),
-            Metric("unresolved", "Chance of no ending"),
-            Metric("rounds", "Length of the race", "rounds"),
-        ),
-    )
+race = declare(
+    "race",
+    "Does the running ship get away when both crews push?",
+    "sims.voidspace.race:set_up",
+    (
+        _count("runner_speed", "The runner's Tactical Speed before pushing.", 4),
+        _count("chaser_speed", "The chaser's Tactical Speed before pushing.", 4),
+        _skill("runner_skill", "The skill of the runner's lead and helpers."),
+        _skill("chaser_skill", "The skill of the chaser's lead and helpers."),
+        _count("runner_helpers", "Helpers on the runner."),
+        _count("chaser_helpers", "Helpers on the chaser."),
+        _count("gap", "Hexes between the ships at the start.", 5, 1, 1_000),
+        _count("escape_gap", "The gap at which the runner is away.", 10, 2, 1_000),
+        ROUND_LIMIT,
+    ),
+    (
+        Metric("escaped", "Chance of escape"),
+        Metric("caught", "Chance of capture"),
+        Metric("unresolved", "Chance of no ending"),
+        Metric("rounds", "Length of the race", "rounds"),
+    ),
 )
 
-challenge = as_function(
-    Study(
-        "challenge",
-        "How often does a Shipboard Skill challenge go wrong?",
-        "sims.voidspace.challenge:set_up",
-        _HEROES,
-        (
-            Metric("complication", "Chance of a complication"),
-            Metric("crew_failed", "Chance that the crew fails"),
-            *_TROUBLES,
-        ),
-        _heroes,
-    )
+challenge = declare(
+    "challenge",
+    "How often does a Shipboard Skill challenge go wrong?",
+    "sims.voidspace.challenge:set_up",
+    _HEROES,
+    (
+        Metric("complication", "Chance of a complication"),
+        Metric("crew_failed", "Chance that the crew fails"),
+        *_TROUBLES,
+    ),
+    _heroes,
 )
 
-void = as_function(
-    Study(
-        "void",
-        "How long is a trip at Void Speed, and how troubled?",
-        "sims.voidspace.void:set_up",
-        (
-            _LEVEL,
-            _HELM,
-            Input(
-                "parsecs",
-                "The distance.",
-                1_000,
-                low=0,
-                high=MAX_PARSECS,
-                fractional=True,
-                usual=(50, 2_000),
-            ),
-            Input(
-                "challenge_every",
-                "Days between skill challenges.",
-                CHALLENGE_EVERY,
-                low=0.01,
-                high=10_000,
-                fractional=True,
-                usual=(3, 30),
-                unit="days",
-            ),
-            *_HEROES,
+void = declare(
+    "void",
+    "How long is a trip at Void Speed, and how troubled?",
+    "sims.voidspace.void:set_up",
+    (
+        _LEVEL,
+        _HELM,
+        extent("parsecs", "The distance.", 1_000, high=MAX_PARSECS, usual=(50, 2_000)),
+        Input(
+            "challenge_every",
+            "Days between skill challenges.",
+            CHALLENGE_EVERY,
+            low=0.01,
+            high=10_000,
+            fractional=True,
+            usual=(3, 30),
+            unit="days",
         ),
-        (
-            Metric("days", "Length of the trip", "days"),
-            Metric("untroubled", "Chance of no complication"),
-            Metric("complication", "Challenges that bring a complication", "challenges"),
-            Metric("crew_failed", "Challenges that the crew fails", "challenges"),
-            *_TROUBLES,
-        ),
-        _heroes,
-    )
+        *_HEROES,
+    ),
+    (
+        Metric("days", "Length of the trip", "days"),
+        Metric("untroubled", "Chance of no complication"),
+        Metric("complication", "Challenges that bring a complication", "challenges"),
+        Metric("crew_failed", "Challenges that the crew fails", "challenges"),
+        *_TROUBLES,
+    ),
+    _heroes,
 )
 
-fold = as_function(
-    Study(
-        "fold",
-        "How long does Folding Space take, against Void Speed?",
-        "sims.voidspace.fold:set_up",
-        (
-            _LEVEL,
-            Input(
-                "folds",
-                "The distance. A part fold counts as a whole one.",
-                None,
-                low=0,
-                high=MAX_FOLDS,
-                fractional=True,
-                unset="1",
-                usual=(1, 20),
-            ),
-            Input(
-                "parsecs",
-                "The distance, instead of folds.",
-                None,
-                low=0,
-                high=MAX_PARSECS,
-                fractional=True,
-            ),
-            _HELM,
-            Input("bonded", "Whether the Navigator is bonded to the ship.", True),
-            Input("mana", "Whether the Navigator can channel mana.", True),
-            Input("knows_rune", "Whether the Navigator knows the Waygate's rune.", True),
-            Input("waygate", "Whether there is a Waygate to aim at.", True),
-            Input(
-                "clearance",
-                "Yards to the nearest massive body.",
-                None,
-                low=0,
-                high=10**9,
-                unset="clear",
-                unit="yards",
-            ),
+fold = declare(
+    "fold",
+    "How long does Folding Space take, against Void Speed?",
+    "sims.voidspace.fold:set_up",
+    (
+        _LEVEL,
+        extent(
+            "folds",
+            "The distance. A part fold counts as a whole one.",
+            None,
+            high=MAX_FOLDS,
+            unset="1",
+            usual=(1, 20),
         ),
-        (
-            Metric("days", "Length of the trip", "days"),
-            Metric("jumps", "Jumps needed", "jumps"),
-            Metric("possible", "Chance that the ship can fold"),
-            Metric("void_days", "The same distance at Void Speed", "days"),
+        extent("parsecs", "The distance, instead of folds.", None, high=MAX_PARSECS),
+        _HELM,
+        Input("bonded", "Whether the Navigator is bonded to the ship.", True),
+        Input("mana", "Whether the Navigator can channel mana.", True),
+        Input("knows_rune", "Whether the Navigator knows the Waygate's rune.", True),
+        Input("waygate", "Whether there is a Waygate to aim at.", True),
+        Input(
+            "clearance",
+            "Yards to the nearest massive body.",
+            None,
+            low=0,
+            high=10**9,
+            unset="clear",
+            unit="yards",
         ),
-        _distance,
-        remarks.on_fold,
-    )
+    ),
+    (
+        Metric("days", "Length of the trip", "days"),
+        Metric("jumps", "Jumps needed", "jumps"),
+        Metric("possible", "Chance that the ship can fold"),
+        Metric("void_days", "The same distance at Void Speed", "days"),
+    ),
+    _distance,
+    remarks.on_fold,
 )
 
 VOYAGE_METRICS = (

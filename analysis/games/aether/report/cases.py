@@ -10,13 +10,16 @@ from scipy.sparse import csgraph
 from analysis.inputs.examples import example
 from sims import Rules
 from sims.aether.route import lane_days
+from sims.aether.terms import CHARTS
 from sims.config.settings import declared
 from sims.config.voyages import VoyageFile, read_voyage
 from sims.values import bare
 
 CON_SAVE, NAV_BONUS, LANE_DAYS = 2, 5, 6
 CON_SAVES, NAV_BONUSES = (0, CON_SAVE, 5, 8), range(10)
+BOTH = [False, True]
 TRIPS = (1, 2, 3, 4, 6, 8, 9, 12)
+OFF_LANE = {"lane_days": LANE_DAYS, "nav_bonus": NAV_BONUSES, "charts": CHARTS, "dark_rim": BOTH}
 
 CAPTURES = {
     "win_at_close": "a win in the nearest band is a capture",

@@ -10,6 +10,7 @@ from analysis.games.aether.report.cases import (
     LANE_DAYS,
     NAV_BONUSES,
     NIGHTS,
+    OFF_LANE,
     after_every,
     far_apart,
     lone_mage,
@@ -19,7 +20,7 @@ from analysis.games.aether.report.cases import (
 )
 from analysis.reporting.facts import Facts
 from sims import InputError
-from sims.aether.terms import CHARTS, SPEEDS
+from sims.aether.terms import SPEEDS
 from sims.values import titled
 
 # As a share of one fine.
@@ -109,14 +110,7 @@ def best_rest(facts: Facts) -> str | None:
 
 
 def off_lane(facts: Facts) -> tuple[str, str]:
-    trips = facts.answers(
-        "navigation",
-        "days",
-        lane_days=LANE_DAYS,
-        nav_bonus=NAV_BONUSES,
-        charts=CHARTS,
-        dark_rim=[False, True],
-    )
+    trips = facts.answers("navigation", "days", **OFF_LANE)
     detail = (
         f"That is for {LANE_DAYS} lane days and navigators from {NAV_BONUSES[0]:+} to "
         f"{NAV_BONUSES[-1]:+}, with any charts, near the Dark Rim or not."

@@ -4,11 +4,11 @@ from itertools import combinations
 
 from analysis.games.aether.remarks import start_of
 from analysis.games.aether.report.cases import (
+    BOTH,
     CON_SAVE,
     CON_SAVES,
-    LANE_DAYS,
     NAV_BONUS,
-    NAV_BONUSES,
+    OFF_LANE,
     TRIPS,
     habits,
     lone_mage,
@@ -20,7 +20,7 @@ from analysis.reporting.desk import Runs
 from analysis.running.question import Question, ask
 from sims import Rules
 from sims.aether.route import lane_days
-from sims.aether.terms import CHARTS, SPEEDS
+from sims.aether.terms import SPEEDS
 from sims.config.voyages import read_voyage
 
 VOYAGES = {
@@ -33,7 +33,7 @@ MAX_REGIONS, MAX_SHIPS = 8, 30
 
 
 def runs(rules: Rules) -> Runs:
-    crossing, bands, both = slow_crossing(rules), rules.chase.bands, [False, True]
+    crossing, bands = slow_crossing(rules), rules.chase.bands
     starts = list(dict.fromkeys([bands[0], start_of(rules), bands[-1]]))
     rests = [None, *sorted({4, 6, max(1, rules.fatigue.free_days)})]
     ships, regions = list(rules.ships)[:MAX_SHIPS], list(rules.regions)[:MAX_REGIONS]
@@ -67,10 +67,8 @@ def runs(rules: Rules) -> Runs:
             "fatigue", TIRING, days=days, con_save=CON_SAVE, vary=readings("exhaustion.edition")
         ),
         "rest": ask("fatigue", days=crossing, con_save=CON_SAVE, rest_every=rests, mages=[1, 2]),
-        "navigation": ask(
-            "navigation", lane_days=LANE_DAYS, nav_bonus=NAV_BONUSES, charts=CHARTS, dark_rim=both
-        ),
-        "fuel": ask("fuel", ship=ships, off_lane=both, lane_days=TRIPS, nav_bonus=NAV_BONUS),
+        "navigation": ask("navigation", **OFF_LANE),
+        "fuel": ask("fuel", ship=ships, off_lane=BOTH, lane_days=TRIPS, nav_bonus=NAV_BONUS),
         "fuel_crossing": ask("fuel", ship=ships, origin=start, destination=end),
         "routes": ask("route", origin=regions, destination=regions, ship=SPEEDS, trials=1),
         "hazards": ask(

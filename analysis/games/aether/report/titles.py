@@ -15,12 +15,16 @@ def length(facts: Facts) -> str:
     return f"A chase between equal ships lasts {facts.answer('chase', 'rounds')} on average"
 
 
+def _on_a_crossing(facts: Facts, metric: str, **given: object) -> list[str]:
+    """The typical mage's answers after a slow crossing."""
+    days = slow_crossing(facts.rules)
+    return [*map(str, facts.answers("fatigue", metric, days=days, con_save=CON_SAVE, **given))]
+
+
 def nights(facts: Facts) -> str:
     days = slow_crossing(facts.rules)
-    each = facts.answers(
-        "fatigue", "exhaustion", days=days, con_save=CON_SAVE, vary=readings("fatigue.nightly_rest")
-    )
-    *others, last = dict.fromkeys(map(str, each))
+    each = _on_a_crossing(facts, "exhaustion", vary=readings("fatigue.nightly_rest"))
+    *others, last = dict.fromkeys(each)
     if not others:
         return f"On every reading, the cost of {figure(days, 'days')} is {last}"
     some = ", ".join(others)
@@ -29,23 +33,15 @@ def nights(facts: Facts) -> str:
 
 def editions(facts: Facts) -> str:
     days = slow_crossing(facts.rules)
-    new, old = (
-        str(
-            facts.answer(
-                "fatigue", "dead", days=days, con_save=CON_SAVE, set={"exhaustion.edition": y}
-            )
-        )
-        for y in ("2024", "2014")
+    (new,), (old,) = (
+        _on_a_crossing(facts, "dead", set={"exhaustion.edition": year}) for year in ("2024", "2014")
     )
     rules = "either edition" if new == old else f"the 2024 rules and {old} under 2014's"
     return f"In {figure(days, 'days')}, {new} of mages die under {rules}"
 
 
 def rest(facts: Facts) -> str:
-    days = slow_crossing(facts.rules)
-    never, rested = map(
-        str, facts.answers("fatigue", "dead", days=days, con_save=CON_SAVE, rest_every=[None, 6])
-    )
+    never, rested = _on_a_crossing(facts, "dead", rest_every=[None, 6])
     if never == rested:
         return f"With or without a rest day after every 6, {never} of lone mages die"
     return f"A rest day after every 6 takes a lone mage's deaths from {never} to {rested}"

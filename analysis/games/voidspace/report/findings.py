@@ -10,13 +10,8 @@ SKILL, CHECKS, HELPERS = 50, range(1, 9), range(11)
 
 
 def odd_checks(facts: Facts) -> tuple[str, str] | None:
-    odds = dict(
-        zip(
-            CHECKS,
-            facts.answers("challenge", "complication", skill=SKILL, checks=CHECKS),
-            strict=True,
-        )
-    )
+    answers = facts.answers("challenge", "complication", skill=SKILL, checks=CHECKS)
+    odds = {each.cells["checks"]: each for each in answers}
     odd = range(3, CHECKS[-1], 2)
     if not all(odds[n - 1].value < odds[n].value > odds[n + 1].value for n in odd):
         return None
