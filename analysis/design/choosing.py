@@ -27,7 +27,7 @@ from sims.language.parsing import parse_rule
 from sims.language.usage import compared_in
 from sims.program.playing import GOAL, Play, Playing
 from sims.rules import Pairs
-from sims.solve.offers import Offers
+from sims.solve.offers import Offers, yes_or_no
 from sims.solve.policy import policy_of
 
 COLUMNS = ("choice", "best", "always", "never", "worth", "taken", "verdict", "advice")
@@ -163,7 +163,7 @@ def _finding(
         return math.inf if math.isnan(goal) else 0 if _ties(goal, best) else best - goal
 
     def cost_of(takes: Bools) -> float:
-        return shortfall(offers.goal_with(takes))
+        return shortfall(offers.goal_with(yes_or_no(takes)))
 
     if decision is not Decision.DEPENDS:
         advice = _habit(choice, decision, not math.isnan(taken))
@@ -172,7 +172,7 @@ def _finding(
         found = Adviser(offers.sites, sees, stakes, cost_of, enough).advise(offers.takes)
         words, cost = found.words(choice), found.cost
         if cost and len(scenario.choices) > 1:  # The other choices may make up for some of it.
-            cost = shortfall(offers.best_goal_with(found.takes))
+            cost = shortfall(offers.best_goal_with(yes_or_no(found.takes)))
         if not cost < worth:
             words, cost = f"{'Always' if always > never else 'Never'} {spaced(choice)}", worth
         advice = f"{words}{_price(cost, scenario, playing)}."

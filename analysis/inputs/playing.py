@@ -124,13 +124,15 @@ def _play_of(
 
     Those must be among the choices `elsewhere` in the question, unless that is None.
     """
-    named = [part.partition(":")[2].strip() for part in text.split("/")]
+    named = [part.partition(":")[2].partition("=")[0].strip() for part in text.split("/")]
     if elsewhere is None:  # Any name may be some other question's, unless it is a slip for ours.
         elsewhere = [name for name in named if name and not nearest(name, choices, 0.7)]
     with about("play"):
         play = Play.parse(text, tuple(dict.fromkeys([*choices, *elsewhere])))
-    absent = [name for name, _ in play.habits if name not in choices and find(name, named)]
-    return Play(tuple(habit for habit in play.habits if habit[0] in choices)), absent
+    absent = [name for _, name, _ in play.habits if name not in choices and find(name, named)]
+    return replace(
+        play, habits=tuple(each for each in play.habits if each.choice in choices)
+    ), absent
 
 
 def _weights(text: str, metrics: Sequence[Metric]) -> Goal:

@@ -10,6 +10,7 @@ MAX_CELLS = 40_000_000  # States, times their variables.
 MAX_TRANSITION_CELLS = 64_000_000  # Transitions, times their target, chance and rewards.
 MAX_DEPTH = 10_000  # Steps of a trial that each bring new states, or turns of a counted loop.
 MAX_ROLLS = 5_000_000  # Ways for the dice of one step to fall.
+MAX_ACTIONS = 10_000_000  # Of the choices that are expanded at once.
 MAX_WORK = 2_000_000_000  # About one for each number that is copied or worked out.
 SHARE_FOR_RECORDS = 0.12  # Of all those, for a try with the variables that could be dropped.
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from sims.arrays import Ints, distinct_rows
-from sims.explore.budget import Budget
+from sims.explore.budget import MAX_ACTIONS, Budget, TooLarge
 from sims.explore.index import RowIndex
 from sims.explore.outcomes import Outcomes, changes_of, outcomes_of
 from sims.explore.table import Location, TransitionTable
@@ -97,7 +97,11 @@ class Search:
                 status[states] = Status.FINISHED
             is_exit = number == self._region.exit and self._region != self._analysis.regions[-1]
             halt = point.node if isinstance(point.node, Halt) else None
-            choice = point.node if isinstance(point.node, Choose) else None
+            choice = (
+                point.node
+                if isinstance(point.node, Choose) and not self._analysis.strategy
+                else None
+            )
             marks = point.begins_step, is_exit, halt, choice
             locations.append(Location(queue.names, queue.index, states, *marks))
         starts = replace(self._starts, target=numbers[self._starts.target])
@@ -130,10 +134,8 @@ class Search:
         self._batches.append(batch)
 
     def _outcomes(self, point: Point, queue: _Queue, columns: Columns, size: int) -> Outcomes:
-        if isinstance(point.node, Choose):  # Until it is solved, every action is equally likely.
-            actions, row = point.node.actions(State(columns), size)
-            counts = np.bincount(row)
-            return Outcomes(counts, {point.node.variable: actions}, 1 / counts[row])
+        if isinstance(point.node, Choose):
+            return self._actions(point.node, State(columns), size)
         if point.is_dead or not isinstance(point.node, Apply):
             return Outcomes(np.ones(size, np.int64), {}, np.ones(size))
         asked = self._analysis, point.node, self._names(point.successors[0])
@@ -149,6 +151,15 @@ class Search:
             queue.known[key] = shared
         self._budget.spend(int(shared.counts[which].sum()) * 5 * (len(columns) + 2))
         return shared.for_rows(which)
+
+    def _actions(self, choice: Choose, state: State, size: int) -> Outcomes:
+        if strategy := self._analysis.strategy:
+            return Outcomes(*strategy.mix(choice, state, size))
+        spans = [pick.span(state, size)[1] for pick in choice.picks]
+        if np.prod(spans, axis=0, dtype=float).sum() > MAX_ACTIONS:
+            raise TooLarge(f"the choice {choice.picks[0].name} has too many options")
+        values, counts = choice.actions(state, size)
+        return Outcomes(counts, values, (1 / counts).repeat(counts))  # At random, until solved.
 
     def _run_on(self, number: int, bundle: Columns, rewards: Ints) -> Ints:
         """Take rows through the points that do not hold, and give the id of each one's state.

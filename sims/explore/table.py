@@ -6,16 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from sims.arrays import Bools, Floats, Ints
+from sims.arrays import Bools, Floats, Ints, spread
 from sims.explore.index import RowIndex
 from sims.explore.transitions import Transitions
-from sims.program.nodes import Choose, Halt
+from sims.program.nodes import Choose, Halt, Side
 from sims.program.variables import Status
 
 
 @dataclass(frozen=True)
 class Location:
-    """The states at one point of a program: the `index` has their variables, in `names` order."""
+    """The states at one point of a program: the `index` has their variables, in `names` order.
+
+    At a choice, a side that is `fixed` keeps the chances that the table gives its actions.
+    """
 
     names: tuple[str, ...]
     index: RowIndex
@@ -24,6 +27,7 @@ class Location:
     is_exit: bool
     halt: Halt | None
     choice: Choose | None
+    fixed: Side | None = None
 
     @property
     def columns(self) -> dict[str, Ints]:
@@ -111,6 +115,23 @@ class TransitionTable:
                 if name in columns:
                     columns[name][here] = column[row[here]]
         return columns
+
+    def must_end(self) -> bool:
+        """Whether every trial ends, whichever actions are taken.
+
+        It works back from the ends, adding a roll once any of its outcomes has been added, and a
+        choice once all of its actions have. What is left over can be kept up for ever.
+        """
+        backward = self.transitions.graph(self.transitions.chance > 0).T.tocsr()
+        counts, added = np.diff(backward.indptr), self.absorbing & (self.status != Status.ENDLESS)
+        lacking = np.where(self.choosing, np.bincount(backward.indices, minlength=self.size), 1)
+        new = added.nonzero()[0]
+        while len(new):
+            sources = backward.indices[spread(backward.indptr[new], counts[new])[0]]
+            np.subtract.at(lacking, sources, 1)
+            new = np.unique(sources[(lacking[sources] <= 0) & ~added[sources]])
+            added[new] = True
+        return bool(added.all())
 
     def with_endless(self) -> "TransitionTable":
         """With recurrent classes made absorbing: a trial in one has nothing new ahead of it."""

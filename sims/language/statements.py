@@ -176,7 +176,8 @@ class StatementCompiler(ExpressionCompiler):
         self.set(count, times, Outcome.NOTHING if self._speaker else Outcome.TIMES)
         most = max(times.formula.value, 0) if isinstance(times.formula, Constant) else count
         body = self._block(loop.body)
-        self.steps.append(Loop(Holds(Constant(1)), body, most, patience=max(times.bounds.high, 0)))
+        counter, patience = f"turns left of line {loop.line.number}", max(times.bounds.high, 0)
+        self.steps.append(Loop(Holds(Constant(1)), body, most, patience=patience, counter=counter))
 
     def _heading(self, heading: If | While) -> tuple[Formula, nodes.Block]:
         """Its test, and what to say when it holds. A test with dice is told as they are rolled."""

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
+from sims.program.habits import Habit
 from sims.program.nodes import (
+    YES_OR_NO,
     Apply,
     Block,
     Branch,
@@ -13,6 +15,7 @@ from sims.program.nodes import (
     Loop,
     NewStage,
     Node,
+    Pick,
     Rolls,
     Side,
     Sights,
@@ -34,7 +37,7 @@ class Builder:
     def __init__(self) -> None:
         self.is_opaque = False
         self.sights: Sights = {}
-        self.habits: Mapping[str, float] = {}  # The chance of taking each choice that is fixed.
+        self.habits: tuple[Habit, ...] = ()
         self._nodes: list[Node] = []
 
     def add(self, *nodes: Node) -> None:
@@ -89,5 +92,5 @@ def yes_or_no(
     name: str, body: Block, otherwise: Block, side: Side = Side.PLAYER, site: str = ""
 ) -> Block:
     """A choice of two actions: 0 declines the body, and 1 takes it."""
-    choice = Choose(name, _TAKEN, lambda state: (0, 1), side, site)
+    choice = Choose((Pick.among(name, _TAKEN, YES_OR_NO, side, site),))
     return choice, Branch(lambda state: state[_TAKEN] == 1, body, otherwise)

@@ -38,16 +38,11 @@ class Region:
 
 
 class Graph:
-    """Points are numbered backward from the END, so the higher number runs first.
+    """Points are numbered backward from the END, so the higher number runs first."""
 
-    `settle` turns each choice into a step, for a player whose mind is made up.
-    """
-
-    def __init__(
-        self, body: Block, has_stages: bool, settle: Callable[[Choose], Apply] | None = None
-    ) -> None:
+    def __init__(self, body: Block, has_stages: bool) -> None:
         self.points = [Point(Leave(), [], holds=True)]
-        self._has_stages, self._settle = has_stages, settle
+        self._has_stages = has_stages
         self.entry = self._lay(body, END, END)
 
     def regions(self) -> list[Region]:
@@ -75,8 +70,6 @@ class Graph:
             match node:
                 case Apply():
                     after = self._add(Point(node, [after], holds=bool(node.dice)))
-                case Choose() if self._settle:
-                    after = self._lay((self._settle(node),), after, on_leaving)
                 case Choose():
                     after = self._add(Point(node, [after], holds=True))
                 case Branch():

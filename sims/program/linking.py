@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from sims.dice.die import Die
 from sims.program.builder import Body, Builder
+from sims.program.habits import COUNT, Habit, by_habit, fitted
 from sims.program.nodes import (
     Apply,
     Block,
@@ -17,6 +17,7 @@ from sims.program.nodes import (
     Node,
     Program,
     Scope,
+    picks_in,
     walk,
 )
 from sims.program.state import Changes, State
@@ -26,20 +27,17 @@ from sims.program.variables import Variable, VariableKind
 def link(run: Body, start: Mapping[str, int], tallies: tuple[str, ...]) -> Program:
     builder = Builder()
     written = builder.block(run)
-    names = {node.name for node in walk(written) if isinstance(node, Choose)}
-    linker = _Linker(builder.habits, has_choices=bool(names - builder.habits.keys()))
+    habits = fitted(builder.habits, picks_in(written))
+    left = (by_habit(node, habits) for node in walk(written) if isinstance(node, Choose))
+    linker = _Linker(habits, has_choices=any(map(picks_in, left)))
     body = linker.block(written, "", 0, 0, is_outermost=True)
     return Program(body, {**start, **linker.variables}, tallies, builder.sights, builder.is_opaque)
-
-
-def chosen(name: str, is_taken: bool) -> str:
-    return f"Choice {name}: {'taken' if is_taken else 'declined'}"
 
 
 class _Linker:
     """Numbers the dice and the choices, plays the habits, and gives loops any counter they need."""
 
-    def __init__(self, habits: Mapping[str, float], has_choices: bool) -> None:
+    def __init__(self, habits: list[Habit], has_choices: bool) -> None:
         self.variables: dict[str, int] = {}
         self._habits, self._has_choices = habits, has_choices
         self._uses: Counter[str] = Counter()
@@ -70,12 +68,14 @@ class _Linker:
                 case Loop():
                     yield replace(node, body=self.block(node.body, *within))
                 case Choose():
-                    self.variables[node.variable] = 0
-                    if node.name in self._habits:
-                        yield from self.block((_by_habit(node, self._habits[node.name]),), *within)
-                    else:
-                        self._uses[""] += 1
-                        yield replace(node, number=self._uses[""], depth=depth)
+                    self.variables |= dict.fromkeys([COUNT, *(p.variable for p in node.picks)], 0)
+                    self._uses[""] += 1
+                    for each in by_habit(
+                        replace(node, number=self._uses[""], depth=depth), self._habits
+                    ):
+                        yield from (
+                            [each] if isinstance(each, Choose) else self.block((each,), *within)
+                        )
                 case Scope(body):
                     # Leaving a scope must not skip the start of a stage.
                     later = walk(block[position + 1 :])
@@ -93,7 +93,7 @@ class _Linker:
 
     def _counted(self, loop: Loop, around: int) -> Block:
         """The same loop, with its turns counted in a variable."""
-        left, most = Variable(VariableKind.COUNTER, f"{'inner ' * around}repeats left"), loop.most
+        left, most = Variable(VariableKind.COUNTER, loop.counter, str(around)), loop.most
         self.variables[left] = 0
 
         def set_count(state: State, roll: State) -> Changes:
@@ -107,13 +107,3 @@ class _Linker:
             most=None,
             patience=most if isinstance(most, int) else loop.patience,
         )
-
-
-def _by_habit(choice: Choose, chance: float) -> Apply:
-    name, is_coin = choice.name, 0 < chance < 1
-    how = "on a coin's toss" if is_coin else "as always"
-    return Apply(
-        lambda state, roll: {choice.variable: roll[name] if is_coin else int(chance)},
-        {name: Die.coin(chance)} if is_coin else {},
-        lambda before, roll, after: f"{chosen(name, bool(after[choice.variable]))}, {how}.",
-    )

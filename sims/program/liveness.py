@@ -6,12 +6,14 @@ The least solution is found by iteration. Only live variables are part of a stat
 writes no live variable and no tally is dead, and what it reads does not count (strong liveness).
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from types import MappingProxyType
+from typing import Protocol
 
 import numpy as np
 
+from sims.arrays import Floats, Ints
 from sims.program.graph import END, Graph, Region
 from sims.program.metrics import metrics_at
 from sims.program.nodes import Apply, Branch, Choose, Halt, Leave, Program, Varied
@@ -22,11 +24,21 @@ from sims.program.variables import STATUS
 _NO_ROWS = np.zeros(0, np.int64)
 
 
+class Strategy(Protocol):
+    """Both sides' minds, made up."""
+
+    def reads(self, choice: Choose) -> Collection[str]: ...
+
+    def mix(self, choice: Choose, state: State, rows: int) -> tuple[Ints, dict[str, Ints], Floats]:
+        """How many actions each row may take, then what each of those sets, and its chance."""
+
+
 class Analysis:
     """A program's graph, with what each point reads, writes and keeps alive.
 
     Tallies that are `kept` count as variables, and `dropped` records (each given with its metric)
-    are not read at the end. If trials `may_not_end`, what the end reads is live everywhere.
+    are not read at the end. If trials `may_not_end`, what the end reads is live everywhere. With a
+    `strategy`, choices are as good as dice.
     """
 
     def __init__(
@@ -36,14 +48,15 @@ class Analysis:
         *,
         kept: Collection[str] = (),
         dropped: Mapping[str, str] = MappingProxyType({}),
-        settle: Callable[[Choose], Apply] | None = None,
+        strategy: Strategy | None = None,
         may_not_end: bool = False,
     ) -> None:
         self.process, self.program, self.kept, self.dropped = process, program, kept, dropped
+        self.strategy = strategy
         self.start = {**program.start, **dict.fromkeys(kept, 0)}
         self.tallies = tuple(name for name in program.tallies if name not in kept)
         # A choice may turn on any variable, so it needs them all in one table.
-        graph = Graph(program.body, bool(settle) or not program.choices, settle)
+        graph = Graph(program.body, has_stages=bool(strategy) or not program.choices)
         self.points, self.entry = graph.points, graph.entry
         if program.is_opaque:
             for point in self.points:
@@ -83,8 +96,10 @@ class Analysis:
                 case Branch(condition):
                     condition(state)
                 case Choose() as choice:
-                    choice.bounds(state)
-                    point.writes = {choice.variable}
+                    point.writes = {pick.variable for pick in choice.picks}
+                    for pick in choice.picks:
+                        pick.bounds(state)
+                    state.read.update(self.strategy.reads(choice) if self.strategy else ())
                 case Leave() | Halt():
                     state.read.update((end.read & self.start.keys()) - set(self.dropped))
             point.reads = state.read

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from sims.arrays import Ints, spread
 from sims.dice.die import Die
-from sims.program.state import Condition, State, Step, Tell
+from sims.program.state import Condition, State, Step, Tell, take
 
 Block: TypeAlias = tuple["Node", ...]
 Sights = Mapping[str, Callable[[State], ArrayLike]]
@@ -52,13 +52,15 @@ class Branch:
 class Loop:
     """Run the body while a trial is `going`, at `most` so many times: a number or a variable.
 
-    Real dice give up on a loop after a usual number of turns, and `patience` more.
+    Real dice give up on a loop after a usual number of turns, and `patience` more. The `counter` is
+    what a player would call the turns to come.
     """
 
     going: Condition
     body: Block
     most: int | str | None = None
     patience: int = 0
+    counter: str = "rounds left"
 
 
 class Side(StrEnum):
@@ -68,25 +70,71 @@ class Side(StrEnum):
     OPPONENT = "opponent"
 
 
+YES_OR_NO = "declined", "taken"
+
+
 @dataclass(frozen=True)
-class Choose:
+class Pick:
     """A side sets the `variable` to one of its actions: a whole number within `bounds`.
 
-    The `site` is where a designer wrote it. Linking gives each choice a `number` of its own.
+    Actions that are not amounts count from 0, and `options` names them. A habit may allow `only`
+    one action, or have `banned` some, wherever that leaves any. The `site` is where it is written.
     """
 
     name: str
     variable: str
     bounds: Callable[[State], tuple[ArrayLike, ArrayLike]]
     side: Side = Side.PLAYER
+    options: tuple[str, ...] = ()
     site: str = ""
+    only: int | None = None
+    banned: tuple[int, ...] = ()
+
+    @staticmethod
+    def among(
+        name: str, variable: str, options: tuple[str, ...], side: Side = Side.PLAYER, site: str = ""
+    ) -> "Pick":
+        return Pick(name, variable, lambda state: (0, len(options) - 1), side, options, site)
+
+    def span(self, state: State, rows: int) -> tuple[Ints, Ints]:
+        """Each row's least action, and how many it has before any habit."""
+        low, high = (np.broadcast_to(end, rows).astype(np.int64) for end in self.bounds(state))
+        return low, high - low + 1
+
+    def actions(self, state: State, rows: int) -> tuple[Ints, Ints]:
+        """Every action of each row in turn, and how many each row has."""
+        low, counts = self.span(state, rows)
+        actions, row = spread(low, counts)
+        if self.only is None and not self.banned:
+            return actions, counts
+        allowed = ~np.isin(actions, self.banned) if self.only is None else actions == self.only
+        allowed |= np.bincount(row, allowed)[row] == 0
+        return actions[allowed], np.bincount(row[allowed])
+
+    def label(self, action: int) -> str:
+        return self.options[action] if self.options else str(action)
+
+
+@dataclass(frozen=True)
+class Choose:
+    """One side's pick, or the player's and then the opponent's, which are made in secret.
+
+    Linking gives each choice a `number` of its own.
+    """
+
+    picks: tuple[Pick, ...]
     number: int = 0
     depth: int = 0
 
-    def actions(self, state: State, rows: int) -> tuple[Ints, Ints]:
-        """Every action of each row in turn, and the row that it belongs to."""
-        low, high = (np.broadcast_to(end, rows).astype(np.int64) for end in self.bounds(state))
-        return spread(low, high - low + 1)
+    def actions(self, state: State, rows: int) -> tuple[dict[str, Ints], Ints]:
+        """Each row's actions in turn, and how many. Two picks make a matrix, given row by row."""
+        values: dict[str, Ints] = {}
+        row = np.arange(rows)
+        for pick in self.picks:
+            own, counts = pick.actions(state, rows)
+            action, before = spread((counts.cumsum() - counts)[row], counts[row])
+            values, row = take(values, before) | {pick.variable: own[action]}, row[before]
+        return values, np.bincount(row, minlength=rows)
 
 
 @dataclass(frozen=True)
@@ -139,7 +187,7 @@ class Program:
 
     @property
     def choices(self) -> tuple[str, ...]:
-        return tuple({node.name: None for node in walk(self.body) if isinstance(node, Choose)})
+        return tuple({pick.name: None for pick in picks_in(self.body)})
 
     @property
     def has_dice(self) -> bool:
@@ -153,3 +201,7 @@ def walk(block: Block) -> Iterator[Node]:
             yield from walk(node.body + node.otherwise)
         elif isinstance(node, Loop | Scope | Labelled):
             yield from walk(node.body)
+
+
+def picks_in(block: Block) -> list[Pick]:
+    return [pick for node in walk(block) if isinstance(node, Choose) for pick in node.picks]

@@ -1,11 +1,12 @@
 """How the choices of a process are played, and for what goal."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from sims.program.builder import Builder
+from sims.program.habits import Habit, Way
 from sims.program.metrics import metrics_at
 from sims.program.process import Process, program_of
 from sims.program.state import Changes, State
@@ -16,47 +17,46 @@ from sims.values import InputError, bare, choose, quoted
 GOAL = "goal"
 Goal = tuple[tuple[str, float], ...]
 
-_HABITS = {"always": 1.0, "never": 0.0}
-_COIN = 0.5
-
 
 @dataclass(frozen=True)
 class Play:
-    """The chance of taking each choice that is fixed. The others are played best.
+    """The `habits` of the choices that are fixed. The others are played best.
 
-    Where the goal cannot tell taking from declining, a player declines, unless one `takes_ties`.
+    Where the goal cannot tell actions apart a side takes the first, which is to decline, unless it
+    `takes_ties`. Then it takes the last.
     """
 
-    habits: tuple[tuple[str, float], ...] = ()
+    habits: tuple[Habit, ...] = ()
     takes_ties: bool = False
+    is_all_random: bool = field(default=False, compare=False)
 
     @staticmethod
     def parse(text: str, choices: tuple[str, ...]) -> "Play":
-        """`best`, `random`, or `always:NAME` and `never:NAME` with slashes between."""
+        """`best`, `random`, or habits such as `always:rest/never:move=jink/random:answer`."""
         if bare(text) == "best":
             return Play()
         if bare(text) == "random":
-            return Play(tuple((name, _COIN) for name in choices))
-        habits: dict[str, float] = {}
+            return Play(tuple(Habit(Way.RANDOM, name) for name in choices), is_all_random=True)
+        habits: list[Habit] = []
         for part in text.split("/"):
-            habit, colon, name = part.partition(":")
-            if not colon or bare(habit) not in _HABITS:
+            way, colon, fixed = part.partition(":")
+            name, _, option = (each.strip() for each in fixed.partition("="))
+            if not colon or bare(way) not in list(Way) or (option and bare(way) == Way.RANDOM):
                 listed = f" The choices are: {', '.join(choices)}." if choices else ""
                 raise InputError(
-                    f"must be best, random, always:NAME or never:NAME, not {quoted(text)}.{listed}"
+                    "must be best, random, always:NAME, never:NAME, always:NAME=OPTION, "
+                    f"never:NAME=OPTION or random:NAME, not {quoted(text)}.{listed}"
                 )
             if not choices:
-                raise InputError(f"there is no choice {quoted(name.strip())} here, nor any other.")
-            if (known := choose(name, choices, "choice")) in habits:
-                raise InputError(f"the choice {quoted(known)} is fixed twice.")
-            habits[known] = _HABITS[bare(habit)]
-        return Play(tuple(habits.items()))
+                raise InputError(f"there is no choice {quoted(name)} here, nor any other.")
+            habits.append(new := Habit(Way(bare(way)), choose(name, choices, "choice"), option))
+            same = [habit for habit in habits if habit.choice == new.choice]
+            if same[1:] and not all(habit.way is Way.NEVER and habit.option for habit in same):
+                raise InputError(f"the choice {quoted(new.choice)} is fixed twice.")
+        return Play(tuple(habits))
 
     def __str__(self) -> str:
-        words = {chance: word for word, chance in _HABITS.items()}
-        if any(chance == _COIN for _, chance in self.habits):
-            return "random"
-        return "/".join(f"{words[chance]}:{name}" for name, chance in self.habits) or "best"
+        return "random" if self.is_all_random else "/".join(map(str, self.habits)) or "best"
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Playing(Wrapper):
     worst: float = -math.inf
 
     def run(self, builder: Builder) -> None:
-        builder.habits = dict(self.play.habits)
+        builder.habits = self.play.habits
         self.inner.run(builder)
 
     def results(self, end: State) -> Changes:

@@ -97,7 +97,15 @@ class Interpreter:
 
     def _choose(self, node: Choose) -> None:
         assert self._policy
-        self._change(self._policy.settle(node), {})
+        rows = len(self.columns.rows)
+        counts, values, chance = self._policy.mix(node, State(self.columns), rows)
+        picked = firsts = counts.cumsum() - counts
+        if len(chance) > rows:
+            draws = self._stream(f"choice {node.number}", self.columns[_POSITION])()
+            picked = chance.cumsum().searchsorted(np.arange(rows) + draws, "right")
+            picked = picked.clip(firsts, firsts + counts - 1)
+        for name, column in values.items():
+            self.columns.write(name, column[picked])
 
     def _branch(self, chosen: Bools, body: Block, otherwise: Block) -> None:
         whole = self.columns

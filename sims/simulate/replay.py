@@ -3,12 +3,14 @@
 import numpy as np
 
 from sims.arrays import Floats
-from sims.program.linking import chosen
+from sims.program.habits import chosen
 from sims.program.metrics import measure
-from sims.program.nodes import Apply, Choose
+from sims.program.nodes import YES_OR_NO, Apply, Choose, Pick, Side
 from sims.program.process import Process
 from sims.program.state import GOES_ON, State
 from sims.simulate.interpreter import Interpreter
+
+_OPTIONS_SHOWN = 8
 
 
 class _Narrator(Interpreter):
@@ -29,15 +31,20 @@ class _Narrator(Interpreter):
 
     def _choose(self, node: Choose) -> None:
         assert self._policy
-        best, state = self._policy.best, State(self.columns)
-        first = int(self._policy.first_action(node, state).item())
-        earned = sum(weight * int(state[name][0]) for name, weight in best.weights.items())
+        policy, state = self._policy, State(self.columns)
+        number = int(policy.number_of(node, state, 1)[0])
+        earned = sum(weight * int(state[name][0]) for name, weight in policy.best.weights.items())
+        offered = [pick.actions(state, 1)[0].tolist() for pick in node.picks]
         super()._choose(node)
-        words = f"{chosen(node.name, bool(state[node.variable][0]))}."
-        if first >= 0:
-            declined, taken = _told_apart(best.worth[first : first + 2] + earned)
-            words += f" The goal is worth {taken} on average if it is taken, and {declined} if not."
-        self._say(words, node.depth)
+        for pick, actions in zip(node.picks, offered, strict=True):
+            side, action = list(Side).index(pick.side), int(state[pick.variable][0])
+            words = chosen(pick, action) + (", in secret." if node.picks[1:] else ".")
+            if number >= 0 and actions[1:]:
+                first = policy.decisions.choices.sides[side].firsts[number]
+                own = slice(first, first + len(actions))
+                chance, worth = policy.best.strategies[side][own], policy.best.worth[side][own]
+                words += _weighed(pick, actions, chance, worth + earned)
+            self._say(words, node.depth)
 
     def _say(self, words: str, depth: int) -> None:
         if words.startswith(GOES_ON) and depth == self._depth:
@@ -54,9 +61,25 @@ class _Narrator(Interpreter):
         return State({name: column[0] for name, column in self.columns.items()})
 
 
+def _weighed(pick: Pick, actions: list[int], chance: Floats, worth: Floats) -> str:
+    """Best play's mix, if it is one, and what the actions are worth: of very many, the best few."""
+    if pick.options == YES_OR_NO and chance.max() == 1:
+        declined, taken = _told_apart(worth)
+        return f" The goal is worth {taken} on average if it is taken, and {declined} if not."
+    wanted = worth if pick.side is Side.PLAYER else -worth
+    shown = np.sort(np.lexsort([-wanted, -chance])[:_OPTIONS_SHOWN])
+    labels = [pick.label(actions[each]) for each in shown]
+    shares = (f"{a} {share:.0%}" for a, share in zip(labels, chance[shown], strict=True) if share)
+    mix = f" Best play mixes {', '.join(shares)}." if chance.max() < 1 else ""
+    pairs = zip(_told_apart(worth[shown]), labels, strict=True)
+    worths = ", ".join(f"{value} with {label}" for value, label in pairs)
+    more = f" (the best {len(shown)} of {len(actions):,})" if len(actions) > len(shown) else ""
+    return f"{mix} The goal is worth, on average, {worths}{more}."
+
+
 def _told_apart(values: Floats) -> list[str]:
     """With the fewest digits, from four, that show any difference."""
-    spelt = [[f"{value:.{digits}g}" for value in values] for digits in range(4, 11)]
+    spelt = [[f"{value:.{digits}g}" for value in values] for digits in range(4, 10)]
     best = max(spelt, key=lambda each: len(set(each)))
     return [text.replace("-inf", "minus infinity") for text in best]
 

@@ -1,27 +1,34 @@
-"""A Markov decision process, solved by policy iteration (Howard, 1960).
+"""Markov decision processes and zero-sum stochastic games, solved by policy iteration.
 
-Bellman's equation is v(s) = max of r(a) + v(target(a)) over the actions a at the player's choices,
-the min at the opponent's, and the mean at a roll. A policy gives each action a chance. Its values
-are one linear solve, a block of the chain at a time, and it is improved until no action is better.
-The player improves only once the opponent has nothing to improve (Hoffman and Karp, 1966).
+Shapley's equation is v(s) = val[r + v(target)] at a choice, where val is the value of that matrix
+as a game, and the mean of r + v(target) at a roll. With one column val is a max, which makes it
+Bellman's equation. A pair of strategies is valued by one linear solve, a block of the chain at a
+time, and then improved, until neither side has a better action anywhere (Howard, 1960).
+
+Improving both sides at once is Newton's method: quick, but it can cycle. If it has not settled
+soon, the player improves only when the opponent has nothing left to improve (Hoffman and Karp,
+1966).
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sims.arrays import Bools, Floats, Ints
-from sims.explore.budget import MAX_IMPROVEMENTS, TooLarge
-from sims.explore.table import TransitionTable
+from sims.arrays import Bools, Floats, Ints, spread
+from sims.explore.budget import MAX_IMPROVEMENTS, Budget, TooLarge
+from sims.explore.table import Location, TransitionTable
 from sims.explore.transitions import Transitions
 from sims.program.nodes import Side
-from sims.program.variables import Status
+from sims.program.state import State
+from sims.solve.actions import Choices, Strategies
 from sims.solve.chain import MarkovChain, Subchain
+from sims.solve.matrix_games import best_mixes
 
 # Shares of a value's size, so that scaling a goal never changes the play.
-TIE, _NOISE, _NOISE_OF_OTHERS = 1e-10, 1e-12, 1e-4
-_UNPREFERRED = 1e7
+TIE, _NOISE, _NOISE_OF_OTHERS = 1e-11, 1e-12, 1e-4
+_NEWTON_ROUNDS = 30
+SIGNS = 1, -1  # Of the goal, as each side sees it.
 
 
 class Unbounded(Exception):
@@ -29,136 +36,166 @@ class Unbounded(Exception):
 
 
 @dataclass(frozen=True)
-class Actions:
-    """State-action pairs: the `transitions` out of every choice in turn, and the `choice` of each.
+class Objective:
+    """A `reward` for each transition, and a `final` value for each absorbing state.
 
-    `firsts` points to where each choice's actions begin.
+    The player may take only the actions that are `allowed`, if that is given.
     """
 
-    transitions: Ints
-    choice: Ints
-    firsts: Ints
+    reward: Floats
+    final: Floats
+    allowed: Bools | None = None
 
-    @staticmethod
-    def among(transitions: Ints, source: Ints) -> "Actions":
-        is_first = np.diff(source, prepend=-1) != 0
-        return Actions(transitions, is_first.cumsum() - 1, is_first.nonzero()[0])
 
-    def most(self, values: Floats) -> Floats:
-        """For each action, the largest value at its choice."""
-        return np.maximum.reduceat(values, self.firsts)[self.choice]
+@dataclass(frozen=True)
+class Valued:
+    """Each state's value under the `strategies`, and the size of the amounts that it adds up."""
 
-    def total(self, values: Floats | Bools) -> Floats:
-        return np.bincount(self.choice, values).astype(float)[self.choice]
-
-    def first(self, marked: Bools, step: int = 1) -> Bools:
-        """Only the first marked action of each choice, or with -1, the last."""
-        some, kept = marked.nonzero()[0][::step], np.zeros(len(marked), bool)
-        kept[some[np.diff(self.choice[some], prepend=-1) != 0]] = True
-        return kept
+    values: Floats
+    sizes: Floats
+    strategies: Strategies
 
 
 class DecisionProcess:
-    """A table's choices. A `reward` is for each transition, and a `final` value for each state."""
+    """A table's `choices`, and the `transitions` out of them. Each side is `free` at some.
 
-    def __init__(self, table: TransitionTable) -> None:
+    If the sides are `allied`, all actions count as the player's.
+    """
+
+    def __init__(self, table: TransitionTable, allied: bool = False) -> None:
         self.table, self._chain = table, MarkovChain(table.transitions, table.absorbing)
-        self.actions = Actions.among(*table.transitions.out_of(table.choosing.nonzero()[0]))
-        is_theirs = table.where(lambda at: at.choice and at.choice.side is Side.OPPONENT)
-        self._sign = np.where(is_theirs, -1, 1).astype(np.int8)
+        states, widths = table.choosing.nonzero()[0], np.ones(table.size, np.int64)
+        for at in table.locations:
+            if at.choice and not allied and (pick := at.choice.picks[-1]).side is Side.OPPONENT:
+                widths[at.states] = pick.actions(State(at.columns), len(at.states))[1]
+        widths = widths[states]
+        self.choices = Choices(states, table.transitions.counts[states] // widths, widths)
+        self.transitions = table.transitions.out_of(states)[0]
+        self.number: Ints = np.where(table.choosing, table.choosing.cumsum() - 1, -1)
+        self.free = [
+            (actions.counts > 1) & ~table.where(partial(_is_fixed, side))[states]
+            for side, actions in zip(Side, self.choices.sides, strict=True)
+        ]
 
-    def action_values(
-        self, reward: Floats, final: Floats, allowed: Bools | None = None
-    ) -> tuple[Floats, Bools]:
-        """What each action is worth under best play, and whether it is as good as any `allowed`."""
-        actions, table = self.actions, self.table
-        barred = np.zeros(len(reward), bool)
-        barred[actions.transitions] = False if allowed is None else ~allowed
-        values, sizes = self._values(reward, final, barred, self._sign)
-        earned, target = reward[actions.transitions], table.transitions.target[actions.transitions]
-        worth, size = earned + values[target], abs(earned) + sizes[target]
-        sign = self._sign[table.choosing][actions.choice]
-        wanted = np.where(barred[actions.transitions], -np.inf, sign * worth)
-        best = actions.most(wanted)
-        size = np.maximum(size, actions.most(np.where(wanted == best, size, 0)))
-        return worth, best - wanted <= TIE * size
+    def solve(
+        self, objective: Objective, start: Strategies | None = None, only: int | None = None
+    ) -> Valued:
+        """Best play. Given strategies to `start` from and `only` one side, that side's best reply.
+        """
+        table, sides = self.table, self.choices.sides
+        given = table.transitions.chance[self.transitions]
+        strategies = start or (sides[0].marginal(given), sides[1].marginal(given))
+        values, sizes = np.zeros((2, table.size))
+        found = Valued(values, sizes, (strategies[0].copy(), strategies[1].copy()))
+        free = [each & (only in (None, side)) for side, each in enumerate(self.free)]
+        amounts = objective.reward, objective.final
+        can_cancel = min(each.min() for each in amounts) < 0 < max(each.max() for each in amounts)
+        for block in self._chain.blocks():
+            _Improvement(self, block, objective, found, free).run(not start, can_cancel)
+        return found
 
-    def highest_chance(self, states: Bools) -> Floats:
-        """Of being absorbed in one of these states, from each state, if both sides try to be."""
-        none = np.zeros(len(self.table.transitions.target))
-        return self._values(none, states.astype(float), none > 0, abs(self._sign))[0]
-
-    def break_ties(self, is_best: Bools, step: int = 1) -> Bools:
-        """One action at each choice: the first of the best, or with -1 the last, if play ends."""
-        table, actions = self.table, self.actions
-        picked, ended = (
-            actions.first(is_best, step),
-            table.absorbing & (table.status != Status.ENDLESS),
-        )
-        if (picked == is_best).all():
-            return picked
-        stuck = ~self.under(picked).can_reach(ended)[table.choosing][actions.choice]
-        if not (stuck.any() and ended.any()):
-            return picked
-        from scipy.sparse.csgraph import dijkstra
-
-        # Of the ways to an end that lose nothing, follow the one that departs least from the picks.
-        cost = np.ones(len(table.transitions.target))
-        cost[actions.transitions] = np.where(picked, 1, is_best * _UNPREFERRED)
-        backward = table.transitions.graph(cost).T.tocsr()
-        distance = dijkstra(backward, indices=ended.nonzero()[0].astype(np.int32), min_only=True)
-        onward = (cost + distance[table.transitions.target])[actions.transitions]
-        nearness = np.where(is_best, -onward, -np.inf)
-        nearest = actions.most(nearness)
-        return np.where(stuck & np.isfinite(nearest), actions.first(nearness == nearest), picked)
-
-    def under(self, policy: Floats | Bools) -> Transitions:
+    def under(self, strategies: Strategies) -> Transitions:
         chance = self.table.transitions.chance.copy()
-        chance[self.actions.transitions] = policy
+        chance[self.transitions] = self.choices.chances(strategies)
         return replace(self.table.transitions, chance=chance)
 
-    def _values(
-        self, reward: Floats, final: Floats, barred: Bools, signs: NDArray[np.int8]
-    ) -> tuple[Floats, Floats]:
-        """Each state's value, and the size of the amounts that it adds up."""
-        values, sizes = np.zeros((2, self.table.size))
-        can_cancel = min(reward.min(), final.min()) < 0 < max(reward.max(), final.max())
-        for block in self._chain.blocks():
-            states, chance, earned = block.states, block.chance, reward[block.transitions]
-            acts = self.table.choosing[states][block.source].nonzero()[0]
-            actions, at = Actions.among(acts, block.source[acts]), states[block.source[acts]]
-            is_open, sign, target = ~barred[block.transitions[acts]], signs[at], block.target[acts]
-            beyond = earned + values[block.target], abs(earned) + sizes[block.target]
-            may_earn = (earned[~block.leaves] > 0).any()
-            # The first policy must end. Picking at random does, if any does, and so does picking
-            # among the actions that leave the block. A strict improvement on it ends too, unless
-            # it is a loop that earns.
-            leaves = block.leaves[acts] & is_open
-            picked = np.where(actions.total(leaves) > 0, leaves, is_open)
-            chance[acts] = picked / actions.total(picked)
-            for _ in range(MAX_IMPROVEMENTS):
-                solve = block.factors(chance).solve
-                values[states] = size = solve(block.mean(chance, beyond[0]) + final[states])
-                if can_cancel:
-                    size = solve(block.mean(chance, beyond[1]) + abs(final[states]))
-                sizes[states] = abs(size)
-                worth = np.where(is_open, sign * (earned[acts] + values[target]), -np.inf)
-                best = actions.most(worth)
-                size = np.maximum(abs(best), sizes[at])
-                noise = _NOISE * np.maximum(size, _NOISE_OF_OTHERS * size.max(initial=0))
-                wanted = actions.first(worth == best)
-                improves = best - sign * values[at] > noise
-                improves &= actions.total(chance[acts] != wanted) > 0
-                if not improves.any():
-                    break
-                if (improves & (sign < 0)).any():
-                    improves &= sign < 0
-                chance[acts[improves]] = wanted[improves]
-                if may_earn and not _ends(block, chance):
-                    raise Unbounded
-            else:
-                raise TooLarge("the search for best play does not settle")
-        return values, sizes
+
+def highest_chance(table: TransitionTable, states: Bools) -> Floats:
+    """Of being absorbed in one of these states, from each state, if both sides try to be."""
+    objective = Objective(np.zeros(len(table.transitions.target)), states.astype(float))
+    return DecisionProcess(table, allied=True).solve(objective).values
+
+
+class _Improvement:
+    """Policy iteration on one block, once all that it leads to is valued. It fills in `found`."""
+
+    def __init__(
+        self,
+        whole: DecisionProcess,
+        block: Subchain,
+        objective: Objective,
+        found: Valued,
+        free: list[Bools],
+    ) -> None:
+        self._block, self._found, self._final = block, found, objective.final[block.states]
+        number = whole.number[block.states]
+        self._acts, number = (number >= 0)[block.source].nonzero()[0], number[number >= 0]
+        every = whole.choices
+        self._choices = Choices(every.states[number], every.heights[number], every.widths[number])
+        self._own = [spread(side.firsts[number], side.counts[number])[0] for side in every.sides]
+        self._free = [each[number] for each in free]
+        self._mixes = found.strategies[0][self._own[0]], found.strategies[1][self._own[1]]
+        self._allowed = [np.ones(len(own), bool) for own in self._own]
+        if objective.allowed is not None:
+            self._allowed[0] = objective.allowed[self._own[0]]
+        self._reward, self._budget = objective.reward[block.transitions], Budget()
+
+    def run(self, is_fresh: bool, can_cancel: bool) -> None:
+        block, found, choices, acts = self._block, self._found, self._choices, self._acts
+        beyond = self._reward + found.values[block.target]
+        beyond_size = abs(self._reward) + found.sizes[block.target]
+        may_earn = (self._reward[~block.leaves] > 0).any() and not (choices.widths > 1).any()
+        if is_fresh:
+            self._start()
+        chance, gap = block.chance, np.inf
+        for rounds in range(MAX_IMPROVEMENTS):
+            chance[acts] = choices.chances(self._mixes)
+            if rounds and may_earn and not _ends(block, chance):
+                raise Unbounded
+            solve = block.factors(chance).solve
+            found.values[block.states] = size = solve(block.mean(chance, beyond) + self._final)
+            if can_cancel:
+                size = solve(block.mean(chance, beyond_size) + abs(self._final))
+            found.sizes[block.states] = abs(size)
+            before, gap = gap, self._improve(is_careful=rounds >= _NEWTON_ROUNDS)
+            # Mixes change with the rounding of the values, so they may never stand quite still.
+            if not gap or (choices.is_secret.any() and before / 2 < gap < TIE):
+                break
+        else:
+            raise TooLarge("the search for best play does not settle")
+        for strategy, own, mix in zip(found.strategies, self._own, self._mixes, strict=True):
+            strategy[own] = mix
+
+    def _start(self) -> None:
+        """The first policy must end. Picking at random does, if any does, and so does picking among
+        the actions that leave the block. A strict improvement ends too, or is a loop that earns.
+        """
+        rows, allowed = self._choices.sides[0], self._allowed[0]
+        leaves = (rows.gathered(self._block.leaves[self._acts].astype(float)) > 0) & allowed
+        picked = np.where(rows.total(leaves)[rows.choice] > 0, leaves, allowed)
+        is_free = self._free[0][rows.choice]
+        self._mixes[0][is_free] = (picked / rows.total(picked)[rows.choice])[is_free]
+
+    def _improve(self, is_careful: bool) -> float:
+        """Switch to better actions, and give the most that any gained, as a share of its size."""
+        choices, found, mixes = self._choices, self._found, self._mixes
+        payoffs = self._reward[self._acts] + found.values[self._block.target[self._acts]]
+        now, size = found.values[choices.states], found.sizes[choices.states]
+        switches, gap = {}, 0.0
+        for side, actions in enumerate(choices.sides):
+            if not self._free[side].any():
+                continue
+            worth = SIGNS[side] * choices.against(side, mixes, payoffs)
+            best = actions.most(worth := np.where(self._allowed[side], worth, -np.inf))
+            scale = np.maximum(abs(best), size)
+            scale = np.maximum(scale, _NOISE_OF_OTHERS * scale.max())
+            gain, wanted = best - SIGNS[side] * now, actions.first(worth == best[actions.choice])
+            gains = self._free[side] & (gain > _NOISE * scale)
+            if (gains := gains & (actions.total(wanted != mixes[side]) > 0)).any():
+                switches[side], gap = (gains, wanted), max(gap, (gain[gains] / scale[gains]).max())
+        is_waiting = is_careful and 1 in switches
+        for side, (gains, wanted) in switches.items():
+            if side or not is_waiting:
+                np.copyto(mixes[side], wanted, where=gains[choices.sides[side].choice])
+        if switches and not is_waiting:
+            moved = np.any([gains for gains, _ in switches.values()], axis=0)
+            for cells, rows, columns in choices.matrices(moved & self._free[0] & self._free[1]):
+                mixes[0][rows], mixes[1][columns] = best_mixes(payoffs[cells], self._budget)
+        return gap
+
+
+def _is_fixed(side: Side, location: Location) -> bool:
+    return location.fixed is side
 
 
 def _ends(block: Subchain, chance: Floats) -> bool:

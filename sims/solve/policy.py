@@ -1,26 +1,39 @@
 """Best play of a process: what to do at each choice, and what comes of it."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from sims.arrays import Floats, Ints
+from sims.arrays import Floats, Ints, spread
 from sims.explore.budget import SHARE_FOR_RECORDS, Budget, TooLarge
 from sims.explore.table import Location, TransitionTable
+from sims.explore.transitions import Transitions
 from sims.program.linear import tallies_read
 from sims.program.liveness import Analysis
-from sims.program.nodes import Apply, Choose
+from sims.program.nodes import Choose, Pick
 from sims.program.process import Process, program_of
 from sims.program.records import records_in
-from sims.program.state import State
+from sims.program.state import State, take
 from sims.program.variables import Status
 from sims.solve.absorption import Absorption
+from sims.solve.actions import Strategies
 from sims.solve.decisions import DecisionProcess, Unbounded
 from sims.solve.optimum import optimum
 from sims.solve.stages import Stage, StagedChain, at_the_start, solve_stages, stage_of
 from sims.values import Unplayable
+
+_SAME_MIX = 1e-6
+
+
+@dataclass(frozen=True)
+class _Mixes:
+    """The actions that best play may take in each state of a location, `counts` of each."""
+
+    counts: Ints
+    values: dict[str, Ints]
+    chance: Floats
 
 
 class Policy:
@@ -30,23 +43,22 @@ class Policy:
         self.analysis, self.stage, self.table = analysis, stage, stage.table
         self.decisions = DecisionProcess(stage.table)
         self.best = optimum(analysis, stage, self.decisions)
-        self._choices = {at.choice.number: at for at in self.table.locations if at.choice}
-        self._first = np.full(self.table.size, -1)
-        self._first[self.table.choosing] = self.decisions.actions.firsts
+        self._locations = {at.choice.number: at for at in self.table.locations if at.choice}
+        self._mixes: dict[int, _Mixes] = {}
 
     @cached_property
     def chain(self) -> StagedChain:
         """Under best play. The states that it reaches are searched again if that table lacks any
         variable that is needed: a record, or what a trial that never ends is left with.
         """
-        old, chain = self.analysis, self.chain_under(self.best.chance)
+        old, chain = self.analysis, self.chain_under(self.best.strategies)
         may_not_end = bool(chain.chance_of(Status.ENDLESS))
         again = partial(
             Analysis,
             old.process,
             old.program,
             kept=old.kept,
-            settle=self.settle,
+            strategy=self,
             may_not_end=may_not_end,
         )
         if old.dropped:
@@ -54,9 +66,8 @@ class Policy:
                 return solve_stages(again(), Budget(SHARE_FOR_RECORDS))
         return solve_stages(again(dropped=old.dropped), Budget()) if may_not_end else chain
 
-    def chain_under(self, chance: Floats) -> StagedChain:
-        """If each action has this chance."""
-        stage = replace(self.stage, table=self._table_under(chance))
+    def chain_under(self, strategies: Strategies) -> StagedChain:
+        stage = replace(self.stage, table=self._table_under(strategies))
         return solve_stages(self.analysis, Budget(), stage)
 
     @cached_property
@@ -64,45 +75,80 @@ class Policy:
         """The mean times that best play comes to each state."""
         start = np.zeros((self.table.size, 1))
         start[self.table.starts.target] = 1
-        return Absorption(self._table_under(self.best.chance)).of(start).visits
+        return Absorption(self._table_under(self.best.strategies)).of(start).visits
 
     @property
     def meets_ties(self) -> bool:
         """Whether best play ever comes to a choice that the goal cannot decide."""
-        actions = self.decisions.actions
-        is_tied = actions.total(self.best.regret == 0)[actions.firsts] > 1
-        return bool(self.visits[self.table.choosing][is_tied].any())
+        choices, best = self.decisions.choices, self.best
+        differs = sum(
+            actions.total(abs(ours - other))
+            for actions, ours, other in zip(
+                choices.sides, best.strategies, best.others, strict=True
+            )
+        )
+        return bool(self.visits[choices.states][np.greater(differs, _SAME_MIX)].any())
 
-    def settle(self, choice: Choose) -> Apply:
-        """The step that makes this choice as best play does."""
+    def locations_of(self, name: str) -> list[tuple[Location, Pick]]:
+        located = ((at, at.choice.picks) for at in self._locations.values() if at.choice)
+        return [(at, pick) for at, picks in located for pick in picks if pick.name == name]
 
-        def step(state: State, roll: State) -> dict[str, Ints]:
-            low, first = np.asarray(choice.bounds(state)[0]), self.first_action(choice, state)
-            return {choice.variable: low + self._picks.take(first)}
+    def reads(self, choice: Choose) -> tuple[str, ...]:
+        return at.names if (at := self._locations.get(choice.number)) else ()
 
-        return Apply(step)
+    def number_of(self, choice: Choose, state: State, rows: int) -> Ints:
+        """Which of the table's choices each row is at, or -1 if the search never came there."""
+        found = self._find(choice, state, rows)
+        if (found < 0).all():
+            return found
+        states = self._locations[choice.number].states[found]
+        return np.where(found < 0, -1, self.decisions.number[states])
 
-    def first_action(self, choice: Choose, state: State) -> Ints:
-        """For each row, where the choice's actions begin, or -1 if that state was not searched."""
-        if (location := self._choices.get(choice.number)) is None:
-            return np.array(-1)
-        block = np.array([state[name] for name in location.names], np.int64)
-        found = location.index.find(block if location.names else block.reshape(0, 1))
-        first = np.where(found < 0, -1, self._first.take(location.states.take(found)))
-        return first if location.names else first.reshape(())
+    def mix(self, choice: Choose, state: State, rows: int) -> tuple[Ints, dict[str, Ints], Floats]:
+        """How many actions each row may take, then what each of those sets, and its chance.
 
-    def locations_of(self, name: str) -> list[Location]:
-        return [at for at in self._choices.values() if at.choice and at.choice.name == name]
+        In a state too unlikely to have been searched, each side takes its first action.
+        """
+        found = self._find(choice, state, rows)
+        counts, values, chance = np.ones(rows, np.int64), {}, np.ones(rows)
+        if (found >= 0).any():
+            mixes = self._mixes_at(choice)
+            counts[found >= 0] = mixes.counts[found[found >= 0]]
+            actions, _ = spread((mixes.counts.cumsum() - mixes.counts)[found], counts)
+            values, chance = take(mixes.values, actions), mixes.chance[actions]
+        if (is_lost := (found < 0).repeat(counts)).any():
+            chance[is_lost] = 1
+            for pick in choice.picks:
+                first = pick.span(state, rows)[0].repeat(counts)
+                values[pick.variable] = np.where(is_lost, first, values.get(pick.variable, 0))
+        return counts, values, chance
+
+    def _find(self, choice: Choose, state: State, rows: int) -> Ints:
+        if (at := self._locations.get(choice.number)) is None:
+            return np.full(rows, -1)
+        block = np.array([state[name] for name in at.names], np.int64)
+        return at.index.find(block.reshape(len(at.names), rows))
+
+    def _mixes_at(self, choice: Choose) -> _Mixes:
+        if choice.number not in self._mixes:
+            at, transitions = self._locations[choice.number], self._played
+            values, counts = choice.actions(State(at.columns), len(at.states))
+            cell, state = spread(0 * counts, counts)
+            is_solved = self.table.choosing[at.states][state]
+            own = transitions.firsts[at.states][state] + cell * is_solved
+            chance = np.where(is_solved, transitions.chance[own], cell == 0)
+            used = chance.nonzero()[0]
+            self._mixes[choice.number] = _Mixes(
+                np.bincount(state[used]), take(values, used), chance[used]
+            )
+        return self._mixes[choice.number]
 
     @cached_property
-    def _picks(self) -> Ints:
-        """At each choice's first action, how many further on the picked one is. The last is 0."""
-        firsts, picks = self.decisions.actions.firsts, np.zeros(len(self.best.chance) + 1, np.int64)
-        picks[firsts] = self.best.chance.nonzero()[0] - firsts
-        return picks
+    def _played(self) -> Transitions:
+        return self.decisions.under(self.best.strategies)
 
-    def _table_under(self, chance: Floats) -> TransitionTable:
-        return replace(self.table, transitions=self.decisions.under(chance)).with_endless()
+    def _table_under(self, strategies: Strategies) -> TransitionTable:
+        return replace(self.table, transitions=self.decisions.under(strategies)).with_endless()
 
 
 def too_large(refusal: TooLarge) -> Unplayable:

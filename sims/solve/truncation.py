@@ -17,7 +17,7 @@ from sims.program.graph import Region
 from sims.program.liveness import Analysis
 from sims.program.variables import Status
 from sims.solve.absorption import Absorption
-from sims.solve.decisions import DecisionProcess
+from sims.solve.decisions import highest_chance
 
 _FIRST_DEPTH, _FIRST_SIZE = 64, 30_000
 
@@ -55,6 +55,6 @@ def _chance_beyond(table: TransitionTable, chances: Floats, cut: float) -> float
         at_random = float(Absorption(table).of(start[:, np.newaxis]).there[frontier].sum())
         if at_random > cut or not table.choosing.any():
             return at_random
-        return float((DecisionProcess(table).highest_chance(frontier) * start).sum())
+        return float((highest_chance(table, frontier) * start).sum())
     except TooLarge:
         return 1

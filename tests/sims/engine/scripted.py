@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sims import Die
+from sims.program.nodes import Choose, Pick, Side
 from sims.program.process import Process
 
 COIN, D4, D6 = Die.coin(0.5), Die.parse("1d4"), Die.parse("1d6")
@@ -62,6 +63,18 @@ def when(condition, *parts):
 
 def may(name, *parts, otherwise=None):
     return lambda builder: builder.may(name, in_turn(*parts), otherwise)
+
+
+def pick(name, low, high, side=Side.PLAYER):
+    return Pick(name, name, lambda now: (low(now), high(now)), side)
+
+
+def choose(*arguments):
+    return secretly(pick(*arguments))
+
+
+def secretly(*picks):
+    return lambda builder: builder.add(Choose(picks))
 
 
 def stage(label, *parts):

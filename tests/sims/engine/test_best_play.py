@@ -9,12 +9,12 @@ from scipy.optimize import linprog
 
 from sims import Die, InputError
 from sims.explore import budget
-from sims.program.nodes import Choose, Side
+from sims.program.nodes import Side
 from sims.program.playing import Play, Playing
 from sims.program.state import State
 from sims.simulate.model import Model
 from sims.simulate.replay import retell
-from sims.solve.offers import Offers
+from sims.solve.offers import Offers, yes_or_no
 from sims.solve.policy import policy_of
 from tests.sims.engine.scripted import (
     COIN,
@@ -22,6 +22,7 @@ from tests.sims.engine.scripted import (
     D6,
     Scripted,
     add,
+    choose,
     count,
     in_turn,
     loop,
@@ -81,8 +82,8 @@ def test_a_policy_tells_its_offers_and_prices_other_habits():
     assert sorted(face) == [1, 2, 3, 4, 5, 6]
     assert (offers.takes.tolist(), offers.gain) == ((face <= 3).tolist(), approx(3.5 - face))
     assert offers.visits == approx([1 / 6] * 6)
-    assert offers.goal_with(offers.takes) == means(process)["goal"] == approx(114.25)
-    assert offers.goal_with(face == 1) == approx(110 + 23.5 / 6)
+    assert offers.goal_with(offers.chance) == means(process)["goal"] == approx(114.25)
+    assert offers.goal_with(yes_or_no(face == 1)) == approx(110 + 23.5 / 6)
     (line,), metrics = retell(process, 1, 0)
     assert "worth 113.5 on average if it is taken" in line
     assert "taken." in line or f"and {metrics['goal']:g} if not" in line
@@ -96,7 +97,7 @@ def test_two_choices_of_one_name_are_offered_together():
 
 
 @pytest.mark.parametrize("scale", [1e-12, 1, 1e9])
-@pytest.mark.parametrize(("prize", "taken"), [(2e-10, 1), (5e-11, 0), (0, 0), (-1, 0)])
+@pytest.mark.parametrize(("prize", "taken"), [(2e-11, 1), (5e-12, 0), (0, 0), (-1, 0)])
 def test_a_tie_is_declined_at_any_scale(prize, taken, scale):
     script, goal = in_turn(put(y=1), may("a", put(x=1))), {"x": prize * scale, "y": scale}
     assert means(playing(script, {**goal, "": 10 * scale}, "x y", "x y"))["x"] == taken
@@ -124,7 +125,7 @@ def test_the_way_out_of_a_loop_of_ties_keeps_the_choices_that_gain():
 
 def test_a_habit_that_never_ends_is_the_worst():
     policy = policy_of(playing(loop(always, may("leave", stop)), {"x": 1}))
-    assert Offers(policy, "leave").goal_with(np.array([False])) == -np.inf
+    assert Offers(policy, "leave").goal_with(np.array([1, 0])) == -np.inf
 
 
 def test_a_loop_that_earns_has_no_bound_and_one_that_costs_is_avoided():
@@ -231,14 +232,11 @@ def test_a_tally_outside_the_goal_steers_nothing():
 
 def test_a_choice_in_a_state_that_was_never_searched_is_declined():
     policy = policy_of(playing(in_turn(add("x", D4), may("a", add("x", ONE))), {"x": 1}))
-    ((choice,),) = [[at.choice for at in policy.locations_of("a")]]
-    for number, takes in (1, [0, 1, 1, 0]), (2, 0):
-        step = policy.settle(replace(choice, number=number)).step
-        assert step(State({"x": np.array([0, 1, 4, 5])}), None)[choice.variable].tolist() == takes
-
-
-def choose(name, low, high, side=Side.PLAYER):
-    return lambda builder: builder.add(Choose(name, name, lambda now: (low(now), high(now)), side))
+    ((at, pick),) = policy.locations_of("a")
+    for number, takes in (1, [0, 1, 1, 0]), (2, [0, 0, 0, 0]):
+        state = State({"x": np.array([0, 1, 4, 5])})
+        _, values, _ = policy.mix(replace(at.choice, number=number), state, 4)
+        assert values[pick.variable].tolist() == takes
 
 
 def test_a_choice_may_have_any_number_of_actions_and_either_owner():
