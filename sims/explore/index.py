@@ -1,24 +1,29 @@
-"""Numbering distinct rows as they come, in a hash table with linear probing."""
+"""Numbering distinct rows as they come.
+
+Variables mostly have narrow ranges. Then a row's place in the box that holds them all is its slot
+in a plain array, and the box doubles along a variable that leaves it. Once the box would be too
+empty, the slots become a hash table with linear probing.
+"""
+
+import math
 
 import numpy as np
 
 from sims.arrays import Ints
 
-_A_TRICKLE, _A_STREAM, _FEW, _AT_ONCE = 40, 1_500, 10_000, 8_000
+_AT_ONCE = 8_000
+_SMALL_BOX, _SLOTS_PER_ROW = 2**18, 32
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class RowIndex:
-    """It takes a block of many rows at once, stored by column: `block[column, row]`.
-
-    While it grows by few rows at a time a dictionary is quicker, though it takes more memory.
-    """
+    """It takes a block of many rows at once, stored by column: `block[column, row]`."""
 
     def __init__(self, width: int) -> None:
         self.count = 0
         self._store = np.empty((width, 300), np.int64)
-        self._few: dict[bytes, int] | None = {}
         self._slots = np.empty(0, np.int32)
+        self._box: list[range] | None = []
 
     @property
     def block(self) -> Ints:
@@ -26,13 +31,11 @@ class RowIndex:
 
     def add(self, block: Ints) -> Ints:
         """The number of each row. New rows take the next numbers."""
-        most = self.count + block.shape[1]
-        is_slow = block.shape[1] <= (_A_STREAM if most <= _FEW else _A_TRICKLE)
-        if (few := self._few) is not None and is_slow:
-            self._lengthen(most)
-            numbers = np.array([few.setdefault(row, len(few)) for row in _as_bytes(block)])
-            self._store[:, numbers] = block
-            self.count = len(few)
+        if self._box is not None and self._fit_box(block):
+            slot = self._place(block)
+            numbers = self._slots.take(slot).astype(np.int64)
+            if len(new := (numbers < 0).nonzero()[0]):
+                numbers[new] = self._claim(slot[new], block, new)
             return numbers
         # A part at a time, so that many copies of a few rows do not make the table large.
         parts = []
@@ -44,18 +47,42 @@ class RowIndex:
 
     def find(self, block: Ints) -> Ints:
         """The number of each row, or -1."""
-        self._make_room(self.count)
-        return self._probe(block, adds=False)
+        if self._box is None:
+            return self._probe(block, adds=False)
+        is_inside = np.ones(block.shape[1], bool)
+        for column, side in zip(block, self._box, strict=True):
+            is_inside &= (side.start <= column) & (column < side.stop)
+        return np.where(is_inside, self._slots.take(self._place(block), mode="clip"), -1).astype(
+            np.int64
+        )
 
-    def _lengthen(self, most: int) -> None:
-        if most > self._store.shape[1]:
-            store, self._store = self.block, np.empty((len(self._store), 2 * most), np.int64)
-            self._store[:, : self.count] = store
+    def _fit_box(self, block: Ints) -> bool:
+        ends = zip(block.min(axis=1).tolist(), block.max(axis=1).tolist(), strict=True)
+        needed = [range(low, high + 1) for low, high in ends]
+        box = list(map(_grown, self._box, needed)) if self._box else needed
+        if box == self._box and self.count:
+            return True
+        if (slots := math.prod(side.stop - side.start for side in box)) > max(
+            _SMALL_BOX, _SLOTS_PER_ROW * (self.count + block.shape[1] // 8)
+        ):
+            self._box, self._slots = None, np.empty(0, np.int32)
+            return False
+        self._box, self._slots = box, np.full(slots, -1, np.int32)
+        self._slots[self._place(self.block)] = np.arange(self.count)
+        return True
+
+    def _place(self, block: Ints) -> Ints:
+        place = np.zeros(block.shape[1], np.int64)
+        for column, side in zip(block, self._box or (), strict=True):
+            if len(side) > 1:
+                place *= len(side)
+                place += column
+                place -= side.start
+        return place
 
     def _make_room(self, most: int) -> None:
-        self._lengthen(most)
         if 2 * most >= len(self._slots):
-            self._few, self._slots = None, np.full(4 << most.bit_length(), -1, np.int32)
+            self._slots = np.full(4 << most.bit_length(), -1, np.int32)
             numbers, slot = np.arange(self.count), self._home(self.block)
             while len(numbers):
                 is_free = self._slots[slot] < 0
@@ -81,6 +108,12 @@ class RowIndex:
         self._slots[slot] = rows
         won = self._slots[slot] == rows
         first, self.count = self.count, self.count + int(np.count_nonzero(won))
+        if self.count > self._store.shape[1]:
+            known, self._store = (
+                self._store[:, :first],
+                np.empty((len(block), 2 * self.count), np.int64),
+            )
+            self._store[:, :first] = known
         self._store[:, first : self.count] = block[:, rows[won]]
         self._slots[slot[won]] = np.arange(first, self.count)
         return self._slots[slot].astype(np.int64)
@@ -98,8 +131,7 @@ class RowIndex:
         return (slot + 1) & (len(self._slots) - 1)
 
 
-def _as_bytes(block: Ints) -> list[bytes]:
-    if not len(block):
-        return [b""] * block.shape[1]
-    rows: list[bytes] = block.T.copy().view(f"V{block.itemsize * len(block)}").ravel().tolist()
-    return rows
+def _grown(side: range, needed: range) -> range:
+    spare = (side.stop - side.start) // 2
+    start = needed.start - spare if needed.start < side.start else side.start
+    return range(start, needed.stop + spare if needed.stop > side.stop else side.stop)

@@ -15,7 +15,7 @@ from sims.explore.budget import MAX_ACTIONS, Budget, TooLarge
 from sims.explore.index import RowIndex
 from sims.explore.outcomes import Outcomes, changes_of, outcomes_of
 from sims.explore.table import Location, TransitionTable
-from sims.explore.transitions import Transitions, certain, joined, merged
+from sims.explore.transitions import Rows, Transitions, certain, merged
 from sims.program.graph import END, Point, Region
 from sims.program.liveness import Analysis
 from sims.program.nodes import Apply, Branch, Choose, Halt
@@ -51,7 +51,7 @@ class Search:
         self._points = analysis.points
         self._queues: dict[int, _Queue] = {}
         self._live: dict[int, tuple[str, ...]] = {}
-        self._batches: list[Transitions] = []
+        self._rows = Rows()
         self._expanded: list[Ints] = []
         self._waiting: set[int] = set()
         self.found, self.turns = 0, self._points[region.exit or END].turns
@@ -85,10 +85,9 @@ class Search:
         left = np.concatenate([q.ids[q.done : q.index.count] for q in self._queues.values()])
         numbers = np.empty(self.found, np.int64)
         numbers[np.concatenate([*self._expanded, left])] = np.arange(self.found)
-        transitions = joined([*self._batches, certain(left, self._no_rewards(len(left)))])
-        if not self._waiting:
-            self._batches.clear()  # They are as large as the table.
-        numbers.take(transitions.target, out=transitions.target, mode="clip")
+        rows = self._rows.copy() if self._waiting else self._rows
+        rows.add(certain(left, self._no_rewards(len(left))))
+        transitions = rows.renumbered(numbers)
         status, locations = np.full(self.found, Status.RUNNING), []
         for number, queue in self._queues.items():
             point, states = self._points[number], numbers[queue.ids[: queue.index.count]]
@@ -103,7 +102,7 @@ class Search:
                 else None
             )
             marks = point.begins_step, is_exit, halt, choice
-            locations.append(Location(queue.names, queue.index, states, *marks))
+            locations.append(Location(queue.names, queue.index.block, states, *marks))
         starts = replace(self._starts, target=numbers[self._starts.target])
         table = TransitionTable(locations, starts, transitions, status)
         if self.turns is not None:
@@ -131,7 +130,7 @@ class Search:
             batch = Transitions(outcomes.counts, target, rewards, outcomes.chance)
         self._budget.keep_transitions(len(batch.target), len(rewards))
         self._budget.spend(_COST_OF_A_BATCH)
-        self._batches.append(batch)
+        self._rows.add(batch)
 
     def _outcomes(self, point: Point, queue: _Queue, columns: Columns, size: int) -> Outcomes:
         if isinstance(point.node, Choose):

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from sims.arrays import Bools, Floats, Ints, spread
-from sims.explore.index import RowIndex
 from sims.explore.transitions import Transitions
 from sims.program.nodes import Choose, Halt, Side
 from sims.program.variables import Status
@@ -15,13 +14,14 @@ from sims.program.variables import Status
 
 @dataclass(frozen=True)
 class Location:
-    """The states at one point of a program: the `index` has their variables, in `names` order.
+    """The states at one point of a program: the `block` has a line for each of the variables in
+    `names`.
 
     At a choice, a side that is `fixed` keeps the chances that the table gives its actions.
     """
 
     names: tuple[str, ...]
-    index: RowIndex
+    block: Ints
     states: Ints
     begins_step: bool
     is_exit: bool
@@ -31,7 +31,7 @@ class Location:
 
     @property
     def columns(self) -> dict[str, Ints]:
-        return dict(zip(self.names, self.index.block, strict=True))
+        return dict(zip(self.names, self.block, strict=True))
 
     def __getstate__(self) -> dict[str, object]:
         """A copy is for sampling, and a choice's functions cannot be pickled."""
@@ -116,6 +116,33 @@ class TransitionTable:
                     columns[name][here] = column[row[here]]
         return columns
 
+    def reached(self) -> "TransitionTable":
+        """With only the states and transitions that a trial can meet. It is not for counted loops.
+        """
+        each, kept = self.transitions, self.transitions.reached_from(self.starts.target)
+        number, used = (
+            kept.cumsum() - 1,
+            (kept.repeat(each.counts) & (each.chance > 0)).nonzero()[0],
+        )
+        counts = np.add.reduceat(each.chance > 0, each.firsts, dtype=np.int64)[kept]
+        return TransitionTable(
+            [
+                replace(at, block=at.block[:, here], states=number[at.states[here]], choice=None)
+                for at in self.locations
+                if (here := kept[at.states]).any()
+            ],
+            replace(self.starts, target=number[self.starts.target]),
+            Transitions(
+                counts, number[each.target[used]], each.rewards[:, used], each.chance[used]
+            ),
+            self.status[kept],
+            recurrent=tuple(
+                Recurrent(number[it.states[here]], it.classes[here], it.rewards[:, here])
+                for it in self.recurrent
+                if (here := kept[it.states]).any()
+            ),
+        )
+
     def must_end(self) -> bool:
         """Whether every trial ends, whichever actions are taken.
 
@@ -136,14 +163,10 @@ class TransitionTable:
     def with_endless(self) -> "TransitionTable":
         """With recurrent classes made absorbing: a trial in one has nothing new ahead of it."""
         each = self.transitions
-        if not (doomed := ~each.can_reach(self.absorbing)).any():
+        if not (endless := each.recurrent(self.absorbing)).any():
             return self
-        component = each.components()
-        source = component[each.source]
-        transient = source[(source != component[each.target]) & (each.chance > 0)]
-        endless = doomed & ~np.isin(component, transient)
         states = endless.nonzero()[0]
-        found = Recurrent(states, component[states], self.mean_rewards[:, states])
+        found = Recurrent(states, each.components[states], self.mean_rewards[:, states])
         return replace(
             self,
             transitions=each.absorbing(endless),

@@ -8,12 +8,15 @@ import numpy as np
 
 from sims.arrays import Bools, Floats, Ints, merge_rows, spread
 
-_FEW = 1_000
+_FEW, _AT_ONCE = 1_000, 500_000
 
 
 @dataclass(frozen=True)
 class Transitions:
-    """Those out of each state in turn, `counts` of each. `rewards` has a row for each tally."""
+    """Those out of each state in turn, `counts` of each. `rewards` has a row for each tally.
+
+    A table's targets have 32 bits, to save memory.
+    """
 
     counts: Ints
     target: Ints
@@ -41,14 +44,35 @@ class Transitions:
         graph.eliminate_zeros()
         return graph
 
+    @cached_property
     def components(self) -> Ints:
         """Each state's strongly connected component, numbered after all that it leads to."""
         from scipy.sparse.csgraph import connected_components
 
         graph = self.graph(self.chance > 0)
         graph.sum_duplicates()
+        graph.data = np.broadcast_to(1.0, graph.nnz)  # Or SciPy would make a float for each.
         # SciPy does not promise this order, so a test holds it to that.
-        return connected_components(graph, connection="strong")[1].astype(np.int64)
+        components: Ints = connected_components(graph, connection="strong")[1]
+        return components
+
+    def recurrent(self, absorbing: Bools) -> Bools:
+        """The other states that a trial comes back to for ever: their components have no way out.
+        """
+        if len(self.target) < _FEW and self.can_reach(absorbing).all():
+            return np.zeros(len(absorbing), bool)
+        onward = self.components[self.target]
+        onward[self.chance == 0] = len(absorbing)
+        leaves = absorbing | (np.minimum.reduceat(onward, self.firsts) < self.components)
+        return np.equal(np.bincount(self.components, leaves)[self.components], 0)
+
+    def reached_from(self, starts: Ints) -> Bools:
+        from scipy.sparse.csgraph import breadth_first_order
+
+        graph, found = self.graph(self.chance > 0), np.zeros(len(self.counts), bool)
+        for start in starts.tolist():
+            found[breadth_first_order(graph, start, return_predecessors=False)] = True
+        return found
 
     def can_reach(self, goals: Bools) -> Bools:
         found, is_used = goals.copy(), self.chance > 0
@@ -94,6 +118,34 @@ def joined(parts: list[Transitions]) -> Transitions:
         np.concatenate([part.rewards for part in parts], axis=1),
         np.concatenate([part.chance for part in parts]),
     )
+
+
+class Rows:
+    """Transitions that are added a batch at a time. Its buffers grow without being copied."""
+
+    def __init__(self) -> None:
+        self._counts: list[Ints] = []
+        self._rewards: list[Ints] = []
+        self._target, self._chance = bytearray(), bytearray()
+
+    def add(self, batch: Transitions) -> None:
+        self._counts.append(batch.counts)
+        self._rewards.append(batch.rewards)
+        self._target += batch.target.astype(np.int32).data
+        self._chance += batch.chance.data
+
+    def copy(self) -> "Rows":
+        rows = Rows()
+        vars(rows).update({name: each.copy() for name, each in vars(self).items()})
+        return rows
+
+    def renumbered(self, numbers: Ints) -> Transitions:
+        """All of them, with new numbers for their targets. This uses the rows up."""
+        target: Any = np.frombuffer(self._target, np.int32)
+        for first in range(0, len(target), _AT_ONCE):
+            target[first : first + _AT_ONCE] = numbers[target[first : first + _AT_ONCE]]
+        counts, rewards = np.concatenate(self._counts), np.concatenate(self._rewards, axis=1)
+        return Transitions(counts, target, rewards, np.frombuffer(self._chance))
 
 
 def certain(target: Ints, rewards: Ints) -> Transitions:

@@ -34,10 +34,11 @@ class Absorbed:
         """Each tally's mean, and its mean if every reward counted as positive."""
         net, gross = np.zeros((2, len(table.transitions.rewards)))
         for each, uses in (table.transitions, self.visits), (table.again, self.began):
-            if each is not None and len(net):
+            if each is not None and each.rewards.any():
                 taken = each.chance * uses.repeat(each.counts)
-                net += (each.rewards * taken).sum(axis=1)
-                gross += (abs(each.rewards) * taken).sum(axis=1)
+                net += (mean := np.einsum("tn,n->t", each.rewards, taken))
+                is_signed = each.rewards.min() < 0
+                gross += np.einsum("tn,n->t", abs(each.rewards), taken) if is_signed else mean
         return net, gross
 
 

@@ -11,13 +11,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from sims.arrays import Bools, Floats, Ints
+from sims.arrays import Bools, Floats, Ints, spread
 from sims.explore.budget import Budget
 from sims.explore.transitions import Transitions
 from sims.solve.equations import DENSE, Equations, Factors
 
 _LARGE_COMPONENT = 200  # It is a block by itself, so that its fill cannot spread.
 _BLOCK = 20_000
+_WORTH_LEVELS = 600
 
 
 class Subchain:
@@ -29,7 +30,7 @@ class Subchain:
     ) -> None:
         self.states, self.size, self._absorbing = states, len(states), chain.absorbing[states]
         self.transitions, self.source = chain.transitions.out_of(states)
-        self.target = chain.transitions.target[self.transitions]
+        self.target = chain.transitions.target[self.transitions].astype(np.int64)
         self.chance = chain.transitions.chance[self.transitions]
         self.position = chain.rank[self.target] - chain.rank[states[0]]
         self.leaves = (self.position < 0) | (self.position >= self.size)
@@ -102,11 +103,41 @@ def _ordered(transitions: Transitions) -> tuple[Ints, list[int], set[int]]:
     size = len(transitions.counts)
     if size <= DENSE:
         return np.arange(size), [0, size], set()
-    component = transitions.components()
-    # Within a component the last found go first, which keeps the factors sparse (Cuthill-McKee).
-    order = size - 1 - component[::-1].argsort(kind="stable")
+    component = transitions.components
     sizes = np.bincount(component)
-    lasts, is_large = sizes.cumsum(), sizes >= _LARGE_COMPONENT
+    is_large = sizes >= _LARGE_COMPONENT
+    # Components at the same level do not lead to one another, so they can share a block.
+    level = _levels(transitions, component, is_large) if is_large.sum() > _WORTH_LEVELS else None
+    ranked = np.arange(len(sizes)) if level is None else np.lexsort([~is_large, level])
+    place = np.empty_like(ranked)
+    place[ranked] = np.arange(len(ranked))
+    # Within a component the last found go first, which keeps the factors sparse (Cuthill-McKee).
+    order = size - 1 - place[component[::-1]].argsort(kind="stable")
+    kind = np.where(is_large, 1 + (np.arange(len(sizes)) if level is None else level), 0)[ranked]
+    lasts = sizes[ranked].cumsum()
     regular = lasts[lasts.searchsorted(np.arange(_BLOCK, size, _BLOCK))]
-    cuts = np.concatenate([[0, size], regular, lasts[is_large], (lasts - sizes)[is_large]])
-    return order, np.unique(cuts).tolist(), set(lasts[is_large].tolist())
+    cuts = np.concatenate([[0, size], regular, lasts[:-1][np.diff(kind) != 0]])
+    return order, np.unique(cuts).tolist(), set(lasts[kind > 0].tolist())
+
+
+def _levels(transitions: Transitions, component: Ints, is_large: Bools) -> Ints:
+    """For each component, the most large ones on a way from it to the end, itself included."""
+    source, target = (
+        component.astype(np.int64).repeat(transitions.counts),
+        component[transitions.target],
+    )
+    leaves = ((source != target) & (transitions.chance > 0)).nonzero()[0]
+    source, target = np.divmod(
+        np.unique(source[leaves] * len(is_large) + target[leaves]), len(is_large)
+    )
+    source = source[target.argsort(kind="stable")]
+    counts, waiting = (np.bincount(each, minlength=len(is_large)) for each in (target, source))
+    firsts, level = counts.cumsum() - counts, np.zeros(len(is_large), np.int64)
+    done = (waiting == 0).nonzero()[0]
+    while len(done):  # Kahn's algorithm.
+        level[done] += is_large[done]
+        edges, which = spread(firsts[done], counts[done])
+        np.maximum.at(level, before := source[edges], level[done][which])
+        np.subtract.at(waiting, before, 1)
+        done = np.unique(before[waiting[before] == 0])
+    return level

@@ -77,14 +77,18 @@ class DecisionProcess:
             for side, actions in zip(Side, self.choices.sides, strict=True)
         ]
 
+    @property
+    def at_random(self) -> Strategies:
+        """The table's own chances, which are even unless a side is fixed."""
+        given, sides = self.table.transitions.chance[self.transitions], self.choices.sides
+        return sides[0].marginal(given), sides[1].marginal(given)
+
     def solve(
         self, objective: Objective, start: Strategies | None = None, only: int | None = None
     ) -> Valued:
         """Best play. Given strategies to `start` from and `only` one side, that side's best reply.
         """
-        table, sides = self.table, self.choices.sides
-        given = table.transitions.chance[self.transitions]
-        strategies = start or (sides[0].marginal(given), sides[1].marginal(given))
+        table, strategies = self.table, start or self.at_random
         values, sizes = np.zeros((2, table.size))
         found = Valued(values, sizes, (strategies[0].copy(), strategies[1].copy()))
         free = [each & (only in (None, side)) for side, each in enumerate(self.free)]
@@ -103,7 +107,9 @@ class DecisionProcess:
 def highest_chance(table: TransitionTable, states: Bools) -> Floats:
     """Of being absorbed in one of these states, from each state, if both sides try to be."""
     objective = Objective(np.zeros(len(table.transitions.target)), states.astype(float))
-    return DecisionProcess(table, allied=True).solve(objective).values
+    process = DecisionProcess(table, allied=True)
+    # From play at random, every state that can reach them shows which way they lie.
+    return process.solve(objective, process.at_random).values
 
 
 class _Improvement:

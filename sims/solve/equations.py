@@ -42,7 +42,7 @@ class Equations:
         leaving = exits + np.bincount(self._source, flow, size)
         try:
             if self._sparse:
-                factors: Factors = self._sparse.factors(np.concatenate([leaving, -flow]))
+                factors: Factors = self._sparse.factors(leaving, flow)
             else:  # Transposed, each diagonal entry outweighs its column, so no rows are swapped.
                 factors = _Inverse(np.linalg.inv((np.diag(leaving) - self._dense(flow)).T).T)
             error = np.abs(factors.solve(exits) - 1).max()  # Every trial leaves in the end.
@@ -62,27 +62,38 @@ class Equations:
 
 
 class _Sparse:
-    def __init__(self, source: Ints, target: Ints, size: int, is_one_component: bool) -> None:
-        from scipy.sparse import csc_array
+    """The rows of I - Q are the columns of its transpose, so they go to SuperLU with no sorting."""
 
+    def __init__(self, source: Ints, target: Ints, size: int, is_one_component: bool) -> None:
         work = _work_of_factoring(source, target, size) if is_one_component else 0
         if work > MAX_FACTORING:
             raise TooLarge("too many states can each lead back to all the others")
         self._is_in_good_order = work <= max(300 * (size + len(source)), _QUICK_FACTORING)
-        cells = np.concatenate([np.arange(size) * (size + 1), target * size + source])
-        cells, self._cell = np.unique(cells, return_inverse=True)
-        ends = cells.searchsorted(np.arange(size + 1) * size).astype(np.int32)
-        layout = np.zeros(len(cells)), (cells % size).astype(np.int32), ends
-        self._matrix = csc_array(layout, shape=(size, size))
+        # Each row has its diagonal first.
+        self._ends = np.append(0, (np.bincount(source, minlength=size) + 1).cumsum())
+        self._cells = np.arange(len(source)) + source + 1
+        self._columns = np.empty(self._ends[-1], np.int32)
+        self._columns[self._ends[:-1]], self._columns[self._cells] = np.arange(size), target
 
-    def factors(self, entries: Floats) -> Any:
-        """Given the diagonal, and then an entry for each transition."""
+    def factors(self, diagonal: Floats, flow: Floats) -> Factors:
+        from scipy.sparse import csc_array
         from scipy.sparse.linalg import splu
 
-        self._matrix.data[:] = np.bincount(self._cell, entries)
+        entries = np.empty(len(self._columns))
+        entries[self._ends[:-1]], entries[self._cells] = diagonal, -flow
+        layout = entries, self._columns.copy(), self._ends.astype(np.int32)
+        (matrix := csc_array(layout, shape=(len(diagonal),) * 2)).eliminate_zeros()
         if self._is_in_good_order:
-            return splu(self._matrix, "NATURAL", diag_pivot_thresh=0, relax=1, panel_size=1)
-        return splu(self._matrix)
+            return _Transposed(splu(matrix, "NATURAL", diag_pivot_thresh=0, relax=1, panel_size=1))
+        return _Transposed(splu(matrix))
+
+
+class _Transposed:
+    def __init__(self, factors: Any) -> None:
+        self._factors = factors
+
+    def solve(self, rhs: Floats, trans: Any = "N") -> Any:
+        return self._factors.solve(rhs, "N" if trans == "T" else "T")
 
 
 class _Inverse:

@@ -6,8 +6,9 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from sims.arrays import Floats, Ints, spread
+from sims.arrays import Bools, Floats, Ints, spread
 from sims.explore.budget import SHARE_FOR_RECORDS, Budget, TooLarge
+from sims.explore.index import RowIndex
 from sims.explore.table import Location, TransitionTable
 from sims.explore.transitions import Transitions
 from sims.program.linear import tallies_read
@@ -45,6 +46,7 @@ class Policy:
         self.best = optimum(analysis, stage, self.decisions)
         self._locations = {at.choice.number: at for at in self.table.locations if at.choice}
         self._mixes: dict[int, _Mixes] = {}
+        self._indexes: dict[int, tuple[RowIndex, Ints]] = {}
 
     @cached_property
     def chain(self) -> StagedChain:
@@ -67,7 +69,7 @@ class Policy:
         return solve_stages(again(dropped=old.dropped), Budget()) if may_not_end else chain
 
     def chain_under(self, strategies: Strategies) -> StagedChain:
-        stage = replace(self.stage, table=self._table_under(strategies))
+        stage = replace(self.stage, table=self._table_under(strategies).reached().with_endless())
         return solve_stages(self.analysis, Budget(), stage)
 
     @cached_property
@@ -75,7 +77,7 @@ class Policy:
         """The mean times that best play comes to each state."""
         start = np.zeros((self.table.size, 1))
         start[self.table.starts.target] = 1
-        return Absorption(self._table_under(self.best.strategies)).of(start).visits
+        return Absorption(self._table_under(self.best.strategies).with_endless()).of(start).visits
 
     @property
     def meets_ties(self) -> bool:
@@ -87,7 +89,8 @@ class Policy:
                 choices.sides, best.strategies, best.others, strict=True
             )
         )
-        return bool(self.visits[choices.states][np.greater(differs, _SAME_MIX)].any())
+        tied = choices.states[np.greater(differs, _SAME_MIX)]
+        return bool(len(tied) and self._reached[tied].any())
 
     def locations_of(self, name: str) -> list[tuple[Location, Pick]]:
         located = ((at, at.choice.picks) for at in self._locations.values() if at.choice)
@@ -127,7 +130,11 @@ class Policy:
         if (at := self._locations.get(choice.number)) is None:
             return np.full(rows, -1)
         block = np.array([state[name] for name in at.names], np.int64)
-        return at.index.find(block.reshape(len(at.names), rows))
+        if choice.number not in self._indexes:
+            index = RowIndex(len(at.names))
+            self._indexes[choice.number] = index, np.append(index.add(at.block).argsort(), -1)
+        index, rows_by_number = self._indexes[choice.number]
+        return rows_by_number[index.find(block.reshape(len(at.names), rows))]
 
     def _mixes_at(self, choice: Choose) -> _Mixes:
         if choice.number not in self._mixes:
@@ -144,11 +151,15 @@ class Policy:
         return self._mixes[choice.number]
 
     @cached_property
+    def _reached(self) -> Bools:
+        return self._played.reached_from(self.table.starts.target)
+
+    @cached_property
     def _played(self) -> Transitions:
         return self.decisions.under(self.best.strategies)
 
     def _table_under(self, strategies: Strategies) -> TransitionTable:
-        return replace(self.table, transitions=self.decisions.under(strategies)).with_endless()
+        return replace(self.table, transitions=self.decisions.under(strategies))
 
 
 def too_large(refusal: TooLarge) -> Unplayable:

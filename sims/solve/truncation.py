@@ -42,7 +42,10 @@ def tabulate(
                 return table
             # The chance tends to fall by the same factor at each sweep.
             needed = math.log(budget.cut) / math.log(min(beyond, 0.5))
-            depth, size = sweeps * min(2, 1.1 * needed) + 1, 4 * search.found
+            depth, size = (
+                sweeps * min(4 if beyond < 1e-3 else 2, 1.1 * needed) + 1,
+                4 * search.found,
+            )
             del table  # It may be large.
         search.sweep()
     raise too_deep()
