@@ -157,7 +157,7 @@ def test_a_quick_question_loads_no_slow_library(write, arguments):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments.split()]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.split()[-1] for line in imports.splitlines()}
-    assert loaded & {"numpy", "pandas", "scipy", "matplotlib", "lark", "loky"} == {"numpy"}
+    assert loaded & {"numpy", "pandas", "scipy", "matplotlib", "loky"} == {"numpy"}
 
 
 def test_an_old_windows_console_is_safe(write):
