@@ -1,4 +1,5 @@
 from .catalogue.declaration import Input, Metric
+from .design.book import book
 from .design.checking import check
 from .design.choosing import choices
 from .design.comparing import compare
@@ -34,6 +35,7 @@ __all__ = [
     "Input",
     "Metric",
     "ask",
+    "book",
     "challenge",
     "chase",
     "check",

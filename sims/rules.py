@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import PrivateAttr
 
-from sims.config import settings, written
+from sims.config import passages, settings, written
 from sims.config.edits import Edits, as_list, like, refuse_misplaced_rule, spelled, voyage_key
 from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
@@ -29,7 +29,9 @@ Pairs = Mapping[str, object] | str | Iterable[str] | None
 def _every_game() -> Any:
     """A class that inherits each game's Section, which its rules.py names after the game."""
     games = {g: getattr(file, f"{g.title()}Rules") for g, file in parts("rules").items()}
-    claims = [("helmsim", name, "") for name in ("name", "label", "read", *written.HEADINGS)]
+    claims = [
+        ("helmsim", name, "") for name in ("name", "label", "read", "text", *written.HEADINGS)
+    ]
     for game, section in games.items():
         # Inheritance would keep the first of two groups or validators with one name, in silence.
         validators = section.__pydantic_decorators__.model_validators.keys() - vars(Section).keys()
@@ -46,6 +48,7 @@ class Rules(_every_game()):  # type: ignore[misc]
     _values: dict[Key, Any] = PrivateAttr()
     _written: written.Written = PrivateAttr(default_factory=dict)
     _voyage: dict[Key, Any] = PrivateAttr(default_factory=dict)
+    _wording: passages.Wording = PrivateAttr(default_factory=dict)
 
     @cached_property
     def label(self) -> str:
@@ -128,6 +131,15 @@ def tables_of(rules: Rules) -> dict[Key, dict[str, Any]]:
     return {home: table.as_written() for home, table in rules._written.items()}
 
 
+def written_rules(rules: Rules) -> written.Written:
+    return rules._written
+
+
+def wording_of(rules: Rules) -> passages.Wording:
+    """The variant's own words for passages of the book. They change no answer."""
+    return rules._wording
+
+
 def voyage_edits(rules: Rules) -> Mapping[Key, Any]:
     return rules._voyage
 
@@ -199,6 +211,8 @@ def _changed(base: Rules, given: Edits, name: object, as_typed: bool = False) ->
     """The rules after edits. Those `as_typed` in `set` may have lists as text, and voyage keys."""
     tables, own = base._written, _written_settings(base._written)
     values = {key: value for key, value in values_of(base).items() if key not in own}
+    words = [edit for edit in given if passages.is_wording(edit[0]) and edit[0] not in own]
+    given = [edit for edit in given if edit not in words]
     for key, value in given:
         refuse_misplaced_rule(key, value)
     if rewrites := [edit for edit in given if written.heading_of(edit[0])]:
@@ -218,6 +232,9 @@ def _changed(base: Rules, given: Edits, name: object, as_typed: bool = False) ->
     rules = _validated(base, values, {k: v for k, v in found.items() if k not in own}, name)
     rules._values |= {key: setting.value for key, setting in own.items()}
     rules._written, rules._voyage = tables, base._voyage | voyage
+    rules._wording = passages.reworded(base._wording, words) if words else base._wording
+    if words or (rewrites and rules._wording):
+        passages.check_placeholders(rules._wording, rules._values)
     return rules
 
 

@@ -57,9 +57,10 @@ def option(name: str) -> str:
     return worded(f"--{as_typed(name)}", f"{name}=")
 
 
-def command(name: str) -> str:
+def command(name: str, switch: str = "") -> str:
     """A command in a piece of advice: `helmsim rules`, or `analysis.rules()` in Python."""
-    return worded(f"`helmsim {name}`", f"`analysis.{name}()`")
+    typed, called = (f" --{switch}", f"{switch}=True") if switch else ("", "")
+    return worded(f"`helmsim {name}{typed}`", f"`analysis.{name}({called})`")
 
 
 def quoted(value: object) -> str:

@@ -8,7 +8,7 @@ import analysis
 from analysis.catalogue.declaration import GOAL, PLAY, Study
 from analysis.catalogue.wording import figure, joined
 from analysis.cli.options import Command, shared, single
-from analysis.cli.output import Output, progress
+from analysis.cli.output import Output, progress, say
 from analysis.cli.studies import parameters
 from analysis.cli.written import ForAStudy
 from sims.values import InputError
@@ -182,6 +182,30 @@ def choices(**given: Any) -> None:
     raise InputError("name the study, as in: helmsim choices STUDY --rules FILE.")
 
 
+@click.command()
+@shared("rules set")
+@click.option(
+    "--game", "games", metavar="NAME", multiple=True, help="Write only this game's. Repeatable."
+)
+@click.option("--errata", is_flag=True, help="Only what differs from the book as printed.")
+@click.option("--clean", is_flag=True, help="Do not mark what differs.")
+@click.option("--keys", is_flag=True, help="Give each passage as a line of a [text] table.")
+@single("--out", "FILE", "Save it as .md, or as .html to paste into a word processor.")
+def book(**given: Any) -> None:
+    """Write each game's travel chapter, ready for print.
+
+    It has the numbers, readings and written rules of the variant, and whatever passages its [text]
+    table puts in the team's own words.
+    """
+    written = analysis.book(**given)
+    if given["out"] is None:
+        say(written.encode())
+    for note in written.notes:
+        click.echo(f"Note: {note}", err=True)
+    if given["out"] is not None:
+        click.echo(f"Wrote {given['out']}", err=True)
+
+
 def _how_to_keep(proposal: dict[str, object], given: dict[str, Any]) -> str:
     from sims.rules import is_voyage_key, load_rules
 
@@ -192,7 +216,8 @@ def _how_to_keep(proposal: dict[str, object], given: dict[str, Any]) -> str:
 
 
 def _errata(entries: list[str]) -> list[str]:
-    return ["", "Errata:", *entries] if entries else []
+    spaced = [part for each in entries for part in ("", each)]
+    return ["", "Errata:", *spaced[1:]] if entries else []
 
 
-COMMANDS = [rules, compare, rulings, sensitivity, check, tune, choices]
+COMMANDS = [rules, compare, rulings, sensitivity, check, tune, choices, book]

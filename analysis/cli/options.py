@@ -50,6 +50,12 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "vary": _repeatable("--vary", "KEY=VALUES", "Try several values of a rule. Repeatable."),
     "scenarios": single("--scenarios", "SHEET", "A CSV or xlsx sheet, one scenario a row."),
     "distribution": single("--distribution", "METRIC", "Give the chance of each of its values."),
+    "grid": single(
+        "--grid",
+        "METRIC",
+        "Give a two-way sweep as rows and columns. --csv can then also save .md or .html.",
+    ),
+    "nearest": single("--nearest", "STEP", "Round the grid to this, such as 5% or 0.5."),
     "study": single("--study", "NAME", "Ask about one study, instead of the headlines."),
     "inputs": _repeatable("--input inputs", "NAME=VALUES", "An input of the study. Repeatable."),
     "voyage": single("--voyage", "FILE", "Ask about one voyage."),

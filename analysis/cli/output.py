@@ -14,13 +14,14 @@ import click
 
 from analysis.cli.screen import drawn
 from analysis.cli.waiting import progress as progress
-from analysis.display.export import TABLE_ENDINGS, csv_text, table_bytes
+from analysis.display.export import GRID_ENDINGS, TABLE_ENDINGS, csv_text, table_bytes
 from analysis.display.saving import check_name, check_writable, write, writing
 from sims.values import InputError, about
 
 if TYPE_CHECKING:
     from analysis.display.style import Chart
     from analysis.display.views import View
+    from analysis.running.crosstab import Grid
     from analysis.running.table import AnyTable
 
 _ENDINGS = {"csv": TABLE_ENDINGS, "markdown": (".md",)}
@@ -33,7 +34,7 @@ class Output:
     plot: str | None
 
     @staticmethod
-    def take(given: dict[str, Any]) -> Output:
+    def take(given: dict[str, Any], is_grid: bool = False) -> Output:
         """Remove the output options from a command's arguments, and check them before any work."""
         output = Output(*(given.pop(name, None) for name in ("csv", "markdown", "plot")))
         named = {flag: path for flag, path in vars(output).items() if path is not None}
@@ -45,7 +46,9 @@ class Output:
             image_kind(output.plot)
         sources = {Path(path).resolve() for path in _read_by(given)}
         for flag, path in named.items():
-            if flag in _ENDINGS:
+            if flag == "csv" and is_grid:
+                check_name(path, "a grid", GRID_ENDINGS)
+            elif flag in _ENDINGS:
                 check_name(path, f"the output of --{flag}", _ENDINGS[flag])
             if Path(path).resolve() in sources:
                 raise InputError(f"{path}: this command reads that file. Save under another name.")
@@ -55,7 +58,7 @@ class Output:
 
     def deliver(
         self,
-        table: AnyTable,
+        table: AnyTable | Grid,
         parts: Iterable[View | str],
         picture: Callable[[], Chart] | None = None,
         notes: Iterable[str] = (),
@@ -81,7 +84,9 @@ class Output:
             for path in written:
                 click.echo(f"Wrote {path}", err=True)
 
-    def _files(self, table: AnyTable, parts: list[View | str]) -> Iterator[tuple[str, bytes]]:
+    def _files(
+        self, table: AnyTable | Grid, parts: list[View | str]
+    ) -> Iterator[tuple[str, bytes]]:
         if self.csv and self.csv != "-":
             with progress():
                 data = table_bytes(table, self.csv)
@@ -89,7 +94,7 @@ class Output:
         if self.markdown and self.markdown != "-":
             yield self.markdown, _markdown(parts)
 
-    def _standard_output(self, table: AnyTable, parts: list[View | str]) -> str | bytes:
+    def _standard_output(self, table: AnyTable | Grid, parts: list[View | str]) -> str | bytes:
         if self.csv == "-":
             return csv_text(table).encode()
         if self.markdown == "-":
@@ -104,10 +109,14 @@ def _read_by(given: dict[str, Any]) -> Iterator[str]:
 
 
 def _markdown(parts: list[View | str]) -> bytes:
-    from analysis.display.views import markdown_paragraph
+    from analysis.display.documents import Paragraph, PlainText, markdown
 
-    blocks = (markdown_paragraph(p) if isinstance(p, str) else p.markdown() for p in parts if p)
-    return "".join(f"{block}\n\n" for block in blocks).encode()
+    def written(part: View | str) -> str:
+        if isinstance(part, PlainText):
+            return markdown(part.blocks)
+        return markdown([Paragraph(part)]) if isinstance(part, str) else f"{part.markdown()}\n"
+
+    return "".join(f"{written(part)}\n" for part in parts if part).encode()
 
 
 def say(text: str | bytes) -> None:

@@ -24,7 +24,9 @@ from analysis.cli.options import shared, single
 from analysis.cli.output import Output, say
 from analysis.cli.screen import MAX_ROWS
 from analysis.cli.waiting import progress
-from analysis.running.functions import answer, as_function
+from analysis.display.grids import worded
+from analysis.running.crosstab import GRID, Grid
+from analysis.running.functions import answer_or_grid, as_function, grid_options
 from analysis.running.table import PlainTable
 from sims.values import InputError
 
@@ -49,7 +51,9 @@ def study_command(study: Study) -> click.Command:
         epilog=f"\b\nMetrics:\n{metrics}",
     )
     names = f"rules set vary {'' if study.takes_voyage else 'scenarios'} distribution trials"
-    shared(f"{names} precision seed workers csv plot")(command)
+    shared(f"{names} precision seed workers {' '.join(grid_options(study))} csv markdown plot")(
+        command
+    )
     single("--plot-metric", "METRICS", "What the picture shows. [default: the first that moves]")(
         command
     )
@@ -90,26 +94,32 @@ def _parameter(declared: Input) -> click.Parameter:
 
 
 def _answer(study: Study, /, plot_metric: str | None, plot_x: str | None, **given: Any) -> None:
-    output = Output.take(given)
+    is_grid = GRID in grid_options(study) and given[GRID] is not None
+    output = Output.take(given, is_grid)
+    if (plot_metric or plot_x) and is_grid:
+        raise InputError(
+            "a grid's picture is a heat map, which takes no --plot-metric or --plot-x."
+        )
     if (plot_metric or plot_x) and not output.plot:
         raise InputError("--plot-metric and --plot-x are for a picture, so add --plot FILE.")
     with progress():
         from analysis.display.results import notes_of, results_view
 
-        table = answer(study, given)
-        view = results_view(table, MAX_ROWS)
-    notes = notes_of(table)
+        table = answer_or_grid(study, given)
+        view = worded(table).view() if isinstance(table, Grid) else results_view(table, MAX_ROWS)
+    notes = list(table.facts["notes"]) if isinstance(table, Grid) else notes_of(table)
     view = replace(view, notes=[note for note in view.notes if note not in notes])
     if more := len(notes[_MAX_NOTES:]):
-        notes[_MAX_NOTES:] = [f"The `note` column of --csv has these and {more:,} more."]
+        where = "Without --grid, the" if is_grid else "The"
+        notes[_MAX_NOTES:] = [f"{where} `note` column of --csv has these and {more:,} more."]
     picture = partial(_picture, table, plot_metric.split(",") if plot_metric else None, plot_x)
     output.deliver(table, [study.question, view], picture, notes)
 
 
-def _picture(table: PlainTable, metrics: list[str] | None, x: str | None) -> Chart:
-    from analysis.display.plots import picture_of  # matplotlib is slow to import.
+def _picture(table: PlainTable | Grid, metrics: list[str] | None, x: str | None) -> Chart:
+    from analysis.display.plots import picture_of, plot  # matplotlib is slow to import.
 
-    return picture_of(table.frame(), metrics, x)
+    return plot(table.frame()) if isinstance(table, Grid) else picture_of(table.frame(), metrics, x)
 
 
 def _tell(study: Study, /, **given: Any) -> None:

@@ -7,11 +7,11 @@ import pandas as pd
 
 from analysis.catalogue import limits
 from analysis.catalogue.wording import figure
-from analysis.design.errata import errata
 from analysis.design.moves import moves, notes_on
 from analysis.design.questions import played, questions_about, reusable
 from analysis.design.reach import further_questions, moves_beyond
 from analysis.design.shifts import COLUMNS
+from analysis.rulebook.errata import errata
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
@@ -45,7 +45,7 @@ def compare(
     One variant alone is compared with `rules`, the default rules if left out. `set` changes the
     after side. The questions are the headlines of all `games` and whatever else the change reaches,
     or those of one `study` with its `inputs`, or of one `voyage` file; `metric` narrows these to
-    one. `attrs["errata"]` has the change in words, and `attrs["notes"]` what was not compared.
+    one. `attrs["errata"]` has the passages that change, and `attrs["notes"]` what was left out.
     """
     if after is None:
         before, after = None, before
@@ -70,7 +70,8 @@ def compare(
         found = moves(questions, old, new, *run)
     labels = {"seed": run[0].seed, "rules_before": old.label, "rules_after": new.label}
     table = frame([shift.cells() | labels for shift in found.shifts], [*COLUMNS, *labels])
-    table.attrs = labels | {"notes": notes_on([found]), "errata": errata(old, new)}
+    passages = [each.text() for each in errata(old, new)]
+    table.attrs = labels | {"notes": notes_on([found]), "errata": passages}
     if table.empty:
         table.attrs["stillness"] = _stillness(len(questions) + len(further) - len(found.skipped))
     return table

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field, replace
 
 from analysis.catalogue.wording import figure, joined
 from analysis.design.checking import Judgement, Verdict, judge, worst_cases
-from analysis.design.errata import errata
+from analysis.design.errata import errata_for
 from analysis.design.knobs import STEPS, Knob, knob, knob_nearby, printed_numbers
 from analysis.design.moves import notes_on
+from analysis.design.questions import games_named
 from analysis.design.searching import Attempt, EditSearch, combinations_of, unmet
 from analysis.design.shifts import Shift
 from analysis.design.side_effects import side_effects
 from analysis.design.targets import Target
 from analysis.inputs import sweeps
 from analysis.inputs.scenarios import Cell
+from analysis.rulebook.errata import Erratum, errata, rulings_of
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
@@ -35,7 +37,7 @@ class Mend:
     after: Judgement | None = None
     edits: dict[str, Cell] = field(default_factory=dict)
     edit: str = ""
-    errata: list[str] = field(default_factory=list)
+    errata: list[Erratum] = field(default_factory=list)
     side_effects: list[Shift] = field(default_factory=list)
     breaks: list[str] = field(default_factory=list)
     nearest: dict[str, Cell] = field(default_factory=dict)
@@ -56,7 +58,7 @@ class Mending:
     mends: list[Mend]
     rules: Rules
     edits: dict[str, Cell]
-    errata: list[str]
+    errata: list[Erratum]
     passing: list[str]
     failing: list[str]
     notes: list[str]
@@ -90,14 +92,15 @@ def mend(
         (moved,) = side_effects([before.target], rules, [mended], sampling, workers, games)
         notes += notes_on([moved])
         after = found.worst[before.target.name]
-        told = found.edits, found.told, errata(rules, mended)
+        told = found.edits, found.told, errata_for([before.target], rules, mended)
         mends.append(Mend(before, searched, after, *told, moved.shifts, found.breaks))
     edits = _together(mends, EditSearch(rules, [], sampling, workers, guards))
     whole = load_rules(rules, edits)
     failing = unmet(judged, whole, sampling, workers)
     passing = [target.name for target in judged if target.name not in failing]
     notes = list(dict.fromkeys(notes))
-    return Mending(mends, whole, edits, errata(rules, whole), passing, failing, notes)
+    complete = errata(rules, whole, rulings_of(games_named(games)))
+    return Mending(mends, whole, edits, complete, passing, failing, notes)
 
 
 def _best(search: EditSearch) -> tuple[Attempt, str]:

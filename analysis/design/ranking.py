@@ -10,11 +10,11 @@ import pandas as pd
 from analysis.catalogue import limits
 from analysis.catalogue.wording import change, figure, mid_sentence
 from analysis.design.checking import value_of
-from analysis.design.errata import in_words
 from analysis.design.knobs import printed_numbers, voyage_numbers
 from analysis.design.moves import Movement, moves_of_each, notes_on
 from analysis.design.questions import games_named, questions_about
 from analysis.design.shifts import COLUMNS, Shift
+from analysis.display.settings import in_words
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
 from analysis.running.ties import both_ways

@@ -11,7 +11,7 @@ import pandas as pd
 from analysis.catalogue import limits
 from analysis.catalogue.wording import figure, joined
 from analysis.design.checking import Verdict, judge, notes_on_targets, notes_on_values
-from analysis.design.errata import errata
+from analysis.design.errata import errata_for
 from analysis.design.knobs import Knob, knob
 from analysis.design.mending import mend
 from analysis.design.moves import notes_on
@@ -20,6 +20,7 @@ from analysis.design.side_effects import side_effects
 from analysis.design.targets import Target, Targets, targets_for
 from analysis.design.variants import Revision, VariantFile, refuse_voyage_keys
 from analysis.inputs.scenarios import rule_cell, varied_values
+from analysis.rulebook.errata import as_lines
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
@@ -48,7 +49,7 @@ def tune(
     Those that meet every target come first, by fewest rules changed and then by least `distance`;
     the rest follow by how far they `miss`. If the first passes, it is written to `out`. With no
     `vary`, the values are those that mend each failing target on its own. `attrs["proposal"]` has
-    the first row's edits, and `attrs["errata"]` the same in words.
+    the first row's edits, and `attrs["errata"]` the passages of the book that they change.
     """
     source = rules if isinstance(rules, str | PathLike) else None
     file = None if out is None else VariantFile.read(out, source)
@@ -83,7 +84,7 @@ def tune(
         if each.refusal:
             sentences.append(f"A headline question is refused: {each.refusal}")
         row["side_effects"] = "\n".join(sentences)
-        row["errata"] = "\n".join(errata(base, tuned))
+        row["errata"] = as_lines(errata_for(goals, base, tuned))
     if file and attempts[0].verdict is Verdict.PASS:
         try:
             notes += _save(file.revision(shortlist[0]), goals, *run)
@@ -95,7 +96,8 @@ def tune(
         warnings.warn(message, stacklevel=2)
     named = ["rank", "verdict", "edit", *(each.key for each in knobs), "edits", "distance", "miss"]
     table = frame(rows, [*named, "results", "side_effects", "rules", "errata"])
-    table.attrs["proposal"], table.attrs["errata"] = attempts[0].edits, errata(base, shortlist[0])
+    table.attrs["proposal"] = attempts[0].edits
+    table.attrs["errata"] = [each.text() for each in errata_for(goals, base, shortlist[0])]
     table.attrs["notes"] = notes + notes_on_values(attempts[0].worst.values()) + notes_on(moved[:1])
     return table
 

@@ -13,7 +13,8 @@ from analysis.design.toml_text import keys_at, put
 from analysis.display.saving import check_name, check_writable, write
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath, decode, encoded_like, parse_toml, read_bytes, read_text
-from sims.config.settings import Key
+from sims.config.passages import TEXT, is_wording, wording_key
+from sims.config.settings import Key, flatten
 from sims.rules import (
     changes,
     is_voyage_key,
@@ -22,6 +23,7 @@ from sims.rules import (
     tables_of,
     values_of,
     voyage_edits,
+    wording_of,
 )
 from sims.values import about, find, option
 
@@ -148,7 +150,19 @@ def _with_rules(text: str, rules: Rules) -> str:
     for key in changes(rules, _loaded(text)):
         if key not in written:
             text = put(text, place_of(rules, key), values_of(rules)[key])
-    _check_loads_to(text, rules)
+    _check_loads_to(text := _with_wording(text, rules), rules)
+    return text
+
+
+def _with_wording(text: str, rules: Rules) -> str:
+    """The team's passages, each at the place where the file has it already, if it does."""
+    if not wording_of(rules):
+        return text
+    stored = wording_of(_loaded(text))
+    places = {wording_key(at): at for at, _ in flatten(parse_toml(text)) if is_wording(at)}
+    for key, words in wording_of(rules).items():
+        if stored.get(key) != words:
+            text = put(text, places.get(key, (TEXT, ".".join(key))), words)
     return text
 
 

@@ -1,4 +1,4 @@
-"""A table as a CSV or an xlsx workbook."""
+"""A table as a CSV or an xlsx workbook, and a grid also as Markdown or HTML."""
 
 from __future__ import annotations
 
@@ -15,7 +15,9 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from analysis.catalogue.wording import cell_text
+from analysis.display.grids import number_format, worded
 from analysis.display.saving import check_name, write, writing
+from analysis.running.crosstab import Grid
 from analysis.running.table import AnyTable, PlainTable
 from sims.config.files import FilePath
 from sims.values import InputError, fraction
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 _EXCEL_ROWS, _EXCEL_CELL_LENGTH = 1_048_576, 32_767
 _NO_DATE = datetime(1980, 1, 1)
 TABLE_ENDINGS = ".csv", ".xlsx"
+GRID_ENDINGS = *TABLE_ENDINGS, ".md", ".html", ".htm"
 # A workbook spells what XML cannot hold as _x0007_, and so must escape text that looks like that.
 _NOT_FOR_XML = re.compile(r"[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
@@ -33,15 +36,19 @@ _NOT_FOR_XML = re.compile(r"[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-
 def to_csv(table: pd.DataFrame, path: FilePath) -> Path:
     """Save a table as a CSV, or as a workbook if the name ends in .xlsx.
 
-    A workbook is the safer for Excel, which takes the 1/3 in a CSV for a date.
+    A workbook is the safer for Excel, which takes the 1/3 in a CSV for a date. A grid can also
+    be saved as .md or .html.
     """
     return write(path, table_bytes(table, path))
 
 
-def table_bytes(table: AnyTable, path: FilePath) -> bytes:
+def table_bytes(table: AnyTable | Grid, path: FilePath) -> bytes:
     """The table in the format that the file's name asks for."""
-    check_name(path, "a table", TABLE_ENDINGS)
-    if Path(path).suffix.lower() != ".xlsx":
+    grid, ending = Grid.of(table), Path(path).suffix.lower()
+    check_name(path, "a grid" if grid else "a table", GRID_ENDINGS if grid else TABLE_ENDINGS)
+    if grid and ending in GRID_ENDINGS and ending not in TABLE_ENDINGS:
+        return worded(grid).document(is_page=ending != ".md").encode()
+    if ending != ".xlsx":
         return csv_bytes(table)
     rows = _text_rows(table)
     if len(rows) > _EXCEL_ROWS:
@@ -49,10 +56,10 @@ def table_bytes(table: AnyTable, path: FilePath) -> bytes:
             f"{path}: a worksheet cannot hold {len(rows) - 1:,} rows. Name a .csv file."
         )
     with writing(path):  # openpyxl works in temporary files.
-        return _workbook(rows)
+        return _workbook(rows, number_format(grid) if grid else None)
 
 
-def csv_text(table: AnyTable) -> str:
+def csv_text(table: AnyTable | Grid) -> str:
     # LibreOffice also splits at semicolons and tabs. The csv module quotes a cell that has any
     # character of the line's end, so they are made part of that, and then taken off.
     lines, end = list[str](), ";\t\n"
@@ -61,14 +68,21 @@ def csv_text(table: AnyTable) -> str:
     return "".join(f"{line.removesuffix(end)}\n" for line in lines)
 
 
-def csv_bytes(table: AnyTable) -> bytes:
+def csv_bytes(table: AnyTable | Grid) -> bytes:
     """The CSV, with a byte-order mark only if it is not ASCII. Excel needs one to read accents."""
     text = csv_text(table)
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _text_rows(table: AnyTable, spelled: Callable[[str], str] = str) -> list[Sequence[str]]:
+def _text_rows(table: AnyTable | Grid, spelled: Callable[[str], str] = str) -> list[Sequence[str]]:
     """The header, then each row. Equal cells are spelled once, since most columns have few."""
+    if grid := Grid.of(table):
+        words = worded(grid)
+        body = (
+            [name, *map(cell_text, row)] for name, row in zip(words.rows, grid.cells, strict=True)
+        )
+        return [list(map(spelled, row)) for row in [words.header, *body]]
+    assert not isinstance(table, Grid)
     if isinstance(table, PlainTable):
         columns = ([name, *cells] for name, cells in table.items())
         return list(zip(*(_each_spelled(column, spelled) for column in columns), strict=True))
@@ -95,7 +109,8 @@ def _is_figure(text: str) -> bool:
     return text == "-inf" or ("/" not in text and fraction(text) is not None)
 
 
-def _workbook(rows: list[Sequence[str]]) -> bytes:
+def _workbook(rows: list[Sequence[str]], form: str | None) -> bytes:
+    """`form` is how to show the numbers of a grid, which lie past its first row and column."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
@@ -121,8 +136,14 @@ def _workbook(rows: list[Sequence[str]]) -> bytes:
         written.data_type = "s"  # Or text that starts with = would be a formula.
         return written
 
-    for row in rows:
-        sheet.append(list(map(cell, row)))
+    def in_form(text: str) -> object:
+        written = WriteOnlyCell(sheet, float(text)) if _is_number(text) else None
+        if written and form:
+            written.number_format = form
+        return written or cell(text)
+
+    for place, row in enumerate(rows):
+        sheet.append([cell(row[0]), *map(in_form if form and place else cell, row[1:])])
     dated, undated = io.BytesIO(), io.BytesIO()
     ExcelWriter(book, zipfile.ZipFile(dated, "w")).save()
     # Without the time of day in it, the same table gives the same bytes.

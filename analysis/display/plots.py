@@ -20,6 +20,7 @@ from analysis.display.arranging import (
     is_axis,
     telling_apart,
 )
+from analysis.display.heat_map import heat_map
 from analysis.display.naming import Names, rules_of
 from analysis.display.style import (
     BLUE,
@@ -36,6 +37,7 @@ from analysis.display.style import (
     wrapped,
 )
 from analysis.display.views import as_made, best, records
+from analysis.running.crosstab import Grid
 from analysis.running.table import varying
 from analysis.running.ties import IF_TAKEN
 from sims import InputError
@@ -80,8 +82,12 @@ def plot(
 
     Several metrics get a panel each, and so does each value of the input named by `panels`. A
     sheet, or a sweep over names or dice, is drawn as bars. Without `spread`, the whiskers on an
-    average show its 95% interval instead of the middle 90% of trials.
+    average show its 95% interval instead of the middle 90% of trials. A grid is a heat map.
     """
+    if grid := Grid.of(table):
+        if metric or x or panels:
+            raise InputError("a grid's picture is a heat map, which takes no metric, x or panels.")
+        return heat_map(grid, title)
     if table.empty or "estimate" not in table or "value" in table:
         raise InputError("plot takes a study's results; for a distribution use plot_distribution.")
     names = Names(table)

@@ -15,10 +15,12 @@ from analysis.catalogue.wording import (
     figure,
     spaced,
 )
+from analysis.display.grids import worded
 from analysis.display.naming import Names, rules_in_words, rules_of
 from analysis.display.results import results_view
 from analysis.display.views import View, as_made, records
 from analysis.inputs.frames import text_rows
+from analysis.running.crosstab import Grid
 from analysis.running.results import COLUMNS
 from analysis.running.table import PlainTable
 from analysis.running.ties import WITH_TIES, both_ways
@@ -28,6 +30,8 @@ _MAX_TARGET_COLUMNS = 6
 
 def show(table: pd.DataFrame) -> View:
     """Any table in readable form, for a notebook: helmsim's own, or one made or read from them."""
+    if grid := Grid.of(table):
+        return worded(grid).view()
     columns = set(pd.DataFrame(table).columns)
     for needed, view in _VIEWS:
         if columns >= set(needed):

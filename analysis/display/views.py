@@ -69,12 +69,10 @@ def as_markdown(text: str) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;")
 
 
-def markdown_paragraph(text: str) -> str:
-    """A paragraph, with any further lines, such as a rule's, kept as they were typed."""
-    first, *rest = text.splitlines() or [""]
-    # A fence must be longer than any run of backticks inside it.
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return "\n".join([as_markdown(first), *(["", fence, *rest, fence] if rest else [])])
+def fenced(code: str) -> str:
+    """Code in Markdown, between more backticks than any run of them inside it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}text\n{code}\n{fence}"
 
 
 def as_made(table: pd.DataFrame) -> pd.DataFrame:

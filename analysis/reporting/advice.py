@@ -16,6 +16,7 @@ from analysis.design.variants import variant_text
 from analysis.reporting.brief import Brief
 from analysis.reporting.facts import Claim
 from analysis.reporting.words import question_in_words
+from analysis.rulebook.errata import Erratum, as_lines
 from analysis.running.question import Question, call
 from analysis.running.results import frame
 from sims.rules import changes, is_voyage_key
@@ -31,7 +32,7 @@ class Advice:
     remedy: Claim
     effects: list[Claim]
     edit: str
-    errata: list[str]
+    errata: list[Erratum]
     is_to_a_voyage: bool
 
     @property
@@ -106,7 +107,7 @@ def mends_table(mends: Sequence[Mend]) -> pd.DataFrame:
         | {"metric": mend.before.metric.name, "unit": mend.before.metric.unit}
         | {"wanted": mend.before.wanted, "before": mend.before.found.estimate}
         | {"edit": mend.edit, "after": mend.after and mend.after.found.estimate}
-        | {"trials": mend.before.found.trials, "errata": "\n".join(mend.errata)}
+        | {"trials": mend.before.found.trials, "errata": as_lines(mend.errata)}
         for mend in mends
     ]
     named = ["target", "study", "inputs", "metric", "unit", "wanted", "before"]

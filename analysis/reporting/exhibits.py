@@ -9,11 +9,14 @@ import pandas as pd
 
 from analysis.catalogue.declaration import GOAL, PLAY
 from analysis.catalogue.wording import captioned, cell_text
+from analysis.display.grids import worded
 from analysis.display.naming import Names
 from analysis.display.plots import plot
 from analysis.display.style import Chart
 from analysis.display.views import View, records
 from analysis.reporting.facts import Answer, Claim, answers_in
+from analysis.rulebook.errata import Erratum
+from analysis.running.crosstab import Grid
 from analysis.running.question import Question
 from analysis.running.table import varying
 from analysis.running.ties import BOTH_WAYS, IF_TAKEN
@@ -48,7 +51,7 @@ class Listing:
 @dataclass(frozen=True)
 class Errata:
     caption: str
-    entries: Sequence[str]
+    entries: Sequence[Erratum]
 
 
 @dataclass(frozen=True)
@@ -143,6 +146,15 @@ class Dataset:
             grid = [list(column) for column in zip(*grid, strict=True)]
             grid[0][0] = "Measure"
         return shown.showing(caption, grid[0], grid[1:])
+
+    def grid(self, caption: str, heading: str) -> Exhibit:
+        """The answer to a question with `grid`, whose CSV is then the table as it is printed."""
+        if (grid := Grid.of(self.rows)) is None:
+            return Exhibit(self, caption)
+        words = worded(grid)
+        rows = pd.DataFrame(words.body, columns=[heading, *words.columns])
+        method = f" {words.method}" if grid.facts["sampled"] else ""
+        return replace(self, rows=rows).showing(caption + method, list(rows.columns), words.body)
 
     def as_it_is(self, caption: str) -> Exhibit:
         body = [list(map(cell_text, row.values())) for row in records(self.rows)]

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from analysis.catalogue.wording import captioned
 from analysis.design.checking import Verdict, tally
-from analysis.design.errata import errata
 from analysis.design.plots import plot_compare, plot_rulings
 from analysis.display.views import records
 from analysis.reporting.brief import Brief
@@ -13,6 +12,7 @@ from analysis.reporting.desk import Desk, Runs
 from analysis.reporting.exhibits import Chapter, Dataset, Errata, Exhibit
 from analysis.reporting.facts import Claim
 from analysis.reporting.words import listing_in_words, settings_in_words
+from analysis.rulebook.errata import complete_errata
 from analysis.running.question import call
 from sims import load_rules
 from sims.rules import changes, key_of, settings_of
@@ -54,7 +54,13 @@ def opening_chapters(desk: Desk) -> Iterator[Chapter]:
         table = checked.showing("Each case of each target, failures first.", header, body)
         yield Chapter("targets", "Targets", [table])
     if changes(desk.rules):
-        edits = Errata("As errata to the default rules.", errata(load_rules(), desk.rules))
+        entries = complete_errata(desk.rules, desk.brief.games)
+        usual = [each.now for each in complete_errata(load_rules(), desk.brief.games)]
+        edits = Errata(
+            "As errata to the printed rules. What helmsim only assumes, where they are silent, is "
+            "left out unless you changed it.",
+            [it for it in entries if not (it.passage.is_addition and it.now in usual)],
+        )
         moved = movements(desk["changes"], "against the default rules")
         yield Chapter("changes", "What these rules change", [edits, *moved])
 

@@ -13,6 +13,7 @@ from analysis.reporting.drift import drift
 from analysis.reporting.facts import Claim
 from analysis.reporting.outline import Contents, outline_of
 from analysis.reporting.pages import files
+from analysis.rulebook.errata import as_lines
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
@@ -68,7 +69,7 @@ def _findings(outline: Contents, commands: Citations) -> pd.DataFrame:
             "section": "advice",
             "finding": f"“{each.target}” fails. {_told(each.evidence, each.caution)}",
         }
-        | {"detail": f"{each.remedy.text}.", "edit": each.edit, "errata": "\n".join(each.errata)}
+        | {"detail": f"{each.remedy.text}.", "edit": each.edit, "errata": as_lines(each.errata)}
         | {"query": lines(*filter(None, [each.evidence, each.caution, each.remedy]))}
         for each in outline.advice
     ]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from analysis.design.errata import value_in_words
+from analysis.display.settings import value_in_words
 from analysis.display.views import records
 from analysis.reporting.desk import Desk
 from analysis.reporting.exhibits import Dataset, Exhibit

@@ -3,13 +3,16 @@
 import re
 import zlib
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
+from analysis.display import documents
 from analysis.display.export import csv_bytes
-from analysis.display.views import View, as_markdown
+from analysis.display.views import View, as_markdown, fenced
+from analysis.rulebook.errata import Erratum
 
 # More columns than this do not fit across a sheet of paper.
 _MAX_COLUMNS = 7
@@ -44,9 +47,20 @@ def _as_markdown(value: object) -> str:
 
 def _fenced(text: str, is_block: bool = False) -> Markdown:
     """Code in Markdown, between more backticks than any run of them inside it."""
-    fence = "`" * max([2 if is_block else 0, *map(len, re.findall("`+", text))]) + "`"
-    inside = f"text\n{text}\n" if is_block else f" {' '.join(text.splitlines())} "
-    return Markdown(f"{fence}{inside if is_block or '`' in text else inside.strip()}{fence}")
+    if is_block:
+        return Markdown(fenced(text))
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    inside = " ".join(text.splitlines())
+    return Markdown(f"{fence} {inside} {fence}" if "`" in text else f"`{inside.strip()}`")
+
+
+def _errata_in_html(entries: Iterable[Erratum]) -> Markup:
+    return Markup(documents.html(block for each in entries for block in each.blocks()))
+
+
+def _errata_in_markdown(entries: Iterable[Erratum]) -> Markdown:
+    text = documents.markdown(block for each in entries for block in each.blocks())
+    return Markdown("\n".join(f"> {line}".rstrip() for line in text.splitlines()))
 
 
 def _template(name: str, **options: Any) -> jinja2.Template:
@@ -62,5 +76,6 @@ def _template(name: str, **options: Any) -> jinja2.Template:
     environment.filters["base64"] = lambda data: b64encode(data).decode()
     environment.filters |= {"deflate": zlib.compress, "csv": csv_bytes}
     environment.filters |= {"in_parts": _in_parts, "fenced": _fenced}
+    environment.filters |= {"in_html": _errata_in_html, "in_markdown": _errata_in_markdown}
     environment.tests["a"] = lambda it, kind: type(it).__name__ == kind
     return environment.get_template(f"{name}.jinja")

@@ -3,8 +3,8 @@
 import re
 
 from analysis.catalogue.wording import captioned, joined, mid_sentence, spaced
-from analysis.design.errata import in_words
 from analysis.display.commands import typed
+from analysis.display.settings import in_words
 from analysis.running.question import Question
 from sims import Rules
 from sims.rules import settings_of

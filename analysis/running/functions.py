@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from analysis.catalogue import limits
 from analysis.catalogue.declaration import GOAL, PLAY, FileInput, Input, Study, describe, is_switch
+from analysis.running.crosstab import GRID, GRID_OPTIONS, Grid, check_options, grid_of
+from sims.values import find
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -66,17 +68,38 @@ def answer(declared: Study, given: Mapping[str, Any]) -> PlainTable:
     return run(declared, inputs, **options)
 
 
+def grid_options(declared: Study) -> list[str]:
+    """Those that the study has. An input of the same name wins."""
+    return [name for name in GRID_OPTIONS if not find(name, (it.name for it in declared.inputs))]
+
+
+def answer_or_grid(declared: Study, given: Mapping[str, Any]) -> PlainTable | Grid:
+    """The results, laid out in rows and columns if `grid` names a metric."""
+    asked = {name: given.get(name) for name in grid_options(declared)}
+    given = {name: value for name, value in given.items() if name not in asked}
+    check_options(metric := asked.get(GRID), nearest := asked.get("nearest"))
+    table = answer(declared, given)
+    if metric is None:
+        return table
+    from sims.rules import pairs
+
+    varied = pairs(given.get("vary"), "vary")
+    typed = (name for name, value in given.items() if value is not None)
+    order = [each for name in typed for each in (varied if name == "vary" else [name])]
+    return grid_of(table, metric, nearest, order)
+
+
 def as_function(declared: Study) -> StudyFunction:
     def function(*paths: object, **given: Any) -> DataFrame:
         if paths and not declared.takes_voyage:
             raise TypeError(f"{declared.name}() takes its inputs as keywords")
         if paths:
             given = {"file": paths if paths[1:] else paths[0]} | given
-        return answer(declared, given).frame()
+        return answer_or_grid(declared, given).frame()
 
     parameters = [_parameter(each) for each in _inputs(declared)] + [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
-        for name, (default, kind, _) in OPTIONS.items()
+        for name, (default, kind, _) in _options(declared).items()
     ]
     function.__name__ = function.__qualname__ = declared.name
     function.__module__ = "analysis"
@@ -87,6 +110,10 @@ def as_function(declared: Study) -> StudyFunction:
         __signature__=inspect.Signature(parameters, return_annotation="pandas.DataFrame"),
     )
     return cast(StudyFunction, function)
+
+
+def _options(declared: Study) -> dict[str, tuple[object, object, str]]:
+    return OPTIONS | {name: GRID_OPTIONS[name] for name in grid_options(declared)}
 
 
 def _inputs(declared: Study) -> list[Input]:
@@ -113,7 +140,7 @@ def _parameter(declared: Input) -> inspect.Parameter:
 
 def _docstring(declared: Study) -> str:
     helps = {each.name: describe(each) for each in _inputs(declared)}
-    helps |= {name: meaning for name, (_, _, meaning) in OPTIONS.items()}
+    helps |= {name: meaning for name, (_, _, meaning) in _options(declared).items()}
     return "\n".join(
         [
             f"{declared.question}\n",

@@ -10,6 +10,7 @@ from analysis.catalogue.declaration import Study
 from analysis.catalogue.register import STUDIES, studies, study_named
 from analysis.catalogue.written import WrittenStudy
 from analysis.inputs.scenarios import Scenario, scenarios_of
+from analysis.running.crosstab import GRID, GRID_OPTIONS
 from analysis.running.functions import OPTIONS, as_function
 from sims import Rules, load_rules
 
@@ -47,7 +48,9 @@ class Question:
 
     @property
     def inputs(self) -> dict[str, Any]:
-        return {name: value for name, value in self.given.items() if name not in OPTIONS}
+        is_grid = self.study in STUDIES and GRID in self.given  # A mechanic may have such an input.
+        options = [*OPTIONS, *(GRID_OPTIONS if is_grid else ())]
+        return {name: value for name, value in self.given.items() if name not in options}
 
     def with_(self, **more: object) -> Self:
         return replace(self, given={**self.given, **more})

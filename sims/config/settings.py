@@ -30,6 +30,7 @@ class Setting:
     kind: Kind
     meaning: str
     readings: Mapping[str, str] = field(default_factory=dict)
+    as_written: str = ""
     nudge: float = 1
     open: bool = False
 

@@ -1,7 +1,6 @@
 import pytest
 
 import analysis
-from analysis.design.errata import errata
 from analysis.design.mending import mend
 from analysis.design.targets import default_targets, default_targets_text, read_targets
 from analysis.design.variants import variant_text
@@ -36,7 +35,8 @@ def test_the_default_targets_are_mended_worst_first_and_the_variant_passes(mende
         worst.after.found.estimate
         == exact("fatigue", worst.edits, **worst.after.question.inputs)["dead"]
     )
-    assert worst.errata == ["Fatigue. Helm days in a row that need no save: 7 (was 3)."]
+    assert [each.passage.key for each in worst.errata] == [("fatigue", "save"), ("fatigue", "rest")]
+    assert "Now: You can work 7 helm days" in worst.errata[0].text()
     assert "After 6 helm days a +2 mage has 0 levels" in worst.side_effects[0].sentence
     variant = write("mended.toml", variant_text(mending.rules))
     table = analysis.check(write("copy.toml", default_targets_text()), rules=variant)
@@ -112,7 +112,8 @@ def test_a_mend_to_a_voyage_is_not_claimed_for_the_variant(mended, write):
     write("v.toml", TIRED_NAVIGATOR)
     vary = "vary = { crew.Isa.con_save = [30] }"
     mending = mended(target("Safe", "voyage", "dead", 'voyage = "v.toml"', "max = 0.01", vary))
-    assert mending.mends[0].errata == ["In the voyage, set crew.Isa.con_save to 30."]
+    (erratum,) = mending.mends[0].errata
+    assert erratum.text() == "In the voyage's file\nSet: crew.Isa.con_save = 30"
     assert (mending.edits, mending.failing) == ({}, ["Safe"])
 
 
@@ -123,42 +124,3 @@ def test_a_mend_to_a_voyage_is_not_claimed_for_the_variant(mended, write):
 def test_a_bad_vary_is_refused_with_its_place(mended, vary, words):
     with pytest.raises(InputError, match=rf"targets\[1\].*vary.*{words}"):
         mended(target("Open", "lock", "opened", "min = 0.3", f"vary = {vary}"))
-
-
-def test_tune_and_compare_give_the_same_errata(helmsim):
-    tuned = helmsim("tune --out tuned.toml")
-    told = [
-        out.partition("Errata:\n")[2].split("\n\n")[0]
-        for out in (tuned.out, helmsim("compare tuned.toml").out)
-    ]
-    assert told[0] == told[1]
-    assert "to open one band, or to escape from the last: 1 (was 5)." in told[0]
-
-
-@pytest.mark.parametrize(
-    ("edit", "entry"),
-    [
-        (
-            {"travel.across.slow": 8},
-            "Travel. Lane days between outer regions that do not touch (slow): 8 (was 12).",
-        ),
-        (
-            {"fold.time_per": "jump"},
-            "Fold. What the duration is rolled for: Each jump, however many folds it covers.",
-        ),
-        (
-            {"chase.gun_bands": "close"},
-            "Chase. The bands that guns can reach: Close (was Close and Near).",
-        ),
-        (
-            {"hazard.dc.reef": 9},
-            "Hazard. The DC of the pilot's check at this hazard (reef): 9 (new).",
-        ),
-        (
-            {"house_rules.lucky": {"on": "lock", "numbers": {"aid": 2}, "rule": "total += aid"}},
-            "Lucky. A new rule, for lock, where aid is 2:\ntotal += aid",
-        ),
-    ],
-)
-def test_errata_use_the_books_words(edit, entry):
-    assert errata(load_rules(), load_rules(set=edit)) == [entry]

@@ -47,7 +47,8 @@ def test_a_mechanic_on_one_side_only_is_new_or_gone(write):
     assert analysis.compare(ours)["sentence"].tolist() == ["Newly so: Mended (repairs) is 52.8%."]
     gone = analysis.compare(ours, plain, study="repairs")
     assert gone["sentence"].tolist() == ["No longer so: Mended is 52.8%."]
-    assert gone.attrs["errata"] == ["Repairs. This rule no longer applies."]
+    (erratum,) = gone.attrs["errata"]
+    assert erratum.startswith("Further Rules: Repairs\nRemove:")
 
 
 def test_compare_says_what_a_house_rule_does(write):

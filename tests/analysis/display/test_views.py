@@ -6,7 +6,7 @@ import analysis
 from analysis.catalogue.wording import supported
 from analysis.display.naming import rules_used
 from analysis.display.results import results_view
-from analysis.display.views import View, as_markdown, markdown_paragraph
+from analysis.display.views import View, as_markdown, fenced
 from analysis.running.table import PlainTable
 from tests.support import house_rule
 
@@ -114,7 +114,7 @@ def test_text_stays_text_in_markdown(text):
 
 def test_a_rules_lines_are_kept_in_markdown():
     rule = "if a:\n    b += 1  # ```\n```\n"
-    *_, block = MarkdownIt().parse(markdown_paragraph(f"# A new rule:\n{rule}"))
+    *_, block = MarkdownIt().parse(fenced(rule.strip()))
     assert (block.type, block.content) == ("fence", rule)
 
 

@@ -15,6 +15,7 @@ from analysis.games.aether.report.cases import (
     readings,
     slow_crossing,
 )
+from analysis.games.aether.report.rulebook import grids
 from analysis.inputs.examples import example
 from analysis.reporting.desk import Runs
 from analysis.running.question import Question, ask
@@ -83,4 +84,4 @@ def runs(rules: Rules) -> Runs:
     if voyage := lone_mage(rules):
         asked["rest_habits"] = ask("voyage", file=voyage, vary={"ship.rest_when": [*habits(rules)]})
         asked["rest_choice"] = Question("voyage", {"file": voyage}, command="choices")
-    return asked
+    return {**asked, **grids(rules)}

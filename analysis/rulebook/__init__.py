@@ -1,0 +1,1 @@
+"""The rules as a book would print them: each game's chapter, and errata."""

@@ -1,0 +1,171 @@
+"""Every passage of the games' chapters, as it reads under a rule set."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Any
+
+import jinja2
+
+from analysis.catalogue.register import parts
+from analysis.catalogue.wording import captioned, joined
+from analysis.rulebook.filling import filled
+from sims import Rules, load_rules
+from sims.config.passages import TITLE, Draft, chapter_of
+from sims.config.settings import Key, declared, split
+from sims.config.written import HouseRuleTable, MechanicTable
+from sims.games import GAMES
+from sims.games import parts as game_parts
+from sims.rules import as_text, values_of, wording_of, written_rules
+
+# The place of written mechanics, which belong to no game.
+FURTHER = "Further Rules"
+Cells = tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A rule in print: its `text`, in paragraphs, and perhaps a `table` or its `code`.
+
+    `draft` is the text before its numbers went in, and `draft_key` its key in `[text]`. Where a
+    team wrote the text, `source` is the passage without theirs: our wording, or a written rule's
+    code. `is_addition` says that the book is silent on it.
+    """
+
+    game: str
+    key: Key
+    section: str
+    title: str
+    text: str
+    table: Cells = ()
+    code: str = ""
+    draft: str = ""
+    draft_key: Key = ()
+    ruling: Key = ()
+    is_addition: bool = False
+    hint: str = ""
+    source: "Passage | None" = None
+
+    @property
+    def content(self) -> tuple[str, Cells, str]:
+        return self.text, self.table, self.code
+
+    @property
+    def rule(self) -> "Passage":
+        """What the rule is, whatever the team's words for it."""
+        return self.source or self
+
+
+# Passages by game and key. A house rule may be in the chapters of several games.
+Passages = dict[tuple[str, Key], Passage]
+
+
+def passages(rules: Rules) -> Passages:
+    """Those that have something to say under these rules, in the order of print."""
+    values = _values(rules)
+    every = [each for game in GAMES for each in _of_game(game, rules, values)]
+    every += [
+        _of_written(home, table, "", FURTHER)
+        for home, table in written_rules(rules).items()
+        if isinstance(table, MechanicTable)
+    ]
+    return {(each.game, each.key): each for each in every if any(each.content) or each.source}
+
+
+@lru_cache(maxsize=1)
+def as_printed() -> Passages:
+    """The books as they stand, in our words: each ruling as written, and none of our additions."""
+    readings = {".".join(key): it.as_written for key, it in declared().items() if it.as_written}
+    found = passages(load_rules(set=readings))
+    return {place: each for place, each in found.items() if not each.is_addition}
+
+
+def _values(rules: Rules) -> dict[str, object]:
+    values: dict[str, object] = {".".join(key): value for key, value in values_of(rules).items()}
+    for book in parts("book").values():
+        values |= book.derived(rules)
+    return values
+
+
+def _of_game(game: str, rules: Rules, values: Mapping[str, object]) -> Iterator[Passage]:
+    wording, placed = wording_of(rules), set[Key]()
+    house_rules = {
+        home: table
+        for home, table in written_rules(rules).items()
+        if isinstance(table, HouseRuleTable) and table.enabled
+    }
+    for name, section in chapter_of(game).sections.items():
+        heading = wording.get((name, TITLE), section.title)
+        for passage, draft in section.passages.items():
+            yield _of_draft(game, (name, passage), heading, draft, rules, values)
+        for home, table in house_rules.items():
+            if home not in placed and any(it.name in section.moments for it in table.moments()):
+                placed.add(home)
+                yield _of_written(home, table, game, heading)
+    for home, table in house_rules.items():  # A chapter need not have a section for every moment.
+        moments = getattr(game_parts("moments").get(game), "MOMENTS", ())
+        if home not in placed and any(each in moments for each in table.moments()):
+            yield _of_written(home, table, game, FURTHER)
+
+
+def _of_draft(
+    game: str, key: Key, section: str, draft: Draft, rules: Rules, values: Mapping[str, object]
+) -> Passage:
+    wording, ruling = wording_of(rules), split(draft.ruling) if draft.ruling else ()
+    reading: Key = (as_text(values_of(rules)[ruling]),) if ruling else ()
+    template = draft.text if isinstance(draft.text, str) else draft.text[reading[0]]
+    words = " ".join(_compiled(template)(dict(rules)).split())
+    rows = getattr(parts("book")[game], draft.table)(rules) if draft.table else ()
+    ours = Passage(
+        game,
+        key,
+        section,
+        wording.get((*key, TITLE), draft.title),
+        filled(words, values),
+        tuple(map(tuple, rows)),
+        draft=words,
+        draft_key=(*key, *reading),
+        ruling=ruling,
+        is_addition=not draft.printed,
+    )
+    own_key = next((each for each in (ours.draft_key, key) if each in wording), None)
+    if own_key is None:
+        return ours
+    theirs = wording[own_key]
+    text = _in_paragraphs(filled(theirs, values))
+    return replace(ours, text=text, draft=theirs, draft_key=own_key, source=ours)
+
+
+@cache
+def _compiled(template: str) -> Callable[[Mapping[str, Any]], str]:
+    """Only our own passages come here. A team's wording is never run as a template."""
+    if "{%" not in template:
+        return lambda groups: template
+    return jinja2.Environment(undefined=jinja2.StrictUndefined).from_string(template).render
+
+
+def _in_paragraphs(text: str) -> str:
+    """A blank line parts paragraphs, and any other line break is a space."""
+    return "\n".join(filter(None, (" ".join(part.split()) for part in re.split(r"\n\s*\n", text))))
+
+
+def _of_written(
+    home: Key, table: MechanicTable | HouseRuleTable, game: str, section: str
+) -> Passage:
+    numbers = [f"{name} is {as_text(value)}" for name, value in table.numbers.items()]
+    kind = (
+        f"A house rule for {joined([*table.on])}"
+        if isinstance(table, HouseRuleTable)
+        else "A mechanic"
+    )
+    opening = ", where ".join(filter(None, [kind, joined(numbers)]))
+    return Passage(
+        game,
+        home,
+        section,
+        captioned(home[1]),
+        f"{opening}:",
+        code=table.rule.strip(),
+        hint=f"To print words in place of this code, add a text to [{'.'.join(home)}].",
+    )
