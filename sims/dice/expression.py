@@ -1,6 +1,6 @@
 """Dice and arithmetic as a tree of immutable nodes, and the tree's tidy spelling."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from sims.dice.arithmetic import COMPARISONS, Operator
@@ -60,7 +60,14 @@ class Chain(Node):
     operands: tuple["Expression", ...]
 
 
-Expression = Number | Name | Dice | Group | Operation | Chain
+@dataclass(frozen=True)
+class Compound(Node):
+    """A form that only a rule has. `sims.language.tree` defines them."""
+
+    operands: tuple["Expression", ...]
+
+
+Expression = Number | Name | Dice | Group | Operation | Chain | Compound
 
 
 def operation(operator: Operator, *operands: Expression) -> Operation:
@@ -86,7 +93,20 @@ def operands_of(expression: Expression) -> tuple[Expression, ...]:
         return tuple(expression.pool.amounts())
     if isinstance(expression, Group):
         return (*expression.entries, *(keep.amount for keep in expression.keeping))
-    return expression.operands if isinstance(expression, Operation | Chain) else ()
+    return expression.operands if isinstance(expression, Operation | Chain | Compound) else ()
+
+
+def with_operands(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """The expression with each of its own operands changed."""
+    match expression:
+        case Dice(pool):
+            return replace(expression, pool=pool.map(change))
+        case Group(entries, keeping):
+            keeping = tuple(keep.map(change) for keep in keeping)
+            return replace(expression, entries=tuple(map(change, entries)), keeping=keeping)
+        case Operation() | Chain() | Compound():
+            return replace(expression, operands=tuple(map(change, expression.operands)))
+    return expression
 
 
 def parts_of(expression: Expression) -> Iterator[Expression]:

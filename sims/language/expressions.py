@@ -134,6 +134,8 @@ class ExpressionCompiler:
                 return self._lazily(operator, self.value(left), lambda: self.value(right), is_last)
             case Operation(operator, operands):
                 return self.combine(operator, *map(self.value, operands))
+        cause = f"`{expression.typed}` needs a table or a pool."
+        raise InputError(f"{self._place}: {self._line}: {cause}")
 
     def settled(self, value: Value) -> Value:
         """The value with its dice rolled, so that it can be read more than once."""

@@ -15,11 +15,28 @@ from sims.dice.grammar import ExpressionBuilder, parser, plain_signs, shallow
 from sims.dice.labels import label_doubts
 from sims.language.lines import MAX_LINE_LENGTH
 from sims.language.mistakes import KEYWORDS, syntax_advice, trap_advice
-from sims.language.tree import Add, Assign, If, Line, May, Repeat, Statement, Stop, While
+from sims.language.tree import (
+    Add,
+    Assign,
+    Call,
+    Cell,
+    Drawing,
+    If,
+    Index,
+    Line,
+    May,
+    Repeat,
+    Rolling,
+    Statement,
+    Stop,
+    While,
+)
 from sims.values import InputError
 
 _LINES = Path(__file__).with_name("rules.lark")
 _UNPLACED = Line(0, "")
+# The functions that only a rule has.
+_CALLS = ("left",)
 
 
 @dataclass(frozen=True)
@@ -87,6 +104,24 @@ class _Builder(ExpressionBuilder):
     def name(self, name: Token) -> Expression:
         return Name(_variable(name))
 
+    def rolling(self, subject: Expression) -> Expression:
+        return Rolling((subject,))
+
+    def drawing(self, deck: Token) -> Expression:
+        return Drawing((Name(deck.casefold(), typed=str(deck)),))
+
+    def index(self, opening: Token, keys: tuple[Expression, ...]) -> Expression:
+        name = opening.removesuffix("[")
+        return Index((Name(name.casefold(), typed=name), *keys))
+
+    def cell(self, row: Expression, column: Token) -> Expression:
+        return Cell((row,), column.removeprefix(".").casefold())
+
+    def call(self, name: Token, values: tuple[Expression, ...]) -> Expression:
+        if name.casefold() in _CALLS:
+            return Call(values, name.casefold())
+        return super().call(name, values)
+
 
 class _FormulaBuilder(_Builder):
     def decimal(self, digits: Token) -> Expression:
@@ -95,6 +130,7 @@ class _FormulaBuilder(_Builder):
         return top if bottom.value == 1 else operation(Operator.DIVIDE, top, bottom)
 
     whole = decimal
+    call = ExpressionBuilder.call
 
 
 def _parse(text: str, grammar: Lark, *, is_formula: bool = False) -> Any:

@@ -4,8 +4,37 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sims.dice.arithmetic import Operator
-from sims.dice.expression import Expression, Name, Operation, negative, operation
+from sims.dice.expression import Compound, Expression, Name, Operation, negative, operation
 from sims.values import InputError
+
+
+@dataclass(frozen=True)
+class Rolling(Compound):
+    """`roll 5d10` or `roll weather`. It is only ever the whole value of an `Assign`."""
+
+
+@dataclass(frozen=True)
+class Drawing(Compound):
+    """`draw wreckage`. It is only ever the whole value of an `Assign`."""
+
+
+@dataclass(frozen=True)
+class Index(Compound):
+    """`hand[1]` or `edge[move, answer]`. The first operand is the `Name` before the brackets."""
+
+
+@dataclass(frozen=True)
+class Cell(Compound):
+    """`today.miles`. Its one operand gives the row."""
+
+    column: str
+
+
+@dataclass(frozen=True)
+class Call(Compound):
+    """A function of a pool or a deck, such as `left(wreckage)`."""
+
+    function: str
 
 
 @dataclass(frozen=True)
