@@ -39,7 +39,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Rows:
+class Tabular:
     """A table, whose first row is its header. `marked` are the (row, column) to highlight."""
 
     cells: Sequence[Sequence[str]]
@@ -54,7 +54,7 @@ class Code:
     text: str
 
 
-Block = Heading | Paragraph | Rows | Code
+Block = Heading | Paragraph | Tabular | Code
 
 
 class PlainText(str):
@@ -96,7 +96,7 @@ def _lines(block: Block) -> Iterator[str]:
             yield one_line(text)
         case Paragraph(text, lead, _, aside):
             yield one_line(" ".join(filter(None, [lead, text, aside and f"({aside})"])))
-        case Rows([header, *body]):
+        case Tabular([header, *body]):
             for row in body:
                 named = [
                     f"{name}: {it}" for name, it in zip(header, row, strict=True) if name and it
@@ -112,7 +112,7 @@ def _markdown(block: Block) -> str:
             return f"{'#' * level} {as_markdown(one_line(text)).replace(' #', ' &#35;')}"
         case Paragraph():
             return _paragraph(block, as_markdown, ("**", "**"), ("**", "**"), ("*", "*"))
-        case Rows():
+        case Tabular():
             header, *body = _cells(block, as_markdown, ("**", "**"))
             rule = ["--:" if block.is_numeric(n) else "---" for n in range(len(header))]
             return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
@@ -127,7 +127,7 @@ def _html(block: Block) -> str:
         case Paragraph():
             aside = '<i style="color:#8a4b00">', "</i>"
             return f"<p>{_paragraph(block, escape, ('<b>', '</b>'), _HIGHLIGHT, aside)}</p>"
-        case Rows():
+        case Tabular():
             header, *body = _cells(block, escape, _HIGHLIGHT)
             sides = ["right" if block.is_numeric(n) else "left" for n in range(len(header))]
             return "\n".join(
@@ -169,7 +169,7 @@ def _paragraph(
     return " ".join(filter(None, parts))
 
 
-def _cells(rows: Rows, escaped: _Escape, mark: _Around) -> list[list[str]]:
+def _cells(rows: Tabular, escaped: _Escape, mark: _Around) -> list[list[str]]:
     return [
         [
             _within(mark if (r, c) in rows.marked else ("", ""), escaped, it)

@@ -13,7 +13,7 @@ from analysis.catalogue.wording import (
     percent,
     supported,
 )
-from analysis.display.documents import Block, Paragraph, Rows, markdown, page
+from analysis.display.documents import Block, Paragraph, Tabular, markdown, page
 from analysis.display.naming import Names, rules_used
 from analysis.display.views import View
 from analysis.running.crosstab import Grid
@@ -58,7 +58,7 @@ class Worded:
         remarks = [Paragraph(aside=text) for text in [f"{self.method} {self.given}", *self.notes]]
         blocks: list[Block] = [
             Paragraph(lead=self.title),
-            Rows([self.header, *self.body]),
+            Tabular([self.header, *self.body]),
             *remarks,
         ]
         return page(self.title, blocks) if is_page else markdown(blocks)

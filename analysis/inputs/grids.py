@@ -20,7 +20,7 @@ Rows = list[list[str]]
 
 
 @dataclass(frozen=True)
-class Grid:
+class SheetGrid:
     """One way to read a file: by a separator, or one worksheet. It may have a `fault`."""
 
     rows: Rows
@@ -29,11 +29,11 @@ class Grid:
     fault: str = ""
 
 
-def read_grids(sheet: FilePath | DataFrame) -> list[Grid]:
+def read_grids(sheet: FilePath | DataFrame) -> list[SheetGrid]:
     return _in_file(sheet) if isinstance(sheet, str | os.PathLike) else _in_frame(sheet)
 
 
-def _in_frame(sheet: object) -> list[Grid]:
+def _in_frame(sheet: object) -> list[SheetGrid]:
     from pandas import DataFrame
 
     from analysis.inputs.frames import text_rows
@@ -41,17 +41,17 @@ def _in_frame(sheet: object) -> list[Grid]:
     if not isinstance(sheet, DataFrame):
         kind = type(sheet).__name__
         raise InputError(f"must be the path of a CSV or xlsx file, or a DataFrame, not a {kind}.")
-    return [Grid([[cell.strip() for cell in row] for row in text_rows(sheet)])]
+    return [SheetGrid([[cell.strip() for cell in row] for row in text_rows(sheet)])]
 
 
-def _in_file(path: FilePath) -> list[Grid]:
+def _in_file(path: FilePath) -> list[SheetGrid]:
     data = read_bytes(path)
     if Path(path).suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError("cannot be read in this format. Save it as xlsx or CSV.")
     if data.startswith(b"PK\x03\x04"):
         from analysis.inputs.workbooks import worksheets  # openpyxl is slow to import.
 
-        return [Grid(rows, worksheet=name) for name, rows in worksheets(data).items()]
+        return [SheetGrid(rows, worksheet=name) for name, rows in worksheets(data).items()]
     text = decode(data, path)
     try:
         return [_split(text, mark) for mark in ",;\t|" if mark in text or mark == ","]
@@ -59,7 +59,7 @@ def _in_file(path: FilePath) -> list[Grid]:
         raise InputError(f"cannot be read as CSV: {error}. Is a quote left open?") from None
 
 
-def _split(text: str, separator: str) -> Grid:
+def _split(text: str, separator: str) -> SheetGrid:
     lines = io.StringIO(text).readlines()
     parse = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     reader, rows, fault, begun = parse(lines), list[list[str]](), "", 0
@@ -71,4 +71,4 @@ def _split(text: str, separator: str) -> Grid:
             except csv.Error:
                 fault = fault or f'row {len(rows)}: a quote (") is opened and not closed.'
         begun = reader.line_num
-    return Grid(rows, separator, fault=fault)
+    return SheetGrid(rows, separator, fault=fault)

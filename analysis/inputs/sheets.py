@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from analysis.catalogue.declaration import GOAL, PLAY, Input, Study, flag, read
 from analysis.catalogue.limits import MAX_SCENARIOS
 from analysis.catalogue.wording import joined
-from analysis.inputs.grids import Grid, read_grids
+from analysis.inputs.grids import SheetGrid, read_grids
 from sims import Rules
 from sims.config.files import FilePath
 from sims.values import InputError, about, bare, nearest, quoted
@@ -150,10 +150,10 @@ def _read(declared: Input, cell: str, separator: str, rules: Rules) -> Any:
     return read(declared, _plain(re.sub("^'(?=[+-])", "", cell), separator), rules)
 
 
-def _find_header(grids: list[Grid], known: dict[str, Input]) -> tuple[Grid, int]:
+def _find_header(grids: list[SheetGrid], known: dict[str, Input]) -> tuple[SheetGrid, int]:
     """The reading and the row that name the most inputs; or the first worksheet to name any."""
 
-    def merit(place: tuple[Grid, int]) -> tuple[int, int, bool]:
+    def merit(place: tuple[SheetGrid, int]) -> tuple[int, int, bool]:
         header, *below = place[0].rows[place[1] : place[1] + _ROWS_ABOVE_HEADER]
         named = len(known.keys() & set(map(bare, header)))
         return named, len(set(header) - {""}), all(not any(row[len(header) :]) for row in below)

@@ -6,7 +6,7 @@ from itertools import groupby
 from analysis.display.documents import Block, Heading, Paragraph
 from analysis.rulebook.errata import complete_errata, in_order
 from analysis.rulebook.marking import blocks_of
-from analysis.rulebook.passages import FURTHER, Passage, as_printed, passages
+from analysis.rulebook.passages import FURTHER, Excerpt, as_printed, passages
 from sims import Rules
 from sims.config.passages import chapter_of
 
@@ -36,7 +36,7 @@ def chapter_blocks(rules: Rules, games: list[str], is_marked: bool) -> Iterator[
             yield from _passage(was, now, is_marked)
 
 
-def _passage(was: Passage | None, now: Passage | None, is_marked: bool) -> Iterator[Block]:
+def _passage(was: Excerpt | None, now: Excerpt | None, is_marked: bool) -> Iterator[Block]:
     if now and any(now.content):
         aside = ". ".join(filter(None, [_difference(was, now) if is_marked else "", now.hint]))
         yield from blocks_of(now, _lead(now), was, aside)
@@ -44,11 +44,11 @@ def _passage(was: Passage | None, now: Passage | None, is_marked: bool) -> Itera
         yield Paragraph(lead=_lead(was), aside="removed")
 
 
-def _lead(passage: Passage) -> str:
+def _lead(passage: Excerpt) -> str:
     return passage.title if passage.title[-1] in ".?!:" else f"{passage.title}."
 
 
-def _difference(was: Passage | None, now: Passage) -> str:
+def _difference(was: Excerpt | None, now: Excerpt) -> str:
     if was is None:
         return "added" if now.is_addition else "new"
     if now.rule.content != was.content:

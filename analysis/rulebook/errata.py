@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from analysis.display.documents import Block, Paragraph, PlainText, Rows
+from analysis.display.documents import Block, Paragraph, PlainText, Tabular
 from analysis.rulebook.marking import blocks_of
-from analysis.rulebook.passages import Cells, Passage, Passages, as_printed, passages
+from analysis.rulebook.passages import Cells, Excerpt, Passages, as_printed, passages
 from sims import Rules
 from sims.config.settings import Key, declared
 from sims.rules import as_text, values_of, voyage_edits
@@ -17,13 +17,13 @@ _RULING = "a ruling that is in force, but not yet in the book"
 class Erratum:
     """`was` is None for a new passage, and `now` for one that is gone."""
 
-    was: Passage | None
-    now: Passage | None
+    was: Excerpt | None
+    now: Excerpt | None
     aside: str = ""
     verb: str = "Add:"
 
     @property
-    def passage(self) -> Passage:
+    def passage(self) -> Excerpt:
         either = self.now or self.was
         assert either
         return either
@@ -115,7 +115,7 @@ def in_order(old: Passages, new: Passages) -> list[tuple[str, Key]]:
     return places
 
 
-def _erratum(was: Passage | None, now: Passage | None) -> Erratum | None:
+def _erratum(was: Excerpt | None, now: Excerpt | None) -> Erratum | None:
     if was and now and was.content == now.content and was.rule.content != now.rule.content:
         return Erratum(was.rule, now.rule, "your own wording does not show this change")
     was, now = (each if each and any(each.content) else None for each in (was, now))
@@ -126,7 +126,7 @@ def _of_voyages(before: Rules, after: Rules) -> Iterator[Erratum]:
     for key, value in voyage_edits(after).items():
         if voyage_edits(before).get(key) != value:
             line = f"{'.'.join(key)} = {as_text(value)}"
-            yield Erratum(None, Passage("", key, "", "In the voyage's file", line), verb="Set:")
+            yield Erratum(None, Excerpt("", key, "", "In the voyage's file", line), verb="Set:")
 
 
 def _keeps_its_shape(old: Cells, new: Cells) -> bool:
@@ -137,11 +137,11 @@ def _keeps_its_shape(old: Cells, new: Cells) -> bool:
     return 0 < len(old) <= len(new) and old[0] == new[0] and in_place and not moved
 
 
-def _changed_rows(old: Cells, new: Cells) -> Rows:
+def _changed_rows(old: Cells, new: Cells) -> Tabular:
     cells, marked = [("", *new[0])], set[tuple[int, int]]()
     for was, now in zip(old, new, strict=False):
         if was != now:
             differing = [n for n, cell in enumerate(now, 1) if cell != was[n - 1]]
             marked |= {(len(cells) + line, n) for line in (0, 1) for n in differing}
             cells += [("Was:", *was), ("Now:", *now)]
-    return Rows([*cells, *(("Add:", *row) for row in new[len(old) :])], frozenset(marked))
+    return Tabular([*cells, *(("Add:", *row) for row in new[len(old) :])], frozenset(marked))

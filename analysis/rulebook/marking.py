@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from analysis.display.documents import Block, Code, Paragraph, Rows, words_of
-from analysis.rulebook.passages import Cells, Passage
+from analysis.display.documents import Block, Code, Paragraph, Tabular, words_of
+from analysis.rulebook.passages import Cells, Excerpt
 
 # Texts that are less alike than this are different sentences, and marks would only speckle them.
 _ALIKE = 0.7
 
 
-def blocks_of(passage: Passage, lead: str, other: Passage | None, aside: str) -> Iterator[Block]:
+def blocks_of(passage: Excerpt, lead: str, other: Excerpt | None, aside: str) -> Iterator[Block]:
     """The first paragraph opens with `lead`, and the last ends with `aside`."""
     paragraphs = passage.text.split("\n")
     for number, text in enumerate(paragraphs, 1):
@@ -19,7 +19,7 @@ def blocks_of(passage: Passage, lead: str, other: Passage | None, aside: str) ->
         yield Paragraph(text, lead if is_first else "", marked, aside if is_last else "")
     if passage.table:
         marks = differing_cells(passage.table, other.table) if other else frozenset()
-        yield Rows(passage.table, marks)
+        yield Tabular(passage.table, marks)
     if passage.code:
         yield Code(passage.code)
 

@@ -25,7 +25,7 @@ Cells = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True)
-class Passage:
+class Excerpt:
     """A rule in print: its `text`, in paragraphs, and perhaps a `table` or its `code`.
 
     `draft` is the text before its numbers went in, and `draft_key` its key in `[text]`. Where a
@@ -45,20 +45,20 @@ class Passage:
     ruling: Key = ()
     is_addition: bool = False
     hint: str = ""
-    source: "Passage | None" = None
+    source: "Excerpt | None" = None
 
     @property
     def content(self) -> tuple[str, Cells, str]:
         return self.text, self.table, self.code
 
     @property
-    def rule(self) -> "Passage":
+    def rule(self) -> "Excerpt":
         """What the rule is, whatever the team's words for it."""
         return self.source or self
 
 
 # Passages by game and key. A house rule may be in the chapters of several games.
-Passages = dict[tuple[str, Key], Passage]
+Passages = dict[tuple[str, Key], Excerpt]
 
 
 def passages(rules: Rules) -> Passages:
@@ -88,7 +88,7 @@ def _values(rules: Rules) -> dict[str, object]:
     return values
 
 
-def _of_game(game: str, rules: Rules, values: Mapping[str, object]) -> Iterator[Passage]:
+def _of_game(game: str, rules: Rules, values: Mapping[str, object]) -> Iterator[Excerpt]:
     wording, placed = wording_of(rules), set[Key]()
     house_rules = {
         home: table
@@ -111,13 +111,13 @@ def _of_game(game: str, rules: Rules, values: Mapping[str, object]) -> Iterator[
 
 def _of_draft(
     game: str, key: Key, section: str, draft: Draft, rules: Rules, values: Mapping[str, object]
-) -> Passage:
+) -> Excerpt:
     wording, ruling = wording_of(rules), split(draft.ruling) if draft.ruling else ()
     reading: Key = (as_text(values_of(rules)[ruling]),) if ruling else ()
     template = draft.text if isinstance(draft.text, str) else draft.text[reading[0]]
     words = " ".join(_compiled(template)(dict(rules)).split())
     rows = getattr(parts("book")[game], draft.table)(rules) if draft.table else ()
-    ours = Passage(
+    ours = Excerpt(
         game,
         key,
         section,
@@ -152,7 +152,7 @@ def _in_paragraphs(text: str) -> str:
 
 def _of_written(
     home: Key, table: MechanicTable | HouseRuleTable, game: str, section: str
-) -> Passage:
+) -> Excerpt:
     numbers = [f"{name} is {as_text(value)}" for name, value in table.numbers.items()]
     kind = (
         f"A house rule for {joined([*table.on])}"
@@ -160,7 +160,7 @@ def _of_written(
         else "A mechanic"
     )
     opening = ", where ".join(filter(None, [kind, joined(numbers)]))
-    return Passage(
+    return Excerpt(
         game,
         home,
         section,

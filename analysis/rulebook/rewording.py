@@ -6,20 +6,20 @@ from collections.abc import Iterator, Sequence
 import tomlkit
 
 from analysis.catalogue.wording import joined
-from analysis.rulebook.passages import Passage
+from analysis.rulebook.passages import Excerpt
 from sims import Rules
 from sims.config.passages import PLACEHOLDER, TITLE, chapter_of, keys_in
 from sims.rules import changes, wording_of
 from sims.values import find
 
 
-def text_table(every: Sequence[Passage]) -> str:
+def text_table(every: Sequence[Excerpt]) -> str:
     """The passages as a variant's `[text]` table, with their settings left as keys."""
     drafts = {".".join(each.draft_key): each.draft for each in every if each.draft_key}
     return tomlkit.dumps({"text": drafts})
 
 
-def notes_on_wording(every: Sequence[Passage], rules: Rules) -> Iterator[str]:
+def notes_on_wording(every: Sequence[Excerpt], rules: Rules) -> Iterator[str]:
     """Where a team's wording could part from their rules, and what of it is not printed."""
     changed = [".".join(key) for key in changes(rules)]
     for each in every:
@@ -33,7 +33,7 @@ def notes_on_wording(every: Sequence[Passage], rules: Rules) -> Iterator[str]:
             yield f"text.{'.'.join(key)} {why}, so it is not printed."
 
 
-def _drift(theirs: Passage, ours: Passage, changed: list[str]) -> Iterator[str]:
+def _drift(theirs: Excerpt, ours: Excerpt, changed: list[str]) -> Iterator[str]:
     name, used = ".".join(("text", *theirs.draft_key)), keys_in(theirs.draft)
     has_typed_number = re.search(r"\d", PLACEHOLDER.sub("", theirs.draft))
     missing = [

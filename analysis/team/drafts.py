@@ -30,7 +30,7 @@ _ONE_TABLE = (
 
 
 @dataclass(frozen=True)
-class Draft:
+class RuleDraft:
     """`study` and `given` are from the first line: `%%rule STUDY NAME=VALUE ...`."""
 
     heading: str
@@ -40,7 +40,7 @@ class Draft:
     given: dict[str, Any]
 
     @staticmethod
-    def read(line: str, cell: str) -> "Draft":
+    def read(line: str, cell: str) -> "RuleDraft":
         if not re.search(r"(?m)^\s*\[", cell):
             raise InputError(_ONE_TABLE)
         with about("this cell"):
@@ -57,7 +57,7 @@ class Draft:
         study = words.pop(0) if words and "=" not in words[0] else None
         if study and heading != HOUSE_RULES:
             raise InputError(f"%%rule: for a mechanic, write NAME=VALUE, not {study}.")
-        return Draft(heading, found[0][1].strip(), found[0][2], study, pairs(words, "%%rule"))
+        return RuleDraft(heading, found[0][1].strip(), found[0][2], study, pairs(words, "%%rule"))
 
     @property
     def edit(self) -> dict[str, object]:

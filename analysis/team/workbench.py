@@ -23,7 +23,7 @@ from analysis.running.functions import StudyFunction
 from analysis.team import places
 from analysis.team.answers import Metrics
 from analysis.team.buttons import Buttons
-from analysis.team.drafts import Draft
+from analysis.team.drafts import RuleDraft
 from analysis.team.explorer import Explorer
 from analysis.team.notes import noting
 from analysis.team.variant import Variant
@@ -54,7 +54,7 @@ class Workbench:
 
     _variant: Variant
     _baseline: Variant = field(default_factory=lambda: Variant(load_rules().name))  # For `compare`.
-    _drafts: dict[str, Draft] = field(default_factory=dict)
+    _drafts: dict[str, RuleDraft] = field(default_factory=dict)
 
     @property
     def variant(self) -> Path | None:
@@ -165,7 +165,7 @@ class Workbench:
         The first line may say where controls start, and the study to show a house rule in:
         %%rule STUDY NAME=VALUE
         """
-        draft = Draft.read(line, cell)
+        draft = RuleDraft.read(line, cell)
         self._drafts[draft.name] = draft
         return draft.explore(self._variant)
 
