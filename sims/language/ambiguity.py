@@ -24,6 +24,7 @@ from sims.language.tree import (
     If,
     May,
     Repeat,
+    Secretly,
     Statement,
     Stop,
     While,
@@ -62,7 +63,7 @@ class _Reader:
             if isinstance(statement, While | Repeat):
                 known = _unspoiled(known, statement)
             self._line(statement, known)
-            if isinstance(statement, If | While | Repeat | May):
+            if isinstance(statement, If | While | Repeat | May | Secretly):
                 self.block(statement.body, known)
             if isinstance(statement, If):
                 for other in statement.others:
@@ -78,7 +79,7 @@ class _Reader:
         text = plain_signs(statement.line.text)
         with about(statement.line):
             refuse_first(label_doubts(text, self.variables), text)
-            if not isinstance(statement, Stop | May):
+            if not isinstance(statement, Stop | May | Secretly):
                 refuse_first(_doubts(statement.value, known), text)
 
 

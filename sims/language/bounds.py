@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Dice, Expression, Group, Name, Number, Operation
 from sims.dice.pool import MAX_DICE, MAX_ROLL, MAX_TOTAL
-from sims.language.tree import Add, Assign, Block, amount_added, statements_in
+from sims.language.tree import Add, Assign, Block, Picking, amount_added, statements_in
 from sims.values import MAX_VALUE
 
 # The engine gives up on a trial long before it has added to one variable this many times.
@@ -100,6 +100,8 @@ def _bounds_of(expression: Expression, names: Mapping[str, Bounds]) -> Bounds:
             return names[name].clipped()
         case Operation(operator, operands):
             return bounds_after(operator, [_bounds_of(x, names) for x in operands]).clipped()
+        case Picking((low, high)):
+            return spanning(_bounds_of(low, names).low, _bounds_of(high, names).high)
         case Dice(pool) if pool.each:
             return ANY_ROLL
         case Dice(pool):

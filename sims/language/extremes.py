@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Dice, Expression, Group, Name, Number, Operation
 from sims.language.bounds import YES_OR_NO, Bounds, bounds_after, some_of, spanning
-from sims.language.tree import Add, Assign, Block, If, May, Repeat, While
+from sims.language.tree import Add, Assign, Block, If, May, Picking, Repeat, Secretly, While
 
 _Names = Mapping[str, Bounds]
 
@@ -34,6 +34,8 @@ def extremes_after(block: Block, start: _Names) -> dict[str, Bounds]:
                 case May():
                     ways = [statement.body, statement.otherwise]
                     names = _either([follow(way, names) for way in ways])
+                case Secretly():
+                    names = follow(statement.body, names)
                 case While() | Repeat():
                     names = _either([names, follow(statement.body, names)])
         return names
@@ -54,6 +56,8 @@ def _extremes_of(expression: Expression, names: _Names) -> Bounds:
             return names[name]
         case Operation(operator, operands):
             return bounds_after(operator, [_extremes_of(x, names) for x in operands]).clipped()
+        case Picking((low, high)):
+            return spanning(_extremes_of(low, names).low, _extremes_of(high, names).high)
         case Dice(pool):
             count, sides = (max(_extremes_of(x, names).high, 0) for x in (pool.count, pool.sides))
             lowest, highest = (pool.faces[0], pool.faces[-1]) if pool.faces else (0, sides)

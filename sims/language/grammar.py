@@ -11,8 +11,9 @@ from lark import Lark, Token, UnexpectedInput
 from sims.dice.arithmetic import Operator
 from sims.dice.doubt import refuse_first
 from sims.dice.expression import Expression, Name, Number, has_dice, negative, operation
-from sims.dice.grammar import ExpressionBuilder, parser, plain_signs, shallow
+from sims.dice.grammar import ExpressionBuilder, Span, parser, plain_signs, shallow
 from sims.dice.labels import label_doubts
+from sims.language.choices import picking
 from sims.language.lines import MAX_LINE_LENGTH
 from sims.language.mistakes import KEYWORDS, syntax_advice, trap_advice
 from sims.language.tree import (
@@ -27,10 +28,12 @@ from sims.language.tree import (
     May,
     Repeat,
     Rolling,
+    Secretly,
     Statement,
     Stop,
     While,
 )
+from sims.program.nodes import Side
 from sims.values import InputError
 
 _LINES = Path(__file__).with_name("rules.lark")
@@ -50,7 +53,7 @@ class Otherwise:
 class Parsed:
     """A line's heading, its action, or both. Their `line`s are still to be filled in."""
 
-    heading: If | While | Repeat | May | Otherwise | None
+    heading: If | While | Repeat | May | Secretly | Otherwise | None
     action: Statement | None
 
 
@@ -88,6 +91,18 @@ class _Builder(ExpressionBuilder):
 
     def may(self, name: Token) -> May:
         return May(_UNPLACED, name.casefold())
+
+    def opponent_may(self, name: Token) -> May:
+        return May(_UNPLACED, name.casefold(), side=Side.OPPONENT)
+
+    def secretly(self) -> Secretly:
+        return Secretly(_UNPLACED)
+
+    def choose(self, name: Token, offered: Span | tuple[Expression, ...]) -> Assign:
+        return Assign(_UNPLACED, _variable(name), picking(Side.PLAYER, offered))
+
+    def opponent_chooses(self, name: Token, offered: Span | tuple[Expression, ...]) -> Assign:
+        return Assign(_UNPLACED, _variable(name), picking(Side.OPPONENT, offered))
 
     def assign(self, name: Token, value: Expression) -> Assign:
         return Assign(_UNPLACED, _variable(name), shallow(value))
@@ -147,7 +162,7 @@ def _parse(text: str, grammar: Lark, *, is_formula: bool = False) -> Any:
 
 
 def parse_line(text: str) -> Parsed:
-    parsed: Parsed = _parse(text, parser(_LINES, start="line"))
+    parsed: Parsed = _parse(text, parser(_LINES, _LINES.with_name("choices.lark"), start="line"))
     return parsed
 
 

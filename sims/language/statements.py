@@ -7,6 +7,7 @@ from sims.dice.arithmetic import Operator
 from sims.dice.expression import Name, Operation, operation
 from sims.language.bounds import Bounds
 from sims.language.changes import Outcome, told
+from sims.language.choices import EMPTY_RANGE, AmountRange, secret_picks
 from sims.language.expressions import (
     ExpressionCompiler,
     Value,
@@ -24,7 +25,9 @@ from sims.language.tree import (
     If,
     Line,
     May,
+    Picking,
     Repeat,
+    Secretly,
     Statement,
     Stop,
     While,
@@ -33,7 +36,7 @@ from sims.language.tree import (
 )
 from sims.program import nodes
 from sims.program.builder import yes_or_no
-from sims.program.nodes import Branch, Leave, Loop, Node, Scope
+from sims.program.nodes import Branch, Choose, Leave, Loop, Node, Pick, Scope
 from sims.values import InputError
 
 # Past this many, `elif`s are not nested in one another, which would overflow Python's stack.
@@ -90,6 +93,10 @@ class StatementCompiler(ExpressionCompiler):
 
     def _statement(self, statement: Statement) -> None:
         match statement:
+            case Assign(value=Picking() as offered):
+                self.steps.append(Choose((self._pick(statement, offered),)))
+            case Secretly():
+                self.steps.append(Choose(tuple(self._pick(*x) for x in secret_picks(statement))))
             case Assign() | Add():
                 self._change(statement)
             case Stop(line):
@@ -100,10 +107,20 @@ class StatementCompiler(ExpressionCompiler):
                 self._while(statement)
             case Repeat():
                 self._repeat(statement)
-            case May(line, name, body, otherwise):
+            case May(line, name, body, otherwise, side):
                 taken, declined = self._block(body), self._block(otherwise)
-                whose = f" of {self._speaker}" if self._speaker else ""
-                self.steps += yes_or_no(name, taken, declined, site=f"line {line.number}{whose}")
+                self.steps += yes_or_no(name, taken, declined, side, self._site(line))
+
+    def _site(self, line: Line) -> str:
+        return f"line {line.number}" + (f" of {self._speaker}" if self._speaker else "")
+
+    def _pick(self, choice: Assign, offered: Picking) -> Pick:
+        self._line = choice.line  # Not `begin`: what a secret pick holds must outlast the other's.
+        low, high = (self.settled(self.value(end)) for end in offered.operands)
+        if low.bounds.high > high.bounds.low:
+            self.refuse(applied(Operator.MORE, low.formula, high.formula), EMPTY_RANGE)
+        column, amounts = self._source.column(choice.name), AmountRange(low.formula, high.formula)
+        return Pick(choice.name, column, amounts, offered.side, site=self._site(choice.line))
 
     def _change(self, statement: Assign | Add) -> None:
         name, amount = statement.name, amount_added(statement)

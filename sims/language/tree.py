@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Compound, Expression, Name, Operation, negative, operation
+from sims.program.nodes import Side
 from sims.values import InputError
 
 
@@ -103,9 +104,23 @@ class May:
     name: str
     body: "Block" = ()
     otherwise: "Block" = ()
+    side: Side = Side.PLAYER
 
 
-Statement = Assign | Add | Stop | If | While | Repeat | May
+@dataclass(frozen=True)
+class Picking(Compound):
+    """What follows `from`: the two ends of a range. `choose x from ...` is an `Assign` of one."""
+
+    side: Side
+
+
+@dataclass(frozen=True)
+class Secretly:
+    line: Line
+    body: "Block" = ()
+
+
+Statement = Assign | Add | Stop | If | While | Repeat | May | Secretly
 Block = tuple[Statement, ...]
 
 
@@ -113,7 +128,7 @@ def statements_in(block: Block) -> Iterator[Statement]:
     """Every statement at every level, in the order written."""
     for statement in block:
         yield statement
-        if isinstance(statement, If | While | Repeat | May):
+        if isinstance(statement, If | While | Repeat | May | Secretly):
             yield from statements_in(statement.body)
         if isinstance(statement, If):
             yield from statements_in(statement.others)

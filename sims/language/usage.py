@@ -4,7 +4,18 @@ from dataclasses import dataclass, field
 
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Name, Operation, names_in, parts_of
-from sims.language.tree import Add, Assign, Block, Line, May, Stop, amount_added, statements_in
+from sims.language.choices import is_pick
+from sims.language.tree import (
+    Add,
+    Assign,
+    Block,
+    Line,
+    May,
+    Secretly,
+    Stop,
+    amount_added,
+    statements_in,
+)
 
 
 @dataclass(frozen=True)
@@ -18,7 +29,7 @@ class Usage:
 def usage_in(block: Block) -> Usage:
     usage = Usage()
     for statement in statements_in(block):
-        if not isinstance(statement, Stop | May):
+        if not isinstance(statement, Stop | May | Secretly):
             for name in names_in(statement.value):
                 usage.read.setdefault(name, statement.line)
         if isinstance(statement, Assign | Add):
@@ -27,12 +38,15 @@ def usage_in(block: Block) -> Usage:
 
 
 def choices_in(block: Block) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(each.name for each in statements_in(block) if isinstance(each, May)))
+    named = (each for each in statements_in(block) if isinstance(each, May | Assign))
+    return tuple(dict.fromkeys(x.name for x in named if isinstance(x, May) or is_pick(x)))
 
 
 def compared_in(block: Block) -> list[tuple[str, str]]:
     """The pairs of names that some line holds against each other, the one to be larger first."""
-    values = (each.value for each in statements_in(block) if not isinstance(each, Stop | May))
+    values = (
+        each.value for each in statements_in(block) if not isinstance(each, Stop | May | Secretly)
+    )
     pairs = []
     for part in (part for value in values for part in parts_of(value)):
         match part:
@@ -47,7 +61,7 @@ def uses_beyond_adding(block: Block) -> dict[str, Line]:
     """The first line in which each name is read or set, other than to add to it."""
     uses: dict[str, Line] = {}
     for statement in statements_in(block):
-        if isinstance(statement, Stop | May):
+        if isinstance(statement, Stop | May | Secretly):
             continue
         names = names_in(statement.value)
         if isinstance(statement, Assign):

@@ -56,8 +56,28 @@ class Habit(NamedTuple):
 
 
 def fitted(habits: Collection[Habit], picks: Sequence[Pick]) -> list[Habit]:
+    _refuse_namesakes(picks)
     with about("play"):
         return [habit.fitted(picks) for habit in habits]
+
+
+def kind_of(pick: Pick) -> str:
+    return "yes or no" if pick.options == YES_OR_NO else "a name" if pick.options else "an amount"
+
+
+def _refuse_namesakes(picks: Sequence[Pick]) -> None:
+    """Habits and answers go by a choice's name, so it must stand for one side and one kind."""
+    firsts: dict[str, Pick] = {}
+    for pick in picks:
+        first = firsts.setdefault(pick.name, pick)
+        one, other = kind_of(first), kind_of(pick)
+        if first.side is not pick.side:
+            one, other = f"the {first.side}'s", f"the {pick.side}'s"
+        if one != other:
+            raise InputError(
+                f"the choice {quoted(pick.name)} is {one} in {first.site or 'the book'}, but "
+                f"{other} in {pick.site or 'the book'}. Give each a name of its own."
+            )
 
 
 def by_habit(choice: Choose, habits: Collection[Habit]) -> Block:
