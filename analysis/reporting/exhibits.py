@@ -147,12 +147,16 @@ class Dataset:
             grid[0][0] = "Measure"
         return shown.showing(caption, grid[0], grid[1:])
 
-    def grid(self, caption: str, heading: str) -> Exhibit:
-        """The answer to a question with `grid`, whose CSV is then the table as it is printed."""
+    def grid(self, caption: str, heading: str, column: str = "{}") -> Exhibit:
+        """The answer to a question with `grid`, whose CSV is then the table as it is printed.
+
+        `heading` stands over the rows' names, and `column` words the name of each column.
+        """
         if (grid := Grid.of(self.rows)) is None:
             return Exhibit(self, caption)
         words = worded(grid)
-        rows = pd.DataFrame(words.body, columns=[heading, *words.columns])
+        names = map(column.format, words.columns) if grid.across else words.columns
+        rows = pd.DataFrame(words.body, columns=[heading, *names])
         method = f" {words.method}" if grid.facts["sampled"] else ""
         return replace(self, rows=rows).showing(caption + method, list(rows.columns), words.body)
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import analysis
+from analysis.games.aether.report.rulebook import grids
 from analysis.reporting.brief import Brief
 from analysis.running.sampling import Sampling
 from sims import load_rules
@@ -42,7 +43,9 @@ def test_it_opens_with_the_default_targets_that_fail_worst_first(report):
             "dies on 83.1% of 12-day crossings",
             "rests at the best moments",
             "fatigue.free_days 3 -> 7",
-            "Helm days in a row that need no save: 7 (was 3).",
+            "You can work **3** helm days",
+            "You can work **7** helm days",
+            "is not a Long Rest",
             "2.99 levels of Exhaustion, down from 5.73",
             "Equal ships escape 28.5%",
             "chase.open_margin 5 -> 1",
@@ -76,10 +79,20 @@ def test_the_mended_variant_passes_what_it_says_and_keeps_the_teams_own(report, 
     assert (load_rules(mended).lock.dc, load_rules(mended).fatigue.free_days) == (20, 20)
 
 
+def test_the_rulebook_tables_cover_the_variants_ships_and_bands():
+    cutter = {"ships.cutter": {"size": "small", "speed": "normal"}, "travel.across.fast": 5}
+    rules = load_rules(set=cutter | {"chase.bands": "close,near,far,distant,gone"})
+    asked = {name: it.with_(trials=10, workers=1) for name, it in grids(rules).items()}
+    tables = {name: question.run(rules) for name, question in asked.items()}
+    assert list(tables["table_escape"]) == ["close", "near", "far", "distant", "gone"]
+    assert tables["table_travel"].loc["low_spiral", "cutter"] == 8
+    assert tables["table_fuel_on_lanes"].loc[5, "cutter"] == 2
+
+
 def test_the_errata_are_those_of_compare_and_tune(report, write):
     ours = pd.read_csv(report / "mends.csv").set_index("study")["errata"]
     compared = analysis.compare(report / "mended.toml", study="lock")
-    assert sorted(ours) == sorted(compared.attrs["errata"])
+    assert sorted("\n\n".join(ours).split("\n\n")) == sorted(compared.attrs["errata"])
     fair = '[[targets]]\nname = "Fair"\nstudy = "chase"\nmetric = "escaped"\nmin = 0.45'
     tuned = analysis.tune(write("fair.toml", fair), vary="chase.open_margin=1..5")
     assert tuned["errata"][0] == ours["chase"]
@@ -203,7 +216,9 @@ def test_regenerating_changes_no_file_and_the_summary_has_the_top_findings(one_g
     copy = shutil.copytree(one_game, Path("reports"))
     ended = helmsim("report --game voidspace --trials 2000 --workers 2 --markdown -")
     assert ended.status == 0
-    assert is_in_order(["targets pass", "fails.", "Errata: Challenge", "With that edit"], ended.out)
+    assert is_in_order(
+        ["targets pass", "fails.", "Errata: Shipboard Challenges", "With that edit"], ended.out
+    )
     assert contents(copy) == contents(one_game)
 
 

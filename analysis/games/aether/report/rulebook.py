@@ -6,7 +6,7 @@ from analysis.games.aether.report.cases import NAV_BONUS
 from analysis.reporting.desk import Desk, Runs
 from analysis.reporting.exhibits import Exhibit
 from analysis.running.question import ask
-from sims import Rules
+from sims import Rules, load_rules
 from sims.aether.terms import SPEEDS
 from sims.values import plain
 
@@ -22,9 +22,8 @@ def grids(rules: Rules) -> Runs:
     trips = [
         plain(days) for days in sorted({days for it in tables for days in it.values() if days})
     ]
-    # The book names no ship of normal speed, though most are.
-    unnamed = [it for it in SPEEDS if all(ship.speed != it for ship in rules.ships.values())]
-    by_speed = list(dict.fromkeys([*ships, *unnamed]))
+    own = [name for name in ships if rules.ships[name] != load_rules().ships.get(name)]
+    by_speed = list(dict.fromkeys([*reversed(SPEEDS), *own]))
     fuel = ask("fuel", lane_days=trips, ship=ships, grid="crystals_to_carry")
     return {
         "table_escape": ask(
@@ -49,13 +48,11 @@ def rulebook(desk: Desk) -> Iterator[Exhibit]:
         )
     )
     yield desk["table_escape"].grid(
-        "Chance to escape an equal ship, by the running pilot's bonus against none and the band "
-        f"where the chase starts.{bands}",
+        f"Chance to escape an equal ship, by the running pilot's bonus against none.{bands}",
         "Edge",
+        "From {}",
     )
-    yield desk["table_travel"].grid(
-        f"Lane days from the Forge Arm, by ship or speed.{regions}{ships}", "To"
-    )
+    yield desk["table_travel"].grid(f"Lane days from the Forge Arm.{regions}{ships}", "To")
     yield desk["table_fuel_on_lanes"].grid(f"Crystals for a trip on the lanes.{ships}", "Lane days")
     yield desk["table_fuel_off_lanes"].grid(
         f"Crystals off the lanes, for a {NAV_BONUS:+} navigator to arrive 95% of the time.{ships}",
