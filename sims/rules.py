@@ -194,7 +194,7 @@ def pairs(given: Pairs, what: str) -> dict[str, object]:
 def as_text(value: object) -> str:
     """A setting's value as `--set` takes it. A written rule's whole table gets a fingerprint."""
     if isinstance(value, Mapping):
-        kept = {key: value[key] for key in value.keys() - {"enabled", "numbers", "question"}}
+        kept = {key: value[key] for key in value.keys() - written.BESIDE_THE_RULE}
         return f"text#{zlib.crc32(json.dumps(kept, sort_keys=True).encode()):08x}"
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 

@@ -45,7 +45,7 @@ def study_of(mechanic: WrittenMechanic) -> WrittenStudy:
         mechanic.question or f"How does {mechanic.name} turn out?",
         "",
         tuple(_input(name, default) for name, default in mechanic.inputs),
-        tuple(metric_called(name, unit) for name, unit in mechanic.metrics),
+        tuple(metric_called(name, unit) for name, unit in mechanic.units.items()),
     )
 
 

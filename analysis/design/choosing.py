@@ -23,7 +23,6 @@ from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.arrays import Bools, Floats
 from sims.config.files import FilePath
-from sims.language.parsing import parse_rule
 from sims.language.usage import compared_in
 from sims.program.playing import GOAL, Play, Playing
 from sims.rules import Pairs
@@ -113,9 +112,8 @@ def _notes(scenarios: list[Scenario], asked: list[Scenario]) -> list[str]:
 
 
 def _compared(rules: Rules) -> list[_Pair]:
-    texts = [each.text for each in rules.mechanics.values() if each.choices]
-    texts += [each.text for each in rules.house_rules if each.choices]
-    return [pair for text in texts for pair in compared_in(parse_rule(text))]
+    written = (*rules.mechanics.values(), *rules.house_rules)
+    return [pair for rule in written if rule.choices for pair in compared_in(rule.block)]
 
 
 def _findings(compared: list[_Pair], scenario: Scenario) -> list[_Finding]:

@@ -103,7 +103,7 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
     mechanic = desk.rules.mechanics[name]
     given = [f"{key} is {value}" for key, value in (*mechanic.inputs, *mechanic.numbers)]
     setting = f" Here {joined(given)}." if given else ""
-    yield Listing(f"{study.question}{setting}", mechanic.text.strip("\n"))
+    yield Listing(f"{study.question}{setting}", mechanic.rule.strip("\n"))
     yield answered.table(f"How it turns out{' under best play' if mechanic.choices else ''}.")
     if sweep := _sweep(study):
         (swept,), metric = sweep, study.metrics[0]

@@ -49,7 +49,7 @@ def _mechanics(rules: Rules) -> DataFrame:
     rows = [
         {"name": name, "question": known[name].question}
         | {"inputs": listed(mechanic.inputs), "numbers": listed(mechanic.numbers)}
-        | {"metrics": ", ".join(metric for metric, _ in mechanic.metrics)}
+        | {"metrics": ", ".join(mechanic.units)}
         for name, mechanic in rules.mechanics.items()
     ]
     table = frame(rows, ["name", "question", "inputs", "numbers", "metrics"])

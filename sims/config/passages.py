@@ -108,7 +108,7 @@ def reworded(earlier: Wording, edits: Iterable[tuple[Key, Any]]) -> dict[Key, st
         with about(".".join(place)):
             if (key := wording_key(place)) in found:
                 raise InputError("is given twice.")
-            found[key] = _checked(text, is_title=key[-1] == TITLE)
+            found[key] = prose(text, is_title=key[-1] == TITLE)
     return {**earlier, **found}
 
 
@@ -146,7 +146,7 @@ def _passage_that_prints(setting: str) -> str | None:
     return next(passages, None)
 
 
-def _checked(text: object, is_title: bool) -> str:
+def prose(text: object, is_title: bool = False) -> str:
     if not isinstance(text, str):
         raise InputError(f"must be text in quotes, not {quoted(text)}.")
     if len(text) > MAX_LENGTH:
@@ -174,6 +174,16 @@ def check_placeholders(wording: Wording, values: Mapping[Key, Any]) -> None:
                         f"for one reading, under the key that {command('book', 'keys')} gives."
                     )
                 check_style(found)
+
+
+def check_rule_text(text: str, numbers: Mapping[str, object]) -> None:
+    """Refuse a `{name}` in a written rule's `text` that is not one of its numbers."""
+    for found in PLACEHOLDER.finditer(text):
+        if found["key"] and not find(found["key"], numbers):
+            guess = nearest(found["key"].rpartition(".")[2], numbers, 0.6)
+            advice = f"Did you mean {{{guess}}}?" if guess else "To print a brace, double it."
+            raise InputError(f"{quoted(found[0])} is not one of this rule's `numbers`. {advice}")
+        check_style(found)
 
 
 def _spelled(typed: str, known: Mapping[str, object]) -> str:

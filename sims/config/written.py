@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from sims.config.passages import check_rule_text, prose
 from sims.config.readers import Reader, dice_or_between
 from sims.config.schema import Names, Section, Switch, Text
 from sims.config.settings import Key, Kind, Setting
@@ -38,6 +39,8 @@ if TYPE_CHECKING:
 MECHANICS, HOUSE_RULES = "mechanics", "house_rules"
 MAX_WRITTEN = 200
 _MAX_NAMES = 100
+# The keys of a table that can change while it stays the same rule.
+BESIDE_THE_RULE = {"enabled", "numbers", "question", "text"}
 _NUMBER = dice_or_between(-MAX_VALUE, MAX_VALUE)
 
 
@@ -66,6 +69,7 @@ _Units = Annotated[dict[str, Annotated[str, Reader(_unit)]], Field(max_length=_M
 class RuleTable(Section):
     """What the two kinds of written rule have in common."""
 
+    text: Annotated[str, Reader(prose)] | None = None
     numbers: _Values = Field(default_factory=dict)
     metrics: _Units = Field(default_factory=dict)
     goal: Text | None = None
@@ -83,14 +87,25 @@ class RuleTable(Section):
                     )
         return self
 
+    @model_validator(mode="after")
+    def _text_can_be_printed(self) -> Self:
+        with about("text"):
+            check_rule_text(self.text or "", self.values)
+        return self
+
+    @property
+    def values(self) -> dict[str, bool | int | str]:
+        """What its `text` may print."""
+        return self.numbers
+
     def as_written(self) -> dict[str, Any]:
         """The table as a variant would hold it, with the rule's text last."""
         table = self.model_dump(mode="json", exclude_defaults=True)
         return dict(sorted(table.items(), key=lambda item: _ORDER.index(item[0])))
 
     def definition(self) -> dict[str, Any]:
-        """The parts that make it a different rule: not its numbers' values, switch or question."""
-        table = self.model_dump(mode="json", exclude={"enabled", "question"})
+        """The parts that make it a different rule: not its numbers' values, switch or words."""
+        table = self.model_dump(mode="json", exclude=BESIDE_THE_RULE)
         return table | {"numbers": sorted(self.numbers), "rule": self.rule.strip()}
 
     def settings(self, name: str) -> Iterator[tuple[Key, Setting]]:
@@ -101,6 +116,10 @@ class RuleTable(Section):
 class MechanicTable(RuleTable):
     question: Text | None = None
     inputs: _Values = Field(default_factory=dict)
+
+    @property
+    def values(self) -> dict[str, bool | int | str]:
+        return self.inputs | self.numbers
 
     def compiled(self, name: str) -> WrittenMechanic:
         from sims.language.mechanics import WrittenMechanic
@@ -144,7 +163,7 @@ HEADINGS: dict[str, type[MechanicTable | HouseRuleTable]] = {
     MECHANICS: MechanicTable,
     HOUSE_RULES: HouseRuleTable,
 }
-_ORDER = ("question", "on", "enabled", "inputs", "numbers", "metrics", "goal", "rule")
+_ORDER = ("question", "on", "enabled", "text", "inputs", "numbers", "metrics", "goal", "rule")
 Written = dict[Key, MechanicTable | HouseRuleTable]
 
 

@@ -112,5 +112,5 @@ class Change:
 
 def told(speaker: str, line: Line, words: list[str]) -> str:
     """One line of a replay. A house rule is the `speaker` of its own."""
-    place = f"{speaker}, line" if speaker else "Line"
-    return " ".join([f"{place} {line.number}, `{line.text}`:", *words])
+    place = f"{speaker}, {line.place}" if speaker else line.place.capitalize()
+    return " ".join([f"{place}, `{line.text}`:", *words])

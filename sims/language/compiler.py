@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 from sims.arrays import Ints
 from sims.dice.die import Die
@@ -32,7 +33,7 @@ class CompiledRule:
     whose total might overflow, which no step can see. `extremes` are how far each metric could go.
     """
 
-    nodes: Block
+    parts: Mapping[str, Block]
     start: Mapping[str, int]
     tallies: tuple[str, ...]
     metrics: Mapping[str, str]
@@ -67,7 +68,8 @@ def compile_rule(source: Source) -> CompiledRule:
             names[name] = value if isinstance(value, str) else constant(value)
     tallies = tallies_in(source, block)
     compiler = StatementCompiler(source, names, bounds, tallies)
-    steps = compiler.rule(block)
+    texts = groupby(block, lambda statement: statement.line.part)
+    steps = {part: compiler.rule(tuple(statements)) for part, statements in texts}
     start = {source.column(name): int(given.get(name, 0)) for name in own if name not in tallies}
     return CompiledRule(
         steps,

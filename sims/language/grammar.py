@@ -22,6 +22,7 @@ from sims.language.tree import (
     Call,
     Cell,
     Drawing,
+    End,
     If,
     Index,
     Line,
@@ -115,6 +116,11 @@ class _Builder(ExpressionBuilder):
 
     def stop(self) -> Stop:
         return Stop(_UNPLACED)
+
+    def end(self, name: Token, counts_as: Token | None) -> End:
+        if name.casefold() in (*KEYWORDS, "for", "loop", "block"):
+            raise InputError(f"there is no `end {name}`. A block ends where its indentation does.")
+        return End(_UNPLACED, _variable(name), (counts_as or "").casefold())
 
     def name(self, name: Token) -> Expression:
         return Name(_variable(name))

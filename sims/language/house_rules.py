@@ -9,29 +9,29 @@ from numpy.typing import ArrayLike
 
 from sims.dice.doubt import Ambiguous
 from sims.language.compiler import CompiledRule, compile_rule
-from sims.language.goals import parse_goal
 from sims.language.moments import Moment
 from sims.language.names import (
     Given,
     Offered,
-    check_names,
     values_of,
     variables,
 )
 from sims.language.parsing import parse_rule
 from sims.language.source import Source
-from sims.language.usage import choices_in, usage_in
+from sims.language.tree import RULE, Block
+from sims.language.usage import usage_in
+from sims.language.written import WrittenRule
 from sims.program.builder import Builder
 from sims.program.state import State
 from sims.values import InputError, about
 
 
 @dataclass(frozen=True)
-class HouseRule:
+class HouseRule(WrittenRule):
     """A `[house_rules.NAME]` table."""
 
     name: str
-    text: str
+    rule: str
     moments: tuple[Moment, ...]
     numbers: Given = ()
     metrics: tuple[tuple[str, str], ...] = ()
@@ -40,7 +40,6 @@ class HouseRule:
     def __post_init__(self) -> None:
         offered = self._offered
         with about(self.place):
-            block = parse_rule(self.text)
             numbers = variables("numbers", dict(self.numbers))
             metrics = variables("metrics", self.units)
             for name in (*numbers, *metrics):
@@ -49,10 +48,7 @@ class HouseRule:
                         f"'{name}' belongs to the moment, so it cannot be in `numbers` or "
                         "`metrics`. Use a name of your own."
                     )
-            check_names(block, values_of(self.numbers), metrics, offered)
-            if self.goal is not None:
-                with about("goal"):
-                    parse_goal(self.goal)
+            self._check(self.numbers, offered)
         with suppress(Ambiguous):
             _compiled(self)
 
@@ -61,23 +57,21 @@ class HouseRule:
         return f"house_rules.{self.name}"
 
     @property
-    def choices(self) -> tuple[str, ...]:
-        return choices_in(parse_rule(self.text))
+    def block(self) -> Block:
+        return parse_rule(self.rule)
 
     @property
     def units(self) -> dict[str, str]:
-        """Its own metrics. What it `adds` to is reported whether it is listed or not."""
-        adds = self._offered.adds
-        return {name: unit for name, unit in self.metrics if name.casefold() not in adds}
+        return self._reported_variables(self._offered)
 
     @property
     def adds(self) -> tuple[str, ...]:
-        changed = usage_in(parse_rule(self.text)).changed
+        changed = usage_in(self.block).changed
         return tuple(name for name in self._offered.adds if name in changed)
 
     @property
     def changes(self) -> tuple[str, ...]:
-        changed = usage_in(parse_rule(self.text)).changed
+        changed = usage_in(self.block).changed
         return tuple(name for name in self._offered.changes if name in changed)
 
     @property
@@ -93,7 +87,7 @@ class HouseRule:
         return _compiled(self).overflows
 
     def run(self, builder: Builder) -> None:
-        builder.add(*_compiled(self).nodes)
+        builder.add(*_compiled(self).parts[RULE])
 
     def results(self, end: State) -> Mapping[str, ArrayLike]:
         program = _compiled(self)
@@ -121,5 +115,5 @@ class HouseRule:
 
 @lru_cache(maxsize=256)
 def _compiled(rule: HouseRule) -> CompiledRule:
-    block, given = parse_rule(rule.text), values_of(rule.numbers)
+    block, given = rule.block, values_of(rule.numbers)
     return compile_rule(Source(rule.place, block, given, rule.units, rule.name, rule._offered))

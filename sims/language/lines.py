@@ -25,11 +25,11 @@ class Outline:
     under: list["Outline"] = field(default_factory=list)
 
 
-def outline(text: str) -> list[Outline]:
+def outline(text: str, part: str) -> list[Outline]:
     """The rule's outermost lines. They may be indented, as long as they are in line."""
     page = Outline(Line(0, ""), "")
     open_blocks: list[Outline] = []
-    for indent, line in _lines(text):
+    for indent, line in _lines(text, part):
         entry = Outline(line, indent)
         closed = None
         while open_blocks and not _is_deeper(entry, open_blocks[-1]):
@@ -56,7 +56,7 @@ def _is_deeper(entry: Outline, above: Outline) -> bool:
     return len(entry.indent) > len(above.indent)
 
 
-def _lines(text: str) -> Iterator[tuple[str, Line]]:
+def _lines(text: str, part: str) -> Iterator[tuple[str, Line]]:
     """Each line's indentation and words. One with an open bracket goes on to the next."""
     rows = re.split(r"\r\n|[\n\r\u2028\v]", text.rstrip(), maxsplit=MAX_LINES)
     if len(rows) > MAX_LINES:
@@ -70,10 +70,10 @@ def _lines(text: str) -> Iterator[tuple[str, Line]]:
             continue
         words = "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in code)
         if line:
-            line = Line(line.number, f"{line.text} {words.strip()}")
+            line = Line(line.number, f"{line.text} {words.strip()}", part)
         else:
             indent = re.sub(r"[^\t]", " ", code[: len(code) - len(code.lstrip())])
-            line = Line(number, words.strip())
+            line = Line(number, words.strip(), part)
         if len(line.text) > MAX_LINE_LENGTH:
             raise line.mistake(f"it is past the limit of {MAX_LINE_LENGTH:,} characters to a line.")
         signs = LABEL.sub("", plain_signs(line.text))

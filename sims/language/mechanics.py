@@ -7,11 +7,12 @@ from functools import lru_cache
 from numpy.typing import ArrayLike
 
 from sims.language.compiler import CompiledRule, compile_rule
-from sims.language.goals import parse_goal
-from sims.language.names import Given, Offered, check_names, values_of, variables
+from sims.language.endings import ending_column, ends_in
+from sims.language.names import CHANCE, Given, Offered, values_of, variables
 from sims.language.parsing import parse_rule
 from sims.language.source import Source
-from sims.language.usage import choices_in
+from sims.language.tree import RULE, Block
+from sims.language.written import WrittenRule
 from sims.program.builder import Builder
 from sims.program.process import Process
 from sims.program.state import State
@@ -19,11 +20,11 @@ from sims.values import InputError, about, choose
 
 
 @dataclass(frozen=True)
-class WrittenMechanic:
-    """A `[mechanics.NAME]` table. `metrics` pairs each variable with its unit."""
+class WrittenMechanic(WrittenRule):
+    """A `[mechanics.NAME]` table."""
 
     name: str
-    text: str
+    rule: str
     inputs: Given = ()
     numbers: Given = ()
     metrics: tuple[tuple[str, str], ...] = ()
@@ -32,27 +33,35 @@ class WrittenMechanic:
 
     def __post_init__(self) -> None:
         with about(self.place):
-            block = parse_rule(self.text)
+            if end := next((each for each in ends_in(self.block) if each.counts_as), None):
+                raise end.line.mistake(f"only a chase's ending takes `as`. Write `end {end.name}`.")
             inputs, numbers = variables("inputs", dict(self.inputs)), dict(self.numbers)
             if both := next((n for n in variables("numbers", numbers) if n in inputs), None):
                 raise InputError(f"'{both}' is in both `inputs` and `numbers`. Keep one.")
-            if not self.metrics:
+            if not self.units:
                 raise InputError(
                     'metrics: name the variables to report, as in metrics = { won = "chance" }.'
                 )
-            metrics = variables("metrics", dict(self.metrics))
-            check_names(block, values_of(self.inputs + self.numbers), metrics, Offered())
-            if self.goal is not None:
-                with about("goal"):
-                    parse_goal(self.goal)
+            self._check(self.inputs + self.numbers, Offered())
 
     @property
     def place(self) -> str:
         return f"mechanics.{self.name}"
 
     @property
-    def choices(self) -> tuple[str, ...]:
-        return choices_in(parse_rule(self.text))
+    def block(self) -> Block:
+        return parse_rule(self.rule)
+
+    @property
+    def units(self) -> dict[str, str]:
+        """Its metrics: those that are listed, and then any other endings."""
+        return dict(self.metrics) | dict.fromkeys(self.ending_metrics, CHANCE)
+
+    @property
+    def ending_metrics(self) -> tuple[str, ...]:
+        """Its endings, with the capitals of any that are listed in `metrics`."""
+        spelt = {name.casefold(): name for name, _ in self.metrics}
+        return tuple(spelt.get(name, name) for name in self.endings)
 
     def process(self, /, **inputs: int | str) -> Process:
         """The rule with these inputs, and the usual values of any others."""
@@ -89,15 +98,17 @@ class _Written(Process):
         return () if self.mechanic.goal is None else ((self.mechanic.name, self.mechanic.goal),)
 
     def run(self, builder: Builder) -> None:
-        builder.add(*_compiled(self).nodes)
+        builder.add(*_compiled(self).parts[RULE])
 
     def results(self, end: State) -> Mapping[str, ArrayLike]:
-        return _compiled(self).results(end)
+        endings = enumerate(self.mechanic.ending_metrics, 1)
+        ended = {name: end[ending_column()] == number for number, name in endings}
+        return {**_compiled(self).results(end), **ended}
 
 
 @lru_cache(maxsize=256)
 def _compiled(process: _Written) -> CompiledRule:
     mechanic = process.mechanic
     given = values_of(process.inputs + mechanic.numbers)
-    source = Source(mechanic.place, parse_rule(mechanic.text), given, dict(mechanic.metrics))
-    return compile_rule(source)
+    units = mechanic._reported_variables(Offered())
+    return compile_rule(Source(mechanic.place, mechanic.block, given, units))

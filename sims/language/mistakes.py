@@ -30,6 +30,10 @@ _ADVICE = (
     (r"^else\b\s*[^:\s].*:", "`else` takes no test. For another test, write `elif`."),
     (r"^(break|return|exit|quit)\b(?!\s*[-+]?=)", r"there is no `\1`. `stop` ends the rule, and a "
      "`while` ends when its test fails."),
+    (r"(?:^|:\s*)end\W*$", "`end` takes the name of an ending, as in `end sunk`. `stop` ends the "
+     "rule without one, and a block ends where its indentation does."),
+    (r"(?:^|:\s*)end\s+(?!if\b)\w", "`end` takes a name of one word, as in `end lost_at_sea`. A "
+     "test goes in front of it: `if hull <= 0: end sunk`."),
     (r"^(end\s*\w*|fi|done|pass|continue)\W*$", r"there is no `\1`. A block ends where its "
      "indentation does."),
     (r"^for\b.*:", "there is no `for`. Write `repeat 3:`, or `while` and a test."),

@@ -15,7 +15,7 @@ from sims.language.usage import Usage, usage_in, uses_beyond_adding
 from sims.values import InputError, nearest, quoted
 
 CHANCE = "chance"
-_RESERVED_METRICS = "unresolved", "goal"
+RESERVED_METRICS = "unresolved", "goal"
 _CLOSE = 0.75
 
 # Inputs or numbers in the order written, each with a whole number or dice text.
@@ -52,7 +52,7 @@ def variables(heading: str, names: Iterable[str]) -> list[str]:
             )
         if name.casefold() in found:
             raise InputError(f"{heading}: '{name}' is given twice.")
-        if heading == "metrics" and name.casefold() in _RESERVED_METRICS:
+        if heading == "metrics" and name.casefold() in RESERVED_METRICS:
             raise InputError(f"metrics: '{name}' is a row that helmsim adds. Use another name.")
         found.append(name.casefold())
     return found
@@ -120,7 +120,7 @@ def _check_dice_stay(
 
 def did_you_mean(name: str, options: Iterable[str], lines: Mapping[str, Line]) -> str:
     close = nearest(name, options, _CLOSE)
-    where = f" (line {lines[close].number})" if close and close in lines else ""
+    where = f" ({lines[close].place})" if close and close in lines else ""
     return f" Did you mean '{close}'{where}?" if close else ""
 
 

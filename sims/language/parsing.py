@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from sims.language.grammar import Otherwise, Parsed, parse_line
 from sims.language.lines import Outline, outline
-from sims.language.tree import Block, If, Line, May, Statement
+from sims.language.tree import RULE, Block, If, Line, May, Statement
 from sims.values import InputError
 
 
 @lru_cache(maxsize=128)
-def parse_rule(text: str) -> Block:
-    return _block(outline(text))
+def parse_rule(text: str, part: str = RULE) -> Block:
+    return _block(outline(text, part))
 
 
 def _block(entries: list[Outline]) -> Block:

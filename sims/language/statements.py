@@ -8,6 +8,7 @@ from sims.dice.expression import Name, Operation, operation
 from sims.language.bounds import Bounds
 from sims.language.changes import Outcome, told
 from sims.language.choices import EMPTY_RANGE, AmountRange, secret_picks
+from sims.language.endings import ending_column, endings_in
 from sims.language.expressions import (
     ExpressionCompiler,
     Value,
@@ -22,6 +23,7 @@ from sims.language.tree import (
     Add,
     Assign,
     Block,
+    End,
     If,
     Line,
     May,
@@ -36,7 +38,7 @@ from sims.language.tree import (
 )
 from sims.program import nodes
 from sims.program.builder import yes_or_no
-from sims.program.nodes import Branch, Choose, Leave, Loop, Node, Pick, Scope
+from sims.program.nodes import Apply, Branch, Choose, Leave, Loop, Node, Pick, Scope
 from sims.values import InputError
 
 # Past this many, `elif`s are not nested in one another, which would overflow Python's stack.
@@ -60,7 +62,7 @@ class StatementCompiler(ExpressionCompiler):
         self.steps = [Scope(steps)] if stops else list(steps)
         for metric, unit in self._source.units.items():
             if unit == CHANCE:
-                self._check_chance(block, metric.casefold())
+                self._check_chance(self._source.block, metric.casefold())
         return tuple(self.steps)
 
     def _check_chance(self, block: Block, name: str) -> None:
@@ -99,6 +101,8 @@ class StatementCompiler(ExpressionCompiler):
                 self.steps.append(Choose(tuple(self._pick(*x) for x in secret_picks(statement))))
             case Assign() | Add():
                 self._change(statement)
+            case End():
+                self._end(statement)
             case Stop(line):
                 self.steps += [*self._said(line, "The rule ends."), Leave()]
             case If():
@@ -112,7 +116,7 @@ class StatementCompiler(ExpressionCompiler):
                 self.steps += yes_or_no(name, taken, declined, side, self._site(line))
 
     def _site(self, line: Line) -> str:
-        return f"line {line.number}" + (f" of {self._speaker}" if self._speaker else "")
+        return line.place + (f" of {self._speaker}" if self._speaker else "")
 
     def _pick(self, choice: Assign, offered: Picking) -> Pick:
         self._line = choice.line  # Not `begin`: what a secret pick holds must outlast the other's.
@@ -121,6 +125,13 @@ class StatementCompiler(ExpressionCompiler):
             self.refuse(applied(Operator.MORE, low.formula, high.formula), EMPTY_RANGE)
         column, amounts = self._source.column(choice.name), AmountRange(low.formula, high.formula)
         return Pick(choice.name, column, amounts, offered.side, site=self._site(choice.line))
+
+    def _end(self, end: End) -> None:
+        column = ending_column(self._speaker)
+        self.scratch[column] = 0
+        ended = {column: endings_in(self._source.block).index(end.name) + 1}
+        words = told(self._speaker, end.line, [f"The ending is {end.name.replace('_', ' ')}."])
+        self.steps += [Apply(lambda state, roll: ended, {}, lambda *_: words), Leave()]
 
     def _change(self, statement: Assign | Add) -> None:
         name, amount = statement.name, amount_added(statement)
@@ -193,7 +204,7 @@ class StatementCompiler(ExpressionCompiler):
         self.set(count, times, Outcome.NOTHING if self._speaker else Outcome.TIMES)
         most = max(times.formula.value, 0) if isinstance(times.formula, Constant) else count
         body = self._block(loop.body)
-        counter, patience = f"turns left of line {loop.line.number}", max(times.bounds.high, 0)
+        counter, patience = f"turns left of {loop.line.place}", max(times.bounds.high, 0)
         self.steps.append(Loop(Holds(Constant(1)), body, most, patience=patience, counter=counter))
 
     def _heading(self, heading: If | While) -> tuple[Formula, nodes.Block]:

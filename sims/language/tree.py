@@ -8,6 +8,9 @@ from sims.dice.expression import Compound, Expression, Name, Operation, negative
 from sims.program.nodes import Side
 from sims.values import InputError
 
+# The texts of a house rule, in the order in which they run. A mechanic has only a rule.
+BEFORE, RULE, AFTER = PARTS = "before", "rule", "after"
+
 
 @dataclass(frozen=True)
 class Rolling(Compound):
@@ -40,14 +43,22 @@ class Call(Compound):
 
 @dataclass(frozen=True)
 class Line:
-    """A line as the designer wrote it, numbered within the rule."""
+    """A line as the designer wrote it, numbered within its text.
+
+    A house rule's `before` and `after` are texts of their own, which `part` names.
+    """
 
     number: int
     text: str
+    part: str = RULE
+
+    @property
+    def place(self) -> str:
+        return f"line {self.number}" if self.part == RULE else f"{self.part} line {self.number}"
 
     def __str__(self) -> str:
         text = self.text if len(self.text) <= 120 else f"{self.text[:117]}..."
-        return f"line {self.number}, `{text}`"
+        return f"{self.place}, `{text}`"
 
     def mistake(self, cause: object) -> InputError:
         kind = type(cause) if isinstance(cause, InputError) else InputError
@@ -71,6 +82,14 @@ class Add:
 @dataclass(frozen=True)
 class Stop:
     line: Line
+
+
+@dataclass(frozen=True)
+class End(Stop):
+    """`end sunk`, or `end crippled as caught`."""
+
+    name: str
+    counts_as: str = ""
 
 
 @dataclass(frozen=True)

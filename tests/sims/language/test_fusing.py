@@ -20,4 +20,4 @@ from sims.language.source import Source
     ],
 )
 def test_neighbouring_rolls_are_joined(rule, steps):
-    assert len(compile_rule(Source("trap", parse_rule(rule), {}, {})).nodes) == steps
+    assert len(compile_rule(Source("trap", parse_rule(rule), {}, {})).parts["rule"]) == steps

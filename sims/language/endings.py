@@ -1,0 +1,43 @@
+"""The endings that a rule names with `end`."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from sims.language.names import CHANCE, RESERVED_METRICS
+from sims.language.tree import Block, End, statements_in
+from sims.language.usage import usage_in
+from sims.program.variables import hidden
+
+
+def ends_in(block: Block) -> Iterator[End]:
+    return (each for each in statements_in(block) if isinstance(each, End))
+
+
+def endings_in(block: Block) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(end.name for end in ends_in(block)))
+
+
+def ending_column(speaker: str = "") -> str:
+    """Holds 0, or the place of the rule's ending among `endings_in` it, counted from 1."""
+    return hidden("ending", speaker)
+
+
+def check_endings(
+    block: Block, given: Collection[str], units: Mapping[str, str], known: Collection[str] = ()
+) -> None:
+    """Refuse an ending that is also a variable. Those `known` belong to a house rule's moment."""
+    usage, declared = usage_in(block), {name.casefold(): unit for name, unit in units.items()}
+    for end in ends_in(block):
+        name = end.name
+        if name in known:
+            continue
+        if name in RESERVED_METRICS:
+            raise end.line.mistake(f"'{name}' is a row that helmsim adds. Use another name.")
+        if name in given:
+            raise end.line.mistake(f"'{name}' is also given a value. Rename one of the two.")
+        if line := usage.changed.get(name) or usage.read.get(name):
+            raise line.mistake(
+                f"'{name}' is an ending ({end.line.place}), so it cannot also be a variable. "
+                f"`end {name}` is enough to report its chance."
+            )
+        if declared.get(name, CHANCE) != CHANCE:
+            raise end.line.mistake(f"an ending is a chance, so take '{name}' out of `metrics`.")
