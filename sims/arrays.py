@@ -10,6 +10,13 @@ Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 
 
+def narrow(values: Ints) -> Ints:
+    """For keeping: in the fewest bits that hold them. They must be widened before any arithmetic.
+    """
+    size = max(-int(values.min(initial=0)), int(values.max(initial=0)))
+    return values.astype(np.min_scalar_type(-size - 1))
+
+
 def merge_rows(columns: Sequence[Ints], weights: Floats) -> tuple[Ints, Floats]:
     """One index for each distinct row, in sorted order, and the total weight of its copies."""
     order, is_first = _sorted_rows(columns, len(weights))

@@ -6,10 +6,12 @@ empty, the slots become a hash table with linear probing.
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sims.arrays import Ints
+from sims.arrays import Ints, narrow
 
 _AT_ONCE = 8_000
 _SMALL_BOX, _SLOTS_PER_ROW = 2**18, 32
@@ -21,12 +23,13 @@ class RowIndex:
 
     def __init__(self, width: int) -> None:
         self.count = 0
-        self._store = np.empty((width, 300), np.int64)
+        self._store: NDArray[Any] = np.empty((width, 300), np.int8)
         self._slots = np.empty(0, np.int32)
         self._box: list[range] | None = []
 
     @property
     def block(self) -> Ints:
+        """The rows so far, in as few bits as hold them."""
         return self._store[:, : self.count]
 
     def add(self, block: Ints) -> Ints:
@@ -108,20 +111,18 @@ class RowIndex:
         self._slots[slot] = rows
         won = self._slots[slot] == rows
         first, self.count = self.count, self.count + int(np.count_nonzero(won))
-        if self.count > self._store.shape[1]:
-            known, self._store = (
-                self._store[:, :first],
-                np.empty((len(block), 2 * self.count), np.int64),
-            )
-            self._store[:, :first] = known
-        self._store[:, first : self.count] = block[:, rows[won]]
+        known, new = self._store, narrow(block[:, rows[won]])
+        if self.count > known.shape[1] or new.itemsize > known.itemsize:
+            self._store = np.empty((len(block), 2 * self.count), np.result_type(known, new))
+            self._store[:, :first] = known[:, :first]
+        self._store[:, first : self.count] = new
         self._slots[slot[won]] = np.arange(first, self.count)
         return self._slots[slot].astype(np.int64)
 
     def _home(self, block: Ints) -> Ints:
         bits = np.zeros(block.shape[1], np.uint64)
         for column in block:
-            bits += column.view(np.uint64)
+            bits += column.astype(np.int64, copy=False).view(np.uint64)
             bits *= _MIX
         bits ^= bits >> np.uint64(29)
         bits *= _MIX

@@ -5,7 +5,7 @@ Expanding it gives each roll or action a row, and runs those rows on to the next
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -68,6 +68,11 @@ class Search:
     def has_an_end(self) -> bool:
         return self.turns is not None or not all(map(self._goes_on, self._queues))
 
+    def columns(self) -> Iterator[tuple[str, Ints]]:
+        """Of the states found so far."""
+        for queue in self._queues.values():
+            yield from zip(queue.names, queue.index.block, strict=True)
+
     def sweep(self) -> None:
         """Expand the states that wait at each point, in the program's order."""
         number = len(self._points)
@@ -102,7 +107,7 @@ class Search:
                 else None
             )
             marks = point.begins_step, is_exit, halt, choice
-            locations.append(Location(queue.names, queue.index.block, states, *marks))
+            locations.append(Location(queue.names, queue.index.block.copy(), states, *marks))
         starts = replace(self._starts, target=numbers[self._starts.target])
         table = TransitionTable(locations, starts, transitions, status)
         if self.turns is not None:
@@ -114,7 +119,7 @@ class Search:
 
     def _expand(self, number: int, queue: _Queue, rows: slice) -> None:
         point, size = self._points[number], rows.stop - rows.start
-        columns = dict(zip(queue.names, queue.index.block[:, rows], strict=True))
+        columns = dict(zip(queue.names, queue.index.block[:, rows].astype(np.int64), strict=True))
         self._expanded.append(queue.ids[rows].copy())
         queue.done = rows.stop
         outcomes = self._outcomes(point, queue, columns, size)

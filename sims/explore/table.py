@@ -31,7 +31,7 @@ class Location:
 
     @property
     def columns(self) -> dict[str, Ints]:
-        return dict(zip(self.names, self.block, strict=True))
+        return dict(zip(self.names, self.block.astype(np.int64), strict=True))
 
     def __getstate__(self) -> dict[str, object]:
         """A copy is for sampling, and a choice's functions cannot be pickled."""
@@ -111,7 +111,8 @@ class TransitionTable:
         owner, row = owner[states], row[states]
         for number in np.bincount(owner).nonzero()[0].tolist():
             here = (owner == number).nonzero()[0]
-            for name, column in self.locations[number].columns.items():
+            at = self.locations[number]
+            for name, column in zip(at.names, at.block, strict=True):
                 if name in columns:
                     columns[name][here] = column[row[here]]
         return columns

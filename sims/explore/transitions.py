@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sims.arrays import Bools, Floats, Ints, merge_rows, spread
+from sims.arrays import Bools, Floats, Ints, merge_rows, narrow, spread
 
 _FEW, _AT_ONCE = 1_000, 500_000
 
@@ -15,7 +15,7 @@ _FEW, _AT_ONCE = 1_000, 500_000
 class Transitions:
     """Those out of each state in turn, `counts` of each. `rewards` has a row for each tally.
 
-    A table's targets have 32 bits, to save memory.
+    To save memory a table's targets have 32 bits, and its rewards as few as hold them.
     """
 
     counts: Ints
@@ -129,7 +129,7 @@ class Rows:
 
     def add(self, batch: Transitions) -> None:
         self._counts.append(batch.counts)
-        self._rewards.append(batch.rewards)
+        self._rewards.append(narrow(batch.rewards))
         self._target += batch.target.astype(np.int32).data
         self._chance += batch.chance.data
 

@@ -97,7 +97,7 @@ def _objective(
     slopes = linear.slopes[GOAL].items()
     weights = {tally: float(slope.flat[abs(slope).argmax()]) for tally, slope in slopes}
     for tally, weight in weights.items():
-        reward += weight * table.transitions.rewards[analysis.tallies.index(tally)]
+        reward += np.float64(weight) * table.transitions.rewards[analysis.tallies.index(tally)]
     return Objective(reward, final), weights
 
 

@@ -164,7 +164,7 @@ class Policy:
 
 def too_large(refusal: TooLarge) -> Unplayable:
     return Unplayable(
-        f"best play cannot be worked out: {refusal}. Make the question smaller, or fix every "
+        f"best play cannot be worked out: {refusal}. You can also fix every "
         "choice with a play of random, always:NAME or never:NAME."
     )
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from sims.arrays import Bools, Floats, Ints, distinct_rows
 from sims.explore.budget import CUT, MAX_CELLS, NEGLIGIBLE, SHARE_FOR_RECORDS, Budget, TooLarge
+from sims.explore.growth import blaming
 from sims.explore.table import Location, TransitionTable
 from sims.program.graph import END, Region
 from sims.program.linear import tallies_read
@@ -173,7 +174,7 @@ def stage_of(analysis: Analysis, region: Region, arrivals: Distribution, budget:
     chances = np.bincount(entry, arrivals.chance).astype(float)
     table = tabulate(analysis, region, take(own, entries), chances, budget)
     if (cells := table.size * len(groups) * (1 + len(analysis.tallies))) > MAX_CELLS:
-        raise TooLarge("there are too many states")
+        raise blaming(TooLarge("there are too many states"), arrivals.columns.items())
     budget.spend(cells * (len(groups) > 1) * 5)
     return Stage(table, entry, group, len(groups), take(passing, groups))
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from sims.arrays import Floats
 from sims.explore.budget import MAX_DEPTH, Budget, TooLarge, too_deep
+from sims.explore.growth import blaming
 from sims.explore.search import Columns, Search
 from sims.explore.table import TransitionTable
 from sims.program.graph import Region
@@ -27,6 +28,13 @@ def tabulate(
 ) -> TransitionTable:
     """From these entries, which trials take with these chances."""
     search = Search(analysis, region, entries, len(chances), budget)
+    try:
+        return _searched(search, chances, budget)
+    except TooLarge as refusal:
+        raise blaming(refusal, search.columns()) from None
+
+
+def _searched(search: Search, chances: Floats, budget: Budget) -> TransitionTable:
     depth, size = float(_FIRST_DEPTH), _FIRST_SIZE
     frontiers: deque[int] = deque(maxlen=4)
     for sweeps in range(MAX_DEPTH + 2):

@@ -35,7 +35,7 @@ def renumbered(matrix: Transitions, states: Ints) -> tuple[Transitions, Ints]:
     numbers = np.zeros(len(matrix.counts), np.int64)
     numbers[states] = np.arange(len(states))
     kept, _ = matrix.out_of(states)
-    target, rewards = numbers[matrix.target[kept]], matrix.rewards[:, kept]
+    target, rewards = numbers[matrix.target[kept]], matrix.rewards[:, kept].astype(np.int64)
     return Transitions(matrix.counts[states], target, rewards, matrix.chance[kept]), numbers
 
 
@@ -51,6 +51,6 @@ def product(
     chance = left.chance[first] * np.where(among[first], right.chance[second], 1)
     kept = (chance > _UNDRAWABLE).nonzero()[0]
     first, second, goes_on = first[kept], second[kept], among[first[kept]]
-    target = np.where(goes_on, right.target[second], left.target[first])
-    rewards = left.rewards[:, first] + right.rewards[:, second] * goes_on
+    target = np.where(goes_on, right.target[second], left.target[first]).astype(np.int64)
+    rewards = np.add(left.rewards[:, first], right.rewards[:, second] * goes_on, dtype=np.int64)
     return merged(len(left.counts), left.source[first], target, rewards, chance[kept])
