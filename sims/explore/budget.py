@@ -38,23 +38,39 @@ class Budget:
 
     def __init__(self, share: float = 1, cut: float = CUT) -> None:
         self._share, self.cut = share, cut
+        self._most = share
         self._work = self._states = self._cells = self._transition_cells = 0
+
+    def leave_room(self, stages: int) -> None:
+        """For so many large stages to come. They inherit this one's variety, so are seldom smaller.
+        """
+        if self._share == 1:
+            self._most = self._used + (1 - self._used) / min(1 + stages, 3)
 
     def spend(self, work: int) -> None:
         self._work += work
-        if self._work > MAX_WORK * self._share:
+        if self._work > MAX_WORK * self._most:
             raise TooLarge("there are too many states and rolls to work through")
 
     def keep_states(self, states: int, variables: int) -> None:
         self._states += states
         self._cells += states * variables
-        if max(self._states / MAX_STATES, self._cells / MAX_CELLS) > self._share:
+        if max(self._states / MAX_STATES, self._cells / MAX_CELLS) > self._most:
             raise TooLarge("there are too many states")
 
     def keep_transitions(self, transitions: int, tallies: int) -> None:
         self._transition_cells += transitions * (2 + tallies)
-        if self._transition_cells > MAX_TRANSITION_CELLS * self._share:
+        if self._transition_cells > MAX_TRANSITION_CELLS * self._most:
             raise TooLarge("there are too many states and moves between them")
+
+    @property
+    def _used(self) -> float:
+        return max(
+            self._work / MAX_WORK,
+            self._states / MAX_STATES,
+            self._cells / MAX_CELLS,
+            self._transition_cells / MAX_TRANSITION_CELLS,
+        )
 
 
 def too_deep() -> TooLarge:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sims.arrays import Ints, narrow
 
 _AT_ONCE = 8_000
-_SMALL_BOX, _SLOTS_PER_ROW = 2**18, 32
+_SMALL_BOX, _SLOTS_PER_ROW = 2**18, 12
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 

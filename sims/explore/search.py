@@ -25,7 +25,7 @@ from sims.program.variables import Status, hidden
 Columns = dict[str, Ints]
 
 _TRANSITION = hidden("transition")  # Which of those being made each row is.
-_TRANSITIONS_AT_ONCE = 500_000
+_TRANSITIONS_AT_ONCE = 200_000
 _COST_OF_A_POINT, _COST_OF_A_BATCH = 3_000, 15_000
 _WORTH_MERGING = 12  # Transitions for each state.
 _WORTH_KEEPING = 20  # Distinct rows that a step reads, sets of those, and hundreds of outcomes.

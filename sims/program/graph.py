@@ -35,6 +35,7 @@ class Region:
     entry: int
     exit: int | None
     used: Collection[str]
+    has_a_loop: bool
 
 
 class Graph:
@@ -58,11 +59,11 @@ class Graph:
             if point.turns is not None:
                 reached |= self._reached(point.successors[0], _is_border)
             if entry != number or point.turns is not None:
-                found.append(Region(entry, number, self._used(reached)))
+                found.append(self._region(entry, number, reached))
             entry = point.successors[-1]
         if entry == END and found and self.points[found[-1].exit or END].turns is not None:
             return found
-        return [*found, Region(entry, None, self._used(self._reached(entry, _is_border)))]
+        return [*found, self._region(entry, None, self._reached(entry, _is_border))]
 
     def _lay(self, block: Block, after: int, on_leaving: int) -> int:
         """Add the block's points, last first, and give the number of its first."""
@@ -120,9 +121,10 @@ class Graph:
                 waiting += [] if is_last(self.points[number]) else self.points[number].successors
         return found
 
-    def _used(self, numbers: set[int]) -> set[str]:
+    def _region(self, entry: int, exit: int | None, numbers: set[int]) -> Region:
         points = [self.points[n] for n in numbers if self.points[n].successors]
-        return {name for p in points if not p.is_dead for name in p.reads | p.writes}
+        used = {name for p in points if not p.is_dead for name in p.reads | p.writes}
+        return Region(entry, exit, used, any(point.begins_step for point in points))
 
 
 def _is_border(point: Point) -> bool:

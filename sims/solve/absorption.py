@@ -64,18 +64,24 @@ class Absorption:
                 earned = [_moved(again, a + b) for a, b in zip(earned, gained, strict=True)]
                 now = _moved(again, now)
             here = self.chain.visits(now)
-            earned = [self._earn(*each, here) for each in zip(earned, tallies, strict=True)]
+            earned = self._earn(earned, tallies, here)
             now, visits = here * absorbing, visits + here.sum(axis=1)
         return Absorbed(now, earned, visits, began)
 
-    def _earn(self, earned: Floats, tally: int, visits: Floats) -> Floats:
+    def _earn(self, earned: list[Floats], tallies: Sequence[int], visits: Floats) -> list[Floats]:
         each = self.table.transitions
-        if len(some := each.rewards[tally].nonzero()[0]):
-            weight = each.chance[some] * each.rewards[tally, some]
-            send(earned, each.target[some], weight, visits, each.source[some])
-        elif not earned.any():
-            return earned
-        return np.multiply(self.chain.visits(earned), self.table.absorbing[:, np.newaxis])
+        for amounts, tally in zip(earned, tallies, strict=True):
+            if len(some := each.rewards[tally].nonzero()[0]):
+                weight = each.chance[some] * each.rewards[tally, some]
+                source = each.firsts.searchsorted(some, "right") - 1
+                send(amounts, each.target[some], weight, visits, source)
+        # Side by side, so that one factoring serves them all.
+        if used := [amounts for amounts in earned if amounts.any()]:
+            ended = self.chain.visits(np.hstack(used))
+            ended *= self.table.absorbing[:, np.newaxis]
+            for amounts, own in zip(used, np.hsplit(ended, len(used)), strict=True):
+                amounts[:] = own
+        return earned
 
 
 def _moved(again: Transitions, amounts: Floats) -> Floats:

@@ -137,7 +137,8 @@ def solve_stages(analysis: Analysis, budget: Budget, only: Stage | None = None) 
     # A tally needs its mean at each ending only if a result may weigh it by the ending.
     weighed, _ = tallies_read(process)
     by_ending = [line for line, name in enumerate(analysis.tallies) if name in weighed]
-    for region in analysis.regions:
+    for number, region in enumerate(analysis.regions, 1):
+        budget.leave_room(sum(later.has_a_loop for later in analysis.regions[number:]))
         stage = only or stage_of(analysis, region, arrivals, budget)
         try:
             stops = _stops_in(stage, arrivals, by_ending)
