@@ -1,0 +1,70 @@
+"""The questions about a scenario's outcomes: `measure`, `given` and `pacing`."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from analysis.catalogue.declaration import GIVEN, MEASURE, PACING, Metric, Percentile
+from analysis.catalogue.written import metric_called
+from analysis.inputs.cases import UNRESOLVED, Case, Scenario, about_row, needs_an_end
+from sims.dice.expression import Expression, Name
+from sims.program.measured import Measured
+from sims.values import InputError, about, find, option
+
+_MAX_MEASURES = 50
+
+
+def with_outcomes(cases: list[Case], asked: Mapping[str, str]) -> list[Case]:
+    """Each case with what is `asked` of its outcomes, which is the same for them all."""
+    if GIVEN.name in asked and PACING.name in asked:
+        raise InputError(
+            f"give either {option(GIVEN.name)} or {option(PACING.name)}, not both. Pacing follows "
+            "the odds as the table sees them, and nobody there knows how the trial will end."
+        )
+    done: dict[int, Scenario] = {}
+    for scenario, _, row in cases:
+        if id(scenario) not in done:
+            with about_row(row):
+                done[id(scenario)] = _measured(scenario, asked)
+    return [Case(done[id(scenario)], how, row) for scenario, how, row in cases]
+
+
+def _measured(scenario: Scenario, asked: Mapping[str, str]) -> Scenario:
+    from sims.language.measures import is_test, parse_given, parse_measure
+
+    # A percentile is a figure of many trials, which no one trial has.
+    own = [each for each in (*scenario.metrics, UNRESOLVED) if not isinstance(each, Percentile)]
+    units = {each.name.casefold(): each.unit for each in own}
+    metrics, measures = list(scenario.metrics), list[tuple[str, Expression]]()
+    with about(MEASURE.name):
+        texts = [text for text in re.split(r"[;\n]", asked.get(MEASURE.name, "")) if text.strip()]
+        if len(texts) > _MAX_MEASURES:
+            raise InputError(f"{len(texts):,} of them is past the limit of {_MAX_MEASURES}.")
+        for text in texts:
+            name, formula = parse_measure(text.strip(), tuple(units))
+            unit = units[formula.name] if isinstance(formula, Name) else ""
+            units[name] = "chance" if is_test(formula, ()) else unit
+            metrics += _new([metric_called(name, units[name])], metrics)
+            measures.append((name, formula))
+    endless = tuple(each.name for each in own if needs_an_end(each))
+    process = Measured(scenario.process, tuple(measures), needing_an_end=endless)
+    if condition := asked.get(GIVEN.name):
+        chances = tuple(name for name, unit in units.items() if unit == "chance")
+        with about(GIVEN.name):
+            process = replace(process, given=parse_given(condition, tuple(units), chances))
+            metrics += _new([Metric(GIVEN.name, f"Chance that {condition}")], metrics)
+    return replace(
+        scenario,
+        process=process,
+        metrics=tuple(metrics),
+        asked={**scenario.asked, **asked},
+        cells={**scenario.cells, **asked},
+        inputs={**scenario.inputs, **asked},
+    )
+
+
+def _new(more: Collection[Metric], metrics: Collection[Metric]) -> Collection[Metric]:
+    for each in more:
+        if find(each.name, (metric.name for metric in metrics)):
+            raise InputError(f"there is already a metric called {each.name}. Rename one of them.")
+    return more
