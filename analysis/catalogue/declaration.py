@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property
 from pkgutil import resolve_name
@@ -99,6 +100,37 @@ GOAL = TextInput(
 )
 
 
+def _formulas(given: object, rules: Rules) -> str:
+    """One text, from a text, a list of them, or a dictionary of names and formulas."""
+    if isinstance(given, Mapping):
+        given = [f"{name} = {formula}" for name, formula in given.items()]
+    texts = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    parts = (part.strip() for text in texts for part in re.split(r"[;\n]", str(text)))
+    return "; ".join(filter(None, parts))
+
+
+def _one_text(given: object, rules: Rules) -> str:
+    if not isinstance(given, str):
+        raise InputError(f"must be one piece of text, not {values.quoted(given)}.")
+    return given.strip()
+
+
+# Questions about a study's outcomes. They are not swept, so their commas are not lists.
+MEASURE = TextInput(
+    "measure",
+    'A further metric, worked out from each trial\'s own: "long = rounds > 5". Give any number.',
+    None,
+    parse=_formulas,
+)
+GIVEN = TextInput(
+    "given", 'Count only the trials in which this holds: "rounds > 3".', None, parse=_one_text
+)
+PACING = TextInput(
+    "pacing", "A chance, to see how its odds move from round to round.", None, parse=_one_text
+)
+OUTCOME_OPTIONS = MEASURE, GIVEN, PACING
+
+
 @dataclass(frozen=True)
 class Study:
     """A question, with the inputs that it takes and the metrics that answer it.
@@ -122,11 +154,17 @@ class Study:
     def takes_voyage(self) -> bool:
         return any(isinstance(each, FileInput) for each in self.inputs)
 
+    @cached_property
+    def outcome_options(self) -> list[TextInput]:
+        """An input of its own wins over an option of the same name."""
+        return [each for each in OUTCOME_OPTIONS if self.input(each.name) is each]
+
     def input(self, name: object) -> Input:
-        """The input of this name. Every study takes `play` and `goal` beside its own."""
+        """The input of this name. Beside its own, every study takes `play`, `goal` and so on."""
         known = {each.name: each for each in self.inputs}
-        if not values.find(name, known) and (found := values.find(name, ("play", "goal"))):
-            return PLAY if found == PLAY.name else GOAL
+        common = {each.name: each for each in (PLAY, GOAL, *OUTCOME_OPTIONS)}
+        if not values.find(name, known) and (found := values.find(name, common)):
+            return common[found]
         if not known:
             raise InputError(f"{self.name} has no inputs, so it takes no {values.quoted(name)}.")
         return known[values.choose(name, known, f"input of {self.name}")]

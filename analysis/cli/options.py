@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from analysis.catalogue import limits
+from analysis.catalogue.declaration import GIVEN, MEASURE, PACING
 from sims.values import InputError, quoted
 
 Command = TypeVar("Command", bound=Callable[..., Any] | click.Command)
@@ -50,6 +51,9 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "vary": _repeatable("--vary", "KEY=VALUES", "Try several values of a rule. Repeatable."),
     "scenarios": single("--scenarios", "SHEET", "A CSV or xlsx sheet, one scenario a row."),
     "distribution": single("--distribution", "METRIC", "Give the chance of each of its values."),
+    "measure": click.option("--measure", metavar="NAME=FORMULA", multiple=True, help=MEASURE.help),
+    "given": single("--given", "TEST", GIVEN.help),
+    "pacing": single("--pacing", "METRIC", PACING.help),
     "grid": single(
         "--grid",
         "METRIC",

@@ -50,6 +50,7 @@ def study_command(study: Study) -> click.Command:
         short_help=study.question,
         epilog=f"\b\nMetrics:\n{metrics}",
     )
+    shared(" ".join(each.name for each in study.outcome_options))(command)
     names = f"rules set vary {'' if study.takes_voyage else 'scenarios'} distribution trials"
     shared(f"{names} precision seed workers {' '.join(grid_options(study))} csv markdown plot")(
         command

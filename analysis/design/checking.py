@@ -14,7 +14,8 @@ from analysis.catalogue.declaration import Metric
 from analysis.catalogue.wording import figure, supported
 from analysis.design.shifts import effect
 from analysis.design.targets import Target, Targets, targets_for
-from analysis.running.estimates import Estimate, for_deciding, is_average
+from analysis.running.counting import counting_note
+from analysis.running.estimates import Estimate, for_deciding, is_average, noted
 from analysis.running.exact import exact_in, solved
 from analysis.running.question import Question
 from analysis.running.results import frame
@@ -193,7 +194,8 @@ def value_of(
         if_taken = exact_if_taken(solved_taking_ties(process), metric, exact)
         ways = [exact] if math.isnan(if_taken) else [exact, if_taken]
         figures = exact, min(ways), max(ways), exact, if_taken
-        return Estimate(metric.name, metric.unit, 0, *figures, note=BOTH_WAYS if ways[1:] else "")
+        notes = counting_note(process, metric.name, solved(process)), BOTH_WAYS if ways[1:] else ""
+        return Estimate(metric.name, metric.unit, 0, *figures, note=" ".join(filter(None, notes)))
 
     def is_clear(drawn: Sample) -> bool:
         found = for_deciding(process, metric, drawn, _CONFIDENCE)
@@ -205,7 +207,8 @@ def value_of(
     fewest = limits.TRIALS_FOR_AN_AVERAGE if is_average(metric) else 0
     may_not_end = not model.has_tables
     drawn = sample(model.sample, model.block, sampling, workers, enough, may_not_end, fewest)
-    return for_deciding(process, metric, drawn, _CONFIDENCE)
+    found = for_deciding(process, metric, drawn, _CONFIDENCE)
+    return noted(found, counting_note(process, metric.name, solved(process), drawn))
 
 
 def _bounds(target: Target) -> tuple[float, float]:

@@ -15,6 +15,7 @@ from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import amount, captioned, change, mid_sentence, spaced
 from analysis.design.instructions import Adviser
 from analysis.design.policy_map import PolicyMap, policy_map
+from analysis.inputs.outcomes import refuse_outcomes
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.exact import rounded, solved
 from analysis.running.results import frame
@@ -80,6 +81,7 @@ def choices(
     if inputs.get("play") is not None:
         raise InputError("play: choices compares best play with always and never by itself.")
     given = inputs | {"goal": goal} | ({} if file is None else {"file": file})
+    refuse_outcomes(declared, given, "choices")
     scenarios = scenarios_of(declared, given, variant, vary)
     if not (asked := [each for each in scenarios if each.choices]):
         raise InputError(

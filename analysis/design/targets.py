@@ -58,6 +58,9 @@ class _Entry(Section):
     max: Bound | None = None
     play: Any = None
     goal: Text | None = None
+    measure: str | list[str] | dict[str, str] | None = None
+    given: Text | None = None
+    pacing: Text | None = None
     vary: Annotated[dict[str, object], PlainValidator(_to_vary)] = Field(default_factory=dict)
 
     @model_validator(mode="after")
@@ -202,7 +205,8 @@ def read_targets(path: FilePath) -> list[Target]:
 
 def _inputs(entry: _Entry, folder: Path) -> dict[str, Any]:
     inputs = dict(entry.inputs)
-    for name, value in reusable({"play": entry.play, "goal": entry.goal}).items():
+    keys = {name: getattr(entry, name) for name in ("play", "goal", "measure", "given", "pacing")}
+    for name, value in reusable(keys).items():
         if find(name, inputs):
             raise InputError(f"{name} is given twice.")
         inputs[name] = value

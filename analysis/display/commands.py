@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.catalogue.declaration import flag
+from analysis.catalogue.declaration import MEASURE, flag
 from analysis.catalogue.quoting import command_line
 from analysis.catalogue.register import STUDIES
 from analysis.inputs.examples import is_example
@@ -36,6 +36,8 @@ def command(question: Question, path_of: Callable[[Any], str]) -> str | None:
             spell = as_setting if name == "set" else typed
             for key, each in value.items():
                 words += ["--input" if name == "inputs" else f"--{name}", f"{key}={spell(each)}"]
+        elif name == MEASURE.name and isinstance(value, list | tuple):
+            words += [word for each in value for word in ("--measure", typed(each))]
         elif name == "games" and not question.study:
             words += [word for game in value for word in ("--game", game)]
         elif value is not None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from analysis.catalogue.declaration import DiceInput
+from analysis.catalogue.declaration import OUTCOME_OPTIONS, DiceInput
 from analysis.catalogue.register import studies
 from analysis.catalogue.wording import captioned, cell_text, in_words, joined, one_line, spaced
 from analysis.running.table import AnyTable, texts
@@ -30,6 +30,8 @@ class Names:
         """Whether it is a sheet's own column."""
         if column in self.inputs or column in ("study", "rules", "play", "goal", "seed", "trials"):
             return False
+        if column in (each.name for each in OUTCOME_OPTIONS):
+            return column in self._attrs.get("carried", ())
         if "carried" in self._attrs:
             return any(each in self._attrs["carried"] for each in (column, column[len("sheet_") :]))
         return bool(self.inputs) and not _is_key(column)

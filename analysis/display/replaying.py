@@ -10,6 +10,7 @@ from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import captioned, figure, listing, mid_sentence, spaced
 from analysis.display.naming import rules_in_words
 from analysis.display.views import in_notebook
+from analysis.inputs.outcomes import refuse_outcomes
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.functions import StudyFunction
 from analysis.running.picking import is_cut, pick
@@ -58,6 +59,7 @@ def replay(
     variant, seed = load_rules(rules, set), Sampling.of(None, None, seed).seed
     declared = study_named(study, variant)
     given = {name: value for name, value in {"file": file, **inputs}.items() if value is not None}
+    refuse_outcomes(declared, given, "a replay")
     scenario, *others = scenarios_of(declared, given, variant)
     if others:
         raise InputError("a replay tells one trial, so give each input one value, not several.")

@@ -1,17 +1,32 @@
 """The questions about a scenario's outcomes: `measure`, `given` and `pacing`."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from analysis.catalogue.declaration import GIVEN, MEASURE, PACING, Metric, Percentile
+from analysis.catalogue.declaration import GIVEN, MEASURE, PACING, Metric, Percentile, Study
 from analysis.catalogue.written import metric_called
 from analysis.inputs.cases import UNRESOLVED, Case, Scenario, about_row, needs_an_end
+from sims import Rules
 from sims.dice.expression import Expression, Name
 from sims.program.measured import Measured
 from sims.values import InputError, about, find, option
 
 _MAX_MEASURES = 50
+
+
+def outcomes_asked(study: Study, given: Mapping[str, object], rules: Rules) -> dict[str, str]:
+    found = {}
+    for each in study.outcome_options:
+        if (value := given.get(each.name)) is not None:
+            with about(each.name):
+                found[each.name] = str(each.parse(value, rules))
+    return {name: text for name, text in found.items() if text}
+
+
+def refuse_outcomes(study: Study, given: Collection[str], command: str) -> None:
+    for name in given:
+        if study.input(name) in study.outcome_options:
+            raise InputError(f"{name}: {command} does not take it. Ask it of the study itself.")
 
 
 def with_outcomes(cases: list[Case], asked: Mapping[str, str]) -> list[Case]:
@@ -37,11 +52,11 @@ def _measured(scenario: Scenario, asked: Mapping[str, str]) -> Scenario:
     units = {each.name.casefold(): each.unit for each in own}
     metrics, measures = list(scenario.metrics), list[tuple[str, Expression]]()
     with about(MEASURE.name):
-        texts = [text for text in re.split(r"[;\n]", asked.get(MEASURE.name, "")) if text.strip()]
+        texts = [text for text in asked.get(MEASURE.name, "").split("; ") if text]
         if len(texts) > _MAX_MEASURES:
             raise InputError(f"{len(texts):,} of them is past the limit of {_MAX_MEASURES}.")
         for text in texts:
-            name, formula = parse_measure(text.strip(), tuple(units))
+            name, formula = parse_measure(text, tuple(units))
             unit = units[formula.name] if isinstance(formula, Name) else ""
             units[name] = "chance" if is_test(formula, ()) else unit
             metrics += _new([metric_called(name, units[name])], metrics)

@@ -27,6 +27,7 @@ from analysis.catalogue.register import check_names, studies
 from analysis.inputs import sweeps
 from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, about_row
 from analysis.inputs.metrics import metrics_of
+from analysis.inputs.outcomes import outcomes_asked, with_outcomes
 from analysis.inputs.playing import may_choose, played
 from analysis.inputs.sheets import SheetRow, read_sheet
 from sims import Rules, load_rules
@@ -79,6 +80,7 @@ def cases_of(
     """
     check_names(rules)
     asked = _by_name(study, given)
+    outcomes = outcomes_asked(study, asked, rules)
     ways = [each for each in (PLAY, GOAL) if study.input(each.name) is each]
     is_asked_how = any(each.name in asked for each in ways)
     ways = ways if is_asked_how or may_choose(study, rules) else []
@@ -105,7 +107,7 @@ def cases_of(
         cases = _told_apart(cases)
     if ways:
         cases = played(cases, choices_of(rules) if strict else None, is_asked_how)
-    return cases
+    return with_outcomes(cases, outcomes) if outcomes else cases
 
 
 def varied_values(rules: Rules, vary: Pairs) -> dict[str, list[object]]:

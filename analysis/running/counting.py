@@ -5,9 +5,9 @@ import numpy as np
 from analysis.catalogue.wording import percent
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Expression, Operation, names_in, parts_of
-from sims.program.measured import GIVEN, Measured, lacking
-from sims.program.process import Process, starting_columns
+from sims.program.measured import GIVEN, Measured, is_conditional, lacking
 from sims.program.metrics import measure
+from sims.program.process import Process, starting_columns
 from sims.simulate.sample import Sample
 from sims.solve.solution import Solution
 
@@ -20,8 +20,7 @@ def are_too_few(metric: str, drawn: Sample) -> bool:
 
 
 def never_holds(process: Process, solution: Solution) -> bool:
-    is_conditional = isinstance(process, Measured) and process.given is not None
-    return is_conditional and solution.means.get(GIVEN) == 0
+    return is_conditional(process) and solution.means.get(GIVEN) == 0
 
 
 def counting_note(

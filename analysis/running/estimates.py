@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from analysis.catalogue.wording import percent
 from analysis.inputs.cases import needs_an_end
 from analysis.inputs.scenarios import UNRESOLVED, Scenario
 from analysis.running import intervals
+from analysis.running.counting import are_too_few, counting_note, never_holds
 from analysis.running.exact import exact_in, rounded
 from analysis.running.progress import stage
 from analysis.running.sampling import PILOT, Sampling, sample
@@ -98,24 +100,28 @@ def estimate_all(
         found = _chances_of_values(model, solution, drawn, scenario.metric(distribution))
     if not scenario.process.has_dice:
         found = [_certain(each) for each in found]
+    counting = cache(lambda metric: counting_note(scenario.process, metric, solution, drawn))
+    found = [noted(each, counting(each.metric)) for each in found]
     notes = [*scenario.notes, scenario.process.note, _budget_note(drawn, sampling)]
     if any(not math.isnan(each.exact_if_taken) for each in found):
         notes.append(BOTH_WAYS)
     if not is_precise(drawn):
         notes.append(f"The precision was not reached in {drawn.trials:,} trials.")
-    return [_noted(each, *notes) for each in found]
+    return [noted(each, *notes) for each in found]
 
 
-def _noted(found: Estimate, *notes: str) -> Estimate:
+def noted(found: Estimate, *notes: str) -> Estimate:
     return replace(found, note=" ".join(filter(None, dict.fromkeys([found.note, *notes]))))
 
 
 def sampled(metric: Metric, drawn: Sample, confidence: float = intervals.CONFIDENCE) -> Estimate:
     """What the trials alone say of a metric."""
     blank, values = Estimate(metric.name, metric.unit, drawn.trials), drawn.histograms[metric.name]
+    if are_too_few(metric.name, drawn):
+        return blank
     if metric.unit == "chance" and ((values.values < 0) | (values.values > 1)).any():
         note = f"{metric.name} is not a chance, so this is its average. Declare its unit."
-        return _noted(sampled(replace(metric, unit=""), drawn, confidence), note)
+        return noted(sampled(replace(metric, unit=""), drawn, confidence), note)
     if metric.unit == "chance":
         seen = float((values.weights * values.values).sum())
         return _chance(blank, seen, values.total, drawn.cut, confidence)
@@ -173,15 +179,15 @@ def _beside_exact(
         never = f"{percent(endless)} of trials can never end"
         if needs_an_end(metric) or found.unit not in (metric.unit, "chance"):
             how = {math.inf: "infinite", -math.inf: "minus infinity"}.get(exact or 0)
-            return _noted(blank, f"No mean: {never}{f', which makes it {how}' if how else ''}.")
+            return noted(blank, f"No mean: {never}{f', which makes it {how}' if how else ''}.")
         if metric.name in solution.unsettled:
-            return _noted(blank, _unsettled(endless))
-    if not drawn.histograms[metric.name].total:
-        found = _noted(found, f"No trial has a value for {metric.name}.")
+            return noted(blank, _unsettled(endless))
+    if not drawn.histograms[metric.name].total and not are_too_few(metric.name, drawn):
+        found = noted(found, f"No trial has a value for {metric.name}.")
     if exact is None:
-        return _noted(found, _why_unsolved(solution))
+        return noted(found, _why_unsolved(solution))
     if found.ci_low == found.ci_high and not math.isclose(found.estimate, exact, rel_tol=1e-9):
-        found = _noted(found, "Every trial gave the same value; the exact one has rarer cases.")
+        found = noted(found, "Every trial gave the same value; the exact one has rarer cases.")
     return replace(found, exact=exact, exact_if_taken=exact_if_taken(taking, metric, exact))
 
 
@@ -198,23 +204,24 @@ def _chances_of_values(
 ) -> list[Estimate]:
     blank, values = Estimate(metric.name, "chance", drawn.trials), drawn.histograms[metric.name]
     if metric.unit != "chance" and (drawn.cut or drawn.endless or solution.endless):
-        return [_noted(blank, "No distribution: some trials do not end.")]
+        return [noted(blank, "No distribution: some trials do not end.")]
     if metric.name in solution.unsettled:
-        return [_noted(blank, _unsettled(solution.endless))]
+        return [noted(blank, _unsettled(solution.endless))]
     with stage("Working out the odds"):
         exact = if_taken = _distribution(model, solution, metric)
         if exact is not None and (taking := taking_ties(model.process)):
             if_taken = _distribution(other := Model(taking), other.solve(), metric)
-    if not values.total:
-        blank = _noted(blank, f"No trial has a value for {metric.name}.")
+    is_scant = are_too_few(metric.name, drawn)
+    if not values.total and not is_scant:
+        blank = noted(blank, f"No trial has a value for {metric.name}.")
     if exact is None:
-        blank = _noted(blank, _why_unsolved(solution))
+        blank = noted(blank, _why_unsolved(solution))
     counts = _by_value(values, 1)
     chances, others = ({} if it is None else _by_value(it, it.total) for it in (exact, if_taken))
     likely = {value for it in (chances, others) for value in it if it[value] > NEGLIGIBLE}
     return [
         replace(
-            _chance(blank, counts.get(value, 0), values.total, drawn.cut),
+            _chance(blank, counts.get(value, 0), 0 if is_scant else values.total, drawn.cut),
             value=value,
             exact=chances.get(value, 0 if chances else NAN),
             exact_if_taken=if_different(
@@ -246,6 +253,8 @@ def _widest(
     scenario: Scenario, drawn: Sample, solution: Solution, distribution: str | None
 ) -> float:
     """The largest half-width, as a share of the larger of its figure's size and 1."""
+    if are_too_few("", drawn) and not never_holds(scenario.process, solution):
+        return math.inf
     if distribution is not None:
         values = drawn.histograms[scenario.metric(distribution).name]
         spans = (intervals.wilson(seen, values.total) for seen in values.weights)

@@ -9,7 +9,16 @@ from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from analysis.catalogue import limits
-from analysis.catalogue.declaration import GOAL, PLAY, FileInput, Input, Study, describe, is_switch
+from analysis.catalogue.declaration import (
+    GOAL,
+    OUTCOME_OPTIONS,
+    PLAY,
+    FileInput,
+    Input,
+    Study,
+    describe,
+    is_switch,
+)
 from analysis.running.crosstab import GRID, GRID_OPTIONS, Grid, check_options, grid_of
 from sims.values import find
 
@@ -117,8 +126,9 @@ def _options(declared: Study) -> dict[str, tuple[object, object, str]]:
 
 
 def _inputs(declared: Study) -> list[Input]:
-    """The study's inputs, with `play` and `goal` unless it has its own by those names."""
-    return [*declared.inputs, *(each for each in (PLAY, GOAL) if declared.input(each.name) is each)]
+    """The study's inputs, with `play`, `goal` and so on, unless it has its own by those names."""
+    ways = (each for each in (PLAY, GOAL) if declared.input(each.name) is each)
+    return [*declared.inputs, *ways, *declared.outcome_options]
 
 
 def _parameter(declared: Input) -> inspect.Parameter:
@@ -130,7 +140,7 @@ def _parameter(declared: Input) -> inspect.Parameter:
         bool
         if is_switch(declared)
         else str
-        if declared.options or declared in (PLAY, GOAL)
+        if declared.options or declared in (PLAY, GOAL, *OUTCOME_OPTIONS)
         else one
     )
     kind = one | str | Iterable[one] | None

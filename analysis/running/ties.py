@@ -11,6 +11,7 @@ from functools import lru_cache
 from analysis.catalogue.declaration import Metric
 from analysis.catalogue.wording import figure, told_apart
 from analysis.running.exact import exact_in, solved
+from sims.program.measured import Measured
 from sims.program.playing import Playing
 from sims.program.process import Process, program_of
 from sims.solve.policy import policy_of
@@ -27,6 +28,9 @@ BOTH_WAYS = (
 
 def taking_ties(process: Process) -> Process | None:
     """The same process with tied choices taken, or None if best play meets no tie."""
+    if isinstance(process, Measured):
+        taking = taking_ties(process.inner)
+        return taking and replace(process, inner=taking)
     return _taking_ties(process) if isinstance(process, Playing) else None
 
 

@@ -6,7 +6,15 @@ from typing import Any
 import ipywidgets
 from traitlets import Unicode, link
 
-from analysis.catalogue.declaration import PLAY, DiceInput, Input, is_switch, options_of, read
+from analysis.catalogue.declaration import (
+    OUTCOME_OPTIONS,
+    PLAY,
+    DiceInput,
+    Input,
+    is_switch,
+    options_of,
+    read,
+)
 from analysis.catalogue.wording import captioned, spaced
 from analysis.display.commands import typed
 from analysis.inputs.sweeps import expand
@@ -99,6 +107,9 @@ class Control(ipywidgets.HBox):  # type: ignore[misc]
 def input_control(
     declared: Input, rules: Rules, given: object, choices: Iterable[str] = ()
 ) -> Control:
+    if declared in OUTCOME_OPTIONS:
+        text = "" if given is None else read(declared, given, rules)
+        return Control(captioned(declared.name), declared.help, text, blank=declared.unset)
     with about(declared.name):
         values = [read(declared, each, rules) for each in expand(given)]
     start = "" if values == [None] else typed(values)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from functools import lru_cache
 
 from sims.dice.arithmetic import COMPARISONS, LOGIC, Operator
 from sims.dice.expression import Chain, Expression, Name, Number, Operation, names_in, parts_of
-from sims.language.ambiguity import refuse_ambiguous_joins
+from sims.language.ambiguity import refuse_ambiguous_test
 from sims.language.grammar import parse_formula
 from sims.language.names import did_you_mean
 from sims.values import InputError, about, quoted
@@ -57,8 +58,18 @@ def _formula(text: str, names: tuple[str, ...]) -> Expression:
     for part in parts_of(formula):
         if not isinstance(part, Number | Name | Operation | Chain):
             raise InputError(f"`{part.typed}` is for dice, and this works on a trial's metrics.")
-        if isinstance(part, Operation) and part.operator in (Operator.DIVIDE, Operator.REMAINDER):
-            if part.operands[1] == Number(0):
+        match part:
+            case Operation(Operator.DIVIDE | Operator.REMAINDER, (_, Number(0))):
                 raise InputError("it divides by zero.")
-    refuse_ambiguous_joins(formula, text)
+    refuse_ambiguous_test(_without_division(formula), text, names)
+    return formula
+
+
+def _without_division(formula: Expression) -> Expression:
+    """Here `/` does not round, so the doubts that a rule has about `1/2 * x` do not arise."""
+    if not isinstance(formula, Operation | Chain):
+        return formula
+    formula = replace(formula, operands=tuple(map(_without_division, formula.operands)))
+    if isinstance(formula, Operation) and formula.operator is Operator.DIVIDE:
+        return replace(formula, operator=Operator.MULTIPLY)
     return formula

@@ -69,6 +69,10 @@ def unmeasured(process: Process) -> Process:
     return process.inner if isinstance(process, Measured) else process
 
 
+def is_conditional(process: Process) -> bool:
+    return isinstance(process, Measured) and process.given is not None
+
+
 def _value(formula: Expression, metrics: Mapping[str, Any]) -> Any:
     if isinstance(formula, Number):
         return np.float64(formula.value)

@@ -8,6 +8,7 @@ import numpy as np
 from sims.arrays import Bools, Floats, Ints, rows_by
 from sims.dice.die import Die, roll
 from sims.explore.budget import MAX_PLAYED_TURNS, MAX_PLAYED_WORK
+from sims.program.measured import unmeasured
 from sims.program.metrics import Values, measure
 from sims.program.nodes import Apply, Block, Branch, Choose, Halt, Leave, Loop, NewStage, Scope
 from sims.program.process import Process, program_of, starting_columns
@@ -54,7 +55,7 @@ class Interpreter:
 
     def __init__(self, process: Process, seed: int, trials: range) -> None:
         self._program = program = program_of(process)
-        self._policy = policy_of(process) if program.choices else None
+        self._policy = policy_of(unmeasured(process)) if program.choices else None
         self.columns = _Columns(None, np.arange(len(trials)))
         self.columns.update(starting_columns(program, len(trials)))
         self.columns.update({_POSITION: spaced_out(trials), _STOPPED: np.zeros(len(trials), int)})

@@ -7,11 +7,13 @@ from functools import cached_property, partial, reduce
 from operator import add
 
 from sims.explore.budget import DEEPER_CUT, MAX_SAMPLED_STATES, TooLarge
+from sims.program.measured import Measured, unmeasured
 from sims.program.process import Process, program_of
 from sims.simulate import interpreter
 from sims.simulate.sample import Sample
 from sims.simulate.sampler import sampler
 from sims.solve.histogram import Histogram
+from sims.solve.measures import MeasureSolver
 from sims.solve.policy import policy_of, too_large
 from sims.solve.solution import Solution, distribution, solve
 from sims.solve.stages import StagedChain, chain_of
@@ -35,7 +37,7 @@ class Model:
         self.chain: StagedChain | None = None
         self._why_not, self._is_sampled = "", False
         try:
-            self.chain = chain = _chain_of(process)
+            self.chain = chain = _chain_of(unmeasured(process))
         except TooLarge as refusal:
             self._why_not, self.block = str(refusal), interpreter.BLOCK // 4
             return
@@ -72,19 +74,31 @@ class Model:
     def solve(self) -> Solution:
         if self.chain is None:
             return Solution(why_not=self._why_not)
-        solution = solve(self.process, self.chain)
-        if solution.unsure and not (program := program_of(self.process)).choices:
-            with suppress(TooLarge):
-                deeper = solve(self.process, chain_of(self.process, program, DEEPER_CUT))
-                return deeper if len(deeper.means) > len(solution.means) else solution
+        chain, solution = _solved(unmeasured(self.process), self.chain)
+        if isinstance(self.process, Measured):
+            return MeasureSolver(self.process, chain, solution).solution()
         return solution
 
     def tally_distribution(self, name: str) -> Histogram | None:
         """The exact distribution of a metric that depends on tallies."""
         with suppress(TooLarge):
+            if self.chain and isinstance(self.process, Measured):
+                solver = MeasureSolver(self.process, *_solved(self.process.inner, self.chain))
+                return solver.distribution(name)
             if self.chain:
                 return distribution(self.process, self.chain, name)
         return None
+
+
+def _solved(process: Process, chain: StagedChain) -> tuple[StagedChain, Solution]:
+    """With a chain that is cut deeper, if that gives more of the means."""
+    solution = solve(process, chain)
+    if solution.unsure and not (program := program_of(process)).choices:
+        with suppress(TooLarge):
+            better = solve(process, deeper := chain_of(process, program, DEEPER_CUT))
+            if len(better.means) > len(solution.means):
+                return deeper, better
+    return chain, solution
 
 
 def _chain_of(process: Process) -> StagedChain:

@@ -44,8 +44,8 @@ class MeasureSolver:
         self._condition = Number(1) if process.given is None else process.given
         self._formulas: dict[str, Expression] = dict(process.measures)
         if process.given is not None:
-            self._formulas |= {name: Name(key) for key, name in self._own.items()}
-            self._formulas[GIVEN] = Number(1)
+            own = {name: Name(key) for key, name in self._own.items()}
+            self._formulas = {GIVEN: Number(1), **own, **self._formulas}
         self._joint: dict[frozenset[str], _Ways | TooLarge] = {}
         self._averaged: _Ways | None = None
 
@@ -70,8 +70,11 @@ class MeasureSolver:
         unsettled = plain.unsettled if endless else frozenset()
         return self._with_metrics(Solution(endless=endless, unsettled=unsettled))
 
-    def distribution(self, name: str) -> Histogram:
-        metrics, chance = self._ways(self._formulas[name], is_whole=True)
+    def distribution(self, name: str) -> Histogram | None:
+        if not self._plain.means or (self._process.given and not self.solution().means):
+            return None
+        formula = self._formulas.get(name, Name(name.casefold()))
+        metrics, chance = self._ways(formula, is_whole=True)
         return Histogram.of(metrics[name], chance)
 
     def _with_metrics(self, known: Solution) -> Solution:

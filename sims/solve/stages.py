@@ -4,7 +4,7 @@ The distribution at the end of one stage is the start of the next. Variables tha
 use pass through it: each combination of their values is a group, and all groups share its table.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -158,6 +158,24 @@ def solve_stages(analysis: Analysis, budget: Budget, only: Stage | None = None) 
         following[exits.searchsorted(stops.states[goes_on]), stops.groups[goes_on]] = rows
         chain.stages[-1] = replace(stage, following=following)
     return replace(chain, ends=_joined(ended))
+
+
+def totals_by_ending(chain: StagedChain, tallies: Collection[str]) -> Distribution:
+    """A solved chain's ends again, with the true mean of each of these tallies in each."""
+    assert chain.ends
+    if not (lines := [line for line, name in enumerate(chain.tallies) if name in tallies]):
+        return chain.ends
+    arrivals, ended = Distribution({}, np.ones(1), np.zeros((len(chain.tallies), 1))), []
+    for stage in chain.stages:
+        stops = _stops_in(stage, arrivals, lines)
+        goes_on = stage.table.exits[stops.states]
+        ended.append(_where(stops, ~goes_on, partial(stage.ends_at, start=chain.read)))
+        if stage.following is not None:
+            exits = stage.table.exits.nonzero()[0].searchsorted(stops.states[goes_on])
+            rows = stage.following[exits, stops.groups[goes_on]]
+            sums = [np.bincount(rows, each[goes_on]) for each in (stops.chance, *stops.totals)]
+            arrivals = Distribution({}, np.array(sums[0], float), np.array(sums[1:], float))
+    return _joined(ended)
 
 
 def at_the_start(analysis: Analysis) -> Distribution:
