@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Dice, Expression, Group, Name, Number, Operation
 from sims.dice.pool import MAX_DICE, MAX_ROLL, MAX_TOTAL
+from sims.language.lookups import Lookup
 from sims.language.tree import Add, Assign, Block, Picking, amount_added, statements_in
 from sims.values import MAX_VALUE
 
@@ -110,6 +111,8 @@ def _bounds_of(expression: Expression, names: Mapping[str, Bounds]) -> Bounds:
                 ends = (min(count, MAX_DICE) * face for face in (1, pool.faces[0], pool.faces[-1]))
                 return spanning(0, *ends).clipped()
             return Bounds(0, min(count * sides, MAX_TOTAL))
+        case Lookup():
+            return Bounds(*expression.ends)
         case Group(entries):
             return some_of([_bounds_of(entry, names) for entry in entries]).clipped()
     return YES_OR_NO

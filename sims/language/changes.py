@@ -13,6 +13,7 @@ from sims.dice.pool import Pool
 from sims.language.formulas import NO_DICE, Column, Constant, Formula
 from sims.language.tree import Line
 from sims.program.state import State
+from sims.program.variables import in_words
 from sims.values import InputError
 
 
@@ -45,6 +46,21 @@ class VariedPool:
         return is_faulty[which]
 
 
+@dataclass(frozen=True)
+class VariedCell:
+    """One of a table's cells, some of which are dice. The `column` says which."""
+
+    column: str
+    cells: tuple[int | str, ...]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def die_for(self, which: int) -> Die:
+        return Die.parse(str(self.cells[which]))
+
+
 def fault_in(pool: Pool[int]) -> str:
     try:
         check_pool(pool)
@@ -58,13 +74,17 @@ class Roll:
     """One die of a step. Its `name` gives it random numbers of its own."""
 
     name: str
-    die: Die | VariedPool
+    die: Die | VariedPool | VariedCell
     words: str = ""
 
     def tell(self, before: State, roll: State) -> str:
         words = self.words
         if isinstance(self.die, VariedPool):
             words = str(self.die.given(*(before[name] for name in self.die.columns)))
+        if isinstance(self.die, VariedCell):
+            if not isinstance(cell := self.die.cells[int(before[self.die.column])], str):
+                return ""
+            words = cell
         real = roll[f"{self.name}:dice"]
         faces = f" ({', '.join(map(str, real))})" if len(real) > 1 else ""
         return f"{roll[self.name]} on {words}{faces}"
@@ -99,11 +119,11 @@ class Change:
         if self.only_if and not after[self.only_if]:
             return []
         was, now = int(before[self.column]), int(after[self.column])
-        rolled = ", ".join(each.tell(before, roll) for each in self.rolls)
+        rolled = ", ".join(filter(None, (each.tell(before, roll) for each in self.rolls)))
         outcome = {
             Outcome.NOTHING: "",
             Outcome.VERDICT: "Yes." if now else "No.",
-            Outcome.VALUE: f"Now {self.variable} is {now}.",
+            Outcome.VALUE: f"Now {self.variable} is {in_words(self.column, now)}.",
             Outcome.AMOUNT: f"Adds {now - was} to {self.variable}.",
             Outcome.TIMES: "Once." if now == 1 else f"{max(now, 0)} times.",
         }[self.outcome]

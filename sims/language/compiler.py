@@ -1,7 +1,7 @@
 """A whole rule, compiled."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from sims.arrays import Ints
@@ -16,6 +16,8 @@ from sims.language.expressions import (
 )
 from sims.language.extremes import extremes_after
 from sims.language.formulas import Column
+from sims.language.kinds import Kinds
+from sims.language.resolving import resolve
 from sims.language.source import Source, opened_by_adding, tallies_in
 from sims.language.statements import StatementCompiler
 from sims.language.usage import usage_in
@@ -48,6 +50,7 @@ class CompiledRule:
 def compile_rule(source: Source) -> CompiledRule:
     with about(source.place):
         refuse_ambiguous(source)
+        source, kinds = _resolved(source)
     block, given = opened_by_adding(source), source.given
     changed = usage_in(block).changed
     reported = [metric.casefold() for metric in source.units]
@@ -67,7 +70,7 @@ def compile_rule(source: Source) -> CompiledRule:
         if name not in changed:
             names[name] = value if isinstance(value, str) else constant(value)
     tallies = tallies_in(source, block)
-    compiler = StatementCompiler(source, names, bounds, tallies)
+    compiler = StatementCompiler(source, names, bounds, tallies, kinds)
     texts = groupby(block, lambda statement: statement.line.part)
     steps = {part: compiler.rule(tuple(statements)) for part, statements in texts}
     start = {source.column(name): int(given.get(name, 0)) for name in own if name not in tallies}
@@ -83,6 +86,16 @@ def compile_rule(source: Source) -> CompiledRule:
         },
         {metric: extremes[metric.casefold()] for metric in source.units},
     )
+
+
+def _resolved(source: Source) -> tuple[Source, Kinds]:
+    changed = usage_in(source.block).changed
+    fixed = {n: v for n, v in source.given.items() if n not in changed and not isinstance(v, str)}
+    numbers = [*source.given, *(metric.casefold() for metric in source.units)]
+    rule = resolve(source.block, source.tables, numbers, source.offered.names, fixed)
+    kinds = Kinds.of(rule)
+    names = dict.fromkeys(rule.symbols.held, kinds.kind_names)
+    return replace(source, block=rule.block, names=names), kinds
 
 
 def _bounds_of(given: int | str) -> Bounds:

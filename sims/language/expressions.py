@@ -5,6 +5,7 @@ smallest thing: for `1d20 + bonus >= dc`, only a yes or a no.
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -28,8 +29,9 @@ from sims.dice.expression import (
 from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
 from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Action, Pool
 from sims.language.bounds import ANY_ROLL, YES_OR_NO, Bounds, bounds_after
-from sims.language.changes import Change, Outcome, Roll, VariedPool, fault_in
-from sims.language.formulas import Column, Constant, Formula, Rolled, applied
+from sims.language.changes import Change, Outcome, Roll, VariedCell, VariedPool, fault_in
+from sims.language.formulas import Column, Constant, Formula, Rolled, applied, stepped
+from sims.language.lookups import Lookup, Missing
 from sims.language.steps import Holds, Together
 from sims.language.tree import Line
 from sims.program.nodes import Branch, Halt, Node
@@ -104,6 +106,7 @@ class ExpressionCompiler:
     def rolls(self, expression: Expression) -> bool:
         return any(
             isinstance(part, Dice)
+            or (isinstance(part, Lookup) and part.has_dice)
             or (isinstance(part, Name) and isinstance(self._names[part.name], str))
             for part in parts_of(expression)
         )
@@ -127,6 +130,8 @@ class ExpressionCompiler:
                 return self._dice(pool.map(self._amount))
             case Group():
                 return self._group(expression)
+            case Lookup():
+                return self.looked_up(self.value(expression.key), expression)
             case Chain():
                 return self._chain(expression)
             case Operation(Operator.AND | Operator.OR as operator, (left, right)):
@@ -136,6 +141,29 @@ class ExpressionCompiler:
                 return self.combine(operator, *map(self.value, operands))
         cause = f"`{expression.typed}` needs a table or a pool."
         raise InputError(f"{self._place}: {self._line}: {cause}")
+
+    def looked_up(self, key: Value, lookup: Lookup) -> Value:
+        first, last = (bisect_right(lookup.starts, end) for end in key.bounds)
+        lookup = replace(
+            lookup, starts=lookup.starts[first:last], entries=lookup.entries[first : last + 1]
+        )
+        for entry in dict.fromkeys(lookup.entries):
+            if isinstance(entry, Missing):
+                key = self.settled(key)
+                is_missing = [int(each == entry) for each in lookup.entries]
+                self.refuse(stepped(key.formula, lookup.starts, is_missing), entry.cause)
+        if not lookup.has_dice:
+            usual = next(iter(lookup.found), 0)
+            numbers = [usual if isinstance(x, Missing) else x for x in lookup.entries]
+            formula = stepped(key.formula, lookup.starts, numbers)
+            key = self.settled(key) if isinstance(formula, Constant) else key
+            return Value(formula, Bounds(*lookup.ends), key.rolls)
+        cells = {cell: place for place, cell in enumerate(lookup.found)}
+        places = stepped(key.formula, lookup.starts, [cells.get(x, 0) for x in lookup.entries])
+        which = self._hold(Value(places, Bounds(0, len(cells) - 1), key.rolls)).formula
+        assert isinstance(which, Column)
+        rolled = self._roll(VariedCell(which.name, tuple(cells)), "")
+        return replace(rolled, bounds=Bounds(*lookup.ends))
 
     def settled(self, value: Value) -> Value:
         """The value with its dice rolled, so that it can be read more than once."""
@@ -290,7 +318,7 @@ class ExpressionCompiler:
             cause = f"the rule goes past the limit on dice: {TOO_MUCH}."
             raise InputError(f"{self._place}: {self._line}: {cause}")
 
-    def _roll(self, die: Die | VariedPool, words: str) -> Value:
+    def _roll(self, die: Die | VariedPool | VariedCell, words: str) -> Value:
         self._rolled += 1
         roll = Roll(f"{self._speaker} roll {self._rolled}".strip(), die, words)
         bounds = bounds_of_die(die) if isinstance(die, Die) else ANY_ROLL

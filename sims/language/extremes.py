@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Dice, Expression, Group, Name, Number, Operation
 from sims.language.bounds import YES_OR_NO, Bounds, bounds_after, some_of, spanning
+from sims.language.lookups import Lookup
 from sims.language.tree import Add, Assign, Block, If, May, Picking, Repeat, Secretly, While
 
 _Names = Mapping[str, Bounds]
@@ -62,6 +63,8 @@ def _extremes_of(expression: Expression, names: _Names) -> Bounds:
             count, sides = (max(_extremes_of(x, names).high, 0) for x in (pool.count, pool.sides))
             lowest, highest = (pool.faces[0], pool.faces[-1]) if pool.faces else (0, sides)
             return spanning(0, count * lowest, count * highest)
+        case Lookup():
+            return Bounds(*expression.ends)
         case Group(entries):
             return some_of([_extremes_of(entry, names) for entry in entries]).clipped()
     return YES_OR_NO

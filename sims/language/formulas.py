@@ -3,7 +3,9 @@
 A formula gives a value for any data. Whatever must be refused is asked about before it is used.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,7 +69,29 @@ class Provided:
         return self.test, self.then, self.otherwise
 
 
-Formula = Constant | Column | Rolled | Applied | Provided
+@dataclass(frozen=True)
+class Stepped:
+    """Gives `values[i]`, where i is how many of the `starts` the key has reached."""
+
+    key: "Formula"
+    starts: tuple[int, ...]
+    values: tuple[int, ...]
+
+    def of(self, state: State, roll: State) -> Values:
+        starts, values = self._arrays
+        found: Values = values[starts.searchsorted(_whole(self.key.of(state, roll)), "right")]
+        return found
+
+    @property
+    def operands(self) -> tuple["Formula", ...]:
+        return (self.key,)
+
+    @cached_property
+    def _arrays(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        return np.array(self.starts, np.int64), np.array(self.values, np.int64)
+
+
+Formula = Constant | Column | Rolled | Applied | Provided | Stepped
 
 
 def applied(operator: Operator, *operands: Formula) -> Formula:
@@ -80,8 +104,15 @@ def applied(operator: Operator, *operands: Formula) -> Formula:
     return formula
 
 
+def stepped(key: Formula, starts: Sequence[int], values: Sequence[int]) -> Formula:
+    """With neighbouring steps of the same value joined."""
+    rises = [at for at in range(len(starts)) if values[at] != values[at + 1]]
+    levels = values[0], *(values[at + 1] for at in rises)
+    return Stepped(key, tuple(starts[at] for at in rises), levels) if rises else Constant(values[0])
+
+
 def columns_in(formula: Formula) -> set[str]:
-    if isinstance(formula, Applied | Provided):
+    if isinstance(formula, Applied | Provided | Stepped):
         return {name for operand in formula.operands for name in columns_in(operand)}
     return {formula.name} if isinstance(formula, Column) else set()
 

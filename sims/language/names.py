@@ -10,8 +10,10 @@ from sims.dice.expression import Name
 from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
 from sims.dice.reading import is_ambiguous, read_dice
 from sims.language.grammar import parse_expression
+from sims.language.resolving import resolve
 from sims.language.tree import Block, Line
 from sims.language.usage import Usage, usage_in, uses_beyond_adding
+from sims.tables.table import Table
 from sims.values import InputError, nearest, quoted
 
 CHANCE = "chance"
@@ -63,9 +65,14 @@ def values_of(given: Given) -> dict[str, int | str]:
 
 
 def check_names(
-    block: Block, given: Mapping[str, int | str], metrics: list[str], offered: Offered
+    block: Block,
+    given: Mapping[str, int | str],
+    metrics: list[str],
+    offered: Offered,
+    tables: Iterable[Table] = (),
 ) -> None:
     """Refuse a name that is out of place, or that is only set or only read: a likely slip."""
+    block = resolve(block, tables, [*given, *metrics], offered.names).block
     usage = usage_in(block)
     dice = {name: v for name, v in given.items() if isinstance(v, str) and not is_ambiguous(v)}
     _check_dice_stay(usage.changed, dice, metrics)

@@ -9,6 +9,7 @@ from sims.language.names import CHANCE, Offered
 from sims.language.tree import Add, Assign, Block, amount_added, statements_in
 from sims.language.usage import usage_in, uses_beyond_adding
 from sims.program.variables import Variable, VariableKind, offered
+from sims.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Source:
     """A checked rule with its values. `place` names it in refusals.
 
     `speaker` is the name of a house rule, which runs many times in a trial among other rules.
+    `names` says what the values of a variable are called, if they are not numbers.
     """
 
     place: str
@@ -24,13 +26,17 @@ class Source:
     units: Mapping[str, str]
     speaker: str = ""
     offered: Offered = field(default_factory=Offered)
+    tables: tuple[Table, ...] = ()
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def column(self, name: str) -> str:
         if name in self.offered.names:
             return offered(name)
         # A mechanic's metric keeps its capitals, since a tally is reported under its own name.
         spelt = (metric for metric in self.units if metric.casefold() == name and not self.speaker)
-        return Variable(VariableKind.WRITTEN, next(spelt, name), self.speaker)
+        return Variable(
+            VariableKind.WRITTEN, next(spelt, name), self.speaker, self.names.get(name, ())
+        )
 
 
 def tallies_in(source: Source, block: Block) -> list[str]:

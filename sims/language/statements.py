@@ -16,6 +16,8 @@ from sims.language.expressions import (
 )
 from sims.language.formulas import Column, Constant, Formula, applied
 from sims.language.fusing import fused
+from sims.language.kinds import Kinds
+from sims.language.lookups import Lookup
 from sims.language.names import CHANCE
 from sims.language.source import Source
 from sims.language.steps import Holds, saying
@@ -39,6 +41,7 @@ from sims.language.tree import (
 from sims.program import nodes
 from sims.program.builder import yes_or_no
 from sims.program.nodes import Apply, Branch, Choose, Leave, Loop, Node, Pick, Scope
+from sims.program.variables import Variable, VariableKind
 from sims.values import InputError
 
 # Past this many, `elif`s are not nested in one another, which would overflow Python's stack.
@@ -52,9 +55,11 @@ class StatementCompiler(ExpressionCompiler):
         names: Mapping[str, Value | str],
         bounds: Mapping[str, Bounds],
         tallies: Collection[str],
+        kinds: Kinds,
     ) -> None:
         super().__init__(names, source.place, source.speaker)
         self._source, self._bounds, self._tallies = source, bounds, tallies
+        self._kinds = kinds
 
     def rule(self, block: Block) -> nodes.Block:
         steps = self._block(block)
@@ -99,6 +104,8 @@ class StatementCompiler(ExpressionCompiler):
                 self.steps.append(Choose((self._pick(statement, offered),)))
             case Secretly():
                 self.steps.append(Choose(tuple(self._pick(*x) for x in secret_picks(statement))))
+            case Assign(_, name, Lookup() as found) if name in self._source.names:
+                self.name(name, self.value(found))
             case Assign() | Add():
                 self._change(statement)
             case End():
@@ -132,6 +139,20 @@ class StatementCompiler(ExpressionCompiler):
         ended = {column: endings_in(self._source.block).index(end.name) + 1}
         words = told(self._speaker, end.line, [f"The ending is {end.name.replace('_', ' ')}."])
         self.steps += [Apply(lambda state, roll: ended, {}, lambda *_: words), Leave()]
+
+    def name(self, variable: str, code: Value) -> None:
+        """Give a variable a name. A replay tells which, and then only its kind is kept."""
+        column, kinds = self._source.column(variable), self._kinds.kind_of
+        if kinds == list(range(len(kinds))):
+            self.set(column, code, Outcome.VALUE, variable)
+            return
+        held = Variable(VariableKind.HIDDEN, f"row of {variable}", self._speaker, self._kinds.names)
+        self.scratch[held] = 0
+        self.set(held, code, Outcome.VALUE, variable)
+        self.set(
+            column,
+            self.looked_up(Value(Column(held), code.bounds), Lookup.listed(Name(held), kinds)),
+        )
 
     def _change(self, statement: Assign | Add) -> None:
         name, amount = statement.name, amount_added(statement)

@@ -1,7 +1,8 @@
 """A rule as a tree of immutable statements. Their expressions are those of `sims.dice`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Compound, Expression, Name, Operation, negative, operation
@@ -39,6 +40,16 @@ class Call(Compound):
     """A function of a pool or a deck, such as `left(wreckage)`."""
 
     function: str
+
+
+@dataclass(frozen=True)
+class Among(Compound):
+    """The name at a position among `names`, which its one operand gives, counting from 0.
+
+    As the value of an `Assign`, it makes these the options that the variable may hold.
+    """
+
+    names: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -153,6 +164,26 @@ def statements_in(block: Block) -> Iterator[Statement]:
             yield from statements_in(statement.others)
         if isinstance(statement, If | May):
             yield from statements_in(statement.otherwise)
+
+
+def expressions_in(block: Block) -> Iterator[Expression]:
+    for statement in statements_in(block):
+        yield from (part for part in vars(statement).values() if isinstance(part, Expression))
+
+
+def with_expressions(block: Block, change: Callable[[Statement, Expression], Expression]) -> Block:
+    """The same statements, with each one's own expression changed."""
+
+    def changed(statement: Statement) -> Statement:
+        parts: dict[str, Any] = {}
+        for name, part in vars(statement).items():
+            if isinstance(part, Expression):
+                parts[name] = change(statement, part)
+            elif name in ("body", "others", "otherwise"):
+                parts[name] = with_expressions(part, change)
+        return replace(statement, **parts)
+
+    return tuple(map(changed, block))
 
 
 def amount_added(statement: Assign | Add) -> Expression | None:

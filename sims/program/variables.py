@@ -15,20 +15,31 @@ class Variable(str):
     """A name with a kind. Its `label` is what a designer calls it, in the house rule `owner`.
 
     As a string it is unique, so a house rule's `day` is not the game's, nor another rule's.
+    If its values stand for names, such as the rows of a table, `names` has the name of each.
     """
 
     kind: VariableKind
     label: str
     owner: str
+    names: tuple[str, ...]
 
-    def __new__(cls, kind: VariableKind, label: str, owner: str = "") -> Self:
+    def __new__(
+        cls, kind: VariableKind, label: str, owner: str = "", names: tuple[str, ...] = ()
+    ) -> Self:
         scope = owner if kind is VariableKind.WRITTEN else f"{owner} {kind.name.lower()}".strip()
         variable = super().__new__(cls, f"{label} ({scope})" if scope else label)
         variable.kind, variable.label, variable.owner = kind, label, owner
+        variable.names = names
         return variable
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Variable, (self.kind, self.label, self.owner)
+        return Variable, (self.kind, self.label, self.owner, self.names)
+
+
+def in_words(variable: str, value: int) -> str:
+    return (
+        variable.names[value] if isinstance(variable, Variable) and variable.names else str(value)
+    )
 
 
 def hidden(label: str, owner: str = "") -> Variable:

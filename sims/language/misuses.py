@@ -1,0 +1,186 @@
+"""What to tell a designer who misuses a table, or a name that is not a number."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from sims.dice.expression import Expression, Name
+from sims.language.symbols import Symbols
+from sims.language.usage import Usage
+from sims.tables.table import Table, TableKind, Totals, rule_name
+from sims.values import MAX_VALUE, InputError, nearest
+
+_MOST_LISTED = 12
+
+
+def check_variables(symbols: Symbols, usage: Usage, numbers: Collection[str]) -> None:
+    for name in sorted(symbols.names.keys() & set(symbols.variables)):
+        home = symbols.names[name].table
+        cause = (
+            f"'{name}' is the name of {f'a row of {home}' if home else 'an option'}, so it cannot "
+            f"also be a variable. Give the variable another name, such as `{name}_count` or "
+            f"`is_{name}`."
+        )
+        line = usage.changed.get(name) or usage.read.get(name)
+        raise line.mistake(cause) if line else InputError(cause)
+    for name, held in symbols.held.items():
+        if name in numbers:
+            example = next((symbol.name for symbol in held if symbol.name), "...")
+            cause = (
+                f"'{name}' holds a name, which is not a number, so it cannot be an input, a "
+                "number, a metric or a value of the game. Keep the name in another variable, and "
+                f"report a test of it, as in `{name} = picked == {example}`."
+            )
+            raise usage.changed[name].mistake(cause) if name in usage.changed else InputError(cause)
+
+
+def as_number(value: Expression, symbols: Symbols) -> str:
+    typed, name = value.inner, value.name if isinstance(value, Name) else ""
+    if name in symbols.tables and name not in symbols.variables:
+        return f"'{name}' is a table, not a number. {_uses(symbols.tables[name])}"
+    if symbols.is_plain_name(value):
+        return (
+            f"'{name}' is a name, not a number or a test. Compare a variable with it by `==`, or "
+            f"with several names by `in ({name}, ...)`."
+        )
+    held = list(symbols.held.get(name, ()))
+    table = symbols.table_of(value) or (symbols.tables.get(held[0].table) if held else None)
+    names = [symbol.name for symbol in held if symbol.name] or list(table.names if table else ())
+    ways = []
+    if table and table.columns:
+        ways.append(f"read a column, as in `{typed}.{table.columns[0]}`")
+    if names:
+        ways.append(
+            f"test it, as in `{typed} == {names[0]}` or `{typed} in ({', '.join(names[:2])})`"
+        )
+    kind = f"a row of {table.name}" if table else "a name"
+    return f"`{typed}` is {kind}, not a number. You can {', or '.join(ways) or 'only compare it'}."
+
+
+def given_a_number(variable: str, value: Expression, symbols: Symbols) -> str:
+    if isinstance(value, Name) and value.name not in symbols.variables:
+        names = {symbol.name: None for symbol in symbols.held[variable] if symbol.name}
+        return unknown(value.name, f"name that {variable} can hold", names, symbols.variables)
+    return (
+        f"'{variable}' holds a name on another line, so it cannot hold a number here. Take this "
+        "line out, or use another variable."
+    )
+
+
+def never_equal(
+    subject: Expression, other: Expression, names: Collection[str], symbols: Symbols
+) -> str:
+    if isinstance(other, Name) and other.name not in symbols.variables and other != subject:
+        return unknown(
+            other.name, f"name that `{subject.inner}` can have", names, symbols.variables
+        )
+    if isinstance(other, Name) and other.name in symbols.held:
+        return f"`{subject.inner}` and `{other.inner}` can never have the same name."
+    for side in (subject, other):
+        if symbols.table_of(side) or (isinstance(side, Name) and side.name in symbols.held):
+            return as_number(side, symbols)
+    name = subject if symbols.is_plain_name(subject) else other
+    return f"`{name.inner}` is a name, so it cannot be compared with a number."
+
+
+def unknown(name: str, what: str, names: Collection[str], variables: Iterable[str] = ()) -> str:
+    close = nearest(name, [*names, *sorted(variables)], 0.6)
+    guess = f" Did you mean `{close}`?" if close else ""
+    return f"'{name}' is not a {what}.{guess} {_those(names)}"
+
+
+def not_a_row(table: Table, name: str) -> str:
+    if name in table.columns:
+        return f"say which row's {name} you mean. {_uses(table, name)}"
+    return unknown(name, f"row of {table.name}", table.names)
+
+
+def no_table(name: str) -> str:
+    return (
+        f"there is no table or pool called '{name}'. A table goes in the variant, under the "
+        "heading [tables.NAME]."
+    )
+
+
+def wrong_kind(table: Table, use: str) -> str:
+    needs = "dice or Count" if use == "roll" else "Count"
+    return f"`{use}` needs a table whose first heading is {needs}. {_uses(table)}"
+
+
+def left_of_a_kind(deck: Expression) -> str:
+    return (
+        f"`left({deck.inner})` takes only the deck, and counts all its cards. To know how many of "
+        "one kind remain, count them as they are drawn."
+    )
+
+
+def has_no_columns(subject: Expression, column: str, symbols: Symbols) -> str:
+    if isinstance(subject, Name) and subject.name not in symbols.variables:
+        return unknown(subject.name, "variable that holds a row", symbols.held)
+    return (
+        f"`{subject.inner}` is a number, so it has no .{column}. Only a row of a table has "
+        f"columns, as in `NAME[{subject.inner}].{column}`."
+    )
+
+
+def no_column(typed: str, column: str, tables: Sequence[Table]) -> str:
+    if not tables:
+        return f"`{typed}` is an option. Look it up in a table, as in `NAME[{typed}].{column}`."
+    if any(column == rule_name(note) for table in tables for note in table.notes):
+        names = list(tables[0].names) or ["..."]
+        return (
+            f"'{column}' is a column of words. The first such column names the rows, as in "
+            f"`{typed} == {names[0]}`, and any other is only notes. For a rule to read one, write "
+            "it in numbers, such as 1 for yes."
+        )
+    columns = {name: None for table in tables for name in table.columns}
+    return unknown(column, f"column of {' or '.join(table.name for table in tables)}", columns)
+
+
+def needs_a_name(table: Table, what: str, names: Collection[str]) -> str:
+    return f"a {what} of {table.name} is looked up by its name, not by a number. {_those(names)}"
+
+
+def past_the_ends(table: str, what: str, ranges: Collection[Totals]) -> str:
+    low, high = min(ranges).low, max(ranges).high
+    if sum(each.high - each.low + 1 for each in ranges) <= high - low:
+        return f"it finds no {what} of {table}. Some numbers between its {what}s have none."
+    ends = [f"start at {low}"] if low >= -MAX_VALUE else []
+    ends += [f"end at {high}"] if high <= MAX_VALUE else []
+    opened = [f"`{low} or less`"] if low >= -MAX_VALUE else []
+    opened += [f"`{high}+`"] if high <= MAX_VALUE else []
+    return (
+        f"it finds no {what} of {table}, whose {what}s {' and '.join(ends)}. Keep the number "
+        f"within them by min() or max(), or write {' or '.join(opened)} in the table."
+    )
+
+
+def lacks(table: str, what: str, absent: Sequence[str], names: Collection[str]) -> str:
+    return f"{table} has no {what} for {_listed(absent)}. {_those(names)}"
+
+
+def several_rows(table: str, name: str) -> str:
+    return f"{table} has several rows called '{name}', with different cells. Rename one."
+
+
+def _uses(table: Table, column: str = "") -> str:
+    cell = f".{column or table.columns[0]}" if table.columns else ""
+    then = f", and then read `row{cell}`." if cell else "."
+    if table.kind is TableKind.ROLLED:
+        return f"Write `row = roll {table.name}` on a line of its own{then}"
+    if table.kind is TableKind.DECK:
+        return f"Write `row = draw {table.name}` on a line of its own{then}"
+    first = table.rows[0]
+    key = min(first.totals, key=abs) if first.totals else first.name
+    return f"Look a row up, as in `{table.name}[{key}]{cell}`."
+
+
+def _those(names: Collection[str]) -> str:
+    return (
+        f"There {'are' if len(names) > 1 else 'is'}: {_listed(names)}."
+        if names
+        else "There are none."
+    )
+
+
+def _listed(names: Collection[str]) -> str:
+    shown = ", ".join(list(names)[:_MOST_LISTED])
+    return f"{shown} and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else shown

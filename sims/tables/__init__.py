@@ -1,0 +1,1 @@
+"""Random tables, look-up tables and decks, as a designer pastes them."""
