@@ -54,8 +54,8 @@ def _fenced(text: str, is_block: bool = False) -> Markdown:
     return Markdown(f"{fence} {inside} {fence}" if "`" in text else f"`{inside.strip()}`")
 
 
-def _errata_in_html(entries: Iterable[Erratum]) -> Markup:
-    return Markup(documents.html(block for each in entries for block in each.blocks()))
+def _erratum_in_html(erratum: Erratum) -> Markup:
+    return Markup(documents.html(erratum.blocks()))
 
 
 def _errata_in_markdown(entries: Iterable[Erratum]) -> Markdown:
@@ -76,6 +76,6 @@ def _template(name: str, **options: Any) -> jinja2.Template:
     environment.filters["base64"] = lambda data: b64encode(data).decode()
     environment.filters |= {"deflate": zlib.compress, "csv": csv_bytes}
     environment.filters |= {"in_parts": _in_parts, "fenced": _fenced}
-    environment.filters |= {"in_html": _errata_in_html, "in_markdown": _errata_in_markdown}
+    environment.filters |= {"in_html": _erratum_in_html, "in_markdown": _errata_in_markdown}
     environment.tests["a"] = lambda it, kind: type(it).__name__ == kind
     return environment.get_template(f"{name}.jinja")
