@@ -45,7 +45,7 @@ class Grid:
 
         index = pd.Index(self.rows, name=self.down or None)
         table = pd.DataFrame(self.cells, index, pd.Index(self.columns, name=self.across or None))
-        table.attrs[GRID] = dict(self.facts)
+        table.attrs[GRID] = {**self.facts, "figures": sorted(_figures(self.cells))}
         return table
 
     @staticmethod
@@ -61,8 +61,14 @@ class Grid:
             return None
         down, across = frame.index.name or "", frame.columns.name or ""
         cells = frame.to_numpy().tolist()
+        if not _figures(cells) <= set(frame.attrs[GRID]["figures"]):
+            return None  # It was reworked, as by `grid * 100`, so our words for it no longer hold.
         rows, columns = frame.index.tolist(), frame.columns.tolist()
         return Grid(down, across, rows, columns, cells, frame.attrs[GRID])
+
+
+def _figures(cells: list[list[float]]) -> set[float]:
+    return {value for row in cells for value in row if not math.isnan(value)}
 
 
 def check_options(metric: object, nearest: object) -> None:

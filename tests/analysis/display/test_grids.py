@@ -88,6 +88,11 @@ def test_its_picture_is_a_heat_map_with_the_same_figures():
         assert "from 15% to 75%" in picture.alt
 
 
+def test_a_grid_that_was_reworked_is_shown_as_plain_numbers():
+    grid = analysis.lock(bonus=[0, 2], tries=[1, 2], grid="opened", nearest="5%", **QUICK)
+    assert list(analysis.show(grid * 100).rows[0]) == ["0", "15", "30"]
+
+
 def test_a_crowded_heat_map_has_a_scale_in_place_of_figures():
     picture = analysis.plot(
         analysis.roll(dice=["1d20", "3d6"], dc=range(50), grid="success", **QUICK)
