@@ -44,6 +44,7 @@ class Graph:
     def __init__(self, body: Block, has_stages: bool) -> None:
         self.points = [Point(Leave(), [], holds=True)]
         self._has_stages = has_stages
+        self._is_a_journey = any(isinstance(node, NewStage) for node in body)
         self.entry = self._lay(body, END, END)
 
     def regions(self) -> list[Region]:
@@ -97,6 +98,9 @@ class Graph:
             head = self._add(Point(NewStage(), [after], holds=True, turns=loop.most))
         test = self._add(Point(Branch(loop.going, ()), [], holds=False))
         turn = self._lay(loop.body, head or test, on_leaving)
+        if self._is_a_journey:  # Its steps are its days, whatever loops a day holds.
+            for point in self.points[test:]:
+                point.begins_step = False
         firsts = self._reached(turn, lambda point: point.holds)
         if (head or test) in firsts:  # A turn may pass without dice, and could do so for ever.
             turn = self._add(Point(_WAIT, [turn], holds=True))

@@ -10,25 +10,25 @@ from numpy.typing import NDArray
 from sims.arrays import Floats, Ints
 from sims.explore.transitions import Transitions
 
-CHUNK = 65_536  # Trials at a time: few enough for their arrays to stay in the processor's cache.
+CHUNK = 32_768  # Trials at a time: few enough for their arrays to stay in the processor's cache.
 _BITS = 44
-MAX_CELLS = 2**22
-_CELLS_PER_MOVE = 128
+_UNSURE = np.iinfo(np.int64).min
+_CELLS_PER_TRANSITION = 64
 
 
 class GuideTable:
-    """A lookup from a state and a few random bits to a transition.
+    """A lookup from a state and a few random bits to what a transition `adds` to a trial's words.
 
     Each state owns a stretch of 2**44 points, shared among its transitions by chance. The stretch
-    is cut into cells. Most cells lie within one transition, so the first bits settle the draw; a
-    cell that straddles two transitions holds -1, and more bits pick the point within it. There are
-    about as many `cells` as is asked, or fewer if those are enough.
+    is cut into cells. Most cells lie within one transition, so the first bits settle the draw. In a
+    cell that straddles two, more bits pick the point. There are about as many `cells` as is asked,
+    or fewer if those are enough.
     """
 
-    def __init__(self, transitions: Transitions, cells: int = MAX_CELLS) -> None:
-        self._moves = transitions
+    def __init__(self, transitions: Transitions, adds: Ints, cells: int) -> None:
+        self.transitions, self.adds = transitions, adds
         states = len(transitions.counts)
-        wanted = int(transitions.counts.max() * _CELLS_PER_MOVE).bit_length()
+        wanted = int(transitions.counts.max() * _CELLS_PER_TRANSITION).bit_length()
         self._cell_bits = min(16, wanted, max((cells // states).bit_length() - 1, 2))
         self._point_bits = _BITS - self._cell_bits
         widths = np.round(transitions.chance * 2.0**_BITS).astype(np.int64)
@@ -39,17 +39,20 @@ class GuideTable:
         widths[likeliest] += 2**_BITS - np.add.reduceat(widths, transitions.firsts)
         self._ends = widths.cumsum()
         last_cells = self._ends >> self._point_bits
-        self._cells = np.arange(len(widths)).repeat(np.diff(last_cells, prepend=0))
+        self._cells = np.arange(len(widths), dtype=np.int32).repeat(np.diff(last_cells, prepend=0))
         self._cells[last_cells[last_cells << self._point_bits != self._ends]] = -1
+        self._cell_adds = np.hstack([adds, np.full((len(adds), 1), _UNSURE)]).take(
+            self._cells, axis=1
+        )
 
     def draw(self, states: Ints, generator: np.random.SFC64) -> Ints:
-        """A transition for one trial in each of these states."""
-        cell = states << self._cell_bits
-        cell += self._first_bits(len(states), generator)
-        transition = self._cells.take(cell)
-        unsure = np.flatnonzero(transition < 0)
-        transition[unsure] = self._settle(cell[unsure], generator)
-        return transition
+        """What one transition adds, for a trial in each of these states. It uses `states` up."""
+        cell = np.left_shift(states, self._cell_bits, out=states)
+        cell += self._first_bits(len(cell), generator)
+        adds = self._cell_adds.take(cell, axis=1, mode="clip")
+        unsure = (adds[0] == _UNSURE).nonzero()[0]
+        adds[:, unsure] = self.adds[:, self._settle(cell[unsure], generator)]
+        return adds
 
     def count(self, state: int, trials: int, generator: np.random.SFC64) -> Floats:
         """Draw for each of many trials in one state: how many took each of its transitions."""
@@ -59,7 +62,7 @@ class GuideTable:
             bits = self._first_bits(min(CHUNK, trials - done), generator)
             hits += np.bincount(bits, minlength=size)
         transition = self._cells[first_cell : first_cell + size]
-        first, ways = self._moves.firsts[state], self._moves.counts[state]
+        first, ways = self.transitions.firsts[state], self.transitions.counts[state]
         unsure = np.flatnonzero(transition < 0)
         settled = self._settle((first_cell + unsure).repeat(hits[unsure]), generator)
         hits[unsure] = 0
@@ -74,4 +77,6 @@ class GuideTable:
     def _settle(self, cell: Ints, generator: np.random.SFC64) -> Ints:
         more = generator.random_raw(len(cell)) >> np.uint64(64 - self._point_bits)
         point: Ints = (cell << self._point_bits) + more.view(np.int64)
-        return np.searchsorted(self._ends, point, "right")
+        order = point.argsort()  # Searching is several times as quick in order.
+        point[order] = self._ends.searchsorted(point[order], "right")
+        return point

@@ -1,7 +1,7 @@
 """Powers of a transition matrix, so that one draw covers several steps.
 
 The product of two matrices has a transition for each pair that meets, with the chances multiplied
-and the rewards added. Squaring doubles the steps, for as long as the result has room.
+and the rewards added. The power grows for as long as its products have room.
 """
 
 import numpy as np
@@ -24,10 +24,16 @@ def whole_steps(matrix: Transitions, begins: Bools, most: int) -> Transitions:
 
 def several_steps(matrix: Transitions, most: int) -> tuple[Transitions, int]:
     """The highest power that is allowed and has at `most` so many transitions, and which it is."""
-    steps = 1
-    while steps < MAX_STEPS_PER_DRAW and (squared := product(matrix, matrix, most)):
-        matrix, steps = squared, 2 * steps
-    return matrix, steps
+    power, steps = matrix, 1
+    while steps < MAX_STEPS_PER_DRAW:
+        # Squaring is fewer products, but they are larger.
+        if 2 * steps <= MAX_STEPS_PER_DRAW and (higher := product(power, power, most // 8)):
+            power, steps = higher, 2 * steps
+        elif higher := product(power, matrix, most):
+            power, steps = higher, steps + 1
+        else:
+            break
+    return power, steps
 
 
 def renumbered(matrix: Transitions, states: Ints) -> tuple[Transitions, Ints]:

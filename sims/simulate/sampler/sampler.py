@@ -7,36 +7,36 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sims.arrays import Ints, distinct_rows
+from sims.arrays import Bools, Ints, distinct_rows
 from sims.program.process import Process
 from sims.program.state import take
 from sims.program.variables import STATUS, Status
 from sims.simulate.sample import Sample, sample_of
-from sims.simulate.sampler.guide_table import CHUNK, MAX_CELLS
+from sims.simulate.sampler.guide_table import CHUNK
 from sims.simulate.sampler.packing import MixedRadix
 from sims.simulate.sampler.stage import StageSampler
 from sims.solve.stages import Stage, StagedChain
 
 BLOCK = 524_288
-_DRAWS_WORTH_A_MOVE = 50
-_ROOM, _CELLS = (5_000, 500_000), (2**16, MAX_CELLS)
+_DRAWS_WORTH_A_TRANSITION = 50
+_ROOM, _CELLS = (5_000, 2_000_000), (2**16, 2**22)
 
 
 class _Handover:
-    """From each final position of a sampler: what to add to a word, and the next sampler's state.
+    """For each final position in a stage: what to add to a trial's words, and whether it `goes_on`.
 
-    The last entry is for any other position, where a trial ran out of steps. A trial that has
-    ended has the state -1, and its position becomes the number of its ending.
+    The position of a trial that has ended becomes the number of its ending. The last entry is for
+    all later positions, where a trial ran out of steps.
     """
 
-    def __init__(self, words: Ints, states: Ints, mask: int) -> None:
-        self._words, self._states, self._mask = words, states, mask
+    def __init__(self, words: Ints, goes_on: Bools, mask: int) -> None:
+        self._words, self._goes_on, self._mask = words, goes_on, mask
 
-    def __call__(self, words: Ints) -> Ints:
+    def __call__(self, words: Ints) -> Bools:
         position: Ints = words[0] & self._mask
         words[0] -= position
         words += self._words.take(position, axis=1, mode="clip")
-        return self._states.take(position, mode="clip")
+        return self._goes_on.take(position, mode="clip")
 
 
 class Sampler:
@@ -45,7 +45,7 @@ class Sampler:
     def __init__(self, process: Process, chain: StagedChain, trials: float) -> None:
         self._process, self._tallies, stages = process, chain.tallies, chain.stages
         draws = trials * chain.steps / len(stages) if chain.ends else np.inf
-        room = int(np.clip(draws / _DRAWS_WORTH_A_MOVE, *_ROOM))
+        room = int(np.clip(draws / _DRAWS_WORTH_A_TRANSITION, *_ROOM))
         is_thrifty = len(stages) > 1 and room > _ROOM[0]
         self._samplers = [StageSampler(stage, is_thrifty, room) for stage in stages]
         pairs = list(zip(stages, self._samplers, strict=True))
@@ -66,16 +66,17 @@ class Sampler:
             sampler.fit(packing, int(np.clip(4 * draws, *_CELLS)))
             ending, which = np.split(which, [len(ends[number][STATUS])])
             words = packing.pack(ending, np.zeros((len(chain.tallies), len(ending)), np.int64))
-            states = np.full(len(ending), -1)
+            states, groups = _final_positions(stage, sampler)
+            goes_on = np.append(stage.table.exits[states], False)
             if stage.following is not None:
-                exits = stage.table.exits[sampler.finals].repeat(stage.groups).nonzero()[0]
-                words[:, exits] = entries[number + 1][:, stage.following.ravel()]
-                states[exits] = self._samplers[number + 1].first_states[stage.following.ravel()]
-            self._handovers.append(_Handover(words, states, packing.mask))
+                exits = stage.table.exits.cumsum()[states] - 1
+                following = stage.following[exits[goes_on[:-1]], groups[goes_on[:-1]]]
+                words[:, goes_on] = entries[number + 1][:, following]
+            self._handovers.append(_Handover(words, goes_on, packing.mask))
 
     def sample(self, seed: int, block: range) -> Sample:
         generator = np.random.SFC64([seed, block.start])
-        first = self._samplers[0].together(self._start, len(block), generator, CHUNK)
+        first = self._samplers[0].together(self._start, len(block), generator)
         if len(self._samplers) == 1:
             parts = [_counted(words) if n is None else (words, n) for words, n in first]
             words, counts = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
@@ -95,20 +96,23 @@ class Sampler:
         for first in range(0, words.shape[1], CHUNK):
             some = words[:, first : first + CHUNK]
             for handover, sampler in zip(self._handovers, self._samplers[1:], strict=False):
-                states = handover(some)
-                if len(ended := (states < 0).nonzero()[0]):
-                    yield some.take(ended, axis=1)
-                    going = (states >= 0).nonzero()[0]
-                    some, states = some.take(going, axis=1), states.take(going)
-                some = sampler.one_by_one(states, some, generator, sampler.steps)
+                if not (goes_on := handover(some)).all():
+                    yield some.compress(~goes_on, axis=1)
+                    some = some.compress(goes_on, axis=1)
+                some = sampler.one_by_one(some, generator, sampler.steps)
             self._handovers[-1](some)
             yield some
 
 
+def _final_positions(stage: Stage, sampler: StageSampler) -> tuple[Ints, Ints]:
+    """The table's state and the group at each. Those past the last group are never used."""
+    states, groups = np.divmod(np.arange(len(sampler.finals) << sampler.bits), 1 << sampler.bits)
+    return sampler.finals[states], groups.clip(max=stage.groups - 1)
+
+
 def _ends_of(stage: Stage, sampler: StageSampler, chain: StagedChain) -> dict[str, Ints]:
     """What a trial is left with at each final position, and last, if it is cut short."""
-    states, groups = np.divmod(np.arange(len(sampler.finals) * stage.groups), stage.groups)
-    states = sampler.finals[states]
+    states, groups = _final_positions(stage, sampler)
     cut = {**chain.read, STATUS: Status.CUT}
     goes_on = stage.table.exits[states]
     return {

@@ -8,7 +8,7 @@ from sims.arrays import Bools, Ints, merge_rows
 from sims.explore.budget import MAX_SAMPLED_STEPS, MAX_TURN_TRANSITIONS, NEGLIGIBLE, TooLarge
 from sims.explore.table import TransitionTable
 from sims.explore.transitions import Transitions
-from sims.simulate.sampler.guide_table import GuideTable
+from sims.simulate.sampler.guide_table import CHUNK, GuideTable
 from sims.simulate.sampler.packing import MixedRadix
 from sims.simulate.sampler.powers import product, renumbered, several_steps, whole_steps
 from sims.solve.stages import Stage
@@ -17,42 +17,37 @@ _WORTH_SHARING = 3_000
 _DRAWS_FORESEEN = 64
 
 
-class _Stride:
-    """A matrix of so many `steps`, with what each transition adds to a trial's words."""
-
-    def __init__(
-        self, transitions: Transitions, steps: int, rewards: Ints, at_rest: Bools, cells: int
-    ) -> None:
-        self.transitions, self.steps, self.rewards = transitions, steps, rewards
-        self.guide = GuideTable(transitions, cells)
-        self.goes_on = ~at_rest[transitions.target]
-
-
 class StageSampler:
-    """A trial's position is its state times the number of groups, plus its group.
+    """A trial's position has its group in the low `bits`, and its state above them.
 
-    `finals` are the table's states in which a trial may be left. Here they are numbered first. A
-    power of the matrix may have as many transitions as there is `room` for. A thrifty sampler finds
-    out how few draws a trial can need, so that its digits leave room for those of other stages.
+    `finals` are the table's states in which a trial may be left. Here they are numbered first,
+    after those that are at rest. A power of the matrix may have as many transitions as there is
+    `room` for. A thrifty sampler finds out how few draws a trial can need, so that its digits leave
+    room for those of other stages.
     """
 
     def __init__(self, stage: Stage, is_thrifty: bool, room: int) -> None:
-        table, self.groups = stage.table, stage.groups
+        table = stage.table
         transitions, self.steps, is_final = _by_steps(table, room)
-        self.finals = is_final.nonzero()[0]
+        self.finals = np.concatenate(
+            [table.at_rest.nonzero()[0], (is_final & ~table.at_rest).nonzero()[0]]
+        )
         is_used = np.zeros(table.size, bool)
         is_used[transitions.target] = is_used[table.starts.target] = True
         states = np.concatenate([self.finals, (is_used & ~is_final).nonzero()[0]])
         transitions, numbers = renumbered(transitions, states)
-        self.size, self._at_rest = len(states) * stage.groups, table.at_rest[states]
-        self.first_states = numbers[table.starts.target][stage.entry]
-        self.first_positions = self.first_states * stage.groups + stage.group
+        self._resting = np.count_nonzero(table.at_rest)
+        self.bits, self._mask = (stage.groups - 1).bit_length(), (1 << len(states).bit_length()) - 1
+        self.size = (self._mask + 1 << self.bits) - 1
+        self.first_positions = (
+            numbers[table.starts.target][stage.entry] << self.bits
+        ) + stage.group
         self.first_rewards = table.starts.rewards[:, stage.entry]
         power, steps = several_steps(transitions, room)
-        if is_thrifty and (draws := _draws_enough(power, self._at_rest)):
+        if is_thrifty and (draws := _draws_enough(power, table.at_rest[states])):
             self.steps = min(self.steps, steps * draws)
         self._tables = [(power, steps), *[(transitions, 1)] * bool(self.steps % steps)]
-        self._strides: list[_Stride] = []
+        self._guides: dict[int, GuideTable] = {}
 
     @property
     def rewards(self) -> list[tuple[Ints, int]]:
@@ -63,61 +58,56 @@ class StageSampler:
 
     def fit(self, packing: MixedRadix, cells: int) -> None:
         for transitions, steps in self._tables:
-            rewards = packing.pack(
-                (transitions.target - transitions.source) * self.groups, transitions.rewards
+            adds = packing.pack(
+                transitions.target - transitions.source << self.bits, transitions.rewards
             )
-            self._strides.append(_Stride(transitions, steps, rewards, self._at_rest, cells))
+            self._guides[steps] = GuideTable(transitions, adds, cells)
 
     def together(
-        self, words: Ints, trials: int, generator: np.random.SFC64, chunk: int
+        self, words: Ints, trials: int, generator: np.random.SFC64
     ) -> Iterator[tuple[Ints, Ints | None]]:
         """Where trials that all start alike stop: words, with counts where they are shared.
 
         Every trial draws for itself. While many trials are in the same position they share one
         row, and only their draws are counted; once they have scattered, each gets its own.
         """
-        states, counts, steps_left = self.first_states, np.array([trials]), self.steps
-        while steps_left and counts.sum() > _WORTH_SHARING * len(states):
-            stride = self._stride_within(steps_left)
-            steps_left -= stride.steps
-            transition, row = stride.transitions.out_of(states)
-            drawn = [
-                stride.guide.count(*group, generator) for group in zip(states, counts, strict=True)
-            ]
-            words = words[:, row] + stride.rewards[:, transition]
+        counts, steps_left = np.array([trials]), self.steps
+        while steps_left and counts.sum() > _WORTH_SHARING * len(counts):
+            guide, steps_left = self._guide_within(steps_left)
+            states = self._states(words[0])
+            transition, row = guide.transitions.out_of(states)
+            drawn = [guide.count(*each, generator) for each in zip(states, counts, strict=True)]
+            words = words[:, row] + guide.adds[:, transition]
             distinct, totals = merge_rows(list(words), np.concatenate(drawn))
-            words, transition, counts = words[:, distinct], transition[distinct], totals.astype(int)
-            goes_on = stride.goes_on[transition] & (counts > 0)
+            words, counts = words[:, distinct], totals.astype(int)
+            goes_on = (self._states(words[0]) >= self._resting) & (counts > 0)
             yield words[:, ~goes_on], counts[~goes_on]
-            states = stride.transitions.target[transition[goes_on]]
             words, counts = words[:, goes_on], counts[goes_on]
-        rows = np.arange(len(states)).repeat(counts)
-        for first in range(0, len(rows), chunk):
-            some = rows[first : first + chunk]
-            yield self.one_by_one(states[some], words.take(some, 1), generator, steps_left), None
+        words = words.repeat(counts, axis=1)
+        for first in range(0, words.shape[1], CHUNK):
+            yield self.one_by_one(words[:, first : first + CHUNK], generator, steps_left), None
 
-    def one_by_one(
-        self, states: Ints, words: Ints, generator: np.random.SFC64, steps_left: int
-    ) -> Ints:
+    def one_by_one(self, words: Ints, generator: np.random.SFC64, steps_left: int) -> Ints:
         finished = []
-        while steps_left and len(states):
-            stride = self._stride_within(steps_left)
-            steps_left -= stride.steps
-            transition = stride.guide.draw(states, generator)
-            words += stride.rewards.take(transition, axis=1)
-            goes_on = stride.goes_on.take(transition)
-            if not (going := np.count_nonzero(goes_on)):
+        while steps_left:
+            states = self._states(words[0])
+            if not (going := np.count_nonzero(goes_on := states >= self._resting)):
                 break
-            # Stopped trials earn nothing more, so they ride along until removing them pays.
-            if going < 0.7 * len(transition):
-                finished.append(words.take(np.flatnonzero(~goes_on), axis=1))
-                kept = np.flatnonzero(goes_on)
-                words, transition = words.take(kept, axis=1), transition.take(kept)
-            states = stride.transitions.target.take(transition)
+            # Trials at rest earn nothing more, so they ride along until removing them pays.
+            if going < 0.5 * len(states):
+                finished.append(words.compress(~goes_on, axis=1))
+                states = self._states((words := words.compress(goes_on, axis=1))[0])
+            guide, steps_left = self._guide_within(steps_left)
+            words += guide.draw(states, generator)
         return np.concatenate([*finished, words], axis=1) if finished else words
 
-    def _stride_within(self, steps: int) -> _Stride:
-        return next(stride for stride in self._strides if stride.steps <= steps)
+    def _states(self, positions: Ints) -> Ints:
+        return (positions >> self.bits) & self._mask if self.bits else positions & self._mask
+
+    def _guide_within(self, steps_left: int) -> tuple[GuideTable, int]:
+        """The table of the most steps that fit, and how many are then left."""
+        steps = next(steps for steps in self._guides if steps <= steps_left)
+        return self._guides[steps], steps_left - steps
 
 
 def _by_steps(table: TransitionTable, room: int) -> tuple[Transitions, int, Bools]:
