@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from analysis.catalogue import limits
+from analysis.catalogue.declaration import GIVEN, MEASURE, PACING
 from sims.values import InputError, keyed
 
 Command = TypeVar("Command", bound=Callable[..., Any] | click.Command)
@@ -42,6 +43,15 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "vary": _keyed("--vary", "KEY=VALUES", "Try several values of a rule. Repeatable."),
     "scenarios": single("--scenarios", "SHEET", "A CSV or xlsx sheet, one scenario a row."),
     "distribution": single("--distribution", "METRIC", "Give the chance of each of its values."),
+    "measure": click.option("--measure", metavar="NAME=FORMULA", multiple=True, help=MEASURE.help),
+    "given": single("--given", "TEST", GIVEN.help),
+    "pacing": single("--pacing", "METRIC", PACING.help),
+    "grid": single(
+        "--grid",
+        "METRIC",
+        "Give a two-way sweep as rows and columns. --csv can then also save .md or .html.",
+    ),
+    "nearest": single("--nearest", "STEP", "Round the grid to this, such as 5% or 0.5."),
     "study": single("--study", "NAME", "Ask about one study, instead of the headlines."),
     "inputs": _keyed("--input inputs", "NAME=VALUES", "An input of the study. Repeatable."),
     "voyage": single("--voyage", "FILE", "Ask about one voyage."),

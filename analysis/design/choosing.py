@@ -15,6 +15,7 @@ from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import amount, captioned, change, mid_sentence, spaced
 from analysis.design.instructions import Adviser
 from analysis.design.policy_map import PolicyMap, policy_map
+from analysis.inputs.outcomes import refuse_outcomes
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.exact import rounded, solved
 from analysis.running.results import frame
@@ -23,11 +24,10 @@ from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.arrays import Bools, Floats
 from sims.config.files import FilePath
-from sims.language.parsing import parse_rule
 from sims.language.usage import compared_in
 from sims.program.playing import GOAL, Play, Playing
 from sims.rules import Pairs
-from sims.solve.offers import Offers
+from sims.solve.offers import Offers, yes_or_no
 from sims.solve.policy import policy_of
 
 COLUMNS = ("choice", "best", "always", "never", "worth", "taken", "verdict", "advice")
@@ -81,6 +81,7 @@ def choices(
     if inputs.get("play") is not None:
         raise InputError("play: choices compares best play with always and never by itself.")
     given = inputs | {"goal": goal} | ({} if file is None else {"file": file})
+    refuse_outcomes(declared, given, "choices")
     scenarios = scenarios_of(declared, given, variant, vary)
     if not (asked := [each for each in scenarios if each.choices]):
         raise InputError(
@@ -113,9 +114,8 @@ def _notes(scenarios: list[Scenario], asked: list[Scenario]) -> list[str]:
 
 
 def _compared(rules: Rules) -> list[_Pair]:
-    texts = [each.text for each in rules.mechanics.values() if each.choices]
-    texts += [each.text for each in rules.house_rules if each.choices]
-    return [pair for text in texts for pair in compared_in(parse_rule(text))]
+    written = (*rules.mechanics.values(), *rules.house_rules)
+    return [pair for rule in written if rule.choices for pair in compared_in(rule.block)]
 
 
 def _findings(compared: list[_Pair], scenario: Scenario) -> list[_Finding]:
@@ -163,7 +163,7 @@ def _finding(
         return math.inf if math.isnan(goal) else 0 if _ties(goal, best) else best - goal
 
     def cost_of(takes: Bools) -> float:
-        return shortfall(offers.goal_with(takes))
+        return shortfall(offers.goal_with(yes_or_no(takes)))
 
     if decision is not Decision.DEPENDS:
         advice = _habit(choice, decision, not math.isnan(taken))
@@ -172,7 +172,7 @@ def _finding(
         found = Adviser(offers.sites, sees, stakes, cost_of, enough).advise(offers.takes)
         words, cost = found.words(choice), found.cost
         if cost and len(scenario.choices) > 1:  # The other choices may make up for some of it.
-            cost = shortfall(offers.best_goal_with(found.takes))
+            cost = shortfall(offers.best_goal_with(yes_or_no(found.takes)))
         if not cost < worth:
             words, cost = f"{'Always' if always > never else 'Never'} {spaced(choice)}", worth
         advice = f"{words}{_price(cost, scenario, playing)}."

@@ -5,17 +5,17 @@ Expanding it gives each roll or action a row, and runs those rows on to the next
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from sims.arrays import Ints, distinct_rows
-from sims.explore.budget import Budget
+from sims.explore.budget import MAX_ACTIONS, Budget, TooLarge
 from sims.explore.index import RowIndex
 from sims.explore.outcomes import Outcomes, changes_of, outcomes_of
 from sims.explore.table import Location, TransitionTable
-from sims.explore.transitions import Transitions, certain, joined, merged
+from sims.explore.transitions import Rows, Transitions, certain, merged
 from sims.program.graph import END, Point, Region
 from sims.program.liveness import Analysis
 from sims.program.nodes import Apply, Branch, Choose, Halt
@@ -25,7 +25,7 @@ from sims.program.variables import Status, hidden
 Columns = dict[str, Ints]
 
 _TRANSITION = hidden("transition")  # Which of those being made each row is.
-_TRANSITIONS_AT_ONCE = 500_000
+_TRANSITIONS_AT_ONCE = 200_000
 _COST_OF_A_POINT, _COST_OF_A_BATCH = 3_000, 15_000
 _WORTH_MERGING = 12  # Transitions for each state.
 _WORTH_KEEPING = 20  # Distinct rows that a step reads, sets of those, and hundreds of outcomes.
@@ -51,7 +51,7 @@ class Search:
         self._points = analysis.points
         self._queues: dict[int, _Queue] = {}
         self._live: dict[int, tuple[str, ...]] = {}
-        self._batches: list[Transitions] = []
+        self._rows = Rows()
         self._expanded: list[Ints] = []
         self._waiting: set[int] = set()
         self.found, self.turns = 0, self._points[region.exit or END].turns
@@ -67,6 +67,11 @@ class Search:
     @property
     def has_an_end(self) -> bool:
         return self.turns is not None or not all(map(self._goes_on, self._queues))
+
+    def columns(self) -> Iterator[tuple[str, Ints]]:
+        """Of the states found so far."""
+        for queue in self._queues.values():
+            yield from zip(queue.names, queue.index.block, strict=True)
 
     def sweep(self) -> None:
         """Expand the states that wait at each point, in the program's order."""
@@ -85,10 +90,9 @@ class Search:
         left = np.concatenate([q.ids[q.done : q.index.count] for q in self._queues.values()])
         numbers = np.empty(self.found, np.int64)
         numbers[np.concatenate([*self._expanded, left])] = np.arange(self.found)
-        transitions = joined([*self._batches, certain(left, self._no_rewards(len(left)))])
-        if not self._waiting:
-            self._batches.clear()  # They are as large as the table.
-        numbers.take(transitions.target, out=transitions.target, mode="clip")
+        rows = self._rows.copy() if self._waiting else self._rows
+        rows.add(certain(left, self._no_rewards(len(left))))
+        transitions = rows.renumbered(numbers)
         status, locations = np.full(self.found, Status.RUNNING), []
         for number, queue in self._queues.items():
             point, states = self._points[number], numbers[queue.ids[: queue.index.count]]
@@ -97,9 +101,13 @@ class Search:
                 status[states] = Status.FINISHED
             is_exit = number == self._region.exit and self._region != self._analysis.regions[-1]
             halt = point.node if isinstance(point.node, Halt) else None
-            choice = point.node if isinstance(point.node, Choose) else None
+            choice = (
+                point.node
+                if isinstance(point.node, Choose) and not self._analysis.strategy
+                else None
+            )
             marks = point.begins_step, is_exit, halt, choice
-            locations.append(Location(queue.names, queue.index, states, *marks))
+            locations.append(Location(queue.names, queue.index.block.copy(), states, *marks))
         starts = replace(self._starts, target=numbers[self._starts.target])
         table = TransitionTable(locations, starts, transitions, status)
         if self.turns is not None:
@@ -111,7 +119,7 @@ class Search:
 
     def _expand(self, number: int, queue: _Queue, rows: slice) -> None:
         point, size = self._points[number], rows.stop - rows.start
-        columns = dict(zip(queue.names, queue.index.block[:, rows], strict=True))
+        columns = dict(zip(queue.names, queue.index.block[:, rows].astype(np.int64), strict=True))
         self._expanded.append(queue.ids[rows].copy())
         queue.done = rows.stop
         outcomes = self._outcomes(point, queue, columns, size)
@@ -127,13 +135,11 @@ class Search:
             batch = Transitions(outcomes.counts, target, rewards, outcomes.chance)
         self._budget.keep_transitions(len(batch.target), len(rewards))
         self._budget.spend(_COST_OF_A_BATCH)
-        self._batches.append(batch)
+        self._rows.add(batch)
 
     def _outcomes(self, point: Point, queue: _Queue, columns: Columns, size: int) -> Outcomes:
-        if isinstance(point.node, Choose):  # Until it is solved, every action is equally likely.
-            actions, row = point.node.actions(State(columns), size)
-            counts = np.bincount(row)
-            return Outcomes(counts, {point.node.variable: actions}, 1 / counts[row])
+        if isinstance(point.node, Choose):
+            return self._actions(point.node, State(columns), size)
         if point.is_dead or not isinstance(point.node, Apply):
             return Outcomes(np.ones(size, np.int64), {}, np.ones(size))
         asked = self._analysis, point.node, self._names(point.successors[0])
@@ -149,6 +155,15 @@ class Search:
             queue.known[key] = shared
         self._budget.spend(int(shared.counts[which].sum()) * 5 * (len(columns) + 2))
         return shared.for_rows(which)
+
+    def _actions(self, choice: Choose, state: State, size: int) -> Outcomes:
+        if strategy := self._analysis.strategy:
+            return Outcomes(*strategy.mix(choice, state, size))
+        spans = [pick.span(state, size)[1] for pick in choice.picks]
+        if np.prod(spans, axis=0, dtype=float).sum() > MAX_ACTIONS:
+            raise TooLarge(f"the choice {choice.picks[0].name} has too many options")
+        values, counts = choice.actions(state, size)
+        return Outcomes(counts, values, (1 / counts).repeat(counts))  # At random, until solved.
 
     def _run_on(self, number: int, bundle: Columns, rewards: Ints) -> Ints:
         """Take rows through the points that do not hold, and give the id of each one's state.

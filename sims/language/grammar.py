@@ -11,15 +11,36 @@ from lark import Lark, Token, UnexpectedInput
 from sims.dice.arithmetic import Operator
 from sims.dice.doubt import refuse_first
 from sims.dice.expression import Expression, Name, Number, has_dice, negative, operation
-from sims.dice.grammar import ExpressionBuilder, parser, plain_signs, shallow
+from sims.dice.grammar import ExpressionBuilder, Span, parser, plain_signs, shallow
 from sims.dice.labels import label_doubts
+from sims.language.choices import picking
 from sims.language.lines import MAX_LINE_LENGTH
 from sims.language.mistakes import KEYWORDS, syntax_advice, trap_advice
-from sims.language.tree import Add, Assign, If, Line, May, Repeat, Statement, Stop, While
+from sims.language.tree import (
+    Add,
+    Assign,
+    Call,
+    Cell,
+    Drawing,
+    End,
+    If,
+    Index,
+    Line,
+    May,
+    Repeat,
+    Rolling,
+    Secretly,
+    Statement,
+    Stop,
+    While,
+)
+from sims.program.nodes import Side
 from sims.values import InputError
 
 _LINES = Path(__file__).with_name("rules.lark")
 _UNPLACED = Line(0, "")
+# The functions that only a rule has.
+_CALLS = ("left",)
 
 
 @dataclass(frozen=True)
@@ -33,7 +54,7 @@ class Otherwise:
 class Parsed:
     """A line's heading, its action, or both. Their `line`s are still to be filled in."""
 
-    heading: If | While | Repeat | May | Otherwise | None
+    heading: If | While | Repeat | May | Secretly | Otherwise | None
     action: Statement | None
 
 
@@ -72,6 +93,18 @@ class _Builder(ExpressionBuilder):
     def may(self, name: Token) -> May:
         return May(_UNPLACED, name.casefold())
 
+    def opponent_may(self, name: Token) -> May:
+        return May(_UNPLACED, name.casefold(), side=Side.OPPONENT)
+
+    def secretly(self) -> Secretly:
+        return Secretly(_UNPLACED)
+
+    def choose(self, name: Token, offered: Span | tuple[Expression, ...]) -> Assign:
+        return Assign(_UNPLACED, _variable(name), picking(Side.PLAYER, offered))
+
+    def opponent_chooses(self, name: Token, offered: Span | tuple[Expression, ...]) -> Assign:
+        return Assign(_UNPLACED, _variable(name), picking(Side.OPPONENT, offered))
+
     def assign(self, name: Token, value: Expression) -> Assign:
         return Assign(_UNPLACED, _variable(name), shallow(value))
 
@@ -84,8 +117,31 @@ class _Builder(ExpressionBuilder):
     def stop(self) -> Stop:
         return Stop(_UNPLACED)
 
+    def end(self, name: Token, counts_as: Token | None) -> End:
+        if name.casefold() in (*KEYWORDS, "for", "loop", "block"):
+            raise InputError(f"there is no `end {name}`. A block ends where its indentation does.")
+        return End(_UNPLACED, _variable(name), (counts_as or "").casefold())
+
     def name(self, name: Token) -> Expression:
         return Name(_variable(name))
+
+    def rolling(self, subject: Expression) -> Expression:
+        return Rolling((subject,))
+
+    def drawing(self, deck: Token) -> Expression:
+        return Drawing((Name(deck.casefold(), typed=str(deck)),))
+
+    def index(self, opening: Token, keys: tuple[Expression, ...]) -> Expression:
+        name = opening.removesuffix("[")
+        return Index((Name(name.casefold(), typed=name), *keys))
+
+    def cell(self, row: Expression, column: Token) -> Expression:
+        return Cell((row,), column.removeprefix(".").casefold())
+
+    def call(self, name: Token, values: tuple[Expression, ...]) -> Expression:
+        if name.casefold() in _CALLS:
+            return Call(values, name.casefold())
+        return super().call(name, values)
 
 
 class _FormulaBuilder(_Builder):
@@ -95,6 +151,7 @@ class _FormulaBuilder(_Builder):
         return top if bottom.value == 1 else operation(Operator.DIVIDE, top, bottom)
 
     whole = decimal
+    call = ExpressionBuilder.call
 
 
 def _parse(text: str, grammar: Lark, *, is_formula: bool = False) -> Any:
@@ -111,7 +168,7 @@ def _parse(text: str, grammar: Lark, *, is_formula: bool = False) -> Any:
 
 
 def parse_line(text: str) -> Parsed:
-    parsed: Parsed = _parse(text, parser(_LINES, start="line"))
+    parsed: Parsed = _parse(text, parser(_LINES, _LINES.with_name("choices.lark"), start="line"))
     return parsed
 
 

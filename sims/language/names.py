@@ -10,12 +10,14 @@ from sims.dice.expression import Name
 from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
 from sims.dice.reading import is_ambiguous, read_dice
 from sims.language.grammar import parse_expression
+from sims.language.resolving import resolve
 from sims.language.tree import Block, Line
 from sims.language.usage import Usage, usage_in, uses_beyond_adding
+from sims.tables.table import Table
 from sims.values import InputError, nearest, quoted
 
 CHANCE = "chance"
-_RESERVED_METRICS = "unresolved", "goal"
+RESERVED_METRICS = "unresolved", "goal"
 _CLOSE = 0.75
 
 # Inputs or numbers in the order written, each with a whole number or dice text.
@@ -52,7 +54,7 @@ def variables(heading: str, names: Iterable[str]) -> list[str]:
             )
         if name.casefold() in found:
             raise InputError(f"{heading}: '{name}' is given twice.")
-        if heading == "metrics" and name.casefold() in _RESERVED_METRICS:
+        if heading == "metrics" and name.casefold() in RESERVED_METRICS:
             raise InputError(f"metrics: '{name}' is a row that helmsim adds. Use another name.")
         found.append(name.casefold())
     return found
@@ -63,9 +65,14 @@ def values_of(given: Given) -> dict[str, int | str]:
 
 
 def check_names(
-    block: Block, given: Mapping[str, int | str], metrics: list[str], offered: Offered
+    block: Block,
+    given: Mapping[str, int | str],
+    metrics: list[str],
+    offered: Offered,
+    tables: Iterable[Table] = (),
 ) -> None:
     """Refuse a name that is out of place, or that is only set or only read: a likely slip."""
+    block = resolve(block, tables, [*given, *metrics], offered.names).block
     usage = usage_in(block)
     dice = {name: v for name, v in given.items() if isinstance(v, str) and not is_ambiguous(v)}
     _check_dice_stay(usage.changed, dice, metrics)
@@ -120,7 +127,7 @@ def _check_dice_stay(
 
 def did_you_mean(name: str, options: Iterable[str], lines: Mapping[str, Line]) -> str:
     close = nearest(name, options, _CLOSE)
-    where = f" (line {lines[close].number})" if close and close in lines else ""
+    where = f" ({lines[close].place})" if close and close in lines else ""
     return f" Did you mean '{close}'{where}?" if close else ""
 
 

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from sims.dice.expression import names_in
+from sims.language.choices import is_pick
 from sims.language.names import CHANCE, Offered
 from sims.language.tree import Add, Assign, Block, amount_added, statements_in
 from sims.language.usage import usage_in, uses_beyond_adding
 from sims.program.variables import Variable, VariableKind, offered
+from sims.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class Source:
     """A checked rule with its values. `place` names it in refusals.
 
     `speaker` is the name of a house rule, which runs many times in a trial among other rules.
+    `names` says what the values of a variable are called, if they are not numbers.
     """
 
     place: str
@@ -23,13 +26,17 @@ class Source:
     units: Mapping[str, str]
     speaker: str = ""
     offered: Offered = field(default_factory=Offered)
+    tables: tuple[Table, ...] = ()
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def column(self, name: str) -> str:
         if name in self.offered.names:
             return offered(name)
         # A mechanic's metric keeps its capitals, since a tally is reported under its own name.
         spelt = (metric for metric in self.units if metric.casefold() == name and not self.speaker)
-        return Variable(VariableKind.WRITTEN, next(spelt, name), self.speaker)
+        return Variable(
+            VariableKind.WRITTEN, next(spelt, name), self.speaker, self.names.get(name, ())
+        )
 
 
 def tallies_in(source: Source, block: Block) -> list[str]:
@@ -53,7 +60,7 @@ def opened_by_adding(source: Source) -> Block:
     changes = [each for each in statements_in(source.block) if isinstance(each, Assign | Add)]
     added_to = {change.name for change in changes if amount_added(change) is not None}
     for at, statement in enumerate(block):
-        if isinstance(statement, Assign):
+        if isinstance(statement, Assign) and not is_pick(statement):
             unseen = added_to - seen - set(names_in(statement.value))
             if statement.name in unseen:
                 block[at] = Add(statement.line, statement.name, statement.value)

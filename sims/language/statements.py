@@ -7,6 +7,8 @@ from sims.dice.arithmetic import Operator
 from sims.dice.expression import Name, Operation, operation
 from sims.language.bounds import Bounds
 from sims.language.changes import Outcome, told
+from sims.language.choices import EMPTY_RANGE, AmountRange, secret_picks
+from sims.language.endings import ending_column, endings_in
 from sims.language.expressions import (
     ExpressionCompiler,
     Value,
@@ -14,6 +16,8 @@ from sims.language.expressions import (
 )
 from sims.language.formulas import Column, Constant, Formula, applied
 from sims.language.fusing import fused
+from sims.language.kinds import Kinds
+from sims.language.lookups import Lookup
 from sims.language.names import CHANCE
 from sims.language.source import Source
 from sims.language.steps import Holds, saying
@@ -21,10 +25,13 @@ from sims.language.tree import (
     Add,
     Assign,
     Block,
+    End,
     If,
     Line,
     May,
+    Picking,
     Repeat,
+    Secretly,
     Statement,
     Stop,
     While,
@@ -33,7 +40,8 @@ from sims.language.tree import (
 )
 from sims.program import nodes
 from sims.program.builder import yes_or_no
-from sims.program.nodes import Branch, Leave, Loop, Node, Scope
+from sims.program.nodes import Apply, Branch, Choose, Leave, Loop, Node, Pick, Scope
+from sims.program.variables import Variable, VariableKind
 from sims.values import InputError
 
 # Past this many, `elif`s are not nested in one another, which would overflow Python's stack.
@@ -47,9 +55,11 @@ class StatementCompiler(ExpressionCompiler):
         names: Mapping[str, Value | str],
         bounds: Mapping[str, Bounds],
         tallies: Collection[str],
+        kinds: Kinds,
     ) -> None:
         super().__init__(names, source.place, source.speaker)
         self._source, self._bounds, self._tallies = source, bounds, tallies
+        self._kinds = kinds
 
     def rule(self, block: Block) -> nodes.Block:
         steps = self._block(block)
@@ -57,7 +67,7 @@ class StatementCompiler(ExpressionCompiler):
         self.steps = [Scope(steps)] if stops else list(steps)
         for metric, unit in self._source.units.items():
             if unit == CHANCE:
-                self._check_chance(block, metric.casefold())
+                self._check_chance(self._source.block, metric.casefold())
         return tuple(self.steps)
 
     def _check_chance(self, block: Block, name: str) -> None:
@@ -90,8 +100,16 @@ class StatementCompiler(ExpressionCompiler):
 
     def _statement(self, statement: Statement) -> None:
         match statement:
+            case Assign(value=Picking() as offered):
+                self.steps.append(Choose((self._pick(statement, offered),)))
+            case Secretly():
+                self.steps.append(Choose(tuple(self._pick(*x) for x in secret_picks(statement))))
+            case Assign(_, name, Lookup() as found) if name in self._source.names:
+                self.name(name, self.value(found))
             case Assign() | Add():
                 self._change(statement)
+            case End():
+                self._end(statement)
             case Stop(line):
                 self.steps += [*self._said(line, "The rule ends."), Leave()]
             case If():
@@ -100,10 +118,41 @@ class StatementCompiler(ExpressionCompiler):
                 self._while(statement)
             case Repeat():
                 self._repeat(statement)
-            case May(line, name, body, otherwise):
+            case May(line, name, body, otherwise, side):
                 taken, declined = self._block(body), self._block(otherwise)
-                whose = f" of {self._speaker}" if self._speaker else ""
-                self.steps += yes_or_no(name, taken, declined, site=f"line {line.number}{whose}")
+                self.steps += yes_or_no(name, taken, declined, side, self._site(line))
+
+    def _site(self, line: Line) -> str:
+        return line.place + (f" of {self._speaker}" if self._speaker else "")
+
+    def _pick(self, choice: Assign, offered: Picking) -> Pick:
+        self._line = choice.line  # Not `begin`: what a secret pick holds must outlast the other's.
+        low, high = (self.settled(self.value(end)) for end in offered.operands)
+        if low.bounds.high > high.bounds.low:
+            self.refuse(applied(Operator.MORE, low.formula, high.formula), EMPTY_RANGE)
+        column, amounts = self._source.column(choice.name), AmountRange(low.formula, high.formula)
+        return Pick(choice.name, column, amounts, offered.side, site=self._site(choice.line))
+
+    def _end(self, end: End) -> None:
+        column = ending_column(self._speaker)
+        self.scratch[column] = 0
+        ended = {column: endings_in(self._source.block).index(end.name) + 1}
+        words = told(self._speaker, end.line, [f"The ending is {end.name.replace('_', ' ')}."])
+        self.steps += [Apply(lambda state, roll: ended, {}, lambda *_: words), Leave()]
+
+    def name(self, variable: str, code: Value) -> None:
+        """Give a variable a name. A replay tells which, and then only its kind is kept."""
+        column, kinds = self._source.column(variable), self._kinds.kind_of
+        if kinds == list(range(len(kinds))):
+            self.set(column, code, Outcome.VALUE, variable)
+            return
+        held = Variable(VariableKind.HIDDEN, f"row of {variable}", self._speaker, self._kinds.names)
+        self.scratch[held] = 0
+        self.set(held, code, Outcome.VALUE, variable)
+        self.set(
+            column,
+            self.looked_up(Value(Column(held), code.bounds), Lookup.listed(Name(held), kinds)),
+        )
 
     def _change(self, statement: Assign | Add) -> None:
         name, amount = statement.name, amount_added(statement)
@@ -176,7 +225,8 @@ class StatementCompiler(ExpressionCompiler):
         self.set(count, times, Outcome.NOTHING if self._speaker else Outcome.TIMES)
         most = max(times.formula.value, 0) if isinstance(times.formula, Constant) else count
         body = self._block(loop.body)
-        self.steps.append(Loop(Holds(Constant(1)), body, most, patience=max(times.bounds.high, 0)))
+        counter, patience = f"turns left of {loop.line.place}", max(times.bounds.high, 0)
+        self.steps.append(Loop(Holds(Constant(1)), body, most, patience=patience, counter=counter))
 
     def _heading(self, heading: If | While) -> tuple[Formula, nodes.Block]:
         """Its test, and what to say when it holds. A test with dice is told as they are rolled."""

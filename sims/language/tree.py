@@ -1,23 +1,75 @@
 """A rule as a tree of immutable statements. Their expressions are those of `sims.dice`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
 from sims.dice.arithmetic import Operator
-from sims.dice.expression import Expression, Name, Operation, negative, operation
+from sims.dice.expression import Compound, Expression, Name, Operation, negative, operation
+from sims.program.nodes import Side
 from sims.values import InputError
+
+# The texts of a house rule, in the order in which they run. A mechanic has only a rule.
+BEFORE, RULE, AFTER = PARTS = "before", "rule", "after"
+
+
+@dataclass(frozen=True)
+class Rolling(Compound):
+    """`roll 5d10` or `roll weather`. It is only ever the whole value of an `Assign`."""
+
+
+@dataclass(frozen=True)
+class Drawing(Compound):
+    """`draw wreckage`. It is only ever the whole value of an `Assign`."""
+
+
+@dataclass(frozen=True)
+class Index(Compound):
+    """`hand[1]` or `edge[move, answer]`. The first operand is the `Name` before the brackets."""
+
+
+@dataclass(frozen=True)
+class Cell(Compound):
+    """`today.miles`. Its one operand gives the row."""
+
+    column: str
+
+
+@dataclass(frozen=True)
+class Call(Compound):
+    """A function of a pool or a deck, such as `left(wreckage)`."""
+
+    function: str
+
+
+@dataclass(frozen=True)
+class Among(Compound):
+    """The name at a position among `names`, which its one operand gives, counting from 0.
+
+    As the value of an `Assign`, it makes these the options that the variable may hold.
+    """
+
+    names: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Line:
-    """A line as the designer wrote it, numbered within the rule."""
+    """A line as the designer wrote it, numbered within its text.
+
+    A house rule's `before` and `after` are texts of their own, which `part` names.
+    """
 
     number: int
     text: str
+    part: str = RULE
+
+    @property
+    def place(self) -> str:
+        return f"line {self.number}" if self.part == RULE else f"{self.part} line {self.number}"
 
     def __str__(self) -> str:
         text = self.text if len(self.text) <= 120 else f"{self.text[:117]}..."
-        return f"line {self.number}, `{text}`"
+        return f"{self.place}, `{text}`"
 
     def mistake(self, cause: object) -> InputError:
         kind = type(cause) if isinstance(cause, InputError) else InputError
@@ -41,6 +93,14 @@ class Add:
 @dataclass(frozen=True)
 class Stop:
     line: Line
+
+
+@dataclass(frozen=True)
+class End(Stop):
+    """`end sunk`, or `end crippled as caught`."""
+
+    name: str
+    counts_as: str = ""
 
 
 @dataclass(frozen=True)
@@ -74,9 +134,23 @@ class May:
     name: str
     body: "Block" = ()
     otherwise: "Block" = ()
+    side: Side = Side.PLAYER
 
 
-Statement = Assign | Add | Stop | If | While | Repeat | May
+@dataclass(frozen=True)
+class Picking(Compound):
+    """What follows `from`: the two ends of a range. `choose x from ...` is an `Assign` of one."""
+
+    side: Side
+
+
+@dataclass(frozen=True)
+class Secretly:
+    line: Line
+    body: "Block" = ()
+
+
+Statement = Assign | Add | Stop | If | While | Repeat | May | Secretly
 Block = tuple[Statement, ...]
 
 
@@ -84,12 +158,32 @@ def statements_in(block: Block) -> Iterator[Statement]:
     """Every statement at every level, in the order written."""
     for statement in block:
         yield statement
-        if isinstance(statement, If | While | Repeat | May):
+        if isinstance(statement, If | While | Repeat | May | Secretly):
             yield from statements_in(statement.body)
         if isinstance(statement, If):
             yield from statements_in(statement.others)
         if isinstance(statement, If | May):
             yield from statements_in(statement.otherwise)
+
+
+def expressions_in(block: Block) -> Iterator[Expression]:
+    for statement in statements_in(block):
+        yield from (part for part in vars(statement).values() if isinstance(part, Expression))
+
+
+def with_expressions(block: Block, change: Callable[[Statement, Expression], Expression]) -> Block:
+    """The same statements, with each one's own expression changed."""
+
+    def changed(statement: Statement) -> Statement:
+        parts: dict[str, Any] = {}
+        for name, part in vars(statement).items():
+            if isinstance(part, Expression):
+                parts[name] = change(statement, part)
+            elif name in ("body", "others", "otherwise"):
+                parts[name] = with_expressions(part, change)
+        return replace(statement, **parts)
+
+    return tuple(map(changed, block))
 
 
 def amount_added(statement: Assign | Add) -> Expression | None:

@@ -35,19 +35,16 @@ class Region:
     entry: int
     exit: int | None
     used: Collection[str]
+    has_a_loop: bool
 
 
 class Graph:
-    """Points are numbered backward from the END, so the higher number runs first.
+    """Points are numbered backward from the END, so the higher number runs first."""
 
-    `settle` turns each choice into a step, for a player whose mind is made up.
-    """
-
-    def __init__(
-        self, body: Block, has_stages: bool, settle: Callable[[Choose], Apply] | None = None
-    ) -> None:
+    def __init__(self, body: Block, has_stages: bool) -> None:
         self.points = [Point(Leave(), [], holds=True)]
-        self._has_stages, self._settle = has_stages, settle
+        self._has_stages = has_stages
+        self._is_a_journey = any(isinstance(node, NewStage) for node in body)
         self.entry = self._lay(body, END, END)
 
     def regions(self) -> list[Region]:
@@ -63,11 +60,11 @@ class Graph:
             if point.turns is not None:
                 reached |= self._reached(point.successors[0], _is_border)
             if entry != number or point.turns is not None:
-                found.append(Region(entry, number, self._used(reached)))
+                found.append(self._region(entry, number, reached))
             entry = point.successors[-1]
         if entry == END and found and self.points[found[-1].exit or END].turns is not None:
             return found
-        return [*found, Region(entry, None, self._used(self._reached(entry, _is_border)))]
+        return [*found, self._region(entry, None, self._reached(entry, _is_border))]
 
     def _lay(self, block: Block, after: int, on_leaving: int) -> int:
         """Add the block's points, last first, and give the number of its first."""
@@ -75,8 +72,6 @@ class Graph:
             match node:
                 case Apply():
                     after = self._add(Point(node, [after], holds=bool(node.dice)))
-                case Choose() if self._settle:
-                    after = self._lay((self._settle(node),), after, on_leaving)
                 case Choose():
                     after = self._add(Point(node, [after], holds=True))
                 case Branch():
@@ -103,6 +98,9 @@ class Graph:
             head = self._add(Point(NewStage(), [after], holds=True, turns=loop.most))
         test = self._add(Point(Branch(loop.going, ()), [], holds=False))
         turn = self._lay(loop.body, head or test, on_leaving)
+        if self._is_a_journey:  # Its steps are its days, whatever loops a day holds.
+            for point in self.points[test:]:
+                point.begins_step = False
         firsts = self._reached(turn, lambda point: point.holds)
         if (head or test) in firsts:  # A turn may pass without dice, and could do so for ever.
             turn = self._add(Point(_WAIT, [turn], holds=True))
@@ -127,9 +125,10 @@ class Graph:
                 waiting += [] if is_last(self.points[number]) else self.points[number].successors
         return found
 
-    def _used(self, numbers: set[int]) -> set[str]:
+    def _region(self, entry: int, exit: int | None, numbers: set[int]) -> Region:
         points = [self.points[n] for n in numbers if self.points[n].successors]
-        return {name for p in points if not p.is_dead for name in p.reads | p.writes}
+        used = {name for p in points if not p.is_dead for name in p.reads | p.writes}
+        return Region(entry, exit, used, any(point.begins_step for point in points))
 
 
 def _is_border(point: Point) -> bool:

@@ -4,7 +4,7 @@ The distribution at the end of one stage is the start of the next. Variables tha
 use pass through it: each combination of their values is a group, and all groups share its table.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,6 +13,7 @@ import numpy as np
 
 from sims.arrays import Bools, Floats, Ints, distinct_rows
 from sims.explore.budget import CUT, MAX_CELLS, NEGLIGIBLE, SHARE_FOR_RECORDS, Budget, TooLarge
+from sims.explore.growth import blaming
 from sims.explore.table import Location, TransitionTable
 from sims.program.graph import END, Region
 from sims.program.linear import tallies_read
@@ -136,7 +137,8 @@ def solve_stages(analysis: Analysis, budget: Budget, only: Stage | None = None) 
     # A tally needs its mean at each ending only if a result may weigh it by the ending.
     weighed, _ = tallies_read(process)
     by_ending = [line for line, name in enumerate(analysis.tallies) if name in weighed]
-    for region in analysis.regions:
+    for number, region in enumerate(analysis.regions, 1):
+        budget.leave_room(sum(later.has_a_loop for later in analysis.regions[number:]))
         stage = only or stage_of(analysis, region, arrivals, budget)
         try:
             stops = _stops_in(stage, arrivals, by_ending)
@@ -158,6 +160,24 @@ def solve_stages(analysis: Analysis, budget: Budget, only: Stage | None = None) 
     return replace(chain, ends=_joined(ended))
 
 
+def totals_by_ending(chain: StagedChain, tallies: Collection[str]) -> Distribution:
+    """A solved chain's ends again, with the true mean of each of these tallies in each."""
+    assert chain.ends
+    if not (lines := [line for line, name in enumerate(chain.tallies) if name in tallies]):
+        return chain.ends
+    arrivals, ended = Distribution({}, np.ones(1), np.zeros((len(chain.tallies), 1))), []
+    for stage in chain.stages:
+        stops = _stops_in(stage, arrivals, lines)
+        goes_on = stage.table.exits[stops.states]
+        ended.append(_where(stops, ~goes_on, partial(stage.ends_at, start=chain.read)))
+        if stage.following is not None:
+            exits = stage.table.exits.nonzero()[0].searchsorted(stops.states[goes_on])
+            rows = stage.following[exits, stops.groups[goes_on]]
+            sums = [np.bincount(rows, each[goes_on]) for each in (stops.chance, *stops.totals)]
+            arrivals = Distribution({}, np.array(sums[0], float), np.array(sums[1:], float))
+    return _joined(ended)
+
+
 def at_the_start(analysis: Analysis) -> Distribution:
     start = analysis.starts_at(analysis.entry)
     columns = {name: np.array([int(value)]) for name, value in start.items()}
@@ -173,7 +193,7 @@ def stage_of(analysis: Analysis, region: Region, arrivals: Distribution, budget:
     chances = np.bincount(entry, arrivals.chance).astype(float)
     table = tabulate(analysis, region, take(own, entries), chances, budget)
     if (cells := table.size * len(groups) * (1 + len(analysis.tallies))) > MAX_CELLS:
-        raise TooLarge("there are too many states")
+        raise blaming(TooLarge("there are too many states"), arrivals.columns.items())
     budget.spend(cells * (len(groups) > 1) * 5)
     return Stage(table, entry, group, len(groups), take(passing, groups))
 

@@ -11,13 +11,14 @@ import numpy as np
 
 from sims.arrays import Floats
 from sims.explore.budget import MAX_DEPTH, Budget, TooLarge, too_deep
+from sims.explore.growth import blaming
 from sims.explore.search import Columns, Search
 from sims.explore.table import TransitionTable
 from sims.program.graph import Region
 from sims.program.liveness import Analysis
 from sims.program.variables import Status
 from sims.solve.absorption import Absorption
-from sims.solve.decisions import DecisionProcess
+from sims.solve.decisions import highest_chance
 
 _FIRST_DEPTH, _FIRST_SIZE = 64, 30_000
 
@@ -27,6 +28,13 @@ def tabulate(
 ) -> TransitionTable:
     """From these entries, which trials take with these chances."""
     search = Search(analysis, region, entries, len(chances), budget)
+    try:
+        return _searched(search, chances, budget)
+    except TooLarge as refusal:
+        raise blaming(refusal, search.columns()) from None
+
+
+def _searched(search: Search, chances: Floats, budget: Budget) -> TransitionTable:
     depth, size = float(_FIRST_DEPTH), _FIRST_SIZE
     frontiers: deque[int] = deque(maxlen=4)
     for sweeps in range(MAX_DEPTH + 2):
@@ -42,7 +50,10 @@ def tabulate(
                 return table
             # The chance tends to fall by the same factor at each sweep.
             needed = math.log(budget.cut) / math.log(min(beyond, 0.5))
-            depth, size = sweeps * min(2, 1.1 * needed) + 1, 4 * search.found
+            depth, size = (
+                sweeps * min(4 if beyond < 1e-3 else 2, 1.1 * needed) + 1,
+                4 * search.found,
+            )
             del table  # It may be large.
         search.sweep()
     raise too_deep()
@@ -55,6 +66,6 @@ def _chance_beyond(table: TransitionTable, chances: Floats, cut: float) -> float
         at_random = float(Absorption(table).of(start[:, np.newaxis]).there[frontier].sum())
         if at_random > cut or not table.choosing.any():
             return at_random
-        return float((DecisionProcess(table).highest_chance(frontier) * start).sum())
+        return float((highest_chance(table, frontier) * start).sum())
     except TooLarge:
         return 1
