@@ -20,7 +20,7 @@ from analysis.running.question import Question, ask, call
 from sims import InputError, Rules, load_rules
 from sims.config.voyages import VoyageFile
 from sims.config.written import HOUSE_RULES, MECHANICS
-from sims.rules import homes_of, tables_of
+from sims.rules import homes_of, tables_of, written_rules
 
 _POINTS_EACH_WAY = 3
 
@@ -116,12 +116,11 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
 
 def _house_rule(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | Claim]:
     table, compared = tables_of(desk.rules)[HOUSE_RULES, name], desk[csv]
+    code = written_rules(desk.rules)[HOUSE_RULES, name].code
     is_on = table.get("enabled", True)
     numbers = [f"{key} is {value}" for key, value in table.get("numbers", {}).items()]
     caption = f"{'In force' if is_on else 'Switched off'}. It applies to: {joined(table['on'])}."
-    yield Listing(
-        f"{caption} Here {joined(numbers)}." if numbers else caption, table["rule"].strip()
-    )
+    yield Listing(f"{caption} Here {joined(numbers)}." if numbers else caption, code)
     yield from movements(compared, "with it, against without it")
     for piece in desk.pieces.get(f"voyages_{csv}", ()):
         sides = {False: "without", True: "with"}

@@ -166,6 +166,6 @@ def _of_written(
         section,
         captioned(home[1]),
         f"{opening}:",
-        code=table.rule.strip(),
+        code=table.code,
         hint=f"To print words in place of this code, add a text to [{'.'.join(home)}].",
     )

@@ -12,7 +12,8 @@ from sims.aether.route import speed_of
 from sims.aether.rules import AetherRules, ChaseRules
 from sims.aether.terms import SPEEDS
 from sims.arrays import Bools, Ints
-from sims.language.house import House, Names, Occasion
+from sims.language.house import House
+from sims.language.meetings import Names, Occasion
 from sims.program.builder import Builder
 from sims.program.process import Process
 from sims.program.state import GOES_ON, Changes, State
@@ -36,9 +37,12 @@ def speed_modifier(rules: ChaseRules, own: str, other: str) -> int:
     return rules.faster_bonus * faster - rules.slow_penalty * outclassed
 
 
-def piloting(rules: ChaseRules, side: str, pilot: Roller, roll: str, *speeds: str) -> Check:
+def piloting(
+    rules: ChaseRules, house: House, side: str, pilot: Roller, roll: str, *speeds: str
+) -> Check:
     """The runner's or chaser's check. The `speeds` are its own ship's, then the other's."""
-    return Check(side, rules.dice, pilot, roll, edge=speed_modifier(rules, *speeds))
+    check = Check(side, rules.dice, pilot, roll, edge=speed_modifier(rules, *speeds))
+    return check.under(house, CHASE, f"{side}_")
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class Chase(Process):
 
     tallies = ("rounds", "rounds_in_gun_range", "minutes")
     divisors = MappingProxyType({"minutes": 60})
+    ending_names = CHASE.verdicts
 
     @property
     def start(self) -> dict[str, int]:
@@ -71,18 +76,28 @@ class Chase(Process):
         return {"escaped": end.band == len(self.rules.bands), "caught": end.band == CAUGHT}
 
     def round(self, builder: Builder) -> None:
+        at_band = {"band": lambda state: state.band, "in_gun_range": self._in_gun_range}
         contest = Occasion(
             CHASE,
-            self.runner.dice | self.chaser.dice,
+            {**self.runner.dice, **self.chaser.dice},
             self._rolled,
             self._winner,
             partial(_tell_contest, self),
             lambda now, after: ".",
-            {"band": lambda state: state.band, "in_gun_range": self._in_gun_range},
+            then=lambda body: body.apply(self._move, {}, partial(_tell_move, self)),
+            ready={**at_band, **self.runner.ready, **self.chaser.ready},
+            facts=at_band,
+            known=at_band
+            | {
+                "escaped": lambda state: state.band == len(self.rules.bands),
+                "caught": lambda state: state.band == CAUGHT,
+            },
             later=("shift",),
+            verdicts={"escaped": {"band": len(self.rules.bands)}, "caught": {"band": CAUGHT}},
+            cut_short=lambda body: body.apply(self._count, {}),
         )
+        builder.assign({}, partial(_tell_round, self))
         self.house.meet(builder, contest)
-        builder.apply(self._move, {}, partial(_tell_move, self.rules))
 
     def _rolled(self, state: State, roll: State) -> Names:
         names: Names = {_SHIFT: 0}
@@ -98,6 +113,8 @@ class Chase(Process):
 
     def _winner(self, now: State) -> Changes:
         """Any chaser's win closes a band; the runner needs a clear win to open one."""
+        if self.house.replaces(CHASE):
+            return {_MOVE: 0}
         rules, lead = self.rules, now[_RUNNER_TOTAL] - now[_CHASER_TOTAL]
         return {_MOVE: (lead >= rules.open_margin).astype(int) - (-lead >= rules.close_margin)}
 
@@ -108,8 +125,10 @@ class Chase(Process):
         band = np.minimum(np.maximum(state.band + move, nearest), len(rules.bands))
         if rules.capture == "reach_close":
             band = np.where((move < 0) & (band <= 0), CAUGHT, band)
+        return {"band": band, **self._count(state, roll)}
+
+    def _count(self, state: State, roll: State) -> Changes:
         return {
-            "band": band,
             "rounds": 1,
             "rounds_in_gun_range": self._in_gun_range(state),
             "minutes": self.round_seconds,
@@ -117,7 +136,8 @@ class Chase(Process):
 
     def _in_gun_range(self, state: State) -> Ints:
         reached = set(map(bare, self.rules.gun_bands))
-        return np.array([bare(band) in reached for band in self.rules.bands], int)[state.band]
+        # The last entry serves a chase that is over, whichever way it went.
+        return np.array([*(bare(band) in reached for band in self.rules.bands), 0])[state.band]
 
 
 def set_up(
@@ -139,26 +159,30 @@ def set_up(
     running = chase_speed(rules, runner, runner_short_crew)
     chasing = chase_speed(rules, chaser, chaser_short_crew)
     checks = (
-        piloting(chase, "runner", Roller((runner_bonus,)), runner_roll, running, chasing),
-        piloting(chase, "chaser", Roller((chaser_bonus,)), chaser_roll, chasing, running),
+        piloting(chase, house, "runner", Roller((runner_bonus,)), runner_roll, running, chasing),
+        piloting(chase, house, "chaser", Roller((chaser_bonus,)), chaser_roll, chasing, running),
     )
     seconds = chase.long_round_minutes * 60 if long_chase else chase.round_seconds
     band = chase.bands.index(start)
     return house.around(Chase(chase, house, *checks, band, round_limit, seconds))
 
 
-def _tell_contest(chase: Chase, now: State, roll: State) -> str:
+def _tell_round(chase: Chase, now: State, roll: State, after: State) -> str:
     band, feet = chase.rules.bands[int(now.band)], dict(chase.rules.band_feet)
     within = f" (within {feet[known]:,} feet)" if (known := find(band, feet)) else ""
     heading = f"Round {now.rounds + 1}," if chase.numbers_rounds else "Chase"
+    return f"{heading} at {titled(band)}{within}:"
+
+
+def _tell_contest(chase: Chase, now: State, roll: State) -> str:
     runner, chaser = tell_roll(chase.runner, now, roll), tell_roll(chase.chaser, now, roll)
-    return f"{heading} at {titled(band)}{within}: runner {runner}; chaser {chaser}"
+    return f"{GOES_ON} runner {runner}; chaser {chaser}"
 
 
-def _tell_move(rules: ChaseRules, before: State, roll: State, after: State) -> str:
-    was, now = int(before.band), int(after.band)
+def _tell_move(chase: Chase, before: State, roll: State, after: State) -> str:
+    rules, was, now = chase.rules, int(before.band), int(after.band)
     if now == was:
-        return f"{GOES_ON} The distance holds."
+        return "" if chase.house.replaces(CHASE) else f"{GOES_ON} The distance holds."
     side = "runner" if now > was else "chaser"
     wins = f"wins by {rules.open_margin} or more" if now > was else "wins"
     is_shifted = before[_SHIFT] != 0  # Then a house rule moved the ships, whoever won.

@@ -13,7 +13,7 @@ from sims.arrays import Bools, Floats, Ints
 from sims.program.builder import Builder
 from sims.program.process import Process
 from sims.program.state import GOES_ON, Changes, State
-from sims.program.variables import hidden
+from sims.program.variables import STATUS, Status, hidden
 from sims.values import choose
 
 _SAILED = hidden("sailed")
@@ -62,6 +62,8 @@ class Fuel(Navigation):
     tank: Tank
     safe_days: int | None
 
+    ending_names = ("stranded",)
+
     def day(self, builder: Builder) -> None:
         super().day(builder)
         builder.assign({}, partial(_tell_fuel, self.tank))
@@ -69,7 +71,7 @@ class Fuel(Navigation):
     def results(self, end: State) -> Changes:
         tank, under_way = self.tank, end.days
         crowns = tank.used(under_way) * tank.price.numerator / tank.price.denominator
-        never_arrives = ~self.is_over(end) & tank.can_run_dry
+        never_arrives = (end[STATUS] != Status.FINISHED) & tank.can_run_dry
         return {
             "crystals_needed": tank.used(under_way),
             "crystals_to_carry": tank.whole_crystals(under_way),

@@ -10,7 +10,8 @@ from sims.aether.moments import HAZARD
 from sims.aether.rules import AetherRules
 from sims.dice.die import Die
 from sims.language.house import House
-from sims.program.builder import Builder
+from sims.language.meetings import nothing
+from sims.program.builder import Body, Builder
 from sims.program.process import Process
 from sims.program.state import GOES_ON, Changes, State
 from sims.values import find, titled
@@ -50,13 +51,23 @@ class Hazard(Process):
         return "" if self.dc is None else note_on_damage(self.scrape, self.hard_hit)
 
     def run(self, builder: Builder) -> None:
+        self.steer(builder)
+
+    def steer(self, builder: Builder, suffer: Body = nothing) -> None:
+        """`suffer` is what comes of the `damage`."""
+
+        def strike(ships: Builder) -> None:
+            if not self.house.replaces(HAZARD):
+                _strike(ships, SCRAPE, self.scrape)
+                _strike(ships, HARD_HIT, self.hard_hit)
+                suffer(ships)
+
         builder.assign({}, lambda *_: f"{titled(self.name)}:")
         if self.dc is None:
             builder.assign({}, lambda *_: f"{GOES_ON} no check is needed.")
             return
-        self.house.meet(builder, self.check.at(HAZARD, self.dc, self._hit, "piloting", _tell_hit))
-        _strike(builder, SCRAPE, self.scrape)
-        _strike(builder, HARD_HIT, self.hard_hit)
+        at = self.check.at(self.house, HAZARD, self.dc, self._hit, "piloting", _tell_hit, strike)
+        self.house.meet(builder, at)
 
     def results(self, end: State) -> Changes:
         return {"failed": end.hit != UNHARMED}

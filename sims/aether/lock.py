@@ -1,6 +1,6 @@
 """Picking a helm lock, one try at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sims.aether.check import Bonus, Check, Roller, shortfall
 from sims.aether.moments import LOCK
@@ -19,6 +19,8 @@ class Lock(Process):
     dc: int
     tries: int
 
+    ending_names = ("opened",)
+
     @property
     def start(self) -> dict[str, int]:
         return {"tried": 0, "opened": 0}
@@ -34,13 +36,13 @@ class Lock(Process):
 
     def _try(self, builder: Builder) -> None:
         builder.apply(lambda state, roll: {"tried": state.tried + 1}, {}, _tell_try)
-        self.house.meet(
-            builder, self.check.at(LOCK, self.dc, _opens, self.check.name, _tell_result)
-        )
+        at = self.check.at(self.house, LOCK, self.dc, self._opens, self.check.name, _tell_result)
+        self.house.meet(builder, replace(at, undone={"opened": 0}))
 
-
-def _opens(now: State) -> Changes:
-    return {"opened": shortfall(now) <= 0}
+    def _opens(self, now: State) -> Changes:
+        """A success opens it, unless a house rule replaces that with its own `end opened`."""
+        is_replaced = self.house.replaces(LOCK) and "opened" in self.house.endings
+        return {"opened": (shortfall(now) <= 0) & (not is_replaced)}
 
 
 def set_up(rules: AetherRules, *, bonus: Bonus, tries: int, lock_roll: str = "normal") -> Process:

@@ -90,9 +90,12 @@ class Passage:
 
     def _check(self, builder: Builder) -> None:
         assert self.check
-        at = self.check.at(NAVIGATION, self.dc, self._time_lost, "Navigation", _tell_loss)
-        self.house.meet(builder, at)
-        builder.apply(self._fall_behind, {})
+        delay = partial(Builder.apply, step=self._fall_behind, dice={})
+        house, title = self.house, "Navigation"
+        house.meet(
+            builder,
+            self.check.at(house, NAVIGATION, self.dc, self._time_lost, title, _tell_loss, delay),
+        )
 
     def _time_lost(self, now: State) -> Changes:
         return {_LOST: (shortfall(now) > 0) * self._loss + now[_EXTRA_DAYS] * DAY}
@@ -105,7 +108,7 @@ class Passage:
 
     @property
     def _loss(self) -> int:
-        return round(self.rules.days_lost * DAY)
+        return 0 if self.house.replaces(NAVIGATION) else round(self.rules.days_lost * DAY)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Being stopped by a patrol and asked for a helm licence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from sims.aether.check import Bonus, Check, Roller, shortfall
@@ -29,6 +29,7 @@ class Patrol(Process):
     stops: int = 1
 
     tallies = ("crowns",)
+    ending_names = ("seized",)
 
     @property
     def start(self) -> dict[str, int]:
@@ -45,11 +46,7 @@ class Patrol(Process):
             builder.assign({}, lambda *_: f"{GOES_ON} There is no licence")
             self._punish(builder)
         else:
-            check = Check("deception", self.rules.dice, self.talker, self.roll)
-            title = "A fake licence, Deception"
-            bluff = check.at(PATROL, self.rules.fake_dc, _found_out, title, _tell_bluff)
-            self.house.meet(builder, bluff)
-            builder.when(lambda state: state[_FOUND_OUT] == 1, self._punish)
+            self._bluff(builder)
 
     def is_over(self, state: State) -> Bools:
         return (state.seized > 0) | (state.stopped >= self.stops)
@@ -60,6 +57,16 @@ class Patrol(Process):
     def _stop(self, builder: Builder) -> None:
         builder.apply(lambda state, roll: {"stopped": state.stopped + 1}, {}, _tell_stop)
         self.inspect(builder)
+
+    def _bluff(self, builder: Builder) -> None:
+        def punish(body: Builder) -> None:
+            if not self.house.replaces(PATROL):
+                body.when(lambda state: state[_FOUND_OUT] == 1, self._punish)
+
+        check = Check("deception", self.rules.dice, self.talker, self.roll)
+        dc, title = self.rules.fake_dc, "A fake licence, Deception"
+        at = check.at(self.house, PATROL, dc, _found_out, title, _tell_bluff, punish)
+        self.house.meet(builder, replace(at, undone={"seized": 0}))
 
     def _punish(self, builder: Builder) -> None:
         chance, fine = self.rules.seizure_chance, self.rules.fine

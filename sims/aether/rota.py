@@ -10,9 +10,10 @@ from sims.aether.moments import FATIGUE
 from sims.aether.rules import ExhaustionRules, FatigueRules
 from sims.arrays import Bools, Ints
 from sims.language.house import House
+from sims.language.moments import RULE
 from sims.program.builder import Builder
-from sims.program.state import GOES_ON, Changes, State
-from sims.program.variables import hidden
+from sims.program.state import GOES_ON, Changes, State, Step
+from sims.program.variables import hidden, offered
 
 _FAILED = hidden("failed")
 
@@ -86,17 +87,23 @@ class Rota:
                 changes[level] = self._healed(state[level], state.seat == mage)
         return changes
 
-    def end_day(self, builder: Builder, opening: str = "") -> None:
+    def end_day(self, builder: Builder, opening: str = "", log: Step | None = None) -> None:
         """The seated mage saves if a save is due, and the others have had a day of rest.
 
-        A replay starts its line with `opening`.
+        A replay starts its line with `opening`. `log` notes what the day has done.
         """
+
+        def wear(body: Builder) -> None:
+            body.apply(self._wear, {}, partial(_tell_rest, self))
+            body.apply(lambda state, roll: {"peak": np.maximum(state.peak, self.worst(state))}, {})
+            if log:
+                body.apply(log, {})
+
         builder.assign({_FAILED: 0}, partial(_tell_day, self, opening))
         tell = partial(_tell_save, self)
-        save = self._save.at(FATIGUE, self._dc, _fails, "Constitution save", tell)
-        builder.when(self.is_due, partial(self.house.meet, at=save))
-        builder.apply(self._wear, {}, partial(_tell_rest, self))
-        builder.apply(lambda state, roll: {"peak": np.maximum(state.peak, self.worst(state))}, {})
+        title = "Constitution save"
+        save = self._save.at(self.house, FATIGUE, self._dc, self._saved, title, tell, wear)
+        builder.when(self.is_due, partial(self.house.meet, at=save), otherwise=wear)
 
     @cached_property
     def _save(self) -> Check:
@@ -113,6 +120,16 @@ class Rota:
     def _dc(self, state: State) -> Ints:
         return self.rules.base_dc + self.rules.dc_step * self._days_over(state)
 
+    def _saved(self, now: State) -> Changes:
+        """Whether the save costs a level, on top of any that a house rule has given or taken."""
+        failed = (shortfall(now) > 0) & (not self.house.replaces(FATIGUE))
+        if "exhaustion" not in self.house.changes(FATIGUE, RULE):
+            return {_FAILED: failed}
+        level = np.clip(now[offered("exhaustion")], 0, self.exhaustion.death_level)
+        seats = enumerate(self.levels)
+        levels = {each: np.where(now.seat == mage, level, now[each]) for mage, each in seats}
+        return {**levels, _FAILED: failed & self.is_alive(level)}
+
     def _wear(self, state: State, roll: State) -> Changes:
         levels = {level: state[level] + state[_FAILED] for level in self.levels}
         if len(levels) > 1:
@@ -126,10 +143,6 @@ class Rota:
         return np.maximum(level - healing, 0)
 
 
-def _fails(now: State) -> Changes:
-    return {_FAILED: shortfall(now) > 0}
-
-
 def _tell_day(rota: Rota, opening: str, before: State, roll: State, after: State) -> str:
     name, hours = rota.names[int(after.seat)], rota.rules.helm_hours
     sat = f"{opening}{name} sits {hours} hours at the helm, day {after.streak} in a row."
@@ -137,10 +150,10 @@ def _tell_day(rota: Rota, opening: str, before: State, roll: State, after: State
 
 
 def _tell_save(rota: Rota, now: State, after: State) -> str:
-    if not after[_FAILED]:
-        return ": success."
-    level = rota.seated(now) + 1
+    level = rota.seated(after) + after[_FAILED]
     dies = "" if rota.is_alive(level) else f" {rota.names[int(now.seat)]} dies."
+    if shortfall(now) <= 0:
+        return f": success.{dies}"
     return f": failure, Exhaustion {level}.{dies}"
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from sims.config import settings, voyages, written
 from sims.config.settings import Key
+from sims.language.moments import PARTS
 from sims.values import InputError, bare, find, fraction, nearest, option, plain, quoted
 
 Edits = list[tuple[Key, Any]]
@@ -30,7 +31,7 @@ def refuse_misplaced_rule(key: Key, value: object) -> None:
     if written.heading_of(key) or not isinstance(value, Mapping):
         return
     for inner, _ in settings.flatten(value, key):
-        if inner[1:] and bare(inner[-1]) == "rule" and not find(key[0], _groups()):
+        if inner[1:] and bare(inner[-1]) in PARTS and not find(key[0], _groups()):
             heading = nearest(key[0], written.HEADINGS, 0.6)
             headings = [heading] if heading else written.HEADINGS
             meant = " or ".join(f"[{each}.{inner[-2]}]" for each in headings)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from textwrap import dedent, indent
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -17,6 +18,7 @@ from sims.config.readers import Reader, dice_or_between
 from sims.config.schema import Names, Section, Switch, Text
 from sims.config.settings import Key, Kind, Setting
 from sims.games import parts, without_clashes
+from sims.language.moments import PARTS, RULE, WHOLE_VOYAGE, Moment
 from sims.values import (
     MAX_VALUE,
     InputError,
@@ -34,7 +36,6 @@ from sims.values import (
 if TYPE_CHECKING:
     from sims.language.house_rules import HouseRule
     from sims.language.mechanics import WrittenMechanic
-    from sims.language.moments import Moment
 
 MECHANICS, HOUSE_RULES = "mechanics", "house_rules"
 MAX_WRITTEN = 200
@@ -63,6 +64,7 @@ def _unit(given: object) -> str:
 _Values = Annotated[
     dict[str, Annotated[bool | int | str, Reader(_value)]], Field(max_length=_MAX_NAMES)
 ]
+_Code = Annotated[str, Reader(_rule)]
 _Units = Annotated[dict[str, Annotated[str, Reader(_unit)]], Field(max_length=_MAX_NAMES)]
 
 
@@ -73,7 +75,6 @@ class RuleTable(Section):
     numbers: _Values = Field(default_factory=dict)
     metrics: _Units = Field(default_factory=dict)
     goal: Text | None = None
-    rule: Annotated[str, Reader(_rule)]
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
@@ -106,7 +107,20 @@ class RuleTable(Section):
     def definition(self) -> dict[str, Any]:
         """The parts that make it a different rule: not its numbers' values, switch or words."""
         table = self.model_dump(mode="json", exclude=BESIDE_THE_RULE)
-        return table | {"numbers": sorted(self.numbers), "rule": self.rule.strip()}
+        return table | {"numbers": sorted(self.numbers), **self.texts}
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """Its lines, under the key of each text that it has."""
+        return {part: text.strip() for part in PARTS if (text := getattr(self, part, None))}
+
+    @property
+    def code(self) -> str:
+        """Its lines for a reader. Unless there is only a `rule`, each text is under its key."""
+        texts = {part: dedent(getattr(self, part)).strip("\n").rstrip() for part in self.texts}
+        if list(texts) == [RULE]:
+            return texts[RULE]
+        return "\n".join(f"{part}:\n{indent(text, '    ')}" for part, text in texts.items())
 
     def settings(self, name: str) -> Iterator[tuple[Key, Setting]]:
         for number, value in self.numbers.items():
@@ -116,6 +130,7 @@ class RuleTable(Section):
 class MechanicTable(RuleTable):
     question: Text | None = None
     inputs: _Values = Field(default_factory=dict)
+    rule: _Code
 
     @property
     def values(self) -> dict[str, bool | int | str]:
@@ -134,13 +149,26 @@ class MechanicTable(RuleTable):
 class HouseRuleTable(RuleTable):
     on: Annotated[Names, Field(min_length=1)]
     enabled: Switch = True
+    replaces: Switch = False
+    lasts: Text | None = None
+    before: _Code | None = None
+    rule: _Code | None = None
+    after: _Code | None = None
 
     @model_validator(mode="after")
     def _can_be_placed(self) -> Self:
         if taken := find("enabled", self.numbers):
             raise InputError(f"numbers: '{taken}' is the switch of the whole rule. Rename it.")
-        self.moments()
+        if (self.before, self.rule, self.after) == (None, None, None):
+            raise InputError("rule: is missing. A house rule needs a `before`, `rule` or `after`.")
+        self._span()
         return self
+
+    def _span(self) -> str | None:
+        """What it `lasts` for, spelled properly."""
+        contests = [moment.name for moment in self.moments() if moment.verdicts]
+        with about("lasts"):
+            return self.lasts and choose(self.lasts, [*contests, WHOLE_VOYAGE], "span")
 
     def moments(self) -> tuple[Moment, ...]:
         with about("on"):
@@ -151,7 +179,8 @@ class HouseRuleTable(RuleTable):
         from sims.language.house_rules import HouseRule
 
         numbers, metrics = _as_variables(self.numbers), tuple(self.metrics.items())
-        return HouseRule(name, self.rule, self.moments(), numbers, metrics, self.goal)
+        shared = name, self.rule, self.moments(), numbers, metrics, self.goal
+        return HouseRule(*shared, self.before, self.after, self.replaces, self._span())
 
     def settings(self, name: str) -> Iterator[tuple[Key, Setting]]:
         meaning = f"Whether this house rule, on {', '.join(self.on)}, is in force."
@@ -163,7 +192,10 @@ HEADINGS: dict[str, type[MechanicTable | HouseRuleTable]] = {
     MECHANICS: MechanicTable,
     HOUSE_RULES: HouseRuleTable,
 }
-_ORDER = ("question", "on", "enabled", "text", "inputs", "numbers", "metrics", "goal", "rule")
+_ORDER = (
+    *("question", "on", "enabled", "replaces", "lasts", "text"),
+    *("inputs", "numbers", "metrics", "goal", *PARTS),
+)
 Written = dict[Key, MechanicTable | HouseRuleTable]
 
 
@@ -212,7 +244,7 @@ def rewritten(written: Written, edits: list[tuple[Key, Any]], groups: list[str])
             others = [name for heading, name in written if heading == home[0]]
             if (
                 home not in written
-                and not find("rule", table)
+                and not any(find(part, table) for part in PARTS)
                 and (meant := nearest(home[1], others, 0.7))
             ):
                 raise InputError(f"there is no such rule. Did you mean '{meant}'?")

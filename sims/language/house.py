@@ -1,62 +1,28 @@
-"""The house rules in force, and how they step in at a mechanic's moments.
-
-Without a house rule a moment's names are never stored: rolling and reading the outcome are one
-step.
-"""
+"""The house rules in force, and what they add to a process."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from sims.language.moments import Moment
+from sims.arrays import Bools
+from sims.language.meetings import ENDED, Facts, Meeting, Occasion, Toll
+from sims.language.moments import AFTER, BEFORE, Moment, prepared
 from sims.program.builder import Builder
+from sims.program.ending import Ending
 from sims.program.metrics import metric_names, metrics_at
-from sims.program.nodes import Rolls
 from sims.program.process import Process
-from sims.program.state import GOES_ON, Changes, State
+from sims.program.state import Changes, State
 from sims.program.variables import hidden, offered
 from sims.program.wrapper import Wrapper
 from sims.values import InputError
 
 if TYPE_CHECKING:  # The parser is slow to import, and most questions have no house rule.
     from sims.language.house_rules import HouseRule
-
-Names = dict[str, Any]
-Facts = Mapping[str, Callable[[State], ArrayLike]]
-
-
-class Toll(Protocol):
-    """What follows when a house rule adds to one of a moment's names."""
-
-    @property
-    def name(self) -> str: ...
-
-    def take(self, builder: Builder, column: str) -> None: ...
-
-
-@dataclass(frozen=True)
-class Occasion:
-    """One kind of roll at a moment.
-
-    `rolled` gives the moment's names from the dice, and `outcome` reads its changes from them.
-    `facts` are further names that only a house rule could want, and `later` are those that a rule
-    may change but the outcome does not read. The two tellings make one line.
-    """
-
-    moment: Moment
-    dice: Rolls
-    rolled: Callable[[State, State], Names]
-    outcome: Callable[[State], Changes]
-    tell_roll: Callable[[State, State], str]
-    tell_outcome: Callable[[State, State], str]
-    facts: Facts = field(default_factory=dict)
-    later: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,47 +36,43 @@ class House:
         kept = tuple(rule for rule in rules if not set(moments).isdisjoint(rule.moments))
         return House(kept, toll if kept else None)
 
+    def on(self, moment: Moment) -> tuple[HouseRule, ...]:
+        return tuple(rule for rule in self.rules if moment in rule.moments)
+
     def has(self, moment: Moment) -> bool:
-        return any(moment in rule.moments for rule in self.rules)
+        return bool(self.on(moment))
+
+    def replaces(self, moment: Moment) -> bool:
+        """Whether the book's own outcome is left out."""
+        return any(rule.replaces for rule in self.on(moment))
+
+    def changes(self, moment: Moment, part: str) -> set[str]:
+        """The moment's names that this text of some rule may change."""
+        return {name for rule in self.on(moment) for name in rule.changes_in(part)}
+
+    @property
+    def endings(self) -> tuple[str, ...]:
+        """The names with which these rules end a whole trial."""
+        final = (rule for rule in self.rules if not rule.parts.verdicts)
+        return tuple(dict.fromkeys(name for rule in final for name in rule.endings))
 
     def around(self, process: Process) -> Process:
         """The process with these rules' variables and metrics."""
         return Housed(process, self.rules) if self.rules else process
 
     def meet(self, builder: Builder, at: Occasion) -> None:
-        if not self.has(at.moment):
-            builder.apply(partial(_at_once, at), at.dice, partial(_tell_at_once, at))
-            return
-        rules = (rule for rule in self.rules if at.moment in rule.moments)
-        # If no rule can alter the outcome, it is read at once, which merges most of the rolls.
-        is_settled = all(name in at.later for rule in rules for name in rule.changes)
-        builder.apply(
-            partial(_with_outcome, at) if is_settled else at.rolled,
-            at.dice,
-            lambda before, roll, after: at.tell_roll(before | at.rolled(before, roll), roll),
-        )
-        self.step_in(builder, at.moment, at.facts)
-        if not is_settled:
-            builder.apply(lambda state, roll: at.outcome(state), {})
-        builder.assign({}, lambda before, roll, after: _going_on(at.tell_outcome(before, after)))
+        if self.has(at.moment):
+            Meeting(at.moment, self.on(at.moment), self.toll).around(builder, at)
+        else:
+            at.without_rules(builder)
 
     def step_in(self, builder: Builder, moment: Moment, facts: Facts) -> None:
-        rules = [rule for rule in self.rules if moment in rule.moments]
-        added = [name for name in moment.adds if any(name in rule.adds for rule in rules)]
-        # A step for each, so that one that no rule reads keeps no column alive.
-        for name, fact in facts.items():
-            builder.apply(partial(_state_fact, offered(name), fact), {})
-        if added:
-            builder.assign({offered(name): 0 for name in added})
-        for rule in rules:
-            builder.aside(rule.run)
-        if added:
-            builder.apply(
-                lambda state, roll: {hidden(name, "added"): state[offered(name)] for name in added},
-                {},
-            )
-        if self.toll and self.toll.name in added:
-            builder.aside(partial(self.toll.take, column=offered(self.toll.name)))
+        """At a moment that has no dice."""
+        Meeting(moment, self.on(moment), self.toll).without_dice(builder, facts)
+
+    def afresh(self, contest: Moment) -> dict[str, int]:
+        """The variables that start again with each contest of this kind."""
+        return {name: value for rule in self.on(contest) for name, value in rule.afresh.items()}
 
 
 @dataclass(frozen=True)
@@ -119,24 +81,28 @@ class Housed(Wrapper):
 
     def __post_init__(self) -> None:
         taken = dict.fromkeys(metric_names(self.inner), "this study")
+        # Rules may share an ending with each other or with the study, if it ends the same thing.
+        kinds = dict.fromkeys(self.inner.ending_names, "")
         for rule in self.rules:
-            for name in rule.units:
-                if name in taken:
+            own = {name: verdict for name, verdict in rule.ends if name != verdict}
+            for name in (*rule.units, *own):
+                if name in taken and (name not in own or kinds.get(name) != own[name]):
                     raise InputError(
                         f"house rule {rule.name}: {taken[name]} already has a metric called "
                         f"{name}. Give this one another name."
                     )
-                taken[name] = f"the house rule {rule.name}"
+                taken.setdefault(name, f"the house rule {rule.name}")
+            kinds |= own
 
     @property
     def start(self) -> Mapping[str, int]:
-        start = dict(self.inner.start)
+        start = {**self.inner.start, **{Ending(name).column: 0 for name in self._own_endings}}
         for rule in self.rules:
-            start |= rule.start
+            start |= {**rule.start, ENDED: 0}
             for moment in rule.moments:
-                start |= {
-                    offered(name): 0 for name in (*moment.reads, *moment.changes, *moment.adds)
-                }
+                before = moment.offer(BEFORE).names
+                names = *moment.reads, *moment.changes, *moment.adds, *moment.offer(AFTER).names
+                start |= dict.fromkeys([*map(offered, names + before), *map(prepared, before)], 0)
         return start
 
     @property
@@ -150,14 +116,22 @@ class Housed(Wrapper):
 
     @property
     def extra_units(self) -> Mapping[str, str]:
-        return self._added | {
-            name: unit for rule in self.rules for name, unit in rule.units.items()
-        }
+        endings = dict.fromkeys(self._own_endings, "chance")
+        own = {name: unit for rule in self.rules for name, unit in rule.units.items()}
+        return {**self.inner.extra_units, **endings, **self._added, **own}
+
+    @property
+    def ending_names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.inner.ending_names, *House(self.rules).endings)))
 
     @property
     def stated_goals(self) -> tuple[tuple[str, str], ...]:
         ours = ((f"the house rule {rule.name}", rule.goal) for rule in self.rules if rule.goal)
         return self.inner.stated_goals or tuple(ours)
+
+    def is_over(self, state: State) -> Bools:
+        ended = (Ending(name).befell(state) for name in House(self.rules).endings)
+        return reduce(np.logical_or, ended, self.inner.is_over(state))
 
     def results(self, end: State) -> Changes:
         metrics = dict(self.inner.results(end))
@@ -166,9 +140,24 @@ class Housed(Wrapper):
             metrics |= {
                 name: np.add(known.get(name, 0), end[hidden(name, "added")]) for name in self._added
             }
+        metrics |= self._endings_at(end, metrics)
         for rule in self.rules:
             metrics |= rule.results(end)
         return metrics
+
+    def _endings_at(self, end: State, inner: Changes) -> Changes:
+        """A trial has one ending. A study that runs on past an ending of its own keeps that one."""
+        ended = {name: Ending(name).befell(end) for name in self._own_endings}
+        for name in House(self.rules).endings:
+            others = (inner[each] for each in self.inner.ending_names if each != name)
+            is_taken = reduce(np.logical_or, others, np.False_)
+            ended[name] = np.logical_or(inner.get(name, False), ended[name] & ~is_taken)
+        return ended
+
+    @property
+    def _own_endings(self) -> list[str]:
+        ends = (end for rule in self.rules for end in rule.ends)
+        return list(dict.fromkeys(name for name, verdict in ends if name != verdict))
 
     @property
     def _added(self) -> dict[str, str]:
@@ -178,27 +167,3 @@ class Housed(Wrapper):
             for name, unit in zip(rule.moments[0].adds, rule.moments[0].units, strict=True)
             if name in rule.adds
         }
-
-
-def _state_fact(
-    column: str, fact: Callable[[State], ArrayLike], state: State, roll: State
-) -> Changes:
-    return {column: fact(state)}
-
-
-def _at_once(at: Occasion, state: State, roll: State) -> Changes:
-    return at.outcome(state | at.rolled(state, roll))
-
-
-def _with_outcome(at: Occasion, state: State, roll: State) -> Changes:
-    names = at.rolled(state, roll)
-    return {**names, **at.outcome(state | names)}
-
-
-def _tell_at_once(at: Occasion, before: State, roll: State, after: State) -> str:
-    now = before | at.rolled(before, roll)
-    return at.tell_roll(now, roll) + at.tell_outcome(now, after)
-
-
-def _going_on(words: str) -> str:
-    return words and GOES_ON + words

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sims.dice.grammar import plain_signs
 from sims.dice.labels import LABEL
+from sims.language.moments import RULE
 from sims.language.tree import Line
 from sims.values import InputError
 
@@ -43,7 +44,8 @@ def outline(text: str, part: str) -> list[Outline]:
             raise line.mistake(f"it is past the limit of {MAX_LEVELS} levels of indentation.")
         open_blocks.append(entry)
     if not page.under:
-        raise InputError("the rule is empty. Give it a line such as `damage = 2d6`.")
+        text = "the rule" if part == RULE else f"`{part}`"
+        raise InputError(f"{text} is empty. Give it a line such as `damage = 2d6`.")
     return page.under
 
 

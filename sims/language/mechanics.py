@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from sims.language.compiler import CompiledRule, compile_rule
 from sims.language.endings import ending_column, ends_in
+from sims.language.moments import RULE
 from sims.language.names import CHANCE, Given, Offered, values_of, variables
 from sims.language.parsing import parse_rule
 from sims.language.source import Source
-from sims.language.tree import RULE, Block
+from sims.language.tree import Block
 from sims.language.written import WrittenRule
 from sims.program.builder import Builder
 from sims.program.process import Process
@@ -34,7 +35,7 @@ class WrittenMechanic(WrittenRule):
     def __post_init__(self) -> None:
         with about(self.place):
             if end := next((each for each in ends_in(self.block) if each.counts_as), None):
-                raise end.line.mistake(f"only a chase's ending takes `as`. Write `end {end.name}`.")
+                raise end.line.mistake(f"here an ending takes no `as`. Write `end {end.name}`.")
             inputs, numbers = variables("inputs", dict(self.inputs)), dict(self.numbers)
             if both := next((n for n in variables("numbers", numbers) if n in inputs), None):
                 raise InputError(f"'{both}' is in both `inputs` and `numbers`. Keep one.")
@@ -96,6 +97,10 @@ class _Written(Process):
     @property
     def stated_goals(self) -> tuple[tuple[str, str], ...]:
         return () if self.mechanic.goal is None else ((self.mechanic.name, self.mechanic.goal),)
+
+    @property
+    def ending_names(self) -> tuple[str, ...]:
+        return self.mechanic.ending_metrics
 
     def run(self, builder: Builder) -> None:
         builder.add(*_compiled(self).parts[RULE])

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from sims.language.grammar import Otherwise, Parsed, parse_line
 from sims.language.lines import Outline, outline
-from sims.language.tree import RULE, Block, If, Line, May, Statement
+from sims.language.moments import RULE
+from sims.language.tree import Block, If, Line, May, Statement
 from sims.values import InputError
 
 

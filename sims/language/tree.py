@@ -6,11 +6,9 @@ from typing import Any
 
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Compound, Expression, Name, Operation, negative, operation
+from sims.language.moments import RULE
 from sims.program.nodes import Side
 from sims.values import InputError
-
-# The texts of a house rule, in the order in which they run. A mechanic has only a rule.
-BEFORE, RULE, AFTER = PARTS = "before", "rule", "after"
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,11 @@ class Process(ABC):
         return {}
 
     @property
+    def ending_names(self) -> tuple[str, ...]:
+        """The metrics that say how a trial ended. At most one of them holds."""
+        return ()
+
+    @property
     def extremes(self) -> Mapping[str, tuple[int, int]]:
         """How low and how high a metric could go, where the rule shows that without being run."""
         return {}

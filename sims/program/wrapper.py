@@ -42,6 +42,10 @@ class Wrapper(Process):
         return self.inner.extra_units
 
     @property
+    def ending_names(self) -> tuple[str, ...]:
+        return self.inner.ending_names
+
+    @property
     def extremes(self) -> Mapping[str, tuple[int, int]]:
         return self.inner.extremes
 

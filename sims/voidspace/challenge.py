@@ -8,7 +8,8 @@ import numpy as np
 
 from sims.arrays import Bools, Ints
 from sims.dice.die import Die
-from sims.language.house import House, Occasion
+from sims.language.house import House
+from sims.language.meetings import Occasion
 from sims.program.builder import Builder
 from sims.program.nodes import Varied
 from sims.program.process import Process

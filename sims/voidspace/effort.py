@@ -8,11 +8,13 @@ import numpy as np
 
 from sims.arrays import Ints
 from sims.dice.die import Die
-from sims.language.house import House, Names, Occasion
+from sims.language.house import House
+from sims.language.meetings import Names, Occasion
+from sims.language.moments import BEFORE, prepared
 from sims.program.builder import Builder
 from sims.program.state import Changes, State
 from sims.program.variables import hidden, offered
-from sims.voidspace.grades import FUMBLE, GRADES, PERCENTILE, by_grade, grade
+from sims.voidspace.grades import FUMBLE, GRADES, PERCENTILE, SUCCESS, by_grade, grade
 from sims.voidspace.moments import PUSH
 from sims.voidspace.rules import D100Rules, PushRules
 
@@ -40,8 +42,16 @@ class Effort:
     def push(self, builder: Builder, opening: Callable[[State], str]) -> None:
         """Make the roll. A replay starts its line with what `opening` says."""
         tell = partial(_tell_roll, self, opening)
-        at = Occasion(PUSH, self._dice, self._rolled, self._gained, tell, lambda now, after: ".")
+        at = Occasion(
+            *(PUSH, self._dice, self._rolled, self._gained, tell, lambda now, after: "."),
+            ready={"skill": lambda state: self.skill},
+            known={"failed": lambda state: self.grade(state) > SUCCESS},
+        )
         self.house.meet(builder, at)
+
+    def lead_skill(self, state: State) -> Ints | int:
+        """Before any aid, as the house rules leave it."""
+        return state[prepared("skill")] if self.house.changes(PUSH, BEFORE) else self.skill
 
     def grade(self, state: State) -> Ints:
         return state[hidden(f"{self.name} grade")]
@@ -62,11 +72,12 @@ class Effort:
 
     def _rolled(self, state: State, roll: State) -> Names:
         aid = by_grade(self.rules.aid)[roll[f"{self.name} aid"]] if self.helpers else 0
-        result = grade(self.d100, self.skill + aid, roll[self.name])
+        skill = self.lead_skill(state) + aid
+        result = grade(self.d100, skill, roll[self.name])
         return {
             _DIE: roll[self.name],
-            _SKILL: self.skill + aid,
-            _SPEED_GAIN: by_grade(self.rules.speed)[result],
+            _SKILL: skill,
+            _SPEED_GAIN: 0 if self.house.replaces(PUSH) else by_grade(self.rules.speed)[result],
             hidden(f"{self.name} grade"): result,
         }
 
@@ -89,6 +100,6 @@ def _tell_roll(effort: Effort, opening: Callable[[State], str], now: State, roll
         rolled, counted = roll[f"{effort.name} aid:dice"], GRADES[int(roll[f"{effort.name} aid"])]
         words = (
             f"helpers roll {', '.join(map(str, rolled))} against {effort.helper_skill}: the "
-            f"{counted} counts, for {now[_SKILL] - effort.skill:+}; {words}"
+            f"{counted} counts, for {now[_SKILL] - effort.lead_skill(now):+}; {words}"
         )
     return opening(now) + words

@@ -1,9 +1,11 @@
 """Where a house rule may step into Voidspace's mechanics."""
 
-from sims.language.moments import Moment
+from sims.language.moments import Moment, Offer
 from sims.voyage.moments import ADDS, DAY_START, PORT
 
-PUSH = Moment("push", ("die", "skill"), ("speed_gain",), *ADDS)
-CHALLENGE = Moment("challenge", (), ("die",), *ADDS)
+PUSH = Moment(
+    "push", ("die", "skill"), ("speed_gain",), *ADDS, Offer(changes=("skill",)), after=("failed",)
+)
+CHALLENGE = Moment("challenge", (), ("die",), *ADDS, Offer())
 
 MOMENTS = (PUSH, CHALLENGE, DAY_START, PORT)

@@ -46,7 +46,7 @@ class Push(Process):
 
     def free_turns(self, state: State) -> Ints:
         gained = by_grade(self.effort.rules.turns)[self.effort.grade(state)]
-        return np.maximum(self.turns + gained, 0)
+        return np.maximum(self.turns + np.where(self.effort.house.replaces(PUSH), 0, gained), 0)
 
 
 def set_up(

@@ -28,6 +28,7 @@ class Race(Process):
     limit: int | None = None
 
     tallies = ("rounds",)
+    ending_names = ("escaped", "caught")
     note = Push.note
 
     @property

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from sims.arrays import Bools
-from sims.language.house import Facts
+from sims.language.meetings import Facts
 from sims.program.builder import Body, Builder
 from sims.program.state import Changes, State
 from sims.program.variables import offered

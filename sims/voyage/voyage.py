@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sims.program.builder import Builder
+from sims.program.ending import Ending
 from sims.program.process import Process
 from sims.program.state import Changes, State
-from sims.voyage.ending import ARRIVED, WRECKED, Ending
+from sims.voyage.ending import ARRIVED, WRECKED
 from sims.voyage.leg import Leg
 from sims.voyage.vessel import Vessel
 
@@ -35,6 +36,10 @@ class Voyage(Process):
     @property
     def tallies(self) -> tuple[str, ...]:
         return self.vessel.tallies
+
+    @property
+    def ending_names(self) -> tuple[str, ...]:
+        return tuple(ending.name for ending in (ARRIVED, *self.endings))
 
     @property
     def note(self) -> str:

@@ -14,7 +14,7 @@ from sims.aether.voyage.plan import BEST, NEVER, RESTING_NAMES
 from sims.aether.voyage.vessel import DAYS_BEGUN, STRANDED, AetherVessel
 from sims.arrays import Bools
 from sims.language.conditions import Condition
-from sims.language.house import Facts
+from sims.language.meetings import Facts
 from sims.program.builder import Builder
 from sims.program.state import GOES_ON, Changes, State
 from sims.program.variables import hidden
@@ -56,10 +56,12 @@ class AetherLeg(Leg[AetherVessel]):
     def make_port(self, ships: Builder) -> None:
         for hazard in self.hazards:
             ships.assign({"damage": 0})
-            hazard.run(ships)
-            ships.apply(lambda state, roll: {HULL_DAMAGE: state.damage}, {})
-            self.vessel.hull.take(ships, "damage")
+            hazard.steer(ships, self._suffer)
         super().make_port(ships)
+
+    def _suffer(self, ships: Builder) -> None:
+        ships.apply(lambda state, roll: {HULL_DAMAGE: state.damage}, {})
+        self.vessel.hull.take(ships, "damage")
 
     def lay_over(self, ships: Builder) -> None:
         if self.rest_days:
@@ -120,8 +122,7 @@ class AetherLeg(Leg[AetherVessel]):
         if self.patrols:
             ships.aside(self.patrols.meet)
         if rota:
-            ships.aside(rota.end_day)
-            ships.apply(partial(self._log_death, rota), {})
+            ships.aside(partial(rota.end_day, log=partial(self._log_death, rota)))
 
     def _sail_and_burn(self, state: State, roll: State) -> Changes:
         wanted, bunker = np.minimum(state.left, DAY), self.vessel.bunker

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sims.aether.chase import CAUGHT, Chase
+from sims.aether.moments import CHASE
 from sims.aether.patrol import Patrol
 from sims.aether.voyage.vessel import SEIZED
 from sims.arrays import Bools
@@ -49,7 +50,7 @@ class Patrols:
 
     def _run(self, ships: Builder) -> None:
         assert self.chase
-        ships.assign(self.chase.start)
+        ships.assign(self.chase.start | self.chase.house.afresh(CHASE))
         ships.aside(self.chase.run)
         ships.apply(lambda state, roll: {_STOPPING: state.band == CAUGHT}, {})
 

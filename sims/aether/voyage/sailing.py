@@ -4,6 +4,7 @@ from sims.aether.chase import Chase, chase_speed, piloting
 from sims.aether.check import Roller
 from sims.aether.fuel import Tank
 from sims.aether.hazard import Hazard
+from sims.aether.moments import CHASE
 from sims.aether.navigation import DAY, Passage, in_days
 from sims.aether.patrol import Patrol
 from sims.aether.route import lane_days, near_dark_rim, speed_of
@@ -16,9 +17,12 @@ from sims.aether.voyage.patrols import Patrols
 from sims.aether.voyage.plan import BEST, AetherLegPlan, AetherPlan
 from sims.aether.voyage.remarks import remarks
 from sims.aether.voyage.vessel import SEIZED, STRANDED, AetherVessel
+from sims.language.house import House
+from sims.language.moments import RULE
 from sims.program.process import Process
 from sims.values import InputError, about, choose, titled
 from sims.voyage.ending import WRECKED
+from sims.voyage.moments import DAY_START
 from sims.voyage.vessel import fit_out
 from sims.voyage.voyage import Voyage
 
@@ -41,8 +45,18 @@ def set_up(rules: AetherRules, *, plan: AetherPlan) -> Process:
         raise InputError(
             f"legs: the voyage is past the limit of {MAX_PLANNED_DAYS:,} planned days."
         )
+    if _may_be_chased_twice(legs, house):
+        for rule in house.on(CHASE):
+            rule.check_lasting(CHASE)
     notes = (*remarks(plan), *(hazard.note for leg in legs for hazard in leg.hazards))
     return house.around(Voyage(vessel, legs, plan.goal, notes, (STRANDED, WRECKED, SEIZED)))
+
+
+def _may_be_chased_twice(legs: tuple[AetherLeg, ...], house: House) -> bool:
+    chased = [leg for leg in legs if leg.patrols and leg.patrols.chase]
+    is_delayed = "extra_days" in house.changes(DAY_START, RULE)
+    is_long = (leg.planned > DAY or leg.passage.check or is_delayed for leg in chased)
+    return len(chased) > 1 or any(is_long)
 
 
 def _joined_ends(rules: AetherRules, plan: AetherPlan) -> list[Ends]:
@@ -94,8 +108,8 @@ def _patrols(
         return None
     house, running = vessel.house, chase_speed(rules, ship, plan.ship.short_crew)
     ours, theirs = post_of("pilot", plan, vessel.rota), Roller((leg.patrol_bonus,))
-    runner = piloting(rules.chase, "runner", ours, "normal", running, chasing)
-    chaser = piloting(rules.chase, "chaser", theirs, "normal", chasing, running)
+    runner = piloting(rules.chase, house, "runner", ours, "normal", running, chasing)
+    chaser = piloting(rules.chase, house, "chaser", theirs, "normal", chasing, running)
     chase = Chase(rules.chase, house, runner, chaser, rules.chase.start_band, numbers_rounds=False)
     patrol = Patrol(rules.patrol, house, plan.ship.licence, post_of("talker", plan, vessel.rota))
     runs = plan.ship.runs_from_patrols

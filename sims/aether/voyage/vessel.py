@@ -6,10 +6,10 @@ from sims.aether.navigation import DAY
 from sims.aether.rota import Rota
 from sims.aether.voyage.bunker import BURNT, Bunker
 from sims.arrays import Floats, Ints
+from sims.program.ending import Ending
 from sims.program.nodes import Sights
 from sims.program.state import Changes, State
 from sims.program.variables import hidden
-from sims.voyage.ending import Ending
 from sims.voyage.moments import HULL_DAMAGE
 from sims.voyage.vessel import Vessel
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sims.ferry.crossing import Crossing
 
 from sims.config.schema import Count
-from sims.voyage.ending import Ending
+from sims.program.ending import Ending
 from sims.voyage.leg import Leg
 from sims.voyage.plan import LegPlan, Plan, ShipPlan
 from sims.voyage.vessel import Vessel, fit_out
