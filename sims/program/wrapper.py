@@ -23,6 +23,7 @@ class Wrapper(Process):
     note = _of_inner("note")
     overflows = _of_inner("overflows")
     extra_units = _of_inner("extra_units")
+    ending_names = _of_inner("ending_names")
     extremes = _of_inner("extremes")
     stated_goals = _of_inner("stated_goals")
     run = _of_inner("run")
