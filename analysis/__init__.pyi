@@ -9,6 +9,7 @@ from .design.ranking import rulings, sensitivity
 from .design.target_plots import plot_check, plot_tune
 from .design.tuning import tune
 from .display.export import to_csv
+from .display.pacing import plot_pacing
 from .display.plots import plot, plot_distribution, plot_voyage
 from .display.replaying import replay
 from .display.settings import rules
@@ -57,6 +58,7 @@ __all__ = [
     "plot_choices",
     "plot_compare",
     "plot_distribution",
+    "plot_pacing",
     "plot_rulings",
     "plot_sensitivity",
     "plot_tune",

@@ -13,6 +13,8 @@ class Roll(Mechanic):
     rolled: int | str
     dc: int | str
 
+    has_rounds = False
+
     @property
     def start(self) -> dict[str, int]:
         return {"done": 0, "total": 0, "success": 0, "tie": 0}

@@ -22,6 +22,7 @@ from analysis.display.arranging import (
 )
 from analysis.display.heat_map import heat_map
 from analysis.display.naming import Names, rules_of
+from analysis.display.pacing import plot_pacing
 from analysis.display.style import (
     BLUE,
     COLOURS,
@@ -57,6 +58,10 @@ def picture_of(
         if x or not all(find(name, table["metric"][:1]) for name in _listed(metric)):
             raise InputError("a distribution is plotted against its own values, and no others.")
         return plot_distribution(table)
+    if "pace" in table.attrs and not metric and not x:
+        return plot_pacing(table)
+    if not metric and not table["metric"].is_unique:
+        metric = table.attrs.get("added")
     if metric or x or set(table["study"]) != {"voyage"}:
         return plot(table, metric or _telling_metric(table), x=x)
     if table["metric"].is_unique:
@@ -196,10 +201,10 @@ def _listed(metric: str | Sequence[str] | None) -> list[str]:
 
 def _drawable(rows: pd.DataFrame) -> pd.DataFrame:
     """Each distinct row, with its exact value in place of its estimate where it has one."""
-    rows = as_made(rows).drop_duplicates()
+    condition, rows = rows.attrs.get("condition"), as_made(rows).drop_duplicates()
     shown = best(rows)
     rows = rows.assign(estimate=shown.where(np.isfinite(shown)), unit=rows["unit"].map(cell_text))
-    rows.attrs = {}  # pandas would copy them at every step.
+    rows.attrs = {"condition": condition}  # pandas would copy the others at every step.
     return rows
 
 
@@ -313,6 +318,8 @@ def _how_to_read(rows: pd.DataFrame, *remarks: str) -> str:
     if (rows["ci_low"] == rows["ci_high"]).all() and (rows["exact"] == rows["ci_low"]).all():
         reading = "The dice make no difference here."
     gaps = [] if is_drawn.all() else ["Where nothing is drawn, the table's note says why."]
+    if condition := rows.attrs.get("condition"):
+        reading = f"Only the trials in which “{condition}” holds count. {reading}"
     if marks.has_rings(rows):
         reading += (
             " The goal cannot tell taking some choices from declining them. They are declined, and "

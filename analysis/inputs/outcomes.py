@@ -8,9 +8,18 @@ from analysis.catalogue.written import metric_called
 from analysis.inputs.cases import UNRESOLVED, Case, Scenario, about_row, needs_an_end
 from sims import Rules
 from sims.dice.expression import Expression, Name
+from sims.program.builder import Builder
 from sims.program.measured import Measured
+from sims.program.nodes import Block, NewRound, walk
+from sims.solve.pacing import COMEBACK, FOREGONE, FOREGONE_ODDS, IDLE, LONG_ODDS, SWING
 from sims.values import InputError, about, find, option
 
+PACING_METRICS = (
+    Metric(COMEBACK, f"Chance of an outcome that had been {LONG_ODDS:.0%} likely or less"),
+    Metric(IDLE, "Rounds that leave the odds as they were", "rounds"),
+    Metric(FOREGONE, f"Rounds that start {1 - FOREGONE_ODDS:.0%} decided or more", "rounds"),
+    Metric(SWING, "Total distance that the odds travel", ""),
+)
 _MAX_MEASURES = 50
 
 
@@ -68,6 +77,11 @@ def _measured(scenario: Scenario, asked: Mapping[str, str]) -> Scenario:
         with about(GIVEN.name):
             process = replace(process, given=parse_given(condition, tuple(units), chances))
             metrics += _new([Metric(GIVEN.name, f"Chance that {condition}")], metrics)
+    if PACING.name in asked:
+        with about(PACING.name):
+            process = replace(process, pacing=_followed(scenario, asked[PACING.name], metrics))
+            metrics += _new(PACING_METRICS, metrics)
+        asked = {**asked, PACING.name: str(process.pacing)}
     return replace(
         scenario,
         process=process,
@@ -76,6 +90,26 @@ def _measured(scenario: Scenario, asked: Mapping[str, str]) -> Scenario:
         cells={**scenario.cells, **asked},
         inputs={**scenario.inputs, **asked},
     )
+
+
+def _followed(scenario: Scenario, name: str, metrics: list[Metric]) -> str:
+    if not any(isinstance(node, NewRound) for node in walk(_counting_rounds(scenario))):
+        raise InputError(
+            "there are no rounds here. It follows the rounds of a chase, the days of a trip or "
+            "voyage, or the turns of a written rule's first unindented loop."
+        )
+    if (metric := replace(scenario, metrics=tuple(metrics)).metric(name)).unit != "chance":
+        raise InputError(
+            f"{metric.name} is not a chance. To follow one that is made from it, add "
+            f'{option(MEASURE.name)} "high = {metric.name} > 3" and follow high.'
+        )
+    return metric.name
+
+
+def _counting_rounds(scenario: Scenario) -> Block:
+    builder = Builder()
+    builder.counts_rounds = True
+    return builder.block(scenario.process.run)
 
 
 def _new(more: Collection[Metric], metrics: Collection[Metric]) -> Collection[Metric]:

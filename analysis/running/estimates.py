@@ -28,13 +28,16 @@ from analysis.running.ties import (
 )
 from analysis.running.workers import Workers
 from sims.explore.budget import NEGLIGIBLE
+from sims.program.measured import is_paced
 from sims.program.process import Process
 from sims.simulate.model import Model
 from sims.simulate.sample import Sample
 from sims.solve.histogram import Histogram
+from sims.solve.pacing import SWING
 from sims.solve.solution import Solution
 
 NAN = math.nan
+_SWING_STEP = 0.1
 _last_run = ContextVar[list[tuple[Model, Solution, Sample]] | None]("last_run", default=None)
 
 
@@ -203,6 +206,9 @@ def _chances_of_values(
     model: Model, solution: Solution, drawn: Sample, metric: Metric
 ) -> list[Estimate]:
     blank, values = Estimate(metric.name, "chance", drawn.trials), drawn.histograms[metric.name]
+    if metric.name == SWING and is_paced(model.process):
+        values = Histogram.of((values.values / _SWING_STEP).round() * _SWING_STEP, values.weights)
+        blank = noted(blank, f"Each swing is rounded to the nearest {_SWING_STEP}.")
     if metric.unit != "chance" and (drawn.cut or drawn.endless or solution.endless):
         return [noted(blank, "No distribution: some trials do not end.")]
     if metric.name in solution.unsettled:

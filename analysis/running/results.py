@@ -14,12 +14,15 @@ from analysis.inputs.cases import Case, Scenario
 from analysis.inputs.scenarios import cases_of
 from analysis.running.estimates import Estimate, estimate_all
 from analysis.running.exact import rounded
+from analysis.running.pace import pace_facts
 from analysis.running.sampling import Sampling
 from analysis.running.table import PlainTable, input_columns
 from analysis.running.ties import IF_TAKEN
 from analysis.running.workers import Workers
 from sims import Rules, load_rules
 from sims.config.files import FilePath
+from sims.program.measured import GIVEN, Measured
+from sims.solve.pacing import PACING_ROWS
 from sims.values import about
 
 if TYPE_CHECKING:
@@ -56,7 +59,24 @@ def run(
     table = _table(study, distinct, answers, sampling.seed)
     if distribution is None:
         del table["value"]
+    table.attrs |= _for_pictures(distinct, sampling.seed, distribution)
     return _for_each_asked(table, asked, places, [len(estimates) for estimates in answers])
+
+
+def _for_pictures(
+    scenarios: Sequence[Scenario], seed: int, distribution: str | None
+) -> dict[str, Any]:
+    """Any `condition` on the trials, the metrics `added`, and a lone scenario's `pace`."""
+    if not isinstance(process := scenarios[0].process, Measured):
+        return {}
+    facts: dict[str, Any] = {"added": [name for name, _ in process.measures[-1:]]}
+    if process.given is not None:
+        facts["condition"] = scenarios[0].cells[GIVEN]
+    if process.pacing:
+        facts["added"] = list(PACING_ROWS)
+        if not scenarios[1:] and distribution is None:
+            facts["pace"] = pace_facts(process, seed)
+    return facts
 
 
 def _distinct(asked: Sequence[Case]) -> tuple[list[Scenario], list[int]]:

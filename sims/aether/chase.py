@@ -56,7 +56,7 @@ class Chase(Process):
     first_band: int
     limit: int | None = None
     round_seconds: int = 0
-    numbers_rounds: bool = True  # In a replay.
+    numbers_rounds: bool = True  # Not in a voyage, whose replay and pacing go by its days.
 
     tallies = ("rounds", "rounds_in_gun_range", "minutes")
     divisors = MappingProxyType({"minutes": 60})
@@ -67,7 +67,8 @@ class Chase(Process):
         return {"band": self.first_band, _MOVE: 0, _SHIFT: 0}
 
     def run(self, builder: Builder) -> None:
-        builder.repeat(lambda state: ~self.is_over(state), self.round, self.limit)
+        repeat = builder.rounds if self.numbers_rounds else builder.repeat
+        repeat(lambda state: ~self.is_over(state), self.round, self.limit)
 
     def is_over(self, state: State) -> Bools:
         return (state.band <= CAUGHT) | (state.band >= len(self.rules.bands))

@@ -26,7 +26,7 @@ class Fatigue(Process):
         return {"day": 0, **self.rota.start}
 
     def run(self, builder: Builder) -> None:
-        builder.repeat(lambda state: ~self.is_over(state), self._helm_day)
+        builder.rounds(lambda state: ~self.is_over(state), self._helm_day)
 
     def is_over(self, state: State) -> Bools:
         return (state.day >= self.days) | ~self.rota.is_alive(self.rota.worst(state))

@@ -125,7 +125,7 @@ class Navigation(Process):
         return self.passage.start | {"late": 0}
 
     def run(self, builder: Builder) -> None:
-        builder.repeat(lambda state: ~self.is_over(state), self.day)
+        builder.rounds(lambda state: ~self.is_over(state), self.day)
 
     def is_over(self, state: State) -> Bools:
         return state.left <= 0

@@ -19,6 +19,7 @@ MAX_FACTORING = 3e10
 MAX_ELIMINATED = 1_000  # States, in a chain that barely ends.
 MAX_IMPROVEMENTS = 500  # Rounds of policy iteration.
 MAX_TOTALS_WORK = 20_000_000
+MAX_PACING_WORK = 400_000_000
 MAX_MONOTONE_CELLS, MAX_MONOTONE_WORK = 4_000_000, 300_000_000
 
 # Simulating.

@@ -62,6 +62,8 @@ class StatementCompiler(ExpressionCompiler):
         self._kinds = kinds
 
     def rule(self, block: Block) -> nodes.Block:
+        loops = (each for each in block if isinstance(each, While | Repeat))
+        self._rounds = None if self._speaker else next(loops, None)
         steps = self._block(block)
         stops = any(isinstance(statement, Stop) for statement in statements_in(block))
         self.steps = [Scope(steps)] if stops else list(steps)
@@ -215,7 +217,7 @@ class StatementCompiler(ExpressionCompiler):
     def _while(self, loop: While) -> None:
         with self.apart() as asking:
             test, said = self._heading(loop)
-        body = self._block(loop.body)
+        body = self._turn(loop)
         with self.apart() as asking_again:
             self._heading(loop)
         self.steps += [*asking, Loop(Holds(test), (*said, *body, *asking_again))]
@@ -224,9 +226,14 @@ class StatementCompiler(ExpressionCompiler):
         times, count = self.value(loop.value), self.column("times")
         self.set(count, times, Outcome.NOTHING if self._speaker else Outcome.TIMES)
         most = max(times.formula.value, 0) if isinstance(times.formula, Constant) else count
-        body = self._block(loop.body)
+        body = self._turn(loop)
         counter, patience = f"turns left of {loop.line.place}", max(times.bounds.high, 0)
         self.steps.append(Loop(Holds(Constant(1)), body, most, patience=patience, counter=counter))
+
+    def _turn(self, loop: While | Repeat) -> nodes.Block:
+        """The turns of a mechanic's first unindented loop are its rounds."""
+        body = self._block(loop.body)
+        return (nodes.NewRound(), *body) if loop is self._rounds else body
 
     def _heading(self, heading: If | While) -> tuple[Formula, nodes.Block]:
         """Its test, and what to say when it holds. A test with dice is told as they are rolled."""

@@ -13,6 +13,7 @@ from sims.program.nodes import (
     Labelled,
     Leave,
     Loop,
+    NewRound,
     NewStage,
     Node,
     Pick,
@@ -35,7 +36,7 @@ class Builder:
     """
 
     def __init__(self) -> None:
-        self.is_opaque = False
+        self.is_opaque = self.counts_rounds = False
         self.sights: Sights = {}
         self.habits: tuple[Habit, ...] = ()
         self._nodes: list[Node] = []
@@ -59,6 +60,13 @@ class Builder:
         self, going: Condition, body: Body, most: int | None = None, *, patience: int = 0
     ) -> None:
         self.add(Loop(going, self.block(body), most, patience))
+
+    def rounds(self, going: Condition, body: Body, most: int | None = None) -> None:
+        """The same, where each turn is one of the rounds that pacing follows."""
+        self.add(Loop(going, (NewRound(), *self.block(body)), most))
+
+    def new_round(self) -> None:
+        self.add(NewRound())
 
     def may(self, name: str, body: Body, otherwise: Body | None = None) -> None:
         self.add(*yes_or_no(name, self.block(body), self.block(otherwise)))

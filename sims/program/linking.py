@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from sims.dice.die import Die
 from sims.program.builder import Body, Builder
 from sims.program.habits import COUNT, Habit, by_habit, fitted
 from sims.program.nodes import (
@@ -13,6 +14,7 @@ from sims.program.nodes import (
     Choose,
     Labelled,
     Loop,
+    NewRound,
     NewStage,
     Node,
     Program,
@@ -21,25 +23,30 @@ from sims.program.nodes import (
     walk,
 )
 from sims.program.state import Changes, State
-from sims.program.variables import Variable, VariableKind
+from sims.program.variables import ROUNDS_BEGUN, Variable, VariableKind
+
+# Its die has one face, and is there so that a table keeps the states in which rounds start.
+_NEW_ROUND = Apply(lambda state, roll: {ROUNDS_BEGUN: roll.round}, {"round": Die.parse("1")})
 
 
 def link(run: Body, start: Mapping[str, int], tallies: tuple[str, ...]) -> Program:
+    """A program that counts its rounds is one stage, since pacing needs all its states at once."""
     builder = Builder()
     written = builder.block(run)
     habits = fitted(builder.habits, picks_in(written))
     left = (by_habit(node, habits) for node in walk(written) if isinstance(node, Choose))
-    linker = _Linker(habits, has_choices=any(map(picks_in, left)))
-    body = linker.block(written, "", 0, 0, is_outermost=True)
+    linker = _Linker(habits, any(map(picks_in, left)), builder.counts_rounds)
+    body = linker.block(written, "", 0, 0, is_outermost=not builder.counts_rounds)
     return Program(body, {**start, **linker.variables}, tallies, builder.sights, builder.is_opaque)
 
 
 class _Linker:
     """Numbers the dice and the choices, plays the habits, and gives loops any counter they need."""
 
-    def __init__(self, habits: list[Habit], has_choices: bool) -> None:
+    def __init__(self, habits: list[Habit], has_choices: bool, counts_rounds: bool) -> None:
         self.variables: dict[str, int] = {}
         self._habits, self._has_choices = habits, has_choices
+        self._counts_rounds = counts_rounds
         self._uses: Counter[str] = Counter()
 
     def block(
@@ -84,6 +91,10 @@ class _Linker:
                 case Labelled(body, inner, indent):
                     inner = f"{label}/{inner}" if inner else label
                     yield from self.block(body, inner, depth + indent, counters)
+                case NewRound():
+                    yield from self.block((_NEW_ROUND,), *within) if self._counts_rounds else ()
+                case NewStage() if self._counts_rounds:
+                    pass
                 case _:
                     yield node
 

@@ -7,7 +7,7 @@ floating point, where NaN stands for a value that the trial does not have.
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -64,6 +64,11 @@ class Measured(Wrapper):
                 found = (found - {name}) | set(names_in(each))
         return found
 
+    def sources_of(self, metric: str) -> set[str]:
+        """The same for one of its metrics, which all rest on the condition too."""
+        condition = set() if self.given is None else self.sources(self.given)
+        return condition | self.sources(Name(metric.casefold()))
+
 
 def unmeasured(process: Process) -> Process:
     return process.inner if isinstance(process, Measured) else process
@@ -71,6 +76,10 @@ def unmeasured(process: Process) -> Process:
 
 def is_conditional(process: Process) -> bool:
     return isinstance(process, Measured) and process.given is not None
+
+
+def is_paced(process: Process) -> TypeGuard[Measured]:
+    return isinstance(process, Measured) and process.pacing is not None
 
 
 def _value(formula: Expression, metrics: Mapping[str, Any]) -> Any:

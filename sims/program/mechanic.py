@@ -9,7 +9,7 @@ import numpy as np
 from sims.arrays import Bools
 from sims.dice.die import Die
 from sims.program.builder import Builder
-from sims.program.nodes import Apply, Branch, Halt, Loop
+from sims.program.nodes import Apply, Branch, Halt
 from sims.program.process import Process
 from sims.program.state import Changes, State
 
@@ -20,6 +20,8 @@ class Mechanic(Process):
     Give it `start`, `dice`, `step` and `is_over`, and `results` or `tallies` for its metrics.
     The engine can then play, sample, solve and replay it.
     """
+
+    has_rounds = True  # Whether pacing may take each step for a round.
 
     @property
     @abstractmethod
@@ -51,7 +53,8 @@ class Mechanic(Process):
     def run(self, builder: Builder) -> None:
         builder.is_opaque = True
         turn = Branch(self.is_remote, (Halt(),), (Apply(self.step, self.dice, self.tell),))
-        builder.add(Loop(lambda state: ~self.is_over(state), (turn,), self.limit))
+        repeat = builder.rounds if self.has_rounds else builder.repeat
+        repeat(lambda state: ~self.is_over(state), lambda body: body.add(turn), self.limit)
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,8 @@ class Fixed(Mechanic):
     answers: tuple[tuple[str, float], ...]
     story: str
     remark: str = ""
+
+    has_rounds = False
 
     @property
     def start(self) -> Mapping[str, int]:

@@ -160,6 +160,11 @@ class NewStage:
 
 
 @dataclass(frozen=True)
+class NewRound:
+    """A round starts here. Linking drops it, unless the builder `counts_rounds`."""
+
+
+@dataclass(frozen=True)
 class Labelled:
     """A body whose dice have a `label` of their own, or that a replay indents. Linking opens it."""
 
@@ -168,7 +173,9 @@ class Labelled:
     indent: int = 0
 
 
-Node: TypeAlias = Apply | Branch | Loop | Choose | Scope | Leave | Halt | NewStage | Labelled
+Node: TypeAlias = (
+    Apply | Branch | Loop | Choose | Scope | Leave | Halt | NewStage | NewRound | Labelled
+)
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,7 @@ def is_reported(tally: str) -> bool:
 
 
 STATUS = hidden("status")
+ROUNDS_BEGUN = hidden("rounds begun")  # A tally, in a program that is linked for pacing.
 
 
 class Status:

@@ -3,17 +3,20 @@
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial, reduce
 from operator import add
 
 from sims.explore.budget import DEEPER_CUT, MAX_SAMPLED_STATES, TooLarge
-from sims.program.measured import Measured, unmeasured
+from sims.program.measured import Measured, is_paced, unmeasured
 from sims.program.process import Process, program_of
 from sims.simulate import interpreter
+from sims.simulate.following import sample_pace
 from sims.simulate.sample import Sample
 from sims.simulate.sampler import sampler
 from sims.solve.histogram import Histogram
 from sims.solve.measures import MeasureSolver
+from sims.solve.pacing import PACING_ROWS, pace_of
 from sims.solve.policy import policy_of, too_large
 from sims.solve.solution import Solution, distribution, solve
 from sims.solve.stages import StagedChain, chain_of
@@ -36,6 +39,7 @@ class Model:
         self.process, self._trials = process, trials
         self.chain: StagedChain | None = None
         self._why_not, self._is_sampled = "", False
+        self._pace = pace_of(process) if is_paced(process) else None
         try:
             self.chain = chain = _chain_of(unmeasured(process))
         except TooLarge as refusal:
@@ -63,7 +67,15 @@ class Model:
         if (run := _runs.get(self._key)) is None:
             _runs.clear()
             run = _runs[self._key] = self._run()
-        return reduce(add, (run(seed, block) for block in pieces(trials, self.block)))
+        return reduce(add, (self._block(run, seed, each) for each in pieces(trials, self.block)))
+
+    def _block(self, run: _Run, seed: int, trials: range) -> Sample:
+        drawn = run(seed, trials)
+        if self._pace is None:
+            return drawn
+        return replace(
+            drawn, histograms={**drawn.histograms, **sample_pace(self._pace, seed, trials)}
+        )
 
     def _run(self) -> _Run:
         if self.chain and self._is_sampled:
@@ -72,6 +84,13 @@ class Model:
         return partial(interpreter.play, self.process)
 
     def solve(self) -> Solution:
+        solution = self._solve()
+        if self._pace is None:
+            return solution
+        why_not = solution.why_not or self._pace.why_not
+        return replace(solution, means={**solution.means, **self._pace.means}, why_not=why_not)
+
+    def _solve(self) -> Solution:
         if self.chain is None:
             return Solution(why_not=self._why_not)
         chain, solution = _solved(unmeasured(self.process), self.chain)
@@ -82,6 +101,8 @@ class Model:
     def tally_distribution(self, name: str) -> Histogram | None:
         """The exact distribution of a metric that depends on tallies."""
         with suppress(TooLarge):
+            if self._pace and name in PACING_ROWS:
+                return self._pace.distribution(name)
             if self.chain and isinstance(self.process, Measured):
                 solver = MeasureSolver(self.process, *_solved(self.process.inner, self.chain))
                 return solver.distribution(name)

@@ -13,18 +13,20 @@ import numpy as np
 from sims.arrays import Floats, Ints
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Expression, Name, Number, Operation
-from sims.explore.budget import TooLarge
+from sims.explore.budget import NEGLIGIBLE, Budget, TooLarge
 from sims.program.linear import tallies_read
 from sims.program.measured import GIVEN, Measured, lacking
 from sims.program.metrics import Values, measure
 from sims.program.tracing import dependencies
 from sims.program.variables import STATUS, Status
 from sims.solve.histogram import Histogram, mean_of
+from sims.solve.narrowing import narrowed
 from sims.solve.solution import Solution
-from sims.solve.stages import StagedChain, totals_by_ending
+from sims.solve.stages import StagedChain, solve_stages, totals_by_ending
 from sims.solve.totals import ends_with_totals
 
 _NOISE = 1e-14
+_SHARE_FOR_NARROWING = 0.3
 # Trials too rare to follow could change the first nine digits under a rarer condition than this.
 _RAREST = 1e-6
 _TOO_RARE = "the condition holds too seldom to work the rest out to nine digits"
@@ -45,9 +47,10 @@ class MeasureSolver:
         self._formulas: dict[str, Expression] = dict(process.measures)
         if process.given is not None:
             own = {name: Name(key) for key, name in self._own.items()}
-            self._formulas = {GIVEN: Number(1), **own, **self._formulas}
+            self._formulas = {GIVEN: Number(1), **self._formulas, **own}
         self._joint: dict[frozenset[str], _Ways | TooLarge] = {}
         self._averaged: _Ways | None = None
+        self._budget = Budget(_SHARE_FOR_NARROWING)
 
     def solution(self) -> Solution:
         plain = self._plain
@@ -58,7 +61,7 @@ class MeasureSolver:
         if self._sources(self._condition) & plain.unsettled:
             return Solution(endless=plain.endless, unsettled=frozenset(self._formulas))
         try:
-            metrics, chance = self._ways(Number(1))
+            metrics, chance = self._ways(GIVEN)
         except TooLarge as refusal:
             return Solution(why_not=str(refusal))
         holds = mean_of(metrics[GIVEN], chance)
@@ -73,8 +76,7 @@ class MeasureSolver:
     def distribution(self, name: str) -> Histogram | None:
         if not self._plain.means or (self._process.given and not self.solution().means):
             return None
-        formula = self._formulas.get(name, Name(name.casefold()))
-        metrics, chance = self._ways(formula, is_whole=True)
+        metrics, chance = self._ways(name, is_whole=True)
         return Histogram.of(metrics[name], chance)
 
     def _with_metrics(self, known: Solution) -> Solution:
@@ -85,7 +87,7 @@ class MeasureSolver:
                 unsettled.add(name)
                 continue
             try:
-                metrics, chance = self._ways(formula)
+                metrics, chance = self._ways(name)
             except TooLarge as refusal:
                 why_not = str(refusal)
                 continue
@@ -96,15 +98,35 @@ class MeasureSolver:
             known, means=means, endings=endings, why_not=why_not, unsettled=frozenset(unsettled)
         )
 
-    def _ways(self, formula: Expression, is_whole: bool = False) -> _Ways:
-        """Enough for the formula's mean, or for the `whole` of its distribution."""
+    def _ways(self, name: str, is_whole: bool = False) -> _Ways:
+        """Enough for the metric's mean, or for the `whole` of its distribution."""
+        formula = self._formulas.get(name, Name(name.casefold()))
         sources = self._sources(formula) | self._sources(self._condition)
         if sources - self._plain.means.keys() - self._plain.unsettled:
             raise TooLarge(self._plain.why_not)
         if self._needs_only_means(formula) and not is_whole:
             self._averaged = self._averaged or self._with_mean_tallies()
             return self._averaged
-        tallies = frozenset(self._tallies(formula) | self._tallies(self._condition))
+        try:
+            return self._with_totals(
+                frozenset(self._tallies(formula) | self._tallies(self._condition))
+            )
+        except TooLarge:
+            if self._plain.endless:
+                raise
+        return self._narrowed(name)
+
+    def _narrowed(self, name: str) -> _Ways:
+        """From tables of its own, which can be far smaller where a process has many metrics."""
+        names = [name, lacking(name)] if name in (GIVEN, *dict(self._process.measures)) else [name]
+        chain = solve_stages(analysis := narrowed(self._process, names), self._budget)
+        if chain.ends is None or chain.chance_of(Status.CUT) > NEGLIGIBLE:
+            raise TooLarge(chain.why_not)
+        end = chain.ends.columns
+        metrics = measure(analysis.process, end) | {STATUS: end[STATUS]}
+        return metrics, chain.ends.chance * (end[STATUS] != Status.CUT)
+
+    def _with_totals(self, tallies: frozenset[str]) -> _Ways:
         for fewer, found in self._joint.items():
             if isinstance(found, TooLarge) and fewer <= tallies:
                 raise found

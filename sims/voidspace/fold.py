@@ -27,6 +27,8 @@ class Fold(Mechanic):
 
     tallies = ("days",)
 
+    has_rounds = False
+
     @staticmethod
     def of(rules: FoldRules, level: int, folds: int, void_days: float = 0) -> "Fold":
         return Fold(rules, folds, math.ceil(folds / (level * rules.folds_per_level)), void_days)

@@ -36,7 +36,7 @@ class Race(Process):
         return {"gap": self.gap, **self.runner.start, **self.chaser.start}
 
     def run(self, builder: Builder) -> None:
-        builder.repeat(lambda state: ~self.is_over(state), self._round, self.limit)
+        builder.rounds(lambda state: ~self.is_over(state), self._round, self.limit)
 
     def is_over(self, state: State) -> Bools:
         return (state.gap <= 0) | (state.gap >= self.escape_gap)

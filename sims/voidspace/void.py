@@ -4,9 +4,14 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
+import numpy as np
+
+from sims.arrays import Bools
 from sims.language.house import House
+from sims.program.builder import Builder
 from sims.program.process import Process
 from sims.program.state import Changes, State
+from sims.program.variables import hidden
 from sims.values import InputError
 from sims.voidspace.challenge import Challenges
 from sims.voidspace.crew import crew_of
@@ -15,10 +20,33 @@ from sims.voidspace.rating import ship_rating, void_days
 from sims.voidspace.rules import VoidspaceRules
 from sims.voidspace.terms import MAX_CHALLENGES
 
+_DAY = hidden("day")
+
 
 @dataclass(frozen=True)
 class Void(Challenges):
     days: float
+    interval: Fraction
+
+    @property
+    def start(self) -> dict[str, int]:
+        return super().start | {_DAY: 0}
+
+    def run(self, builder: Builder) -> None:
+        """Only pacing needs the days between the challenges."""
+        if builder.counts_rounds:
+            builder.rounds(lambda state: state[_DAY] < self.days, self._day)
+        else:
+            super().run(builder)
+
+    def _day(self, builder: Builder) -> None:
+        builder.apply(lambda state, roll: {_DAY: state[_DAY] + 1}, {})
+        builder.repeat(self._is_challenged, self.face)
+
+    def _is_challenged(self, state: State) -> Bools:
+        """A challenge comes as its interval ends, and the last as the ship arrives."""
+        ended = state[_DAY] * self.interval.denominator // self.interval.numerator
+        return state.faced < np.where(state[_DAY] < self.days, ended, self.count)
 
     def results(self, end: State) -> Changes:
         return {"days": self.days, "untroubled": end.troubled == 0}
@@ -43,4 +71,6 @@ def set_up(
             f"{MAX_CHALLENGES:,}. Make them rarer, or the trip shorter."
         )
     house, heroes = House.of(rules.house_rules, CHALLENGE), crew_of(rules, skill, checks, crew)
-    return house.around(Void(rules.d100, rules.challenge, house, heroes, count, None, float(days)))
+    return house.around(
+        Void(rules.d100, rules.challenge, house, heroes, count, None, float(days), challenge_every)
+    )

@@ -51,7 +51,7 @@ class AetherLeg(Leg[AetherVessel]):
         if self.vessel.bunker:
             self.vessel.bunker.refuel(ships, self.refuel)
         rota = self.vessel.rota
-        self.while_under_way(ships, partial(self._mages_morning, rota) if rota else self._day)
+        self.while_under_way(ships, partial(self._mages_morning, rota) if rota else self._dawn)
 
     def make_port(self, ships: Builder) -> None:
         for hazard in self.hazards:
@@ -64,16 +64,23 @@ class AetherLeg(Leg[AetherVessel]):
         self.vessel.hull.take(ships, "damage")
 
     def lay_over(self, ships: Builder) -> None:
+        for _ in range(self.rest_days):
+            ships.new_round()
         if self.rest_days:
             self._rest(self.rest_days, "in port", ships)
 
     def results(self, end: State) -> Changes:
         return {f"dead_on_leg_{self.number}": end.death_leg == self.number}
 
+    def _dawn(self, ships: Builder) -> None:
+        ships.new_round()
+        self._day(ships)
+
     def _mages_morning(self, rota: Rota, ships: Builder) -> None:
         """The ship rests for the day if its rota demands it, and otherwise as `rest_when` says."""
         adrift = partial(STRANDED.befall, words="No mage is left alive: stranded.")
         ships.when(lambda state: rota.living(state) == 0, adrift)
+        ships.new_round()
         ships.apply(lambda state, roll: rota.hand_over(state), {})
         if rota.rest_every:
             ships.when(rota.must_rest, self._rest_day, otherwise=self._rest_or_sail)

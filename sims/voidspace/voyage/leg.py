@@ -50,15 +50,19 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
     def _fold(self, fold: Fold, ships: Builder) -> None:
         ships.apply(fold.step, fold.dice, lambda _, roll, now: f"{tell_duration(fold, roll, now)}.")
         ships.apply(lambda state, roll: {"left": state.days * self.vessel.day}, {})
-        if self.vessel.house.has(DAY_START):
+        if self._has_dawns(ships):
             self.while_under_way(ships, self._stretch)
         else:
             ships.apply(lambda state, roll: {CLOCK: state.left}, {})
 
+    def _has_dawns(self, ships: Builder) -> bool:
+        """Unless something turns on each day, the ship skips from one challenge to the next."""
+        return self.vessel.house.has(DAY_START) or ships.counts_rounds
+
     def _stretch(self, ships: Builder) -> None:
         """On to the next thing that happens: a dawn, the end of an interval, or arrival."""
         timers = ["left"] if self.fold else ["left", "to_challenge"]
-        if has_dawns := self.vessel.house.has(DAY_START):
+        if has_dawns := self._has_dawns(ships):
             ships.when(lambda state: state.to_dawn == 0, self._dawn)
             timers.append("to_dawn")
 
@@ -85,5 +89,7 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
 
     def _dawn(self, ships: Builder) -> None:
         day = self.vessel.day
+        ships.new_round()
         ships.assign({"to_dawn": day}, lambda _, roll, now: f"Day {now[CLOCK] // day + 1}.")
-        self.start_day(ships)
+        if self.vessel.house.has(DAY_START):
+            self.start_day(ships)
