@@ -1,8 +1,9 @@
 """Numbering distinct rows as they come.
 
-Variables mostly have narrow ranges. Then a row's place in the box that holds them all is its slot
-in a plain array, and the box doubles along a variable that leaves it. Once the box would be too
-empty, the slots become a hash table with linear probing.
+While they come a few at a time, a dictionary is quickest. After that, where the variables have
+narrow ranges, a row's place in the box that holds them all is its slot in a plain array, and the
+box doubles along a variable that leaves it. Once the box would be too empty, the slots become a
+hash table with linear probing.
 """
 
 import math
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from sims.arrays import Ints, narrow
 
-_AT_ONCE = 8_000
+_A_TRICKLE, _A_STREAM, _FEW, _AT_ONCE = 40, 600, 10_000, 8_000
 _SMALL_BOX, _SLOTS_PER_ROW = 2**18, 12
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -23,9 +24,11 @@ class RowIndex:
 
     def __init__(self, width: int) -> None:
         self.count = 0
-        self._store: NDArray[Any] = np.empty((width, 300), np.int8)
+        self._store: NDArray[Any] = np.empty((width, 300), np.int64)
+        self._few: dict[bytes, int] | None = {}
         self._slots = np.empty(0, np.int32)
         self._box: list[range] | None = []
+        self._strides, self._corner = np.zeros(width, np.int64), 0
 
     @property
     def block(self) -> Ints:
@@ -34,6 +37,14 @@ class RowIndex:
 
     def add(self, block: Ints) -> Ints:
         """The number of each row. New rows take the next numbers."""
+        most = self.count + block.shape[1]
+        if (few := self._few) is not None:
+            if block.shape[1] <= (_A_STREAM if most <= _FEW else _A_TRICKLE):
+                self._reserve(most, self._store.dtype)
+                numbers = np.array([few.setdefault(row, len(few)) for row in _as_bytes(block)])
+                self._store[:, numbers], self.count = block, len(few)
+                return numbers
+            self._few, self._store = None, narrow(self.block)
         if self._box is not None and self._fit_box(block):
             slot = self._place(block)
             numbers = self._slots.take(slot).astype(np.int64)
@@ -50,6 +61,8 @@ class RowIndex:
 
     def find(self, block: Ints) -> Ints:
         """The number of each row, or -1."""
+        if self._few is not None:
+            return np.array([self._few.get(row, -1) for row in _as_bytes(block)], np.int64)
         if self._box is None:
             return self._probe(block, adds=False)
         is_inside = np.ones(block.shape[1], bool)
@@ -59,11 +72,18 @@ class RowIndex:
             np.int64
         )
 
+    def _reserve(self, most: int, kind: np.dtype[Any]) -> None:
+        if most > self._store.shape[1] or kind != self._store.dtype:
+            known, self._store = self.block, np.empty((len(self._store), 2 * most), kind)
+            self._store[:, : self.count] = known
+
     def _fit_box(self, block: Ints) -> bool:
+        if not len(self._slots):
+            block = np.hstack([self.block, block])
         ends = zip(block.min(axis=1).tolist(), block.max(axis=1).tolist(), strict=True)
         needed = [range(low, high + 1) for low, high in ends]
         box = list(map(_grown, self._box, needed)) if self._box else needed
-        if box == self._box and self.count:
+        if box == self._box and len(self._slots):
             return True
         if (slots := math.prod(side.stop - side.start for side in box)) > max(
             _SMALL_BOX, _SLOTS_PER_ROW * (self.count + block.shape[1] // 8)
@@ -71,16 +91,15 @@ class RowIndex:
             self._box, self._slots = None, np.empty(0, np.int32)
             return False
         self._box, self._slots = box, np.full(slots, -1, np.int32)
+        strides = [math.prod(map(len, box[after:])) for after in range(1, len(box) + 1)]
+        self._strides = np.array(strides, np.int64)
+        self._corner = sum(side.start * stride for side, stride in zip(box, strides, strict=True))
         self._slots[self._place(self.block)] = np.arange(self.count)
         return True
 
     def _place(self, block: Ints) -> Ints:
-        place = np.zeros(block.shape[1], np.int64)
-        for column, side in zip(block, self._box or (), strict=True):
-            if len(side) > 1:
-                place *= len(side)
-                place += column
-                place -= side.start
+        place: Ints = np.einsum("c,cr->r", self._strides, block)
+        place -= self._corner
         return place
 
     def _make_room(self, most: int) -> None:
@@ -110,11 +129,9 @@ class RowIndex:
         """Of the rows that want one slot, the last to write gets it."""
         self._slots[slot] = rows
         won = self._slots[slot] == rows
-        first, self.count = self.count, self.count + int(np.count_nonzero(won))
-        known, new = self._store, narrow(block[:, rows[won]])
-        if self.count > known.shape[1] or new.itemsize > known.itemsize:
-            self._store = np.empty((len(block), 2 * self.count), np.result_type(known, new))
-            self._store[:, :first] = known[:, :first]
+        new, first = narrow(block[:, rows[won]]), self.count
+        self._reserve(first + new.shape[1], np.result_type(self._store, new))
+        self.count += new.shape[1]
         self._store[:, first : self.count] = new
         self._slots[slot[won]] = np.arange(first, self.count)
         return self._slots[slot].astype(np.int64)
@@ -133,6 +150,13 @@ class RowIndex:
 
 
 def _grown(side: range, needed: range) -> range:
-    spare = (side.stop - side.start) // 2
+    spare = (side.stop - side.start) // 2 + 1
     start = needed.start - spare if needed.start < side.start else side.start
     return range(start, needed.stop + spare if needed.stop > side.stop else side.stop)
+
+
+def _as_bytes(block: Ints) -> list[bytes]:
+    if not len(block):
+        return [b""] * block.shape[1]
+    rows: list[bytes] = block.T.astype(np.int64, "C").view(f"V{8 * len(block)}").ravel().tolist()
+    return rows

@@ -130,7 +130,7 @@ class Rows:
 
     def add(self, batch: Transitions) -> None:
         self._counts.append(batch.counts)
-        self._rewards.append(narrow(batch.rewards))
+        self._rewards.append(narrow(batch.rewards) if len(batch.target) > _FEW else batch.rewards)
         self._target += batch.target.astype(np.int32).data
         self._chance += batch.chance.data
 
@@ -144,7 +144,10 @@ class Rows:
         target: Any = np.frombuffer(self._target, np.int32)
         for first in range(0, len(target), _AT_ONCE):
             target[first : first + _AT_ONCE] = numbers[target[first : first + _AT_ONCE]]
-        counts, rewards = np.concatenate(self._counts), np.concatenate(self._rewards, axis=1)
+        rewards = np.hstack(
+            list(map(narrow, self._rewards)) if len(target) > _AT_ONCE else self._rewards
+        )
+        counts = np.concatenate(self._counts)
         return Transitions(counts, target, rewards, np.frombuffer(self._chance))
 
 

@@ -10,17 +10,18 @@ from sims.explore.transitions import Transitions, certain, joined, merged
 from sims.solve.chain import MarkovChain
 
 
-@pytest.mark.parametrize("batch", [7, 1_400, 2_000])
-def test_an_index_numbers_rows_as_a_dictionary_would(batch):
+@pytest.mark.parametrize("spacing", [1, 9, 2**40])
+@pytest.mark.parametrize("batch", [7, 100, 2_000])
+def test_an_index_numbers_rows_as_a_dictionary_would(batch, spacing):
     generator, index, known = np.random.default_rng(1), RowIndex(2), {}
-    for _ in range(12):
-        block = generator.integers(-30, 30, (2, batch)) * np.array([[1], [2**40]])
+    for turn in range(1, 13):
+        block = generator.integers(-(turn**2), 3 * turn, (2, batch * turn)) * [[1], [spacing]]
         numbers = index.add(block)
         for row, number in zip(map(tuple, block.T), numbers, strict=True):
             assert known.setdefault(row, number) == number
         assert sorted(known.values()) == list(range(index.count))
         assert np.array_equal(index.block[:, numbers], block)
-    asked = generator.integers(-35, 35, (2, 3_000)) * np.array([[1], [2**40]])
+    asked = generator.integers(-35, 35, (2, 3_000)) * [[9], [spacing]]
     assert index.find(asked).tolist() == [known.get(tuple(row), -1) for row in asked.T]
 
 
