@@ -11,8 +11,7 @@ Bools = NDArray[np.bool_]
 
 
 def narrow(values: Ints) -> Ints:
-    """For keeping: in the fewest bits that hold them. They must be widened before any arithmetic.
-    """
+    """For keeping: in the fewest bits that hold them. They must be widened before any arithmetic."""
     size = max(-int(values.min(initial=0)), int(values.max(initial=0)))
     return values.astype(np.min_scalar_type(-size - 1))
 

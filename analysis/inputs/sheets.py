@@ -24,7 +24,7 @@ _MAX_COLUMNS = 16_384
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _DASHES = ("-", "–", "—")
 _DRAWING = re.compile(r"|(```|~~~)\w*|:?-{2}[-:+]+")
-_SUMMARIES = ("total", "totals", "grandtotal", "sum")
+SUMMARIES = ("total", "totals", "subtotal", "grandtotal", "sum")
 
 
 @dataclass(frozen=True)
@@ -36,51 +36,77 @@ class SheetRow:
     place: str = ""
 
 
+@dataclass(frozen=True)
+class Sheet:
+    """The headings, and the rows under them by their numbers. Only text has a `separator`."""
+
+    headings: list[str]
+    rows: dict[int, list[str]]
+    separator: str
+
+    def cells(self, column: int) -> list[str]:
+        return [_cell(row, column) for row in self.rows.values()]
+
+
 def read_sheet(sheet: FilePath | DataFrame, study: Study, rules: Rules) -> list[SheetRow]:
     known = {bare(each.name): each for each in study.inputs}
     source = sheet if isinstance(sheet, str | os.PathLike) else "scenarios"
     with about(source):
-        grid, top = _find_header(read_grids(sheet), known)
-        if grid.fault:
-            raise InputError(grid.fault)
-        headings = list(grid.rows[top])
-        below = enumerate(grid.rows[top + 1 :], top + 2)
-        rows = {n: row for n, row in below if row != headings and not _is_drawing(row)}
-        if grid.worksheet:
-            _join_merged_columns(headings, rows)
-        read_columns = [n for n, name in enumerate(headings) if bare(name) in known]
-        _empty_dashes(rows, read_columns)
-        _leave_out_footers(rows, read_columns)
-        if not 0 < len(rows) <= MAX_SCENARIOS:
+        found = open_sheet(sheet, known)
+        _leave_out_footers(found.rows, _columns_of(found.headings, known))
+        if not 0 < len(found.rows) <= MAX_SCENARIOS:
             raise InputError(
-                f"needs 1 to {MAX_SCENARIOS:,} rows under its header, not {len(rows)}."
+                f"needs 1 to {MAX_SCENARIOS:,} rows under its header, not {len(found.rows)}."
             )
-        header = _column_names(headings, rows, known, is_text=bool(grid.separator))
-        inputs = {
-            column: known[bare(name)] for column, name in header.items() if bare(name) in known
-        }
-        others = {column: name for column, name in header.items() if column not in inputs}
-        for column, name in others.items():
-            cells = {_cell(row, column) for row in rows.values()} - {""}
-            _check_spelling(name, cells, header, known, rules)
-        found, values = [], dict[tuple[int, str], Any]()
-        for number, row in rows.items():
-            given = [(column, cell) for column in inputs if (cell := _cell(row, column))]
-            for column, cell in given:
-                if (column, cell) not in values:
-                    try:
-                        values[column, cell] = _read(inputs[column], cell, grid.separator, rules)
-                    except InputError as fault:
-                        place = f"row {number}, column {_letters(column)} ({header[column]})"
-                        raise InputError(f"{place}: {fault}") from None
-            found.append(
-                SheetRow(
-                    {inputs[column].name: values[column, cell] for column, cell in given},
-                    {name: _cell(row, column) for column, name in others.items()},
-                    f"{source}: row {number}",
-                )
+        fate = "The column is copied to the results, and not used."
+        return read_rows(found, known, rules, f"{source}: row", "an input", fate)
+
+
+def open_sheet(sheet: FilePath | DataFrame, known: dict[str, Input]) -> Sheet:
+    """Find the table in a file. `known` has what each header may stand for, by its bare name."""
+    grid, top = _find_header(read_grids(sheet), known)
+    if grid.fault:
+        raise InputError(grid.fault)
+    headings = list(grid.rows[top])
+    below = enumerate(grid.rows[top + 1 :], top + 2)
+    rows = {n: row for n, row in below if row != headings and not _is_drawing(row)}
+    if grid.worksheet:
+        _join_merged_columns(headings, rows)
+    _empty_dashes(rows, _columns_of(headings, known))
+    return Sheet(headings, rows, grid.separator)
+
+
+def read_rows(
+    sheet: Sheet, known: dict[str, Input], rules: Rules, row_name: str, kind: str, fate: str
+) -> list[SheetRow]:
+    """A header that is nearly known is told that it is not of this `kind`, and then its `fate`."""
+    header = _column_names(sheet.headings, sheet.rows, known, is_text=bool(sheet.separator))
+    inputs = {column: known[bare(name)] for column, name in header.items() if bare(name) in known}
+    others = {column: name for column, name in header.items() if column not in inputs}
+    for column, name in others.items():
+        _check_spelling(name, set(sheet.cells(column)) - {""}, header, known, rules, kind, fate)
+    found, values = [], dict[tuple[int, str], Any]()
+    for number, row in sheet.rows.items():
+        given = [(column, cell) for column in inputs if (cell := _cell(row, column))]
+        for column, cell in given:
+            if (column, cell) not in values:
+                try:
+                    values[column, cell] = _read(inputs[column], cell, sheet.separator, rules)
+                except InputError as fault:
+                    place = f"row {number}, column {_letters(column)} ({header[column]})"
+                    raise InputError(f"{place}: {fault}") from None
+        found.append(
+            SheetRow(
+                {inputs[column].name: values[column, cell] for column, cell in given},
+                {name: _cell(row, column) for column, name in others.items()},
+                f"{row_name} {number}",
             )
-        return found
+        )
+    return found
+
+
+def _columns_of(headings: list[str], known: dict[str, Input]) -> list[int]:
+    return [column for column, name in enumerate(headings) if bare(name) in known]
 
 
 def _cell(row: list[str], column: int) -> str:
@@ -90,6 +116,10 @@ def _cell(row: list[str], column: int) -> str:
 def _is_drawing(row: list[str]) -> bool:
     """Whether a row is empty, or is the fence or ruled line of a table pasted from Markdown."""
     return bool(_DRAWING.fullmatch("".join(row)))
+
+
+def opening_word(row: list[str]) -> str:
+    return bare(next(filter(None, row), "")).rstrip(":")
 
 
 def _join_merged_columns(headings: list[str], rows: dict[int, list[str]]) -> None:
@@ -121,22 +151,22 @@ def _leave_out_footers(rows: dict[int, list[str]], inputs: list[int]) -> None:
         last = next(reversed(rows))
         if blank and blank[-1] == last:
             notes.insert(0, blank.pop())
-        elif bare(next(filter(None, rows[last]), "")).rstrip(":") in _SUMMARIES:
+        elif opening_word(rows[last]) in SUMMARIES:
             warnings.warn(f"Row {last} sums up the sheet, so it is left out.", stacklevel=2)
         else:
             break
         del rows[last]
     if notes:
         warnings.warn(
-            f"Left out as a footer, having no input: {_numbered(notes)}. To make a scenario of "
+            f"Left out as a footer, having no input: {numbered(notes)}. To make a scenario of "
             "a last row, fill in one of its inputs.",
             stacklevel=2,
         )
     if blank:
-        warnings.warn(f"Run with the defaults, having no input: {_numbered(blank)}.", stacklevel=2)
+        warnings.warn(f"Run with the defaults, having no input: {numbered(blank)}.", stacklevel=2)
 
 
-def _numbered(rows: list[int]) -> str:
+def numbered(rows: list[int]) -> str:
     more = [f"{len(rows) - 5:,} more"] if len(rows) > 5 else []
     return f"{'rows' if len(rows) > 1 else 'row'} {joined([*map(str, rows[:5]), *more])}"
 
@@ -160,7 +190,7 @@ def _find_header(grids: list[SheetGrid], known: dict[str, Input]) -> tuple[Sheet
 
     places = [(grid, top) for grid in grids for top in range(len(grid.rows[:_ROWS_ABOVE_HEADER]))]
     if not (headers := [place for place in places if merit(place)[0]]):
-        names = [flag(each.name) for each in known.values()]
+        names = list(dict.fromkeys(flag(each.name) for each in known.values()))
         cells = (cell for grid, top in places for cell in grid.rows[top][:100])
         slips = (
             f" Is {quoted(c)} meant to be '{n}'?" for c in cells if (n := nearest(c, names, 0.7))
@@ -188,7 +218,9 @@ def _column_names(
                 "contains the separator, such as a decimal comma."
             )
         name = " ".join(header[column].split()) if header[column:] else ""
-        if bare(name) in known and bare(name) in map(bare, names.values()):
+        if (meant := known.get(bare(name))) and any(
+            known.get(bare(earlier)) is meant for earlier in names.values()
+        ):
             raise InputError(
                 f"column {_letters(column)}: the header {quoted(name)} is there twice."
             )
@@ -200,22 +232,26 @@ def _column_names(
 
 
 def _check_spelling(
-    name: str, cells: set[str], header: dict[int, str], known: dict[str, Input], rules: Rules
+    name: str,
+    cells: set[str],
+    header: dict[int, str],
+    known: dict[str, Input],
+    rules: Rules,
+    kind: str,
+    fate: str,
 ) -> None:
     """Refuse a header that is surely a mistyped input, and point out one that may be."""
     # Player and Gold are no slips for the play and the goal, which few sheets set.
-    present = {*map(bare, header.values()), PLAY.name, GOAL.name}
-    missing = [key for key in known if key not in present]
+    present = {known[key].name for key in map(bare, header.values()) if key in known}
+    missing = [key for key in known if known[key].name not in {*present, PLAY.name, GOAL.name}]
     slip = nearest(name, missing, 0.75)
     partly = (key for key in missing if _is_akin(bare(name), known[key].name))
     if not (meant := slip or next(partly, None)):
         return
-    message = (
-        f"the header {quoted(name)} is not an input. Did you mean '{flag(known[meant].name)}'?"
-    )
+    message = f"the header {quoted(name)} is not {kind}. Did you mean '{flag(known[meant].name)}'?"
     if slip and cells and all(_fits(known[meant], cell, rules) for cell in cells):
         raise InputError(f"{message} If not, give the column a name less like it.")
-    warnings.warn(f"{message} The column is copied to the results, and not used.", stacklevel=2)
+    warnings.warn(f"{message} {fate}", stacklevel=2)
 
 
 def _is_akin(header: str, name: str) -> bool:

@@ -118,8 +118,7 @@ class TransitionTable:
         return columns
 
     def reached(self) -> "TransitionTable":
-        """With only the states and transitions that a trial can meet. It is not for counted loops.
-        """
+        """With only the states and transitions that a trial can meet. It is not for counted loops."""
         each, kept = self.transitions, self.transitions.reached_from(self.starts.target)
         number, used = (
             kept.cumsum() - 1,

@@ -22,8 +22,7 @@ _WORTH_LEVELS = 600
 
 
 class Subchain:
-    """A block of states with their `transitions`. `source` and `position` count within the block.
-    """
+    """A block of states with their `transitions`. `source` and `position` count within the block."""
 
     def __init__(
         self, chain: "MarkovChain", states: Ints, is_one_component: bool, budget: Budget
