@@ -57,7 +57,7 @@ class Die:
         return hash(self._value)
 
     @cached_property
-    def _value(self) -> tuple[bytes, bytes]:
+    def _value(self) -> tuple[object, ...]:
         return self.faces.tobytes(), self.chances.tobytes()
 
     @staticmethod
@@ -232,17 +232,21 @@ def _pool_total(pool: Pool[int], *rolls: Ints) -> ArrayLike:
 
 
 def roll(die: Die, uniform: Callable[[], Floats], shown: list[int] | None = None) -> Ints:
-    """Roll each real die with one call of `uniform`, noting the first trial's faces in `shown`."""
+    """Roll each real die with one call of `uniform`, noting the first trial's faces in `shown`.
+
+    A die may give several numbers for each trial, packed as one record of bytes.
+    """
     if die._rule is not None:
         parts = [roll(part, uniform, shown) for part in die._parts]
-        return np.asarray(die._rule(*parts), dtype=np.int64)
+        faces: Ints = np.asarray(die._rule(*parts))
+        return faces if faces.dtype.kind == "V" else faces.astype(np.int64, copy=False)
     if len(die.faces) == 2:
         side = (uniform() >= die.chances[0]).astype(np.int64)
     elif die._is_fair:
         side = (uniform() * len(die.faces)).astype(np.int64)
     else:
         side = np.searchsorted(die.chances.cumsum()[:-1], uniform(), side="right")
-    faces: Ints = die.faces.take(side)
+    faces = die.faces.take(side)
     if shown is not None:
         shown.append(int(faces[0]))
     return faces

@@ -7,7 +7,17 @@ from sims.dice.arithmetic import Operator
 from sims.dice.expression import Dice, Expression, Group, Name, Number, Operation
 from sims.dice.pool import MAX_DICE, MAX_ROLL, MAX_TOTAL
 from sims.language.lookups import Lookup
-from sims.language.tree import Add, Assign, Block, Picking, amount_added, statements_in
+from sims.language.tree import (
+    Add,
+    Assign,
+    Block,
+    Call,
+    Index,
+    Picking,
+    Rolling,
+    amount_added,
+    statements_in,
+)
 from sims.values import MAX_VALUE
 
 # The engine gives up on a trial long before it has added to one variable this many times.
@@ -77,7 +87,7 @@ def variable_bounds(block: Block, start: Mapping[str, Bounds]) -> dict[str, Boun
         before = dict(found)
         for change, amount in zip(changes, amounts, strict=True):
             name, table = change.name, values if amount is None else steps
-            grown = spanning(*table[name], *_bounds_of(amount or change.value, found))
+            grown = spanning(*table[name], *bounds_of(amount or change.value, found))
             table[name] = _widened(table[name], grown) if turn >= _PATIENCE else grown
             drift = Bounds(*(_MOST_ADDITIONS * end for end in steps[name]))
             found[name] = bounds_after(Operator.ADD, (values[name], drift))
@@ -93,26 +103,32 @@ def _widened(was: Bounds, now: Bounds) -> Bounds:
     )
 
 
-def _bounds_of(expression: Expression, names: Mapping[str, Bounds]) -> Bounds:
+def bounds_of(expression: Expression, names: Mapping[str, Bounds]) -> Bounds:
     match expression:
         case Number(value):
             return Bounds(value, value)
         case Name(name):
             return names[name].clipped()
         case Operation(operator, operands):
-            return bounds_after(operator, [_bounds_of(x, names) for x in operands]).clipped()
+            return bounds_after(operator, [bounds_of(x, names) for x in operands]).clipped()
         case Picking((low, high)):
-            return spanning(_bounds_of(low, names).low, _bounds_of(high, names).high)
+            return spanning(bounds_of(low, names).low, bounds_of(high, names).high)
         case Dice(pool) if pool.each:
             return ANY_ROLL
         case Dice(pool):
-            count, sides = (max(_bounds_of(x, names).high, 0) for x in (pool.count, pool.sides))
+            count, sides = (max(bounds_of(x, names).high, 0) for x in (pool.count, pool.sides))
             if pool.faces:
                 ends = (min(count, MAX_DICE) * face for face in (1, pool.faces[0], pool.faces[-1]))
                 return spanning(0, *ends).clipped()
             return Bounds(0, min(count * sides, MAX_TOTAL))
+        case Rolling((dice,)):  # A pool's bounds are those of the total of any of its dice.
+            return some_of([bounds_of(dice, names)])
+        case Call(_, "count" | "matches" | "straight"):
+            return Bounds(0, MAX_DICE)
+        case Call((pool, *_)) | Index((pool, *_)):
+            return bounds_of(pool, names)
         case Lookup():
             return Bounds(*expression.ends)
         case Group(entries):
-            return some_of([_bounds_of(entry, names) for entry in entries]).clipped()
+            return some_of([bounds_of(entry, names) for entry in entries]).clipped()
     return YES_OR_NO

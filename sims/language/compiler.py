@@ -70,8 +70,8 @@ def compile_rule(source: Source) -> CompiledRule:
         if name not in changed:
             names[name] = value if isinstance(value, str) else constant(value)
     tallies = tallies_in(source, block)
-    compiler = StatementCompiler(source, names, bounds, tallies, kinds)
-    texts = groupby(block, lambda statement: statement.line.part)
+    compiler = StatementCompiler(replace(source, block=block), names, bounds, tallies, kinds)
+    texts = groupby(compiler.pools.block, lambda statement: statement.line.part)
     steps = {part: compiler.rule(tuple(statements)) for part, statements in texts}
     start = {source.column(name): int(given.get(name, 0)) for name in own if name not in tallies}
     return CompiledRule(

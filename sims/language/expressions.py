@@ -35,6 +35,7 @@ from sims.language.lookups import Lookup, Missing
 from sims.language.steps import Holds, Together
 from sims.language.tree import Line
 from sims.program.nodes import Branch, Halt, Node
+from sims.program.state import Condition
 from sims.program.variables import hidden
 from sims.values import MAX_VALUE, InputError, about
 
@@ -74,6 +75,7 @@ class ExpressionCompiler:
         self._held = self._rolled = 0
         self._work: dict[Pool[int], int] = {}
         self._deciding: Expression | None = None
+        self._is_checked = True
 
     def begin(self, line: Line) -> None:
         """No line reads what an earlier one held, so they can all use the same few columns."""
@@ -91,17 +93,37 @@ class ExpressionCompiler:
         self.scratch[column := hidden(name, self._speaker)] = 0
         return column
 
+    def temporary(self) -> str:
+        """A column that lasts for this line."""
+        self._held += 1
+        return self.column(str(self._held))
+
+    def next_roll(self) -> str:
+        """A name that gives a die random numbers of its own."""
+        self._rolled += 1
+        return f"{self._speaker} roll {self._rolled}".strip()
+
     def set(
         self, column: str, value: Value, outcome: Outcome = Outcome.NOTHING, variable: str = ""
     ) -> None:
         change = Change(self._line, column, value.formula, value.rolls, outcome, variable)
         self.steps.append(Together(self._speaker, (change,)).node)
 
-    def refuse(self, test: Formula | VariedPool, cause: str) -> None:
+    def refuse(self, test: Formula, cause: str) -> None:
         if test != Constant(0):
+            self.refuse_if(Holds(test), cause)
+
+    def refuse_if(self, condition: Condition, cause: str) -> None:
+        if self._is_checked:
             place = f"{self._place}: {self._line}: " if self._place else ""
-            condition = test.is_impossible if isinstance(test, VariedPool) else Holds(test)
             self.steps.append(Branch(condition, (Halt(place + cause),)))
+
+    @contextmanager
+    def unchecked(self) -> Iterator[None]:
+        """Refuse nothing in the block, whose values may never be used."""
+        self._is_checked = False
+        yield
+        self._is_checked = True
 
     def rolls(self, expression: Expression) -> bool:
         return any(
@@ -203,9 +225,7 @@ class ExpressionCompiler:
         return replace(value, bounds=value.bounds.clipped())
 
     def _hold(self, value: Value, outcome: Outcome = Outcome.NOTHING) -> Value:
-        self._held += 1
-        column = self.column(str(self._held))
-        self.set(column, value, outcome)
+        self.set(column := self.temporary(), value, outcome)
         return Value(Column(column), value.bounds)
 
     def _yes_or_no(self, value: Value) -> Value:
@@ -255,6 +275,10 @@ class ExpressionCompiler:
         """Whether it is plain that the expression needs no step and no dice."""
         return isinstance(expression, Number | Name) and not self.rolls(expression)
 
+    def plain(self, expression: Expression) -> Constant | Column:
+        """Its value as a number, or in a column."""
+        return _plain(self._amount(expression))
+
     def _amount(self, expression: Expression) -> Value:
         value = self.value(expression)
         return value if isinstance(value.formula, Constant | Column) else self._hold(value)
@@ -283,8 +307,8 @@ class ExpressionCompiler:
             test = applied(Operator.OR, many, applied(Operator.MORE, total, Constant(MAX_TOTAL)))
             self.refuse(test, f"it goes past the limit on dice: {LIMITS}.")
         if pool.each or pool.keeping or pool.faces or varied.columns[1:]:
-            self.refuse(
-                varied,
+            self.refuse_if(
+                varied.is_impossible,
                 "its dice would roll for ever, keep a negative number of dice, or go past a limit "
                 f"on dice, such as {TOO_MUCH}.",
             )
@@ -319,8 +343,7 @@ class ExpressionCompiler:
             raise InputError(f"{self._place}: {self._line}: {cause}")
 
     def _roll(self, die: Die | VariedPool | VariedCell, words: str) -> Value:
-        self._rolled += 1
-        roll = Roll(f"{self._speaker} roll {self._rolled}".strip(), die, words)
+        roll = Roll(self.next_roll(), die, words)
         bounds = bounds_of_die(die) if isinstance(die, Die) else ANY_ROLL
         return Value(Rolled(roll.name), bounds, (roll,))
 

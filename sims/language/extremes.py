@@ -9,9 +9,23 @@ from collections.abc import Mapping
 
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Dice, Expression, Group, Name, Number, Operation
+from sims.dice.pool import MAX_DICE
 from sims.language.bounds import YES_OR_NO, Bounds, bounds_after, some_of, spanning
 from sims.language.lookups import Lookup
-from sims.language.tree import Add, Assign, Block, If, May, Picking, Repeat, Secretly, While
+from sims.language.tree import (
+    Add,
+    Assign,
+    Block,
+    Call,
+    If,
+    Index,
+    May,
+    Picking,
+    Repeat,
+    Rolling,
+    Secretly,
+    While,
+)
 
 _Names = Mapping[str, Bounds]
 
@@ -63,6 +77,12 @@ def _extremes_of(expression: Expression, names: _Names) -> Bounds:
             count, sides = (max(_extremes_of(x, names).high, 0) for x in (pool.count, pool.sides))
             lowest, highest = (pool.faces[0], pool.faces[-1]) if pool.faces else (0, sides)
             return spanning(0, count * lowest, count * highest)
+        case Rolling((dice,)):
+            return some_of([_extremes_of(dice, names)])
+        case Call(_, "count" | "matches" | "straight"):
+            return Bounds(0, MAX_DICE)
+        case Call((pool, *_)) | Index((pool, *_)):
+            return _extremes_of(pool, names)
         case Lookup():
             return Bounds(*expression.ends)
         case Group(entries):

@@ -10,12 +10,14 @@ from lark import Lark, Token, UnexpectedInput
 
 from sims.dice.arithmetic import Operator
 from sims.dice.doubt import refuse_first
-from sims.dice.expression import Expression, Name, Number, has_dice, negative, operation
+from sims.dice.expression import Expression, Group, Name, Number, has_dice, negative, operation
 from sims.dice.grammar import ExpressionBuilder, Span, parser, plain_signs, shallow
 from sims.dice.labels import label_doubts
 from sims.language.choices import picking
 from sims.language.lines import MAX_LINE_LENGTH
 from sims.language.mistakes import KEYWORDS, syntax_advice, trap_advice
+from sims.language.pool_checks import pool_call_advice
+from sims.language.pool_questions import FUNCTIONS_OF_A_POOL
 from sims.language.tree import (
     Add,
     Assign,
@@ -40,7 +42,7 @@ from sims.values import InputError
 _LINES = Path(__file__).with_name("rules.lark")
 _UNPLACED = Line(0, "")
 # The functions that only a rule has.
-_CALLS = ("left",)
+_CALLS = "left", *FUNCTIONS_OF_A_POOL
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,10 @@ class _Builder(ExpressionBuilder):
     def rolling(self, subject: Expression) -> Expression:
         return Rolling((subject,))
 
+    def rolling_all(self, entries: tuple[Expression, ...]) -> Expression:
+        typed = f"{{{','.join(entry.typed for entry in entries)}}}"
+        return Rolling((Group(entries, (), typed=typed),))
+
     def drawing(self, deck: Token) -> Expression:
         return Drawing((Name(deck.casefold(), typed=str(deck)),))
 
@@ -141,6 +147,8 @@ class _Builder(ExpressionBuilder):
     def call(self, name: Token, values: tuple[Expression, ...]) -> Expression:
         if name.casefold() in _CALLS:
             return Call(values, name.casefold())
+        if advice := pool_call_advice(name.casefold(), values):
+            raise InputError(advice)
         return super().call(name, values)
 
 

@@ -10,6 +10,7 @@ from sims.dice.expression import Name
 from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
 from sims.dice.reading import is_ambiguous, read_dice
 from sims.language.grammar import parse_expression
+from sims.language.pool_checks import check_pools
 from sims.language.resolving import resolve
 from sims.language.tree import Block, Line
 from sims.language.usage import Usage, usage_in, uses_beyond_adding
@@ -111,6 +112,7 @@ def check_names(
                 f"'{name}' is given a value but never read or reported. Use it in the rule, or "
                 "take it out."
             )
+    check_pools(block, given, [*metrics, *offered.names])
 
 
 def _check_dice_stay(

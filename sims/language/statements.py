@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from sims.dice.arithmetic import Operator
-from sims.dice.expression import Name, Operation, operation
+from sims.dice.expression import Expression, Name, Operation, operation
 from sims.language.bounds import Bounds
 from sims.language.changes import Outcome, told
 from sims.language.choices import EMPTY_RANGE, AmountRange, secret_picks
@@ -19,6 +19,8 @@ from sims.language.fusing import fused
 from sims.language.kinds import Kinds
 from sims.language.lookups import Lookup
 from sims.language.names import CHANCE
+from sims.language.pool_questions import is_question
+from sims.language.pools import PoolCompiler
 from sims.language.source import Source
 from sims.language.steps import Holds, saying
 from sims.language.tree import (
@@ -31,6 +33,7 @@ from sims.language.tree import (
     May,
     Picking,
     Repeat,
+    Rolling,
     Secretly,
     Statement,
     Stop,
@@ -60,6 +63,11 @@ class StatementCompiler(ExpressionCompiler):
         super().__init__(names, source.place, source.speaker)
         self._source, self._bounds, self._tallies = source, bounds, tallies
         self._kinds = kinds
+        self.pools = PoolCompiler(self, source, bounds)
+
+    def value(self, expression: Expression) -> Value:
+        is_of_a_pool = is_question(expression)
+        return self.pools.answer(expression) if is_of_a_pool else super().value(expression)
 
     def rule(self, block: Block) -> nodes.Block:
         loops = (each for each in block if isinstance(each, While | Repeat))
@@ -108,6 +116,8 @@ class StatementCompiler(ExpressionCompiler):
                 self.steps.append(Choose(tuple(self._pick(*x) for x in secret_picks(statement))))
             case Assign(_, name, Lookup() as found) if name in self._source.names:
                 self.name(name, self.value(found))
+            case Assign(value=Rolling() as rolling):
+                self.pools.roll(statement, rolling)
             case Assign() | Add():
                 self._change(statement)
             case End():

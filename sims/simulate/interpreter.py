@@ -179,10 +179,13 @@ class Interpreter:
         die, positions = node.dice[name], self.columns[_POSITION]
         if isinstance(die, Die):
             return roll(die, self._stream(node.addresses[name], positions), shown)
-        faces = np.empty(len(positions), np.int64)
-        for values, rows in rows_by([self.columns[each] for each in die.columns], len(faces)):
+        faces = None
+        for values, rows in rows_by([self.columns[each] for each in die.columns], len(positions)):
             stream = self._stream(node.addresses[name], positions[rows])
-            faces[rows] = roll(die.die_for(*values), stream, shown)
+            rolled = roll(die.die_for(*values), stream, shown)
+            faces = np.empty(len(positions), rolled.dtype) if faces is None else faces
+            faces[rows] = rolled
+        assert faces is not None
         return faces
 
     def _stream(self, address: str, positions: Ints) -> Callable[[], Floats]:
