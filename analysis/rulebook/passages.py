@@ -95,10 +95,12 @@ def _of_game(game: str, rules: Rules, values: Mapping[str, object]) -> Iterator[
         for home, table in written_rules(rules).items()
         if isinstance(table, HouseRuleTable) and table.enabled
     }
+    replaced = {it.name for rule in house_rules.values() if rule.replaces for it in rule.moments()}
     for name, section in chapter_of(game).sections.items():
         heading = wording.get((name, TITLE), section.title)
         for passage, draft in section.passages.items():
-            yield _of_draft(game, (name, passage), heading, draft, rules, values)
+            if draft.outcome_of not in replaced:
+                yield _of_draft(game, (name, passage), heading, draft, rules, values)
         for home, table in house_rules.items():
             if home not in placed and any(it.name in section.moments for it in table.moments()):
                 placed.add(home)
@@ -153,19 +155,23 @@ def _in_paragraphs(text: str) -> str:
 def _of_written(
     home: Key, table: MechanicTable | HouseRuleTable, game: str, section: str
 ) -> Excerpt:
+    """A written rule in its own `text`, or else as code."""
     numbers = [f"{name} is {as_text(value)}" for name, value in table.numbers.items()]
-    kind = (
-        f"A house rule for {joined([*table.on])}"
-        if isinstance(table, HouseRuleTable)
-        else "A mechanic"
-    )
-    opening = ", where ".join(filter(None, [kind, joined(numbers)]))
-    return Excerpt(
-        game,
-        home,
-        section,
-        captioned(home[1]),
-        f"{opening}:",
-        code=table.code,
-        hint=f"To print words in place of this code, add a text to [{'.'.join(home)}].",
-    )
+    opening = ", where ".join(filter(None, [_kind_of(table), joined(numbers)]))
+    code = Excerpt(game, home, section, captioned(home[1]), f"{opening}:", code=table.code)
+    if not (table.text or "").strip():
+        hint = f"To print words in place of this code, add a text to [{'.'.join(home)}]."
+        return replace(code, hint=hint)
+    text = _in_paragraphs(filled(table.text or "", table.values))
+    return replace(code, text=text, code="", draft=table.text or "", source=code)
+
+
+def _kind_of(table: MechanicTable | HouseRuleTable) -> str:
+    if isinstance(table, MechanicTable):
+        return "A mechanic"
+    said = [f"A house rule for {joined([*table.on])}"]
+    if table.replaces:
+        said.append("in place of the usual outcome")
+    if table.lasts:
+        said.append(f"whose variables last for the {table.lasts}")
+    return ", ".join(said)

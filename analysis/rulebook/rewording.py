@@ -9,7 +9,8 @@ from analysis.catalogue.wording import joined
 from analysis.rulebook.passages import Excerpt
 from sims import Rules
 from sims.config.passages import PLACEHOLDER, TITLE, chapter_of, keys_in
-from sims.rules import changes, wording_of
+from sims.config.written import RuleTable
+from sims.rules import changes, wording_of, written_rules
 from sims.values import find
 
 
@@ -25,6 +26,12 @@ def notes_on_wording(every: Sequence[Excerpt], rules: Rules) -> Iterator[str]:
     for each in every:
         if each.source and each.draft_key:
             yield from _drift(each, each.source, changed)
+        elif each.source and isinstance(rule := written_rules(rules).get(each.key), RuleTable):
+            missing = [
+                f"{{{name}}}" for name in rule.numbers if not find(name, keys_in(each.draft))
+            ]
+            if missing:
+                yield _left_out(f"{'.'.join(each.key)}.text", missing)
     sections = {name for each in every if each.game for name in chapter_of(each.game).sections}
     worded = {each.key for each in every if each.source}
     for key in wording_of(rules):
@@ -42,9 +49,13 @@ def _drift(theirs: Excerpt, ours: Excerpt, changed: list[str]) -> Iterator[str]:
         if not find(key, used) and (has_typed_number or key in changed)
     ]
     if missing:
-        yield f"{name} leaves out {joined(missing)}, so it may not say what the rules do."
+        yield _left_out(name, missing)
     if theirs.draft_key != ours.draft_key:
         yield (
             f"{name} is printed however {'.'.join(ours.ruling)} is read. To tie it to the present "
             f"reading, name it {'.'.join(ours.draft_key)}."
         )
+
+
+def _left_out(name: str, missing: list[str]) -> str:
+    return f"{name} leaves out {joined(missing)}, so it may not say what the rules do."

@@ -152,6 +152,32 @@ def test_a_written_rule_without_text_is_code_with_a_hint():
     assert "total += aid" not in analysis.book(set=LUCKY, games="voidspace")
 
 
+def test_a_written_rule_is_printed_in_its_own_text_with_its_numbers_as_set():
+    worded = LUCKY | {"house_rules.lucky.text": "Thieves add {aid:+} to <the> roll."}
+    book = analysis.book(rules=load_rules(set=worded), set={"lucky.aid": 3}, clean=True)
+    assert "**Lucky.** Thieves add +3 to &lt;the> roll.\n\n## Patrols" in book
+    assert "total += aid" not in book
+    assert told(worded, lucky__aid=5) == [
+        "Helm Locks: Lucky\nWas: Thieves add +2 to <the> roll.\nNow: Thieves add +5 to <the> roll."
+    ]
+
+
+def test_a_change_that_a_written_rules_text_hides_is_shown_as_code():
+    vague = LUCKY | {"house_rules.lucky.text": "Thieves are lucky."}
+    (entry,) = told(vague, house_rules__lucky__rule="total -= aid")
+    assert "does not show this change" in entry
+    assert entry.endswith("total -= aid")
+    assert "leaves out {aid}" in analysis.book(set=vague).notes[0]
+
+
+def test_a_house_rule_that_replaces_an_outcome_takes_its_passages_out():
+    clocks = {"house_rules.clocks": {"on": "chase", "replaces": True, "rule": "shift += 1"}}
+    assert "**Closing in.** *(removed)*" in analysis.book(set=clocks)
+    assert "by 5 or more. If neither" not in analysis.book(set=clocks)
+    found = errata(load_rules(), load_rules(set=clocks))
+    assert [each.was.key[1] for each in found if not each.now] == ["closing", "opening"]
+
+
 def test_compare_tune_and_book_give_the_same_passages(helmsim):
     tuned = helmsim("tune --out tuned.toml --workers 1 --markdown -").out
     entries = re.findall(r"(?m)^\*\*(?:Was|Now):.*", tuned)
