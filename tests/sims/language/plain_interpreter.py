@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 
 LIMIT = 10**9
 _OPERATORS = {
@@ -40,6 +41,10 @@ class _StopError(Exception):
     pass
 
 
+class EndError(Exception):
+    """An `end`, with its name and what it counts as."""
+
+
 class _ForkError(Exception):
     """The trial needs one more roll or decision than it was given."""
 
@@ -56,6 +61,7 @@ class PlainEnding:
 def as_python(text):
     text = re.sub(r"(\d+|\([^()]*\))d(\d+|\([^()]*\))", r"roll(\1, \2)", text)
     text = re.sub(r"repeat (.*):", r"for _ in \1:", text)
+    text = re.sub(r"\bend (\w+)(?: as (\w+))?", r"end('\1', '\2')", text)
     return re.sub(r"may (\w+):", r"if may(\1):", text)
 
 
@@ -137,23 +143,48 @@ class _Trial:
                         self.run(body)
                 case ast.Expr(ast.Name("stop")):
                     raise _StopError
+                case ast.Expr(ast.Call(ast.Name("end"), names)):
+                    raise EndError(*(name.value for name in names))
                 case _:
                     raise AssertionError(ast.dump(statement))
+
+    def play(self, text):
+        """The name of the ending that this text reaches, and what that counts as, or None."""
+        try:
+            self.run(_parsed(text))
+        except EndError as end:
+            return end.args
+        except _StopError:
+            pass
+        return None
+
+
+@cache
+def _parsed(text):
+    return ast.parse(as_python(text)).body
 
 
 def every_ending(text, given, most=300):
     """Raises RefusedError if any trial would be refused."""
-    block, paths, endings = ast.parse(as_python(text)).body, [()], []
+
+    def mechanic(trial):
+        if end := trial.play(text):
+            trial.variables[end[0]] = 1
+
+    return every_way(mechanic, given, most)
+
+
+def every_way(play, given, most):
+    """The same for a function that plays one trial."""
+    paths, endings = [()], []
     while paths:
         trial = _Trial(given, path := paths.pop())
         try:
-            trial.run(block)
+            play(trial)
         except _ForkError as fork:
             paths += [(*path, option) for option in fork.args[0]]
             if len(paths) + len(endings) > most:
                 raise TooManyPathsError from None
             continue
-        except _StopError:
-            pass
         endings.append(PlainEnding(trial.chance, trial.decisions, trial.variables))
     return endings

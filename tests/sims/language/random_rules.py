@@ -14,9 +14,11 @@ METRICS = (("a", "points"), ("b", "points"), ("gold", "gold"), ("won", "chance")
 _COMPARISONS = "==", "!=", "<", "<=", ">", ">="
 
 
-class _Author:
+class Author:
     def __init__(self, seed, choices):
         self.rng, self.choices, self.loops = random.Random(seed), choices, 0
+
+    endings = "end sunk", "end home"
 
     def pick(self, *options):
         return self.rng.choice(options)
@@ -92,12 +94,12 @@ class _Author:
         value = self.pick(self.sum, self.sum, self.test)(self.pick(0, 1, 2))
         changes = [f"{name} {sign} {value}" for sign in ("=", "+=", "-=")]
         changes += [f"{name} = {name} - {self.sum(1)}", f"gold += {value}", "gold = gold - 1 + a"]
-        return [self.pick(*changes * 3, "stop")]
+        return [self.pick(*changes * 3, "stop", *self.endings)]
 
 
 def random_rule(seed, choices=False):
     """A rule that has a spelling with two meanings is drawn again."""
-    author = _Author(seed, choices)
+    author = Author(seed, choices)
     while True:
         lines = [author.pick("gold = n", "gold += n"), "b = luck - c", *author.block(2)]
         text = "\n".join([*lines, *author.block(1), "won = a > b", "a += 0"])

@@ -29,7 +29,7 @@ def agrees(text):
     model, chances = Model(process), np.array([float(ending.chance) for ending in endings])
     means = model.solve().means
     samples = play(process, 1, range(2_000)), model.sample(1, range(2_000))
-    for name, _ in METRICS:
+    for name in (*dict(METRICS), *process.ending_names):
         truth = Histogram.of(np.array([ending.variables[name] for ending in endings]), chances)
         assert means[name] == approx(truth.mean, rel=1e-9, abs=1e-7), text
         for sample in samples:
