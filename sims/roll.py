@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from sims.arrays import Bools
 from sims.dice.die import Die
+from sims.dice.reading import read_dice
+from sims.dice.recounts import counts_in, note_on_recount
 from sims.program.mechanic import Mechanic
 from sims.program.state import Changes, State
 
@@ -23,6 +25,11 @@ class RollAgainstDC(Mechanic):
     def dice(self) -> dict[str, Die]:
         sides = {"total": self.rolled, "dc": self.dc}
         return {name: Die.parse(side) for name, side in sides.items() if isinstance(side, str)}
+
+    @property
+    def note(self) -> str:
+        sides = (read_dice(side) for side in (self.rolled, self.dc) if isinstance(side, str))
+        return " ".join(filter(None, (note_on_recount(counts_in(side)) for side in sides)))
 
     def step(self, state: State, roll: State) -> Changes:
         total = roll.total if isinstance(self.rolled, str) else self.rolled

@@ -143,13 +143,21 @@ def _two_keeps(dice: Dice) -> Iterator[Doubt]:
         offers[_respelled(dice, keeping=keeps)] = "for one after the other"
     for keep in keeping:
         offers.setdefault(_respelled(dice, keeping=(keep,)), f"for {keep.map(spelled)} alone")
-    has_both_ends = set(_KEEPS) <= {keep.action for keep in keeping}
+    ends = {keep.action: spelled(keep.amount) for keep in keeping}
+    together = ""
+    if set(_KEEPS) <= ends.keys():
+        plain = _respelled(replace(dice, is_bracketed=False), keeping=(), counting=())
+        high, low = ("hand" if ends[end] == "1" else f"hand, {ends[end]}" for end in _KEEPS)
+        together = (
+            "For the highest and the lowest together, a rule can keep the dice as a pool: "
+            f"`hand = roll {plain.replace('!', '!!')}`, and then `highest({high}) + lowest({low})`."
+        )
     yield Doubt(
         dice.typed,
         "a second keep or drop picks from what the first left in some dice programs, and from "
         "all the dice in others.",
         offers,
-        f"For the highest and the lowest together, {_DIE_BY_DIE}" if has_both_ends else "",
+        together,
     )
 
 

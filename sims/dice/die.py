@@ -198,6 +198,11 @@ def _sum_die(total: Expression) -> Die:
         return _fixed(added)
     if signs == (1,) and not added:
         return parts[0]
+    return summed(signs, parts, added)
+
+
+def summed(signs: tuple[int, ...], parts: tuple[Die, ...], added: int = 0) -> Die:
+    """The die that adds or subtracts each of the parts, as its sign is 1 or -1."""
     odds = (Odds(part.faces, part.chances) for part in parts)
     faces, chances = sum_odds(
         each if sign > 0 else negated(each) for sign, each in zip(signs, odds, strict=True)

@@ -33,6 +33,7 @@ from sims.language.changes import Change, Outcome, Roll, VariedCell, VariedPool,
 from sims.language.formulas import Column, Constant, Formula, Rolled, applied, stepped
 from sims.language.lookups import Lookup, Missing
 from sims.language.steps import Holds, Together
+from sims.language.sums import with_one_die
 from sims.language.tree import Line
 from sims.program.nodes import Branch, Halt, Node
 from sims.program.state import Condition
@@ -203,6 +204,10 @@ class ExpressionCompiler:
                 applied(Operator.EQUAL, operands[1].formula, Constant(0)),
                 "it divides by zero. Test the divisor with `if` first.",
             )
+        whole = _joined(operator, operands)
+        is_too_many = whole.rolls[1:] and ways(whole.rolls) > MOST_WAYS
+        if is_too_many and (one := with_one_die(whole.formula, whole.rolls)):
+            return self._within_limit(Value(one[0], whole.bounds, one[1:]))
         gathered: list[Value] = []
         for operand in operands:
             rolls = [roll for each in gathered for roll in each.rolls]
