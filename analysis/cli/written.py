@@ -52,11 +52,13 @@ class ForAStudy(click.Command):
 
 def rules_in(arguments: Sequence[str]) -> sims.Rules:
     """The rules that a command line names, whatever else is on it."""
+    from analysis.inputs.rule_keys import rules_with
+
     reader = shared("rules set")(click.Command("", add_help_option=False))
     context = reader.make_context(
         "", list(arguments), ignore_unknown_options=True, allow_extra_args=True
     )
-    return sims.load_rules(context.params["rules"], context.params["set"])
+    return rules_with(context.params["rules"], context.params["set"])
 
 
 def _first_word(arguments: Sequence[str]) -> int | None:

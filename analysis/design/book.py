@@ -11,10 +11,11 @@ from analysis.display import documents
 from analysis.display.documents import Block, Paragraph
 from analysis.display.saving import check_name, write
 from analysis.display.views import in_notebook
+from analysis.inputs.rule_keys import rules_with
 from analysis.rulebook.chapters import chapter_blocks, errata_blocks
 from analysis.rulebook.passages import passages
 from analysis.rulebook.rewording import notes_on_wording, text_table
-from sims import InputError, Rules, load_rules
+from sims import InputError, Rules
 from sims.config.files import FilePath
 from sims.config.passages import chapter_of
 from sims.rules import Pairs, voyage_edits
@@ -63,7 +64,7 @@ def book(
         raise InputError(f"give only one of {joined([*map(option, ('errata', 'clean', 'keys'))])}.")
     if out is not None:
         check_name(out, "the book", [".txt"] if keys else documents.ENDINGS)
-    variant, covered = load_rules(rules, set), list(dict.fromkeys(games_named(games or None)))
+    variant, covered = rules_with(rules, set), list(dict.fromkeys(games_named(games or None)))
     check_names(variant)
     if edits := voyage_edits(variant):
         raise InputError(

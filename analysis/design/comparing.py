@@ -11,6 +11,7 @@ from analysis.design.moves import moves, notes_on
 from analysis.design.questions import played, questions_about, reusable
 from analysis.design.reach import further_questions, moves_beyond
 from analysis.design.shifts import COLUMNS
+from analysis.inputs.rule_keys import rules_with
 from analysis.rulebook.errata import errata
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
@@ -54,7 +55,7 @@ def compare(
     if before is not None and rules is not None:
         raise InputError("rules: with two variants to compare, there is no place for a third.")
     old = load_rules(rules if before is None else before)
-    new = load_rules(old if after is None else after, set)
+    new = rules_with(old if after is None else after, set)
     run = Sampling.of(trials, precision, seed), Workers.of(workers, executor)
     sides, playing = [old, new], reusable({"play": play, "goal": goal})
     questions = questions_about(sides, study, inputs, voyage, metric, playing, games)

@@ -19,6 +19,7 @@ from analysis.design.searching import Attempt, EditSearch, combinations_of
 from analysis.design.side_effects import side_effects
 from analysis.design.targets import Target, Targets, targets_for
 from analysis.design.variants import Revision, VariantFile, refuse_voyage_keys
+from analysis.inputs.rule_keys import rules_with
 from analysis.inputs.scenarios import rule_cell, varied_values
 from analysis.rulebook.errata import as_lines
 from analysis.running.results import frame
@@ -54,7 +55,7 @@ def tune(
     source = rules if isinstance(rules, str | PathLike) else None
     file = None if out is None else VariantFile.read(out, source)
     base, run = (
-        load_rules(rules, set),
+        rules_with(rules, set),
         (Sampling.of(trials, None, seed), Workers.of(workers, executor)),
     )
     goals = targets_for(base, targets, {"play": play, "goal": goal})

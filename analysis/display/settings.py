@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.catalogue.register import check_names
 from analysis.catalogue.wording import captioned, joined, spaced
+from analysis.inputs.rule_keys import rules_with
 from analysis.running.results import frame
 from sims import Rules, load_rules
 from sims.config.files import FilePath
@@ -16,7 +17,7 @@ from sims.values import titled
 
 def rules(*, rules: Rules | FilePath | None = None, set: Pairs = None) -> pd.DataFrame:
     """A row for each setting and written number, with its value, kind and meaning."""
-    usual, variant = values_of(load_rules()), load_rules(rules, set)
+    usual, variant = values_of(load_rules()), rules_with(rules, set)
     check_names(variant)
     rows = [
         {

@@ -23,19 +23,20 @@ from analysis.catalogue.declaration import (
     TextInput,
     read,
 )
-from analysis.catalogue.register import check_names, studies
+from analysis.catalogue.register import check_names
 from analysis.inputs import sweeps
 from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, about_row
 from analysis.inputs.metrics import metrics_of
 from analysis.inputs.outcomes import outcomes_asked, with_outcomes
 from analysis.inputs.playing import may_choose, played
+from analysis.inputs.rule_keys import varied_key
 from analysis.inputs.sheets import SheetRow, read_sheet
 from sims import Rules, load_rules
 from sims.config.files import FilePath
 from sims.config.voyages import VoyageFile
 from sims.dice.doubt import Ambiguous
 from sims.rules import Pairs, as_text, choices_of, key_of, pairs, values_of, voyage_edits
-from sims.values import InputError, about, as_typed, find, option, quoted
+from sims.values import InputError, about, as_typed, quoted
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -113,7 +114,7 @@ def cases_of(
 def varied_values(rules: Rules, vary: Pairs) -> dict[str, list[object]]:
     varied = {}
     for typed, values in pairs(vary, "vary").items():
-        key = _varied_key(rules, typed)
+        key = varied_key(rules, typed)
         if key in varied:
             raise InputError(f"{key} is varied twice.")
         with about(key):
@@ -121,29 +122,6 @@ def varied_values(rules: Rules, vary: Pairs) -> dict[str, list[object]]:
     sweeps.check_size(varied.values(), limits.MAX_RULE_SETS, "rule sets")
     _warn_of_repeats({key: list(map(sweeps.likeness, values)) for key, values in varied.items()})
     return varied
-
-
-def _varied_key(rules: Rules, typed: str) -> str:
-    """An input is asked and not varied, so a rule that is spelled like one is a poor guess."""
-    try:
-        return ".".join(key_of(rules, typed))
-    except InputError as refusal:
-        last = typed.rpartition(".")[2]
-        owners = {
-            name: found
-            for name, study in studies(rules).items()
-            if (found := find(last, (each.name for each in study.inputs)))
-        }
-        if not owners:
-            raise
-        name = next(iter(owners.values()))
-        is_a_rule_too = find(last, (key[-1] for key in values_of(rules)))
-        raise InputError(
-            f"{name} is an input of {', '.join(owners)}, and {option('vary')} changes only rules. "
-            f"To try several values, ask the study with {option(name)}, or list them among a "
-            "target's `inputs`. To tune it, make it one of a written rule's `numbers`."
-            + (f" If you meant a rule: {refusal}" if is_a_rule_too else "")
-        ) from None
 
 
 def combinations(axes: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:

@@ -10,6 +10,7 @@ from analysis.catalogue.register import STUDIES
 from analysis.catalogue.wording import figure
 from analysis.design.questions import check_voyage_keys, games_named
 from analysis.design.targets import Target, default_targets, read_targets
+from analysis.inputs.rule_keys import rules_with
 from analysis.inputs.scenarios import scenarios_of
 from analysis.running.sampling import Sampling
 from sims import Rules, load_rules
@@ -43,7 +44,7 @@ class Brief:
     ) -> "Brief":
         """Everything is read and checked here, before any work."""
         named = load_rules(rules)
-        variant, covered = load_rules(named, set), list(dict.fromkeys(games_named(games or None)))
+        variant, covered = rules_with(named, set), list(dict.fromkeys(games_named(games or None)))
         check_voyage_keys([variant], "For the report, change it in that voyage's file.")
         goals = default_targets(covered) if targets is None else read_targets(targets)
         for goal in goals if targets is not None else ():

@@ -29,9 +29,9 @@ def ask(name: str | None = None, /, **given: Any) -> DataFrame:
 
     It takes the mechanic's inputs as keywords, and the options that every study takes.
     """
-    from sims import load_rules
+    from analysis.inputs.rule_keys import rules_with
 
-    rules = load_rules(given.pop("rules", None), given.pop("set", None))
+    rules = rules_with(given.pop("rules", None), given.pop("set", None))
     if name is not None:
         return as_function(register.study_named(name, rules))(rules=rules, **given)
     if stray := [key for key in given if not find(key, OPTIONS)]:

@@ -9,10 +9,11 @@ import pandas as pd
 from analysis.catalogue.declaration import Study
 from analysis.catalogue.register import STUDIES, studies, study_named
 from analysis.catalogue.written import WrittenStudy
+from analysis.inputs.rule_keys import rules_with
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.crosstab import GRID, GRID_OPTIONS
 from analysis.running.functions import OPTIONS, as_function
-from sims import Rules, load_rules
+from sims import Rules
 
 _OPTIONS_NOT_TAKEN = {"rules": ("trials", "seed", "workers"), "choices": ("trials", "seed")}
 
@@ -66,7 +67,7 @@ class Question:
         return study_named(self.declared or self.study, rules)
 
     def scenarios(self, rules: Rules) -> list[Scenario]:
-        rules, vary = load_rules(rules, self.given.get("set")), self.given.get("vary")
+        rules, vary = rules_with(rules, self.given.get("set")), self.given.get("vary")
         return scenarios_of(self.study_in(rules), self.inputs, rules, vary, strict=False)
 
     def split(self, rules: Rules, strict: bool = False) -> list[tuple[Self, Scenario]]:
@@ -90,7 +91,7 @@ class Question:
 
     def run(self, rules: Rules) -> pd.DataFrame:
         """The study's table, cut down to the metrics that count."""
-        rules = load_rules(rules, self.given.get("set"))
+        rules = rules_with(rules, self.given.get("set"))
         table = as_function(self.study_in(rules))(**self.with_(rules=rules, set=None).given)
         if not self.metrics:
             return table

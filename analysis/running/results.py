@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from analysis.catalogue.declaration import Study
 from analysis.inputs.cases import Case, Scenario
+from analysis.inputs.rule_keys import rules_with
 from analysis.inputs.scenarios import cases_of
 from analysis.running.estimates import Estimate, estimate_all
 from analysis.running.exact import rounded
@@ -19,7 +20,7 @@ from analysis.running.sampling import Sampling
 from analysis.running.table import PlainTable, input_columns
 from analysis.running.ties import IF_TAKEN
 from analysis.running.workers import Workers
-from sims import Rules, load_rules
+from sims import Rules
 from sims.config.files import FilePath
 from sims.program.measured import GIVEN, Measured
 from sims.solve.pacing import PACING_ROWS
@@ -48,7 +49,7 @@ def run(
     executor: Executor | None,
 ) -> PlainTable:
     sampling, cores = Sampling.of(trials, precision, seed), Workers.of(workers, executor)
-    asked = cases_of(study, given, load_rules(rules, set), vary, scenarios)
+    asked = cases_of(study, given, rules_with(rules, set), vary, scenarios)
     distinct, places = _distinct(asked)
     if distribution is not None:
         for scenario in distinct:  # Their metrics differ with their games and house rules.

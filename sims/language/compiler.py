@@ -17,6 +17,7 @@ from sims.language.expressions import (
 from sims.language.extremes import extremes_after
 from sims.language.formulas import Column
 from sims.language.kinds import Kinds
+from sims.language.recounts import note_on_recounts
 from sims.language.resolving import resolve
 from sims.language.source import Source, opened_by_adding, tallies_in
 from sims.language.statements import StatementCompiler
@@ -41,6 +42,7 @@ class CompiledRule:
     metrics: Mapping[str, str]
     overflows: Mapping[str, str]
     extremes: Mapping[str, Bounds]
+    note: str
 
     def results(self, end: State) -> dict[str, Ints]:
         """The metrics that are not tallies."""
@@ -85,6 +87,7 @@ def compile_rule(source: Source) -> CompiledRule:
             if not bounds[name].fits
         },
         {metric: extremes[metric.casefold()] for metric in source.units},
+        note_on_recounts(block, source.place),
     )
 
 

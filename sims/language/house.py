@@ -115,6 +115,10 @@ class Housed(Wrapper):
         return {tally: words for rule in self.rules for tally, words in rule.overflows.items()}
 
     @property
+    def note(self) -> str:
+        return " ".join(filter(None, [self.inner.note, *(rule.note for rule in self.rules)]))
+
+    @property
     def extra_units(self) -> Mapping[str, str]:
         endings = dict.fromkeys(self._own_endings, "chance")
         own = {name: unit for rule in self.rules for name, unit in rule.units.items()}

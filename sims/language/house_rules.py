@@ -161,6 +161,10 @@ class HouseRule(WrittenRule):
     def overflows(self) -> Mapping[str, str]:
         return _compiled(self).overflows
 
+    @property
+    def note(self) -> str:
+        return _compiled(self).note
+
     def run(self, builder: Builder, part: str = RULE) -> None:
         builder.add(*_compiled(self).parts[part])
 

@@ -91,6 +91,10 @@ class _Written(Process):
         return _compiled(self).overflows
 
     @property
+    def note(self) -> str:
+        return _compiled(self).note
+
+    @property
     def extremes(self) -> Mapping[str, tuple[int, int]]:
         return _compiled(self).extremes
 

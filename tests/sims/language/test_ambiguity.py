@@ -13,7 +13,8 @@ from tests.sims.language.written import solved, written
 
 
 def offers(refusal):
-    return re.findall(r"`([^`]+)`", str(refusal.value).rpartition("`: ")[2])
+    respellings = str(refusal.value).rpartition("`: ")[2].partition("as a pool")[0]
+    return re.findall(r"`([^`]+)`", respellings)
 
 
 def mean_of(text):
