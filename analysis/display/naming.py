@@ -77,7 +77,10 @@ class Names:
 
     def is_numbered(self, metric: str) -> bool:
         """Whether it is one of a series, such as a mishap on each leg."""
-        return bool(re.search(r"\d$", metric)) and re.sub(r"\d+$", "{}", metric) in self._metrics
+        series = re.sub(r"\d+$", "{}", metric)
+        # A house rule's ending has such a series too, which no study declares.
+        is_by_leg = series.endswith("_on_leg_{}") and "file" in self.inputs
+        return series != metric and (series in self._metrics or is_by_leg)
 
     def number_of(self, metric: str) -> int:
         """Its place in a series, or 0."""

@@ -60,7 +60,7 @@ def run(
     table = _table(study, distinct, answers, sampling.seed)
     if distribution is None:
         del table["value"]
-    table.attrs |= _for_pictures(distinct, sampling.seed, distribution)
+    table.attrs |= _for_pictures(distinct, sampling.seed, distribution) | _endings(distinct)
     return _for_each_asked(table, asked, places, [len(estimates) for estimates in answers])
 
 
@@ -78,6 +78,16 @@ def _for_pictures(
         if not scenarios[1:] and distribution is None:
             facts["pace"] = pace_facts(process, seed)
     return facts
+
+
+def _endings(scenarios: Sequence[Scenario]) -> dict[str, dict[str, str]]:
+    """If a designer has named any, the trials' `endings`, each with any other that it counts as."""
+    endings: dict[str, str] = {}
+    for process in (scenario.process for scenario in scenarios):
+        whole = dict.fromkeys(process.ending_names, "")
+        own = {name: of for name, of in process.own_endings.items() if (of or name) in whole}
+        endings |= whole | own if own else {}
+    return {"endings": endings} if endings else {}
 
 
 def _distinct(asked: Sequence[Case]) -> tuple[list[Scenario], list[int]]:

@@ -96,7 +96,7 @@ class Housed(Wrapper):
 
     @property
     def start(self) -> Mapping[str, int]:
-        start = {**self.inner.start, **{Ending(name).column: 0 for name in self._own_endings}}
+        start = {**self.inner.start, **{Ending(name).column: 0 for name in self.own_endings}}
         for rule in self.rules:
             start |= {**rule.start, ENDED: 0}
             for moment in rule.moments:
@@ -120,7 +120,7 @@ class Housed(Wrapper):
 
     @property
     def extra_units(self) -> Mapping[str, str]:
-        endings = dict.fromkeys(self._own_endings, "chance")
+        endings = dict.fromkeys(self.own_endings, "chance")
         own = {name: unit for rule in self.rules for name, unit in rule.units.items()}
         return {**self.inner.extra_units, **endings, **self._added, **own}
 
@@ -151,7 +151,7 @@ class Housed(Wrapper):
 
     def _endings_at(self, end: State, inner: Changes) -> Changes:
         """A trial has one ending. A study that runs on past an ending of its own keeps that one."""
-        ended = {name: Ending(name).befell(end) for name in self._own_endings}
+        ended = {name: Ending(name).befell(end) for name in self.own_endings}
         for name in House(self.rules).endings:
             others = (inner[each] for each in self.inner.ending_names if each != name)
             is_taken = reduce(np.logical_or, others, np.False_)
@@ -159,9 +159,9 @@ class Housed(Wrapper):
         return ended
 
     @property
-    def _own_endings(self) -> list[str]:
+    def own_endings(self) -> Mapping[str, str]:
         ends = (end for rule in self.rules for end in rule.ends)
-        return list(dict.fromkeys(name for name, verdict in ends if name != verdict))
+        return {name: verdict for name, verdict in ends if name != verdict}
 
     @property
     def _added(self) -> dict[str, str]:

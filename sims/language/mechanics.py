@@ -106,6 +106,10 @@ class _Written(Process):
     def ending_names(self) -> tuple[str, ...]:
         return self.mechanic.ending_metrics
 
+    @property
+    def own_endings(self) -> Mapping[str, str]:
+        return dict.fromkeys(self.ending_names, "")
+
     def run(self, builder: Builder) -> None:
         builder.add(*_compiled(self).parts[RULE])
 

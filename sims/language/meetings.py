@@ -49,8 +49,9 @@ class Occasion:
 
     The other fields matter only to house rules. `ready`, `facts` and `known` give the names that
     `before`, `rule` and `after` are offered beyond those rolled. `later` are the names that a rule
-    may change but the outcome does not read. `end` makes the changes in `undone`, or in a contest
-    those of its verdict, and `cut_short` stands in for an outcome that it leaves unread.
+    may change but the outcome does not read. `cut_short` stands in for an outcome that an `end`
+    leaves unread. After the outcome, an `end` overrides it with the changes in `undone`. In a
+    contest it always makes those of its verdict.
     """
 
     moment: Moment
@@ -216,6 +217,7 @@ class Meeting:
         elif self.moment.verdicts:
             builder.when(lambda state: state[ENDED] > 0, cut_short, otherwise=rest)
         else:
+            builder.when(lambda state: state[ENDED] > 0, at.cut_short)
             self._end_trial(builder, {})
             rest(builder)
 

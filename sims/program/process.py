@@ -57,6 +57,11 @@ class Process(ABC):
         return ()
 
     @property
+    def own_endings(self) -> Mapping[str, str]:
+        """The endings that a designer's rules name, each with any other that it counts as."""
+        return {}
+
+    @property
     def extremes(self) -> Mapping[str, tuple[int, int]]:
         """How low and how high a metric could go, where the rule shows that without being run."""
         return {}

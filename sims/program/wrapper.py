@@ -24,6 +24,7 @@ class Wrapper(Process):
     overflows = _of_inner("overflows")
     extra_units = _of_inner("extra_units")
     ending_names = _of_inner("ending_names")
+    own_endings = _of_inner("own_endings")
     extremes = _of_inner("extremes")
     stated_goals = _of_inner("stated_goals")
     run = _of_inner("run")

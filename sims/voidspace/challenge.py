@@ -28,8 +28,8 @@ _DEALT = hidden("dealt")
 _DIE = offered("die")
 _MOST_OWED_UNDER_HOUSE_RULES = 200
 
-# The rows of the table, in order. Only a house rule can give NONE.
-NONE, ENCOUNTER, DEBRIS, SAILS, RIGGING, MISHAP = range(6)
+# The rows of the table, in order. Only a house rule can give NONE, or leave the rows REPLACED.
+NONE, ENCOUNTER, DEBRIS, SAILS, RIGGING, MISHAP, REPLACED = range(7)
 _WORDS = (
     "no complication",
     "a random encounter",
@@ -37,6 +37,7 @@ _WORDS = (
     "the sails break",
     "the rigging breaks",
     "a major mishap",
+    "a complication",
 )
 
 
@@ -98,17 +99,26 @@ class Challenges(Process):
             CHALLENGE,
             {"table": table},
             lambda state, roll: {_DIE: roll.table},
-            lambda now: {_TROUBLE: np.searchsorted([0, *self.rules.table.tops], now[_DIE])},
+            self._look_up,
             partial(_tell_table, ruling),
             lambda now, after: f": {_WORDS[int(after[_TROUBLE])]}",
+            then=self._befall,
+            cut_short=lambda body: body.apply(_count_unread, {}),
         )
         self.house.meet(builder, look_up)
-        if ruling == "choose":
+        builder.give_up(lambda state: state.owed > self._most_owed)
+
+    def _look_up(self, now: State) -> Changes:
+        if self.house.replaces(CHALLENGE):
+            return {_TROUBLE: np.where(now[_DIE] > 0, REPLACED, NONE)}
+        return {_TROUBLE: np.searchsorted([0, *self.rules.table.tops], now[_DIE])}
+
+    def _befall(self, builder: Builder) -> None:
+        if self.rules.roll_twice == "choose":
             builder.when(lambda state: state[_TROUBLE] == MISHAP, _pick_another)
         builder.apply(_count, {}, _tell_count)
         builder.apply(lambda state, _: {"troubled": state.troubled | (state[_TROUBLE] != NONE)}, {})
         builder.when(lambda state: state[_TROUBLE] == DEBRIS, self._strike)
-        builder.give_up(lambda state: state.owed > self._most_owed)
 
     def _table_die(self, is_further: int) -> Die:
         """Rerolling every major mishap leaves the rest of the table, evenly."""
@@ -157,6 +167,11 @@ def _count(state: State, roll: State) -> Changes:
         "sail_breaks": trouble == SAILS,
         "rigging_breaks": trouble == RIGGING,
     }
+
+
+def _count_unread(state: State, roll: State) -> Changes:
+    """A house rule that ends the trip is itself the complication."""
+    return {"troubled": 1, "complication": state[_FURTHER] == 0}
 
 
 def _deal(state: State, roll: State) -> Changes:

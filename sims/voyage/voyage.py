@@ -28,7 +28,7 @@ class Voyage(Process):
 
     @property
     def start(self) -> dict[str, int]:
-        start = {ending.column: 0 for ending in (ARRIVED, *self.endings)}
+        start = {ending.column: 0 for ending in (ARRIVED, *self.endings, *self._house_endings)}
         for leg in reversed(self.legs):
             start |= leg.start
         return start | self.vessel.start
@@ -40,6 +40,14 @@ class Voyage(Process):
     @property
     def ending_names(self) -> tuple[str, ...]:
         return tuple(ending.name for ending in (ARRIVED, *self.endings))
+
+    @property
+    def extra_units(self) -> dict[str, str]:
+        return {_on_leg(end, leg): "chance" for leg in self.legs for end in self._house_endings}
+
+    @property
+    def _house_endings(self) -> list[Ending]:
+        return [Ending(name) for name in self.vessel.house.endings if name not in self.ending_names]
 
     @property
     def note(self) -> str:
@@ -70,9 +78,14 @@ class Voyage(Process):
         }
         for leg in self.legs:
             here = end.leg == leg.number
-            metrics |= {f"{name}_on_leg_{leg.number}": here & lost[name] for name in lost}
+            for ending in (*self.endings, *self._house_endings):
+                metrics[_on_leg(ending, leg)] = here & ending.befell(end)
             metrics |= leg.results(end)
         return metrics
+
+
+def _on_leg(ending: Ending, leg: Leg[Any]) -> str:
+    return f"{ending.name}_on_leg_{leg.number}"
 
 
 def _set_out(last: Leg[Any] | None, leg: Leg[Any], ships: Builder) -> None:
