@@ -8,6 +8,7 @@ from .design.policy_plot import plot_choices
 from .design.ranking import rulings, sensitivity
 from .design.target_plots import plot_check, plot_tune
 from .design.tuning import tune
+from .display.endings import plot_endings
 from .display.export import to_csv
 from .display.pacing import plot_pacing
 from .display.plots import plot, plot_distribution, plot_voyage
@@ -58,6 +59,7 @@ __all__ = [
     "plot_choices",
     "plot_compare",
     "plot_distribution",
+    "plot_endings",
     "plot_pacing",
     "plot_rulings",
     "plot_sensitivity",

@@ -20,8 +20,10 @@ from analysis.display.arranging import (
     is_axis,
     telling_apart,
 )
+from analysis.display.drawing import drawable, how_to_read
+from analysis.display.endings import has_endings, plot_endings
 from analysis.display.heat_map import heat_map
-from analysis.display.naming import Names, rules_of
+from analysis.display.naming import Names
 from analysis.display.pacing import plot_pacing
 from analysis.display.style import (
     BLUE,
@@ -37,7 +39,7 @@ from analysis.display.style import (
     scale,
     wrapped,
 )
-from analysis.display.views import as_made, best, records
+from analysis.display.views import best, records
 from analysis.running.crosstab import Grid
 from analysis.running.table import varying
 from analysis.running.ties import IF_TAKEN
@@ -46,7 +48,6 @@ from sims.values import about, choose, find
 
 _MAX_PANELS = 9
 _MAX_MISHAPS = 12
-_MAX_CHANGES = 4
 _TAIL = 0.001
 
 
@@ -62,10 +63,13 @@ def picture_of(
         return plot_pacing(table)
     if not metric and not table["metric"].is_unique:
         metric = table.attrs.get("added")
-    if metric or x or set(table["study"]) != {"voyage"}:
-        return plot(table, metric or _telling_metric(table), x=x)
-    if table["metric"].is_unique:
+    is_voyage = set(table["study"]) == {"voyage"}
+    if not metric and not x and is_voyage and table["metric"].is_unique:
         return plot_voyage(table)
+    if not metric and not x and has_endings(table):
+        return plot_endings(table)
+    if metric or x or not is_voyage:
+        return plot(table, metric or _telling_metric(table), x=x)
     chances = table[(table["unit"] == "chance") & (best(table) > 0)]["metric"]
     shown = dict.fromkeys(
         [table["metric"].iloc[0], *filterfalse(Names(table).is_numbered, chances)]
@@ -98,7 +102,7 @@ def plot(
     names = Names(table)
     asked = _listed(metric) or table["metric"][:1]
     metrics = [choose(name, table["metric"].unique(), "metric") for name in asked]
-    rows = _drawable(table[table["metric"].isin(metrics)])
+    rows = drawable(table[table["metric"].isin(metrics)])
     rows = rows if spread else rows.assign(p05=np.nan)
     with about("panels"):
         split = [_column(rows, panels)] if panels else []
@@ -120,7 +124,7 @@ def plot(
     point = title or _point(rows[rows["metric"] == metrics[0]], names, layout, split)
     hidden = layout.marks is Marks.LINES and any(_overlap(part, names, layout) for _, part in parts)
     remarks = ["Some lines coincide."] if hidden else []
-    with chart(point, _how_to_read(rows, *remarks), height) as picture:
+    with chart(point, how_to_read(rows, *remarks), height) as picture:
         _draw_panels(picture, parts, (down, across), names, layout, series)
     return picture
 
@@ -129,7 +133,7 @@ def plot_distribution(table: pd.DataFrame, *, title: str | None = None) -> Chart
     """The chance of each value, from a study run with `distribution=`."""
     if "value" not in table:
         raise InputError("there is no distribution to plot: run the study with distribution=.")
-    names, rows = Names(table), _drawable(table)
+    names, rows = Names(table), drawable(table)
     every = groups(rows, names, telling_apart(rows, names, ["value"], varying(rows)))
     drawn = [(name, part) for name, part in every if part["value"].notna().any()]
     if not drawn:
@@ -145,7 +149,7 @@ def plot_distribution(table: pd.DataFrame, *, title: str | None = None) -> Chart
     is_cut = any(len(kept[name]) < len(part) for name, part in drawn)
     remarks = [f"Up to {_TAIL:.1%} is left off each end."] if is_cut else []
     remarks += [f"There is none for {name}." for name, _ in every if name not in kept][:3]
-    with chart(title or point, _how_to_read(rows, *remarks), 3.0) as picture:
+    with chart(title or point, how_to_read(rows, *remarks), 3.0) as picture:
         axes = picture.subplots()
         if len(every) == 1:
             marks.columns(axes, *kept.values())
@@ -164,7 +168,7 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """How one voyage ends, and on which legs it goes wrong."""
     if "file" not in table or "value" in table or table.empty or not table["metric"].is_unique:
         raise InputError("plot_voyage takes the results of one voyage under one rule set.")
-    names, rows = Names(table), _drawable(table).reset_index(drop=True)
+    names, rows = Names(table), drawable(table).reset_index(drop=True)
     first, rest = rows[:1], rows[1:]
     rest = rest[(rest["unit"] == "chance") & (rest["estimate"] > 0)]
     by_leg = rest[rest["metric"].map(names.is_numbered).astype(bool)]
@@ -180,7 +184,7 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     bars = pd.concat([first, mishaps.sort_index(), others])
     if bars["estimate"].sum() > 1.005:
         remarks.append("One voyage can count in several bars.")
-    with chart(title or point, _how_to_read(bars, *remarks), 0.8 + 0.33 * len(bars)) as picture:
+    with chart(title or point, how_to_read(bars, *remarks), 0.8 + 0.33 * len(bars)) as picture:
         axes = picture.subplots()
         colours = [BLUE] + [RED] * len(mishaps) + [GREY] * len(others)
         marks.bars(axes, bars, range(len(bars)), colours)
@@ -197,15 +201,6 @@ def _telling_metric(table: pd.DataFrame) -> str:
 
 def _listed(metric: str | Sequence[str] | None) -> list[str]:
     return [metric] if isinstance(metric, str) else list(metric or ())
-
-
-def _drawable(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each distinct row, with its exact value in place of its estimate where it has one."""
-    condition, rows = rows.attrs.get("condition"), as_made(rows).drop_duplicates()
-    shown = best(rows)
-    rows = rows.assign(estimate=shown.where(np.isfinite(shown)), unit=rows["unit"].map(cell_text))
-    rows.attrs = {"condition": condition}  # pandas would copy the others at every step.
-    return rows
 
 
 def _column(rows: pd.DataFrame, name: str) -> str:
@@ -301,28 +296,3 @@ def _without_tails(part: pd.DataFrame) -> pd.DataFrame:
     total = part["estimate"].cumsum()
     is_bulk = (total > _TAIL) & (total - part["estimate"] < 1 - _TAIL)
     return part[is_bulk | (part.get(IF_TAKEN, 0) > _TAIL)]
-
-
-def _how_to_read(rows: pd.DataFrame, *remarks: str) -> str:
-    exact, spreads = rows["exact"].notna(), rows["p05"].notna()
-    is_drawn = rows["estimate"].notna()
-    kind = "exact" if exact[is_drawn].all() else "partly sampled" if exact.any() else "sampled"
-    trials = f"{rows['trials'].min():,}{' or more' if rows['trials'].nunique() > 1 else ''} trials"
-    if spreads.all():
-        whiskers = f"Whiskers hold the middle 90% of {trials}."
-    elif spreads.any():
-        whiskers = f"Whiskers hold the middle 90% of {trials}, or a chance's 95% interval."
-    else:
-        whiskers = f"Whiskers are 95% intervals from {trials}."
-    reading = f"Values are {kind}. {whiskers}"
-    if (rows["ci_low"] == rows["ci_high"]).all() and (rows["exact"] == rows["ci_low"]).all():
-        reading = "The dice make no difference here."
-    gaps = [] if is_drawn.all() else ["Where nothing is drawn, the table's note says why."]
-    if condition := rows.attrs.get("condition"):
-        reading = f"Only the trials in which “{condition}” holds count. {reading}"
-    if marks.has_rings(rows):
-        reading += (
-            " The goal cannot tell taking some choices from declining them. They are declined, and "
-            "a ring marks the value if they are taken."
-        )
-    return " ".join([reading, *remarks, *gaps, rules_of(rows, _MAX_CHANGES)])

@@ -8,6 +8,7 @@ from analysis.catalogue.declaration import Study
 from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import captioned, joined
 from analysis.design.questions import headlines
+from analysis.display.endings import has_endings, plot_endings
 from analysis.reporting import choices
 from analysis.reporting.brief import Brief
 from analysis.reporting.citations import unused_name
@@ -16,11 +17,12 @@ from analysis.reporting.exhibits import Chapter, Exhibit, Listing
 from analysis.reporting.facts import Claim, answers_in
 from analysis.reporting.overview import movements
 from analysis.reporting.voyages import voyage_exhibits
+from analysis.rulebook.filling import filled
 from analysis.running.question import Question, ask, call
 from sims import InputError, Rules, load_rules
 from sims.config.voyages import VoyageFile
-from sims.config.written import HOUSE_RULES, MECHANICS
-from sims.rules import homes_of, tables_of, written_rules
+from sims.config.written import HOUSE_RULES, MECHANICS, HouseRuleTable
+from sims.rules import homes_of, written_rules
 
 _POINTS_EACH_WAY = 3
 
@@ -105,6 +107,8 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
     setting = f" Here {joined(given)}." if given else ""
     yield Listing(f"{study.question}{setting}", mechanic.rule.strip("\n"))
     yield answered.table(f"How it turns out{' under best play' if mechanic.choices else ''}.")
+    if has_endings(answered.rows):
+        yield answered.unremarked().picture("The chance of each ending.", None, plot_endings)
     if sweep := _sweep(study):
         (swept,), metric = sweep, study.metrics[0]
         source, title = desk[f"swept_{csv}"], None
@@ -115,12 +119,17 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
 
 
 def _house_rule(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | Claim]:
-    table, compared = tables_of(desk.rules)[HOUSE_RULES, name], desk[csv]
-    code = written_rules(desk.rules)[HOUSE_RULES, name].code
-    is_on = table.get("enabled", True)
-    numbers = [f"{key} is {value}" for key, value in table.get("numbers", {}).items()]
-    caption = f"{'In force' if is_on else 'Switched off'}. It applies to: {joined(table['on'])}."
-    yield Listing(f"{caption} Here {joined(numbers)}." if numbers else caption, code)
+    table, compared = written_rules(desk.rules)[HOUSE_RULES, name], desk[csv]
+    assert isinstance(table, HouseRuleTable)
+    numbers = [f"{key} is {value}" for key, value in table.numbers.items()]
+    sentences = [
+        f"{'In force' if table.enabled else 'Switched off'}. It applies to: {joined([*table.on])}.",
+        "It replaces the book's own outcome." if table.replaces else "",
+        table.lasts and f"Its variables last for one {table.lasts}.",
+        f"Here {joined(numbers)}." if numbers else "",
+        table.text and f"It reads: “{filled(table.text, table.values)}”",
+    ]
+    yield Listing(" ".join(filter(None, sentences)), table.code)
     yield from movements(compared, "with it, against without it")
     for piece in desk.pieces.get(f"voyages_{csv}", ()):
         sides = {False: "without", True: "with"}
