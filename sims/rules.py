@@ -16,12 +16,14 @@ from sims.config.edits import Edits, as_list, like, refuse_misplaced_rule, spell
 from sims.config.files import FilePath, read_toml
 from sims.config.schema import Section, Text
 from sims.config.settings import Key, Setting
+from sims.config.tables import PastedTable
 from sims.games import parts, without_clashes
 from sims.values import InputError, about, find, fraction, keyed, plain
 
 if TYPE_CHECKING:
     from sims.language.house_rules import HouseRule
     from sims.language.mechanics import WrittenMechanic
+    from sims.tables.table import Table
 
 Pairs = Mapping[str, object] | str | Iterable[str] | None
 
@@ -60,16 +62,22 @@ class Rules(_every_game()):  # type: ignore[misc]
     def mechanics(self) -> dict[str, WrittenMechanic]:
         """The variant's own mechanics, by name."""
         return {
-            name: table.compiled(name)
+            name: table.compiled(name, written.pasted_tables(self._written))
             for (_, name), table in self._written.items()
             if isinstance(table, written.MechanicTable)
         }
 
     @cached_property
+    def tables(self) -> dict[str, Table]:
+        """The variant's own tables and decks, by name."""
+        pasted = self._written.items()
+        return {name: it.table(name) for (_, name), it in pasted if isinstance(it, PastedTable)}
+
+    @cached_property
     def house_rules(self) -> tuple[HouseRule, ...]:
         """The house rules in force, in the order in which they run."""
         return tuple(
-            table.compiled(name)
+            table.compiled(name, written.pasted_tables(self._written))
             for (_, name), table in self._written.items()
             if isinstance(table, written.HouseRuleTable) and table.enabled
         )
@@ -121,14 +129,19 @@ def choices_of(rules: Rules) -> list[str]:
     """The choices of the house rules, in force or not."""
     tables = rules._written.items()
     compiled = (
-        table.compiled(name) for (kind, name), table in tables if kind == written.HOUSE_RULES
+        table.compiled(name, written.pasted_tables(rules._written))
+        for (_, name), table in tables
+        if isinstance(table, written.HouseRuleTable)
     )
     return [choice for rule in compiled for choice in rule.choices]
 
 
 def tables_of(rules: Rules) -> dict[Key, dict[str, Any]]:
-    """The table of each mechanic and house rule, in force or not, with its numbers as set."""
-    return {home: table.as_written() for home, table in rules._written.items()}
+    """Each mechanic, house rule and table as a file would hold it, with its numbers as set."""
+    return {
+        home: table.as_saved() if isinstance(table, PastedTable) else table.as_written()
+        for home, table in rules._written.items()
+    }
 
 
 def written_rules(rules: Rules) -> written.Written:
@@ -152,7 +165,10 @@ def changes(rules: Rules, since: Rules | None = None) -> dict[Key, Any]:
         for home, table in rules._written.items()
         if home not in base._written or base._written[home].definition() != table.definition()
     }
-    usual = values_of(base)
+    usual = dict(values_of(base))
+    for home in reworded:  # The cells of a new table come with it.
+        if isinstance(table := rules._written[home], PastedTable):
+            usual |= table.pasted(home[1])
     return reworded | {k: value for k, value in values_of(rules).items() if usual.get(k) != value}
 
 
@@ -207,13 +223,13 @@ def _changed(base: Rules, given: Edits, name: object, as_typed: bool = False) ->
     given = [edit for edit in given if edit not in words]
     for key, value in given:
         refuse_misplaced_rule(key, value)
-    if rewrites := [edit for edit in given if written.heading_of(edit[0])]:
+    if rewrites := [edit for edit in given if written.heading_of(edit[0]) and edit[0] not in own]:
         tables = written.rewritten(tables, rewrites, list(Rules.model_fields))
         own = _written_settings(tables)
     edits = [
         edit
         for key, value in given
-        if not written.heading_of(key)
+        if not written.heading_of(key) or key in own
         for edit in settings.flatten(as_list(value) if as_typed else value, key)
     ]
     written.refuse_inputs(tables, [key for key, _ in edits])

@@ -15,6 +15,7 @@ from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath, decode, encoded_like, parse_toml, read_bytes, read_text
 from sims.config.passages import TEXT, is_wording, wording_key
 from sims.config.settings import Key, flatten
+from sims.config.tables import TABLES
 from sims.rules import (
     changes,
     is_voyage_key,
@@ -145,8 +146,9 @@ def _named(text: str, rules: Rules, name: str | None) -> str:
 def _with_rules(text: str, rules: Rules) -> str:
     written = tables_of(rules)
     for key in changes(rules, _loaded(text)):
-        if key in written:
-            text = _with_table(text, key, written[key])
+        # A pasted table's cells are written into its rows.
+        if (home := (TABLES, key[0]) if key[0] in rules.tables else key) in written:
+            text = _with_table(text, home, written[home])
     for key in changes(rules, _loaded(text)):
         if key not in written:
             text = put(text, place_of(rules, key), values_of(rules)[key])

@@ -30,10 +30,14 @@ def refuse_misplaced_rule(key: Key, value: object) -> None:
     """Offer `[mechanics.NAME]` for a rule under another heading, not just "unknown key"."""
     if written.heading_of(key) or not isinstance(value, Mapping):
         return
-    for inner, _ in settings.flatten(value, key):
+    for inner, cells in settings.flatten(value, key):
+        if inner[1:] and bare(inner[-1]) == "rows" and "\n" in str(cells):
+            raise InputError(
+                f"[{'.'.join(inner[:-1])}] has rows in it. Did you mean [tables.{inner[-2]}]?"
+            )
         if inner[1:] and bare(inner[-1]) in PARTS and not find(key[0], _groups()):
-            heading = nearest(key[0], written.HEADINGS, 0.6)
-            headings = [heading] if heading else written.HEADINGS
+            headings = [written.MECHANICS, written.HOUSE_RULES]
+            headings = [heading] if (heading := nearest(key[0], headings, 0.6)) else headings
             meant = " or ".join(f"[{each}.{inner[-2]}]" for each in headings)
             raise InputError(f"[{'.'.join(inner[:-1])}] has a rule in it. Did you mean {meant}?")
 

@@ -1,4 +1,4 @@
-"""The `[mechanics.NAME]` and `[house_rules.NAME]` tables of a variant, and their settings.
+"""The mechanics, house rules and pasted tables of a variant, and their settings.
 
 The rule language is imported only when a variant has one, since most commands read none.
 """
@@ -17,6 +17,7 @@ from sims.config.passages import check_rule_text, prose
 from sims.config.readers import Reader, dice_or_between
 from sims.config.schema import Names, Section, Switch, Text
 from sims.config.settings import Key, Kind, Setting
+from sims.config.tables import TABLES, PastedTable
 from sims.games import parts, without_clashes
 from sims.language.moments import PARTS, RULE, WHOLE_VOYAGE, Moment
 from sims.values import (
@@ -36,12 +37,13 @@ from sims.values import (
 if TYPE_CHECKING:
     from sims.language.house_rules import HouseRule
     from sims.language.mechanics import WrittenMechanic
+    from sims.tables.table import Table
 
 MECHANICS, HOUSE_RULES = "mechanics", "house_rules"
 MAX_WRITTEN = 200
 _MAX_NAMES = 100
 # The keys of a table that can change while it stays the same rule.
-BESIDE_THE_RULE = {"enabled", "numbers", "question", "text"}
+BESIDE_THE_RULE = {"enabled", "numbers", "question", "text", "cells"}
 _NUMBER = dice_or_between(-MAX_VALUE, MAX_VALUE)
 
 
@@ -136,13 +138,13 @@ class MechanicTable(RuleTable):
     def values(self) -> dict[str, bool | int | str]:
         return self.inputs | self.numbers
 
-    def compiled(self, name: str) -> WrittenMechanic:
+    def compiled(self, name: str, tables: tuple[Table, ...] = ()) -> WrittenMechanic:
         from sims.language.mechanics import WrittenMechanic
 
         inputs, numbers = tuple(self.inputs.items()), _as_variables(self.numbers)
         metrics = tuple(self.metrics.items())
         return WrittenMechanic(
-            name, self.rule, inputs, numbers, metrics, self.goal, self.question or ""
+            name, self.rule, inputs, numbers, metrics, self.goal, self.question or "", tables=tables
         )
 
 
@@ -175,12 +177,12 @@ class HouseRuleTable(RuleTable):
             names = dict.fromkeys(choose(typed, every_moment(), "moment") for typed in self.on)
         return tuple(every_moment()[name] for name in names)
 
-    def compiled(self, name: str) -> HouseRule:
+    def compiled(self, name: str, tables: tuple[Table, ...] = ()) -> HouseRule:
         from sims.language.house_rules import HouseRule
 
         numbers, metrics = _as_variables(self.numbers), tuple(self.metrics.items())
         shared = name, self.rule, self.moments(), numbers, metrics, self.goal
-        return HouseRule(*shared, self.before, self.after, self.replaces, self._span())
+        return HouseRule(*shared, self.before, self.after, self.replaces, self._span(), tables)
 
     def settings(self, name: str) -> Iterator[tuple[Key, Setting]]:
         meaning = f"Whether this house rule, on {', '.join(self.on)}, is in force."
@@ -188,15 +190,16 @@ class HouseRuleTable(RuleTable):
         yield from super().settings(name)
 
 
-HEADINGS: dict[str, type[MechanicTable | HouseRuleTable]] = {
+HEADINGS: dict[str, type[MechanicTable | HouseRuleTable | PastedTable]] = {
     MECHANICS: MechanicTable,
     HOUSE_RULES: HouseRuleTable,
+    TABLES: PastedTable,
 }
 _ORDER = (
     *("question", "on", "enabled", "replaces", "lasts", "text"),
     *("inputs", "numbers", "metrics", "goal", *PARTS),
 )
-Written = dict[Key, MechanicTable | HouseRuleTable]
+Written = dict[Key, MechanicTable | HouseRuleTable | PastedTable]
 
 
 def heading_of(key: Key) -> str | None:
@@ -206,7 +209,13 @@ def heading_of(key: Key) -> str | None:
 def place_in(written: Written, key: Key) -> Key:
     """`luck.points` as a variant holds it: `house_rules.luck.numbers.points`."""
     home = next(home for home in written if home[1] == key[0])
-    return (*home, "numbers", key[1]) if key[1] in written[home].numbers else (*home, key[1])
+    if isinstance(table := written[home], PastedTable):
+        return (*home, "cells", *key[1:])
+    return (*home, "numbers", key[1]) if key[1] in table.numbers else (*home, key[1])
+
+
+def pasted_tables(written: Written) -> tuple[Table, ...]:
+    return tuple(it.table(home[1]) for home, it in written.items() if isinstance(it, PastedTable))
 
 
 def refuse_inputs(written: Written, keys: list[Key]) -> None:
@@ -237,20 +246,29 @@ def rewritten(written: Written, edits: list[tuple[Key, Any]], groups: list[str])
         else:
             tables[home] = dict(value)
         if len(written.keys() | tables.keys()) > MAX_WRITTEN:
-            raise InputError(f"is past the limit of {MAX_WRITTEN} mechanics and house rules.")
+            raise InputError(
+                f"is past the limit of {MAX_WRITTEN} mechanics, house rules and tables."
+            )
     found = dict(written)
     for home, table in tables.items():
         with about(".".join(home)):
             others = [name for heading, name in written if heading == home[0]]
             if (
                 home not in written
-                and not any(find(part, table) for part in PARTS)
+                and not any(find(part, table) for part in (*PARTS, "rows"))
                 and (meant := nearest(home[1], others, 0.7))
             ):
                 raise InputError(f"there is no such rule. Did you mean '{meant}'?")
-            _check_name(home[1], [*groups, *HEADINGS, *(o[1] for o in found if o != home)])
+            _check_name(
+                home[1], [*groups, MECHANICS, HOUSE_RULES, *(o[1] for o in found if o != home)]
+            )
             found[home] = HEADINGS[home[0]].read(table)
-        found[home].compiled(home[1])
+            if isinstance(pasted := found[home], PastedTable):
+                pasted.table(home[1])
+    # A change to a table may spoil any rule that uses it.
+    for home in found if any(heading == TABLES for heading, _ in tables) else tables:
+        if not isinstance(rule := found[home], PastedTable):
+            rule.compiled(home[1], pasted_tables(found))
     return found
 
 

@@ -22,6 +22,7 @@ from sims.language.written import WrittenRule
 from sims.program.builder import Builder
 from sims.program.state import State
 from sims.program.variables import Variable
+from sims.tables.table import Table
 from sims.values import InputError, about
 
 
@@ -42,6 +43,7 @@ class HouseRule(WrittenRule):
     after: str | None = None
     replaces: bool = False
     lasts: str | None = None
+    tables: tuple[Table, ...] = ()
 
     def __post_init__(self) -> None:
         with about(self.place):
@@ -188,4 +190,6 @@ class HouseRule(WrittenRule):
 @lru_cache(maxsize=256)
 def _compiled(rule: HouseRule) -> CompiledRule:
     given = values_of(rule.numbers)
-    return compile_rule(Source(rule.place, rule.block, given, rule.units, rule.name, rule._offered))
+    return compile_rule(
+        Source(rule.place, rule.block, given, rule.units, rule.name, rule._offered, rule.tables)
+    )

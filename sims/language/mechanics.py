@@ -17,6 +17,7 @@ from sims.language.written import WrittenRule
 from sims.program.builder import Builder
 from sims.program.process import Process
 from sims.program.state import State
+from sims.tables.table import Table
 from sims.values import InputError, about, choose
 
 
@@ -31,6 +32,7 @@ class WrittenMechanic(WrittenRule):
     metrics: tuple[tuple[str, str], ...] = ()
     goal: str | None = None
     question: str = ""
+    tables: tuple[Table, ...] = ()
 
     def __post_init__(self) -> None:
         with about(self.place):
@@ -124,4 +126,6 @@ def _compiled(process: _Written) -> CompiledRule:
     mechanic = process.mechanic
     given = values_of(process.inputs + mechanic.numbers)
     units = mechanic._reported_variables(Offered())
-    return compile_rule(Source(mechanic.place, mechanic.block, given, units))
+    return compile_rule(
+        Source(mechanic.place, mechanic.block, given, units, tables=mechanic.tables)
+    )

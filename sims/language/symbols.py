@@ -44,11 +44,12 @@ def rows_of(table: Table) -> list[Symbol]:
 class Symbols:
     """What each variable of a rule may hold, if not numbers.
 
-    `variables` are all that the rule has, and `tables` those that it mentions.
+    `variables` are all that the rule has, and `tables` those of the variant's that it mentions.
     """
 
     def __init__(self, block: Block, tables: Iterable[Table], variables: Collection[str]) -> None:
-        self.tables = {table.name: table for table in tables}
+        self.every_table = {table.name: table for table in tables}
+        self.tables = {table.name: table for table in tables_in(block, self.every_table)}
         self.variables = variables
         self._assignments = [each for each in statements_in(block) if isinstance(each, Assign)]
         values = (assignment.value for assignment in self._assignments)

@@ -8,6 +8,7 @@ from sims.language.goals import parse_goal
 from sims.language.names import Given, Offered, check_names, values_of, variables
 from sims.language.tree import Block
 from sims.language.usage import choices_in
+from sims.tables.table import Table
 from sims.values import about
 
 
@@ -18,6 +19,7 @@ class WrittenRule(ABC):
     numbers: Given
     metrics: tuple[tuple[str, str], ...]
     goal: str | None
+    tables: tuple[Table, ...]
 
     @property
     @abstractmethod
@@ -41,7 +43,7 @@ class WrittenRule(ABC):
         variables("metrics", dict(self.metrics))
         metrics, values = variables("metrics", self._reported_variables(offered)), values_of(given)
         check_endings(self.block, values, dict(self.metrics), known_endings)
-        check_names(self.block, values, metrics, offered)
+        check_names(self.block, values, metrics, offered, self.tables)
         if self.goal is not None:
             with about("goal"):
                 parse_goal(self.goal)

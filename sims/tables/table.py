@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from sims.values import MAX_VALUE
 
 # What a cell holds: a whole number, or dice as text.
 Amount = int | str
+COUNT = "count"
 
 
 class TableKind(Enum):
@@ -30,7 +32,7 @@ class Totals(NamedTuple):
 class Row:
     """`title` is its name as written, if the table names its rows. `key` is its first cell."""
 
-    key: str
+    key: str = field(compare=False)
     title: str
     cells: tuple[Amount, ...]
     totals: Totals | None = None
@@ -45,16 +47,22 @@ class Row:
 class Table:
     """`headings` are those of the columns of numbers, and `notes` those of the columns of words.
 
-    A table whose headings are all numbers or ranges has them in `heading_totals`.
+    A table whose headings are all numbers or ranges has them in `heading_totals`. `places` says
+    where each column of numbers stood among all those that were pasted.
     """
 
     name: str
     kind: TableKind
     headings: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[Row, ...] = field(hash=False)
     dice: str = ""
     notes: tuple[str, ...] = ()
     heading_totals: tuple[Totals, ...] = ()
+    places: tuple[int, ...] = ()
+
+    @property
+    def cards(self) -> int:
+        return sum(row.count for row in self.rows)
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -68,6 +76,29 @@ class Table:
             if row.name:
                 found.setdefault(row.name, []).append(position)
         return found
+
+    @cached_property
+    def settings(self) -> dict[tuple[str, str], Amount]:
+        """The cells of named rows, by row and column. Rows with one name must agree on a cell."""
+        found: dict[tuple[str, str], Amount] = {}
+        for name, positions in self.names.items():
+            rows = [self.rows[position] for position in positions]
+            if self.kind is TableKind.DECK and not rows[1:]:
+                found[name, COUNT] = rows[0].count
+            for at, column in enumerate(self.columns):
+                is_clear = column and self.columns.count(column) == 1
+                if is_clear and len({row.cells[at] for row in rows}) == 1:
+                    found[name, column] = rows[0].cells[at]
+        return found
+
+    def with_settings(self, values: Mapping[tuple[str, str], Amount]) -> "Table":
+        def changed(row: Row) -> Row:
+            pairs = zip(self.columns, row.cells, strict=True)
+            cells = tuple(values.get((row.name, column), cell) for column, cell in pairs)
+            count = values.get((row.name, COUNT), row.count) if self.kind is TableKind.DECK else 1
+            return replace(row, cells=cells, count=int(count))
+
+        return replace(self, rows=tuple(map(changed, self.rows))) if values else self
 
 
 def rule_name(title: str) -> str:
