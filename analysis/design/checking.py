@@ -14,13 +14,15 @@ from analysis.catalogue.declaration import Metric
 from analysis.catalogue.wording import figure, supported
 from analysis.design.shifts import effect
 from analysis.design.targets import Target, Targets, targets_for
+from analysis.inputs.cases import Scenario
 from analysis.running.counting import counting_note
 from analysis.running.estimates import Estimate, for_deciding, is_average, noted
 from analysis.running.exact import exact_in, solved
 from analysis.running.question import Question
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling, sample
-from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, solved_taking_ties
+from analysis.running.shares import with_shares
+from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, taking_ties
 from analysis.running.workers import Workers
 from sims import Rules, load_rules
 from sims.config.files import FilePath
@@ -151,10 +153,14 @@ def notes_on_targets(targets: Sequence[Target], rules: Rules) -> list[str]:
     """Notes on default targets, and on any input that was clamped, ignored or replaced."""
     names = defaultdict[str, dict[str, None]](dict)
     for target in targets:
-        for note in (note for case in target.cases(rules) for note in case.scenario.notes):
+        for note in (note for case in target.cases(rules) for note in _notes_on(case.scenario)):
             names[note][target.name] = None
     notes = [f"{'; '.join(whose)}: {note}" for note, whose in names.items()]
     return [_ASSUMED, *notes] if any(target.is_default for target in targets) else notes
+
+
+def _notes_on(scenario: Scenario) -> Iterable[str]:
+    return filter(None, [*scenario.notes, scenario.briefing])
 
 
 def notes_on_values(judgements: Iterable[Judgement]) -> list[str]:
@@ -189,9 +195,11 @@ def value_of(
     target: Target | None = None,
 ) -> Estimate:
     """The exact value if there is one. Else a sample, which stops once `target` has a verdict."""
-    if (exact := exact_in(solved(process), metric)) is not None:
+    if (exact := exact_in(with_shares(solved(process), process, [metric]), metric)) is not None:
         # If ties decide it, it passes or fails only if it does so both ways.
-        if_taken = exact_if_taken(solved_taking_ties(process), metric, exact)
+        taking = taking_ties(process)
+        other = with_shares(solved(taking), taking, [metric]) if taking else None
+        if_taken = exact_if_taken(other, metric, exact)
         ways = [exact] if math.isnan(if_taken) else [exact, if_taken]
         figures = exact, min(ways), max(ways), exact, if_taken
         notes = counting_note(process, metric.name, solved(process)), BOTH_WAYS if ways[1:] else ""

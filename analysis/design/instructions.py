@@ -1,13 +1,14 @@
 """Advice on a choice that may be written in several places, each with its own rule of thumb."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.catalogue.wording import spaced
+from analysis.catalogue.wording import joined, spaced
 from analysis.design.advice import RuleOfThumb, rule_of_thumb
+from analysis.design.cues import Cue, known
 from sims.arrays import Bools, Floats
 
 
@@ -20,26 +21,34 @@ class Instructions:
     cost: float
 
     def words(self, choice: str) -> str:
-        told = []
+        sites: dict[str, list[str]] = {}
         for site, rule in self.rules.items():
             if isinstance(rule, bool):
                 what = f"{'always' if rule else 'never'} {spaced(choice)}"
             else:
                 what = f"{spaced(choice)} {rule}"
-            elsewhere = f"Otherwise, {what}" if len(self.rules) > 1 else what[0].upper() + what[1:]
-            told.append(f"On {site}, {what}" if site else elsewhere)
+            sites.setdefault(what, []).append(site)
+        told = []
+        for what, own in sorted(sites.items(), key=lambda each: "" in each[1]):
+            elsewhere = f"Otherwise, {what}" if len(sites) > 1 else what[0].upper() + what[1:]
+            told.append(elsewhere if "" in own else f"On {joined(own)}, {what}")
         return ". ".join(told)
+
+    @property
+    def cues(self) -> list[Cue]:
+        rules = (rule for rule in self.rules.values() if isinstance(rule, RuleOfThumb))
+        return [test.cue for rule in rules for test in rule.tests]
 
 
 @dataclass(frozen=True)
 class Adviser:
-    """A row for each offer: its site in the rules, what the player sees, and what is at stake.
+    """A row for each offer: its site in the rules, the cues there, and what is at stake.
 
     `cost_of` gives the exact cost of taking just some offers. `enough` is a cost to settle for.
     """
 
     sites: NDArray[np.str_]
-    sees: Mapping[str, Floats]
+    cues: Sequence[Cue]
     stakes: Floats
     cost_of: Callable[[Bools], float]
     enough: float
@@ -68,13 +77,10 @@ class Adviser:
             return Instructions({site: rule}, taking(takes), self.cost_of(taking(takes)))
 
         habit = min((following(way, way) for way in (False, True)), key=lambda it: it.cost)
-        # Where a variable no longer matters the solver forgets it, but a player would still read
-        # it. A rule that tested it there would be followed in ways that were never priced.
-        known = (name for name, column in self.sees.items() if not np.isnan(column[here]).any())
-        sees = {name: self.sees[name][here] for name in known}
-        if habit.cost <= enough or not sees:
+        cues = known([cue.among(here) for cue in self.cues])
+        if habit.cost <= enough or not cues:
             return habit
         rule, cost = rule_of_thumb(
-            sees, self.stakes[here], lambda takes: self.cost_of(taking(takes)), enough
+            cues, self.stakes[here], lambda takes: self.cost_of(taking(takes)), enough
         )
-        return following(rule, rule.takes(sees)) if cost < habit.cost else habit
+        return following(rule, rule.takes) if cost < habit.cost else habit

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,7 +17,8 @@ from analysis.running.estimates import is_average
 from analysis.running.exact import exact_in, solved
 from analysis.running.question import Question
 from analysis.running.sampling import Sampling, sample
-from analysis.running.ties import exact_if_taken, solved_taking_ties
+from analysis.running.shares import with_shares
+from analysis.running.ties import exact_if_taken, taking_ties
 from analysis.running.workers import Workers
 from sims import InputError, Rules
 from sims.program.process import Process
@@ -83,8 +85,11 @@ def moves_of_each(
             each.refusal = refusal
         else:
             differing += [(each, it) for it in both if it.processes[0] != it.processes[1]]
-    processes = list({side: None for _, it in differing for side in it.processes if side})
-    solutions = dict(zip(processes, workers.map(_solution, processes), strict=True))
+    wanted = defaultdict[Process, list[Metric | None]](list)
+    for _, sides in differing:
+        for side in filter(None, [sides.old, sides.new]):
+            wanted[side.process] += [_metric(side, each.metric) for each in sides.questions]
+    solutions = dict(zip(wanted, workers.map(_solution, list(wanted.items())), strict=True))
     for each, sides in differing:
         answers = [solutions[side] if side else None for side in sides.processes]
         try:
@@ -112,9 +117,11 @@ def notes_on(found: Iterable[Movement]) -> list[str]:
     return list(dict.fromkeys(remarks))
 
 
-def _solution(process: Process) -> _Solutions | InputError:
+def _solution(asked: tuple[Process, list[Metric | None]]) -> _Solutions | InputError:
+    process, metrics = asked
     try:
-        return solved(process), solved_taking_ties(process)
+        solution, taking = with_shares(solved(process), process, metrics), taking_ties(process)
+        return solution, with_shares(solved(taking), taking, metrics) if taking else None
     except InputError as refusal:
         return refusal
 
@@ -129,6 +136,7 @@ def _add_exact(
             raise answer
         solutions.append(answer)
     found.remarks += _moved_defaults(sides)
+    found.remarks += [it.briefing for it in (sides.old, sides.new) if it and it.briefing]
     unsolved = {}
     for question in sides.questions:
         metrics = [_metric(side, question.metric) for side in (sides.old, sides.new)]
@@ -155,6 +163,9 @@ def _exact_both_ways(
 
 
 def _metric(side: Scenario | None, name: str) -> Metric | None:
+    if side and side.is_a_share(name):
+        with suppress(InputError):  # Only the other side has that option.
+            return side.metric(name)
     metrics = (*side.metrics, UNRESOLVED) if side else ()
     return next((metric for metric in metrics if metric.name == name), None)
 

@@ -156,7 +156,8 @@ def sensitivity(
         table.attrs["result"] = question.answer(
             both_ways(now.estimate, now.exact_if_taken, now.unit)
         )
-    table.attrs["notes"] = notes_on(Movement(skipped=each.skipped) for each in found)
+    notes = notes_on(Movement(skipped=each.skipped) for each in found)
+    table.attrs["notes"] = list(filter(None, [scenario.briefing, *notes]))
     return table
 
 

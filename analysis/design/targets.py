@@ -12,6 +12,7 @@ from analysis.catalogue.limits import MAX_TARGETS
 from analysis.catalogue.register import parts, studies, study_named
 from analysis.catalogue.wording import listing
 from analysis.design.questions import check_voyage_keys, games_named, reusable
+from analysis.inputs.cases import TAKEN, Taken
 from analysis.inputs.scenarios import Scenario
 from analysis.running.question import Question, ask
 from sims import InputError, Rules
@@ -54,6 +55,7 @@ class _Entry(Section):
     voyage: str | list[str] | None = None
     inputs: dict[str, Any] = Field(default_factory=dict)
     metric: Text
+    option: Text | None = None
     min: Bound | None = None
     max: Bound | None = None
     play: Any = None
@@ -69,6 +71,8 @@ class _Entry(Section):
             raise InputError('needs a study, or voyage = "file.toml".')
         if self.voyage is not None and not find(self.study or "voyage", ["voyage"]):
             raise InputError("takes either a study or a voyage, not both.")
+        if self.option is not None and not find(self.metric, [TAKEN]):
+            raise InputError(f'option goes with metric = "{TAKEN}", not {quoted(self.metric)}.')
         if self.min is None and self.max is None:
             raise InputError("needs a min, a max or both.")
         if self.min is not None and self.max is not None and self.min > self.max:
@@ -115,6 +119,8 @@ class Target:
             for question, scenario in self.question.split(rules):
                 metric = scenario.metric(self.question.metric)
                 inputs = listing({name: scenario.cells.get(name) for name in question.given})
+                if isinstance(metric, Taken) and not find("play", question.given):
+                    question = replace(question, command="choices")  # That is what shows it.
                 cases.append(TargetCase(inputs, question.measuring(metric.name), scenario, metric))
             bounds = [bound for bound in (self.min, self.max) if bound is not None]
             unit = cases[0].metric.unit
@@ -196,9 +202,10 @@ def read_targets(path: FilePath) -> list[Target]:
             inputs = _inputs(entry, Path(path).parent)
         name = entry.name or f"Target {position}"
         name += f" ({position})" if any(name == target.name for target in targets) else ""
-        question = ask(study, entry.metric, **inputs)
+        metric = entry.metric if entry.option is None else f"{TAKEN}:{entry.option}"
+        question = ask(study, metric, **inputs)
         if find(study, studies()):  # A worker would not know a study made in Python by its name.
-            question = Question.of(study_named(study), inputs).measuring(entry.metric)
+            question = Question.of(study_named(study), inputs).measuring(metric)
         targets.append(Target(name, place, question, entry.min, entry.max, entry.vary))
     return targets
 

@@ -73,7 +73,15 @@ def replay(
         if more := len(lines[_LINES_OF_NO_END:]):
             lines[_LINES_OF_NO_END:] = [f"... and so on, for {more:,} more lines."]
         closing = "Result: unresolved. It had not ended when helmsim stopped following it."
-    story = [heading, picked_as, *lines, closing, *scenario.notes, scenario.process.note]
+    story = [
+        heading,
+        scenario.briefing,
+        picked_as,
+        *lines,
+        closing,
+        *scenario.notes,
+        scenario.process.note,
+    ]
     return Story("\n".join(filter(None, story)))
 
 

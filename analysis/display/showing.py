@@ -1,29 +1,26 @@
 """Any of helmsim's tables as people read it."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
 from analysis.catalogue.limits import SHORTLIST
 from analysis.catalogue.wording import (
-    amount,
     captioned,
     cell_text,
     figure,
     spaced,
 )
+from analysis.display.choices import choices_view
 from analysis.display.grids import worded
-from analysis.display.naming import Names, rules_in_words, rules_of
+from analysis.display.naming import rules_in_words, rules_of
 from analysis.display.results import results_view
 from analysis.display.views import View, as_made, records
 from analysis.inputs.frames import text_rows
 from analysis.running.crosstab import Grid
 from analysis.running.results import COLUMNS
 from analysis.running.table import PlainTable
-from analysis.running.ties import WITH_TIES, both_ways
 
 _MAX_TARGET_COLUMNS = 6
 
@@ -105,38 +102,13 @@ def _shortlist(table: pd.DataFrame) -> View:
     return View(["Rank", "Verdict", "Edit", *shown], body, _caption(table), notes)
 
 
-def how_often_taken(row: Mapping[str, Any]) -> str:
-    return both_ways(row["taken"], row.get(WITH_TIES, math.nan), "chance")
-
-
-def _choices(table: pd.DataFrame) -> View:
-    names, asked = Names(table), list(table.columns)[1 : list(table.columns).index("choice")]
-    inputs = [name for name in asked if table[name].nunique(dropna=False) > 1]
-    rows = [
-        [
-            *(names.cell(name, row[name]) for name in inputs),
-            spaced(row["choice"]),
-            *(amount(row[name], 4) for name in ("best", "always", "never", "worth")),
-            "" if math.isnan(row["taken"]) else how_often_taken(row),
-            cell_text(row["verdict"]),
-            cell_text(row["advice"]),
-        ]
-        for row in records(table)
-    ]
-    figures = ["Best play", "Always", "Never", "Worth", "Taken"]
-    header = [*map(captioned, inputs), "Choice", *figures, "Verdict", "Advice"]
-    fixed = [name for name in asked if name not in inputs]
-    caption = "".join(names.given(row, fixed) for row in records(table[:1])) + _caption(table)
-    return View(header, rows, caption, table.attrs.get("notes", ()))
-
-
 # A table is known by its columns, which is all that is left of it in a CSV.
 _VIEWS: list[tuple[Sequence[str], Callable[[pd.DataFrame], View]]] = [
     (
         COLUMNS,
         _results,
     ),
-    (("choice", "best", "always", "never", "worth", "taken", "verdict", "advice"), _choices),
+    (("choice", "best", "always", "never", "worth", "taken", "verdict", "advice"), choices_view),
     (("rank", "verdict", "edit", "results"), _shortlist),
     (verdicts := ("verdict", "target", "inputs", "wanted", "found"), partial(_columns, verdicts)),
     (("rank", "key", "current", "reading", "sentence"), _rulings),

@@ -1,17 +1,19 @@
 """How a scenario's choices are played, and for what goal."""
 
 import math
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from analysis.catalogue.declaration import GOAL, PLAY, Inputs, Metric, Percentile, Study
-from analysis.catalogue.wording import joined
+from analysis.catalogue.wording import joined, spaced
 from analysis.catalogue.written import WrittenStudy
 from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, Score, about_row
 from sims import Rules
 from sims.config.written import HOUSE_RULES
-from sims.program.playing import Goal, Play, Playing, choices_in
-from sims.program.process import Process
+from sims.program.habits import fitted
+from sims.program.nodes import YES_OR_NO, Choose, Pick, Side, walk
+from sims.program.playing import Goal, Play, Playing, picks_of
+from sims.program.process import Process, program_of
 from sims.rules import homes_of
 from sims.values import InputError, Unplayable, about, choose, find, nearest, quoted
 
@@ -25,8 +27,8 @@ def may_choose(study: Study, rules: Rules) -> bool:
 def played(cases: list[Case], others: Collection[str] | None, is_asked_how: bool) -> list[Case]:
     """With their play and goal. A play may also fix the `others`, or any choice if that is None."""
     distinct = {id(case.scenario): case.scenario for case in cases}
-    choices = {key: choices_in(each.process) for key, each in distinct.items()}
-    offered = [name for names in choices.values() for name in names]
+    picks = {key: picks_of(each.process) for key, each in distinct.items()}
+    offered = [pick.name for own in picks.values() for pick in own]
     known = None if others is None else list(dict.fromkeys([*offered, *others]))
     goals = (_goal_of(each.process, each.metrics, None)[1] for each in distinct.values())
     if not (offered or any(goals)):
@@ -34,28 +36,30 @@ def played(cases: list[Case], others: Collection[str] | None, is_asked_how: bool
             return _with_how_carried(cases)
         if known == [] and not any(case.how.get(GOAL.name) for case in cases):
             raise InputError(
-                "play: there is no choice to make here. Choices come from `may` in a rule, or "
-                'from "best" in a voyage.'
+                "play: there is no choice to make here. Choices come from `may` or `choose` in a "
+                'rule, or from "best" in a voyage.'
             )
     done: dict[Hashable, Scenario] = {}
     found = []
     for scenario, how, row in cases:
         if (key := (id(scenario), *how.values())) not in done:
             with about_row(row):
-                done[key] = _with_play(scenario, how, choices[id(scenario)], known)
+                done[key] = _with_play(scenario, how, picks[id(scenario)], known)
         found.append(Case(done[key], how, row))
     return found
 
 
 def _with_play(
-    scenario: Scenario, how: Inputs, choices: tuple[str, ...], known: Collection[str] | None
+    scenario: Scenario, how: Inputs, picks: Sequence[Pick], known: Collection[str] | None
 ) -> Scenario:
     typed = how.get(PLAY.name) or PLAY.unset
+    choices = tuple(dict.fromkeys(pick.name for pick in picks))
     play, absent = _play_of(typed, choices, known)
+    play = replace(play, habits=tuple(fitted(play.habits, picks)))
     goal, text = _goal_of(scenario.process, scenario.metrics, how.get(GOAL.name))
     cells: dict[str, Cell] = {PLAY.name: str(play) if choices and not absent else typed}
     cells = {name: (cells | {GOAL.name: text})[name] for name in how}
-    notes = []
+    notes = list(_never_offered(play, picks))
     if absent or (not choices and typed != PLAY.unset):
         which = f"choice called {joined(absent)}" if choices else "choice"
         notes.append(f"No {which} comes up here, so that play has no effect.")
@@ -70,7 +74,31 @@ def _with_play(
         inputs=scenario.inputs | {name: value for name, value in how.items() if value},
         notes=(*scenario.notes, *notes),
         choices=choices,
+        briefing=_briefing(scenario.process, text) if choices else "",
     )
+
+
+def _never_offered(play: Play, picks: Sequence[Pick]) -> Iterator[str]:
+    for habit in play.habits:
+        extents = [p.extent for p in picks if p.name == habit.choice and p.extent and not p.options]
+        if habit.option and extents and not any(a <= int(habit.option) <= b for a, b in extents):
+            yield f"{habit.choice} is never {habit.option} here, so {habit} has no effect."
+
+
+def _briefing(process: Process, goal: str | None) -> str:
+    """Who makes each choice, and what they have seen by then."""
+    program = program_of(process)
+    names: dict[tuple[Side, str, str], dict[str, None]] = {}
+    for choice in (node for node in walk(program.body) if isinstance(node, Choose)):
+        for pick in choice.picks:
+            verb = "decides whether to" if pick.options == YES_OR_NO else "chooses"
+            how = " in secret" if choice.picks[1:] else ""
+            how += f", {pick.when}" if program.has_dice else ""
+            names.setdefault((pick.side, verb, how), {})[spaced(pick.name)] = None
+    told = [f"The {side} {verb} {joined([*it])}{how}." for (side, verb, how), it in names.items()]
+    if goal and any(side is Side.OPPONENT for side, _, _ in names):
+        told.append(f"The player wants the most of {goal}, and the opponent the least.")
+    return " ".join(told)
 
 
 def _worst(goal: Goal | str, metrics: Sequence[Metric]) -> float:
@@ -112,7 +140,11 @@ def _goal_of(
         return goal, text
     if goals:
         stated = joined([f"{who} wants {quoted(text)}" for who, text in goals.values()])
-        return f"best play needs one goal, but {stated}. Give one for them all.", None
+        return (
+            f"best play needs one goal, but {stated}. If they are on opposite sides, keep only the "
+            "player's goal, and write the other side's choices with `opponent may` or `opponent "
+            "chooses`. Without that, one player makes every choice, for the same goal."
+        ), None
     names = ", ".join(metric.name for metric in metrics[:12])
     return f"best play needs a goal. Give one, as a weighted sum of metrics ({names}).", None
 

@@ -3,30 +3,33 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from analysis.catalogue.wording import amount, captioned
-from analysis.design.choosing import Decision
+from analysis.catalogue.wording import captioned
 from analysis.design.policy_plot import plot_choices
-from analysis.display.showing import how_often_taken
+from analysis.display.choices import advice_on, by_choice, choice_of, figures_of, option_of
 from analysis.display.views import records
 from analysis.reporting.exhibits import Dataset, Exhibit
 from analysis.reporting.facts import Claim
 from analysis.reporting.words import question_in_words
+from sims.program.nodes import Side
 
 
 def exhibits(source: Dataset) -> Iterator[Claim | Exhibit]:
     """From the table of one `choices` question."""
     rows, where = records(source.rows), _where(source)
-    for row in rows:
-        verdict = "a real choice" if row["verdict"] == Decision.DEPENDS else "not a real choice"
-        yield source.claim(f"“{captioned(row['choice'])}” is {verdict} ({where})", row["advice"])
+    for own in by_choice(source.rows):
+        is_real = own[0]["worth"] > 0
+        verdict = "a real choice" if is_real else "not a real choice"
+        heading = f"“{captioned(own[0]['choice'])}” is {verdict}"
+        heading += " for the opponent" if own[0]["side"] == Side.OPPONENT else ""
+        yield source.claim(f"{heading} ({where})", advice_on(own))
     header = ["Choice", "Best play", "Always", "Never", "Thinking is worth", "Taken when offered"]
     body = [
         [
-            captioned(row["choice"]),
-            *(amount(row[name], 4) for name in ("best", "always", "never", "worth")),
-            how_often_taken(row) if row["taken"] >= 0 else "never offered",
+            captioned(": ".join(filter(None, [choice_of(row), option_of(row)]))),
+            *figures,
+            taken or "never offered",
         ]
-        for row in rows
+        for row, (*figures, taken) in zip(rows, figures_of(source.rows), strict=True)
     ]
     yield source.showing(f"The goal under each way of playing ({where}).", header, body)
 
@@ -53,8 +56,10 @@ def _stakes(source: Dataset) -> tuple[float, float]:
     """How much a case's choices matter: the worth of thinking, then the worse habit's loss."""
     rows = records(source.rows)
     return (
-        round(sum(row["worth"] for row in rows), 9),
-        round(sum(row["best"] - min(row["always"], row["never"]) for row in rows), 9),
+        round(sum(own[0]["worth"] for own in by_choice(source.rows)), 9),
+        round(
+            sum(max(abs(row["best"] - row[way]) for way in ("always", "never")) for row in rows), 9
+        ),
     )
 
 

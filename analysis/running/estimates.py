@@ -23,6 +23,7 @@ from analysis.running.ties import (
     BOTH_WAYS,
     exact_if_taken,
     if_different,
+    notes_on_mixes,
     solved_taking_ties,
     taking_ties,
 )
@@ -106,6 +107,7 @@ def estimate_all(
     counting = cache(lambda metric: counting_note(scenario.process, metric, solution, drawn))
     found = [noted(each, counting(each.metric)) for each in found]
     notes = [*scenario.notes, scenario.process.note, _budget_note(drawn, sampling)]
+    notes += [scenario.briefing, *notes_on_mixes(scenario.process)]
     if any(not math.isnan(each.exact_if_taken) for each in found):
         notes.append(BOTH_WAYS)
     if not is_precise(drawn):

@@ -9,20 +9,21 @@ from dataclasses import replace
 from functools import lru_cache
 
 from analysis.catalogue.declaration import Metric
-from analysis.catalogue.wording import figure, told_apart
+from analysis.catalogue.wording import figure, joined, spaced, told_apart
 from analysis.running.exact import exact_in, solved
 from sims.program.measured import Measured
-from sims.program.playing import Playing
+from sims.program.playing import Playing, playing_in
 from sims.program.process import Process, program_of
+from sims.solve.offers import Offers
 from sims.solve.policy import policy_of
 from sims.solve.solution import Solution
 
 # The columns that hold the second way, in a study's results and in `choices`.
 IF_TAKEN, WITH_TIES = "exact_if_taken", "taken_with_ties"
 BOTH_WAYS = (
-    "At times the goal cannot tell taking a choice from declining it. Where two figures are given, "
-    "the first declines such a choice and the second takes it. To settle which, add that metric to "
-    "the goal."
+    "At times the goal cannot tell a choice's options apart. Where two figures are given, the "
+    "first declines such a choice or leans to its earlier options, and the second takes it or "
+    "leans to the later. To settle which, add that metric to the goal."
 )
 
 
@@ -39,6 +40,26 @@ def _taking_ties(playing: Playing) -> Playing | None:
     if not program_of(playing).choices or not policy_of(playing).meets_ties:
         return None
     return replace(playing, play=replace(playing.play, takes_ties=True))
+
+
+def notes_on_mixes(process: Process) -> list[str]:
+    playing = playing_in(process)
+    if not playing or not (choices := _with_equal_mixes(playing)):
+        return []
+    return [
+        f"Several mixes of {joined([*map(spaced, choices)])} are equally good for the goal, and "
+        "other metrics may depend on which is played. This one leans to the earlier options."
+    ]
+
+
+@lru_cache(maxsize=4_096)
+def _with_equal_mixes(playing: Playing) -> tuple[str, ...]:
+    if not _taking_ties(playing):
+        return ()
+    policy = policy_of(playing)
+    if not policy.decisions.choices.is_secret.any():
+        return ()
+    return tuple(it for it in program_of(playing).choices if Offers(policy, it).has_equal_mixes)
 
 
 def solved_taking_ties(process: Process) -> Solution | None:

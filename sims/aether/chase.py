@@ -15,6 +15,7 @@ from sims.arrays import Bools, Ints
 from sims.language.house import House
 from sims.language.meetings import Names, Occasion
 from sims.program.builder import Builder
+from sims.program.nodes import Place
 from sims.program.process import Process
 from sims.program.state import GOES_ON, Changes, State
 from sims.program.variables import hidden, offered
@@ -97,6 +98,10 @@ class Chase(Process):
             verdicts={"escaped": {"band": len(self.rules.bands)}, "caught": {"band": CAUGHT}},
             cut_short=lambda body: body.apply(self._count, {}),
         )
+        builder.sights = {
+            **builder.sights,
+            "band": Place("band", (*map(titled, self.rules.bands),)),
+        }
         builder.assign({}, partial(_tell_round, self))
         self.house.meet(builder, contest)
 

@@ -2,14 +2,20 @@
 
 from dataclasses import dataclass
 
-from sims.dice.expression import Expression, names_in
+from sims.dice.expression import Expression, Name, Number, names_in, parts_of
 from sims.dice.grammar import Span, shallow
 from sims.language.formulas import NO_DICE, Formula, Values
-from sims.language.tree import Assign, Picking, Secretly, Statement
+from sims.language.tree import Among, Assign, Picking, Secretly, Statement
 from sims.program.nodes import Side
 from sims.program.state import State
 from sims.values import InputError
 
+AFTER_SOME_DICE = "after seeing the dice above it in the rule, and before any below"
+WHEN_IN_A_HOUSE_RULE = {
+    "before": "before the dice are rolled",
+    "rule": "after seeing the dice",
+    "after": "after seeing the dice and their outcome",
+}
 EMPTY_RANGE = (
     "there is nothing to choose from, since the range ends below its start. Test for that with "
     "`if` first, or widen the range with max()."
@@ -27,31 +33,41 @@ class AmountRange:
         return self.low.of(state, NO_DICE) + 0, self.high.of(state, NO_DICE) + 0
 
 
-def picking(side: Side, offered: Span | tuple[Expression, ...]) -> Picking:
+def picking(side: Side, offered: Span | tuple[Expression, ...]) -> Picking | Among:
     if isinstance(offered, Span):
         return Picking((shallow(offered.first), shallow(offered.last)), side)
-    raise InputError("amounts are a range, as in `choose effort from 0..3`.")
+    names = tuple(each.name for each in offered if isinstance(each, Name))
+    if len(names) < max(len(offered), 2):
+        raise InputError(
+            "after `from` comes a range of amounts, as in `0..points`, or two or more names, as "
+            "in `sprint, jink`. To give each name a number, look it up in a table."
+        )
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(f"the option '{twice}' is given twice.")
+    return Among((Picking((Number(0), Number(len(names) - 1)), side, names),), names)
 
 
-def is_pick(statement: Statement) -> bool:
-    return isinstance(statement, Assign) and isinstance(statement.value, Picking)
+def pick_in(statement: Statement) -> Picking | None:
+    """What a `choose` line offers. Any other line has None."""
+    parts = parts_of(statement.value) if isinstance(statement, Assign) else ()
+    return next((part for part in parts if isinstance(part, Picking)), None)
 
 
 def secret_picks(secret: Secretly) -> list[tuple[Assign, Picking]]:
     """The player's pick and then the opponent's. Anything else in the block is refused."""
     picks: dict[Side, tuple[Assign, Picking]] = {}
     for line in secret.body:
-        if not isinstance(line, Assign) or not isinstance(line.value, Picking):
+        if not isinstance(line, Assign) or not (offered := pick_in(line)):
             raise line.line.mistake(
                 "`secretly` holds only a `choose` line and an `opponent chooses` line. Put what "
                 "follows from them after its block. For yes or no, write `choose dare from 0..1`."
             )
-        if line.value.side in picks:
+        if offered.side in picks:
             raise line.line.mistake(
-                f"the {line.value.side} already has a choice in this `secretly`. Each side has "
+                f"the {offered.side} already has a choice in this `secretly`. Each side has "
                 "one: a `choose` line and an `opponent chooses` line."
             )
-        picks[line.value.side] = line, line.value
+        picks[offered.side] = line, offered
     if len(picks) < len(Side):
         raise secret.line.mistake(
             "it needs a choice for each side: a `choose` line and an `opponent chooses` line."

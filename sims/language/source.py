@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from sims.dice.expression import names_in
-from sims.language.choices import is_pick
+from sims.language.choices import pick_in
 from sims.language.names import CHANCE, Offered
 from sims.language.tree import Add, Assign, Block, amount_added, statements_in
 from sims.language.usage import usage_in, uses_beyond_adding
@@ -60,7 +60,7 @@ def opened_by_adding(source: Source) -> Block:
     changes = [each for each in statements_in(source.block) if isinstance(each, Assign | Add)]
     added_to = {change.name for change in changes if amount_added(change) is not None}
     for at, statement in enumerate(block):
-        if isinstance(statement, Assign) and not is_pick(statement):
+        if isinstance(statement, Assign) and not pick_in(statement):
             unseen = added_to - seen - set(names_in(statement.value))
             if statement.name in unseen:
                 block[at] = Add(statement.line, statement.name, statement.value)

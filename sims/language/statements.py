@@ -7,7 +7,14 @@ from sims.dice.arithmetic import Operator
 from sims.dice.expression import Expression, Name, Operation, operation
 from sims.language.bounds import Bounds
 from sims.language.changes import Outcome, told
-from sims.language.choices import EMPTY_RANGE, AmountRange, secret_picks
+from sims.language.choices import (
+    AFTER_SOME_DICE,
+    EMPTY_RANGE,
+    WHEN_IN_A_HOUSE_RULE,
+    AmountRange,
+    pick_in,
+    secret_picks,
+)
 from sims.language.endings import ending_column, endings_in
 from sims.language.expressions import (
     ExpressionCompiler,
@@ -110,10 +117,10 @@ class StatementCompiler(ExpressionCompiler):
 
     def _statement(self, statement: Statement) -> None:
         match statement:
-            case Assign(value=Picking() as offered):
-                self.steps.append(Choose((self._pick(statement, offered),)))
+            case Assign() if offered := pick_in(statement):
+                self._choose((statement, offered))
             case Secretly():
-                self.steps.append(Choose(tuple(self._pick(*x) for x in secret_picks(statement))))
+                self._choose(*secret_picks(statement))
             case Assign(_, name, Lookup() as found) if name in self._source.names:
                 self.name(name, self.value(found))
             case Assign(value=Rolling() as rolling):
@@ -131,19 +138,42 @@ class StatementCompiler(ExpressionCompiler):
             case Repeat():
                 self._repeat(statement)
             case May(line, name, body, otherwise, side):
-                taken, declined = self._block(body), self._block(otherwise)
-                self.steps += yes_or_no(name, taken, declined, side, self._site(line))
+                where = side, self._site(line), self._when(line)
+                self.steps += yes_or_no(name, self._block(body), self._block(otherwise), *where)
 
     def _site(self, line: Line) -> str:
         return line.place + (f" of {self._speaker}" if self._speaker else "")
 
+    def _when(self, line: Line) -> str:
+        """Which dice a side has seen when it makes the choice on this line."""
+        if self._speaker:
+            return WHEN_IN_A_HOUSE_RULE[line.part]
+        return AFTER_SOME_DICE if self._rolled else nodes.BEFORE_THE_DICE
+
+    def _choose(self, *choices: tuple[Assign, Picking]) -> None:
+        picks = tuple(self._pick(*each) for each in choices)
+        self.steps.append(Choose(picks))
+        for (choice, _), pick in zip(choices, picks, strict=True):
+            if isinstance(choice.value, Lookup):
+                position = Value(Column(pick.variable), Bounds(0, len(pick.options) - 1))
+                self.set(self._source.column(choice.name), self.looked_up(position, choice.value))
+
     def _pick(self, choice: Assign, offered: Picking) -> Pick:
-        self._line = choice.line  # Not `begin`: what a secret pick holds must outlast the other's.
+        self._line = line = choice.line  # Not `begin`: one secret pick must not spoil the other.
+        name, side = choice.name, offered.side
         low, high = (self.settled(self.value(end)) for end in offered.operands)
         if low.bounds.high > high.bounds.low:
             self.refuse(applied(Operator.MORE, low.formula, high.formula), EMPTY_RANGE)
-        column, amounts = self._source.column(choice.name), AmountRange(low.formula, high.formula)
-        return Pick(choice.name, column, amounts, offered.side, site=self._site(choice.line))
+        return Pick(
+            name,
+            self.column(f"{side}'s pick") if offered.options else self._source.column(name),
+            AmountRange(low.formula, high.formula),
+            side,
+            offered.options,
+            self._site(line),
+            when=self._when(line),
+            extent=(low.bounds.low, high.bounds.high),
+        )
 
     def _end(self, end: End) -> None:
         column = ending_column(self._speaker)

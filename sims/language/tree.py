@@ -137,9 +137,13 @@ class May:
 
 @dataclass(frozen=True)
 class Picking(Compound):
-    """What follows `from`: the two ends of a range. `choose x from ...` is an `Assign` of one."""
+    """What follows `from`: the two ends of a range. `choose x from ...` is an `Assign` of one.
+
+    With named `options` it counts them from 0, and is the position of an `Among`.
+    """
 
     side: Side
+    options: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

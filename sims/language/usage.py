@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Name, Operation, names_in, parts_of
-from sims.language.choices import is_pick
+from sims.language.choices import pick_in
 from sims.language.tree import (
     Add,
     Assign,
@@ -39,7 +39,7 @@ def usage_in(block: Block) -> Usage:
 
 def choices_in(block: Block) -> tuple[str, ...]:
     named = (each for each in statements_in(block) if isinstance(each, May | Assign))
-    return tuple(dict.fromkeys(x.name for x in named if isinstance(x, May) or is_pick(x)))
+    return tuple(dict.fromkeys(x.name for x in named if isinstance(x, May) or pick_in(x)))
 
 
 def compared_in(block: Block) -> list[tuple[str, str]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from sims.program.habits import Habit
 from sims.program.nodes import (
+    BEFORE_THE_DICE,
     YES_OR_NO,
     Apply,
     Block,
@@ -97,8 +98,13 @@ class Builder:
 
 
 def yes_or_no(
-    name: str, body: Block, otherwise: Block, side: Side = Side.PLAYER, site: str = ""
+    name: str,
+    body: Block,
+    otherwise: Block,
+    side: Side = Side.PLAYER,
+    site: str = "",
+    when: str = BEFORE_THE_DICE,
 ) -> Block:
     """A choice of two actions: 0 declines the body, and 1 takes it."""
-    choice = Choose((Pick.among(name, _TAKEN, YES_OR_NO, side, site),))
+    choice = Choose((Pick(name, _TAKEN, lambda state: (0, 1), side, YES_OR_NO, site, when=when),))
     return choice, Branch(lambda state: state[_TAKEN] == 1, body, otherwise)

@@ -13,7 +13,7 @@ from sims.dice.die import Die
 from sims.program.nodes import YES_OR_NO, Apply, Block, Choose, Pick, Side, Varied
 from sims.program.state import Changes, State
 from sims.program.variables import hidden
-from sims.values import InputError, about, choose, quoted
+from sims.values import InputError, Unplayable, about, choose, quoted
 
 MAX_RANDOM_ACTIONS = 100_000
 COUNT = hidden("actions")
@@ -37,22 +37,27 @@ class Habit(NamedTuple):
 
     def fitted(self, picks: Sequence[Pick]) -> "Habit":
         """With its option as the picks of that name spell it."""
-        own = [pick for pick in picks if pick.name == self.choice]
-        if not own or self.way is Way.RANDOM:
+        if self.way is Way.RANDOM or all(pick.name != self.choice for pick in picks):
             return self
-        if all(pick.options == YES_OR_NO for pick in own):
-            if self.option:
-                raise InputError(f"{self.choice} is yes or no, so write {self.way}:{self.choice}.")
-            return self
-        options = list(dict.fromkeys(name for pick in own for name in pick.options))
-        if not self.option:
-            example = self._replace(option=options[0] if options else "1")
-            raise InputError(f"say which option of {self.choice}, as in {example}.")
-        if options:
-            return self._replace(option=choose(self.option, options, f"option of {self.choice}"))
-        if not re.fullmatch(r"[+-]?\d{1,10}", self.option):
-            raise InputError(f"{self.choice} is a whole number, not {quoted(self.option)}.")
-        return self._replace(option=str(int(self.option)))
+        return self._replace(option=option_of(picks, self.choice, self.option, f"{self.way}:"))
+
+
+def option_of(picks: Sequence[Pick], choice: str, typed: str, prefix: str) -> str:
+    """An option as its choice spells it. The `prefix` comes before the choice in an example."""
+    own = [pick for pick in picks if pick.name == choice]
+    if all(pick.options == YES_OR_NO for pick in own):
+        if typed:
+            raise InputError(f"{choice} is yes or no, so write {prefix}{choice}.")
+        return ""
+    options = list(dict.fromkeys(name for pick in own for name in pick.options))
+    if not typed:
+        example = f"{prefix}{choice}={options[0] if options else 1}"
+        raise InputError(f"say which option of {choice}, as in {example}.")
+    if options:
+        return choose(typed, options, f"option of {choice}")
+    if not re.fullmatch(r"[+-]?\d{1,10}", typed):
+        raise InputError(f"{choice} is a whole number, not {quoted(typed)}.")
+    return str(int(typed))
 
 
 def fitted(habits: Collection[Habit], picks: Sequence[Pick]) -> list[Habit]:
@@ -97,6 +102,20 @@ def by_habit(choice: Choose, habits: Collection[Habit]) -> Block:
         else:
             left.append(pick)
     return (*before, *([replace(choice, picks=tuple(left))] if left else []), *after)
+
+
+def fixed_share(picks: Sequence[Pick], habits: Collection[Habit], option: str) -> float:
+    """How often an option is taken, where habits leave nothing of its choice to best play."""
+    own, shares = [habit for habit in habits if habit.choice == picks[0].name], set[float]()
+    for pick in picks:
+        if pick.options:
+            is_random = any(habit.way is Way.RANDOM for habit in own)
+            actions = (pick if is_random else _narrowed(pick, own)).actions(State({}), 1)[0]
+            labels = [pick.label(action) for action in actions]
+            shares.add(labels.count(option or YES_OR_NO[1]) / len(labels))
+    if len(shares) != 1:
+        raise Unplayable(f"how often {picks[0].name} is taken is not worked out under that play.")
+    return shares.pop()
 
 
 def chosen(pick: Pick, action: int) -> str:

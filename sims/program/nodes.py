@@ -17,6 +17,17 @@ Sights = Mapping[str, Callable[[State], ArrayLike]]
 
 
 @dataclass(frozen=True)
+class Place:
+    """A sight of where a trial is. Its `column` counts along the `names`."""
+
+    column: str
+    names: tuple[str, ...]
+
+    def __call__(self, state: State) -> Ints:
+        return state[self.column]
+
+
+@dataclass(frozen=True)
 class Varied:
     """A die that depends on the state: `die_for` is called with the values of the `columns`."""
 
@@ -71,6 +82,7 @@ class Side(StrEnum):
 
 
 YES_OR_NO = "declined", "taken"
+BEFORE_THE_DICE = "before the dice that follow are rolled"
 
 
 @dataclass(frozen=True)
@@ -78,7 +90,8 @@ class Pick:
     """A side sets the `variable` to one of its actions: a whole number within `bounds`.
 
     Actions that are not amounts count from 0, and `options` names them. A habit may allow `only`
-    one action, or have `banned` some, wherever that leaves any. The `site` is where it is written.
+    one action, or have `banned` some, wherever that leaves any. The `site` is where it is written,
+    and `when` says which dice have been seen. Amounts never go beyond their `extent`.
     """
 
     name: str
@@ -89,6 +102,8 @@ class Pick:
     site: str = ""
     only: int | None = None
     banned: tuple[int, ...] = ()
+    when: str = BEFORE_THE_DICE
+    extent: tuple[int, int] | None = None
 
     @staticmethod
     def among(

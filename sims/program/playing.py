@@ -8,6 +8,7 @@ import numpy as np
 from sims.program.builder import Builder
 from sims.program.habits import Habit, Way
 from sims.program.metrics import metrics_at
+from sims.program.nodes import Pick, picks_in
 from sims.program.process import Process, program_of
 from sims.program.state import Changes, State
 from sims.program.variables import STATUS, Status
@@ -84,6 +85,14 @@ class Playing(Wrapper):
         return {**self.inner.results(end), GOAL: goal}
 
 
-def choices_in(process: Process) -> tuple[str, ...]:
-    """The names of its choices, however they are played."""
-    return program_of(process.inner if isinstance(process, Playing) else process).choices
+def playing_in(process: Process) -> Playing | None:
+    """The process itself or one that it wraps, if any says how its choices are played."""
+    while isinstance(process, Wrapper) and not isinstance(process, Playing):
+        process = process.inner
+    return process if isinstance(process, Playing) else None
+
+
+def picks_of(process: Process) -> list[Pick]:
+    """Its picks as they are written, however they are played."""
+    playing = playing_in(process)
+    return picks_in(program_of(playing.inner if playing else process).body)

@@ -25,7 +25,7 @@ from sims.solve.optimum import optimum
 from sims.solve.stages import Stage, StagedChain, at_the_start, solve_stages, stage_of
 from sims.values import Unplayable
 
-_SAME_MIX = 1e-6
+SAME_MIX = 1e-6
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,12 @@ class Policy:
     @cached_property
     def visits(self) -> Floats:
         """The mean times that best play comes to each state."""
+        return self.visits_under(self.best.strategies)
+
+    def visits_under(self, strategies: Strategies) -> Floats:
         start = np.zeros((self.table.size, 1))
         start[self.table.starts.target] = 1
-        return Absorption(self._table_under(self.best.strategies).with_endless()).of(start).visits
+        return Absorption(self._table_under(strategies).with_endless()).of(start).visits
 
     @property
     def meets_ties(self) -> bool:
@@ -89,7 +92,7 @@ class Policy:
                 choices.sides, best.strategies, best.others, strict=True
             )
         )
-        tied = choices.states[np.greater(differs, _SAME_MIX)]
+        tied = choices.states[np.greater(differs, SAME_MIX)]
         return bool(len(tied) and self._reached[tied].any())
 
     def locations_of(self, name: str) -> list[tuple[Location, Pick]]:

@@ -72,7 +72,7 @@ def test_pig_is_held_at_about_twenty_and_the_cost_is_exact():
     assert row.best == approx(-12.545232352)
     assert float(said[2]) == approx(turns + row.best, rel=0.01)
     (axes,) = analysis.plot_choices(table).axes
-    assert {axes.get_xlabel(), axes.get_ylabel()} == {"Score", "Pot"}
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("Pot", "")
 
 
 def test_advice_takes_as_many_tests_as_it_needs():

@@ -61,7 +61,9 @@ def test_a_goal_or_a_play_that_decides_leaves_one_figure(levels, how):
     table = analysis.fatigue(rules=lucky(), trials=100, **TRIP, **how)
     assert rows(table)["exhaustion"].exact == approx(levels[1])
     assert "exact_if_taken" not in table
-    assert not table["note"].any()
+    assert set(table["note"]) == {
+        "The player decides whether to spend luck, after seeing the dice."
+    }
 
 
 def test_a_draft_is_not_said_to_change_nothing():
