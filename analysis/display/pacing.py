@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.catalogue.wording import figure, in_words, percent
+from analysis.display.marks import has_rings
 from analysis.display.naming import rules_of
 from analysis.display.style import COLOURS, GREY, MARKERS, Chart, chart, is_narrow, scale
 from analysis.display.views import best
@@ -22,7 +23,8 @@ def plot_pacing(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     reading = (
         f"The odds are exact. Lines follow single trials. A grey dot's area is the share of "
         f"{facts['trials']:,} trials with those odds, and trials that are over stay at 0% or 100%. "
-        f"A comeback returns from beyond a dashed line. {rules_of(table, _MAX_CHANGES)}"
+        f"A comeback is a win from a dashed line or beyond, for either side. "
+        f"{rules_of(table, _MAX_CHANGES)}"
     )
     with chart(title or _point(table, name), reading, 3.1) as picture:
         axes = picture.subplots()
@@ -34,17 +36,24 @@ def plot_pacing(table: pd.DataFrame, *, title: str | None = None) -> Chart:
             every = 1 + len(trace) // _MAX_MARKED
             axes.plot(trace, color=colour, marker=marker, ms=4, markevery=every, linewidth=1.4)
         axes.set_ylim(-0.07, 1.07)
-        scale(axes.xaxis, "Rounds played", "", is_whole=True)
+        scale(axes.xaxis, f"{_rounds(table).capitalize()} gone by", "", is_whole=True)
         scale(axes.yaxis, f"Chance of “{name}”", "chance", most=1)
     return picture
+
+
+def _rounds(table: pd.DataFrame) -> str:
+    return "days" if set(table["study"]) == {"voyage"} else "rounds"
 
 
 def _point(table: pd.DataFrame, name: str) -> str:
     values = dict(zip(table["metric"], best(table), strict=True))
     if not values.keys() >= {COMEBACK, IDLE}:
         return f"The odds of “{name}”"
-    idle = figure(values[IDLE], "rounds")
+    idle = figure(values[IDLE], _rounds(table))
+    if table["exact"][table["metric"] == IDLE].isna().any():
+        idle = f"about {idle}"
+    tied = ", with tied choices declined" if has_rings(table) else ""
     return (
-        f"“{name.capitalize()}”: {percent(values[COMEBACK])} of trials are comebacks, and the odds "
-        f"stand still for {idle} on average"
+        f"“{name.capitalize()}”{tied}: {percent(values[COMEBACK])} of trials are comebacks, "
+        f"and the odds stand still for {idle} on average"
     )

@@ -56,7 +56,12 @@ def _rows(pace: Pace, seed: int, trials: range) -> dict[str, Floats]:
         least[going], most[going] = np.fmin(least[going], starting), np.fmax(most[going], starting)
         last[going] = odds
     comeback = is_long_shot(np.where(last > 0.5, least, 1 - most))
-    return {COMEBACK: comeback * 1.0, IDLE: idle, FOREGONE: foregone, SWING: swing.round(12)}
+    return {
+        COMEBACK: comeback.astype(float),
+        IDLE: idle,
+        FOREGONE: foregone,
+        SWING: swing.round(12),
+    }
 
 
 def _walk(pace: Pace, seed: int, trials: range) -> Iterator[tuple[Ints, Ints]]:

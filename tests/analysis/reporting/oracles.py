@@ -81,7 +81,13 @@ plainly(
     ("chase", "escaped", {"runner": "fast", "chaser": "slow"}),
     ("chase", "escaped", {"runner": "slow", "chaser": "fast"}),
 )
-plainly("A chase between equal ships lasts # on average", ("chase", "rounds", {}))
+plainly(
+    "A chase between equal ships lasts # on average, with the odds unmoved in #, "
+    "and # of chases are comebacks",
+    ("chase", "rounds", {}),
+    ("chase", "idle_rounds", {"pacing": "escaped"}),
+    ("chase", "comeback", {"pacing": "escaped"}),
+)
 plainly(r"A rock field costs a \+4 pilot # on average", ("hazard", "damage", {"pilot_bonus": 4}))
 plainly(
     r"Over three stops, a \+4 talker is fined # of the time",

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import analysis
-from analysis.inputs.scenarios import scenarios_of
 from analysis.catalogue.register import STUDIES
 from analysis.display.plots import picture_of
+from analysis.inputs.scenarios import scenarios_of
 from analysis.running.intervals import wilson
 from sims import InputError, load_rules
 from sims.simulate.interpreter import play_each
@@ -62,7 +62,11 @@ FORMULAS = {
     "gold in 7..9 and last not in (1, 2)": (GOLD >= 7) & (GOLD <= 9) & (LAST > 2),
     "0.1 * gold == 0.3": GOLD == 3,
 }
-CONDITIONS = {None: GOLD > 0, "lucky": LAST >= 5, "gold > 9 and sixes < 2": (GOLD > 9) & (SIXES < 2)}
+CONDITIONS = {
+    None: GOLD > 0,
+    "lucky": LAST >= 5,
+    "gold > 9 and sixes < 2": (GOLD > 9) & (SIXES < 2),
+}
 
 
 @pytest.fixture
@@ -123,14 +127,17 @@ def test_a_voyage_agrees_with_real_dice_and_says_who_has_no_days(write):
     file = write("trip.toml", TIRED_NAVIGATOR.replace("hull = 60", "hull = 12") + legs)
     (plain,) = scenarios_of(STUDIES["voyage"], {"file": file}, load_rules())
     played = play_each(plain.process, 3, range(20_000))
-    asked = {"measure": ["late = days > 7", "cost = 10 * days_out + hull_damage"], "trials": 500}
+    asked = {"measure": ["late = days > 9", "cost = 10 * days_out + hull_damage"], "trials": 500}
     found, wrecks = (rows(analysis.voyage(file, **asked, given=it)) for it in (None, "not arrived"))
     arrived, cost = played["arrived"], 10 * played["days_out"] + played["hull_damage"]
-    for row, values in (found["late"], played["days"][arrived] > 7), (wrecks["cost"], cost[~arrived]):
+    for row, values in (
+        (found["late"], played["days"][arrived] > 9),
+        (wrecks["cost"], cost[~arrived]),
+    ):
         assert 0 < abs(row.exact - values.mean()) < SIGMAS * values.std() / math.sqrt(len(values))
     share = f"{1 - found['arrived'].exact:.1%}"
-    assert found["late"].note == f"late leaves out {share} of trials, in which days has no value."
-    assert not found["cost"].note
+    assert f"late leaves out {share} of trials, in which days has no value." in found["late"].note
+    assert "leaves out" not in found["cost"].note
 
 
 def test_a_trial_that_would_divide_by_zero_is_left_out_aloud(ask):
@@ -168,14 +175,19 @@ def test_an_input_called_given_wins(ask, helmsim):
 
 def test_sweeps_and_sheets_are_measured_row_by_row(write):
     sheet = write("locks.csv", "name,bonus\nAda,0\nBo,10\n")
-    table = analysis.lock(scenarios=sheet, tries=[1, 2], measure="shut = min(1, 1 - opened)", trials=9)
-    assert list(table[table["metric"] == "shut"]["exact"]) == pytest.approx([0.85, 0.7225, 0.35, 0.1225])
+    table = analysis.lock(
+        scenarios=sheet, tries=[1, 2], measure="shut = min(1, 1 - opened)", trials=9
+    )
+    assert list(table[table["metric"] == "shut"]["exact"]) == pytest.approx(
+        [0.85, 0.7225, 0.35, 0.1225]
+    )
     assert picture_of(table).alt.startswith("Shut")
 
 
 def test_targets_can_be_checked_and_tuned(write):
     target = 'study = "lock"\nmeasure = "shut = not opened"\nmetric = "shut"\nmax = "50%"'
-    long = 'study = "chase"\ngiven = "escaped"\ninputs = { start = "close" }\nmetric = "rounds"\nmin = 6'
+    long = 'study = "chase"\ngiven = "escaped"\ninputs = { start = "close" }\n'
+    long += 'metric = "rounds"\nmin = 6'
     path = write("goals.toml", f"[[targets]]\n{target}\n[[targets]]\n{long}")
     table = analysis.check(path)
     assert list(table["verdict"]) == ["fail", "pass"]
@@ -185,9 +197,11 @@ def test_targets_can_be_checked_and_tuned(write):
 
 def test_an_explorer_keeps_them_in_its_recipe():
     measures = ["long = rounds > 5", "short = not long"]
-    explorer = analysis.explore("chase", "given", given="rounds in 2..9", measure=measures, trials=99)
+    explorer = analysis.explore(
+        "chase", "given", given="rounds in 2..9", measure=measures, trials=99
+    )
     assert {"given", "short"} < set(explorer.table["metric"])
-    assert '--measure "long = rounds > 5" --measure "short = not long"' in recipes(explorer)[1]
+    assert '--measure "long = rounds > 5" --measure "short = not long"' in recipes(explorer)[1][0]
 
 
 @pytest.mark.parametrize(

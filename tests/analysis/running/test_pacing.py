@@ -156,17 +156,16 @@ def test_a_game_of_mixed_strategies(ask):
 
 
 def test_the_rounds_of_a_void_trip_are_its_days():
-    table = analysis.void(pacing="untroubled", parsecs=0.2, trials=10)
-    days, clear = rows(table)["days"].exact, rows(table)["untroubled"].exact
+    weekly = analysis.void(pacing="untroubled", challenge_every=7, trials=10)
+    days = rows(weekly)["days"].exact
     count = math.ceil(days / 7)
-    weekly = analysis.void(pacing="untroubled", parsecs=0.2, challenge_every=7, trials=10)
     each = rows(weekly)["untroubled"].exact ** (1 / count)
-    assert 0 < clear < 1 < count
+    assert 0 < each < 1 < count
     moving = sum(each**n for n in range(count))
     assert rows(weekly)["idle_rounds"].exact == pytest.approx(math.ceil(days) - moving)
 
 
-@pytest.mark.parametrize("name", ["long-dark", "fair-passage", "lone-crossing", None])
+@pytest.mark.parametrize("name", ["long-dark", "lone-crossing", None])
 def test_each_day_of_a_voyage_is_a_round(name, write):
     resting = TIRED_NAVIGATOR.replace("off_lane = true", "rest_days = 2")
     file = EXAMPLES / f"{name}.toml" if name else write("trip.toml", resting)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from analysis.catalogue.wording import captioned, figure
 from analysis.design.plots import plot_sensitivity
-from analysis.display.plots import plot_distribution
+from analysis.display.pacing import plot_pacing
 from analysis.display.views import records
 from analysis.games.aether.remarks import start_of
 from analysis.games.aether.report import findings, titles
@@ -54,8 +54,10 @@ def _chases(desk: Desk) -> Iterator[Exhibit]:
         x="runner_bonus",
         panels="chaser",
     )
-    yield desk["chase_length"].picture(
-        "Equal ships and pilots.", desk.claim(titles.length), plot_distribution
+    yield desk["chase_pace"].picture(
+        "The odds of escape as a chase goes on, with equal ships and pilots.",
+        desk.claim(titles.pace),
+        plot_pacing,
     )
     captures = {name: captioned(words) for name, words in CAPTURES.items()}
     yield (

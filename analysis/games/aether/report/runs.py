@@ -30,6 +30,7 @@ VOYAGES = {
     "dark-rim-expedition": "A lantern ship searches the Dark Rim on old charts and one tank.",
 }
 TIRING = "exhaustion", "dead"
+_PACED_TRIALS = 10_000  # The figure and its sentence use the exact values.
 MAX_REGIONS, MAX_SHIPS = 8, 30
 
 
@@ -52,7 +53,7 @@ def runs(rules: Rules) -> Runs:
             start=starts,
         ),
         "chaser_edge": ask("chase", ["escaped"], runner_bonus=range(-10, 11)),
-        "chase_length": ask("chase", distribution="rounds"),
+        "chase_pace": ask("chase", pacing="escaped", trials=_PACED_TRIALS),
         "chase_readings": ask("chase", vary=readings("chase.capture")),
         "escape_sensitivity": Question(
             "chase", {"inputs": {"runner": "skiff", "chaser": "warship"}}, command="sensitivity"

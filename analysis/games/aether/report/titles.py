@@ -11,8 +11,15 @@ def speeds(facts: Facts) -> str:
     return f"A fast ship escapes a slow one {fast} of the time; the other way round, {slow}"
 
 
-def length(facts: Facts) -> str:
-    return f"A chase between equal ships lasts {facts.answer('chase', 'rounds')} on average"
+def pace(facts: Facts) -> str:
+    rounds, idle, comeback = (
+        facts.answer("chase", metric, pacing="escaped")
+        for metric in ("rounds", "idle_rounds", "comeback")
+    )
+    return (
+        f"A chase between equal ships lasts {rounds} on average, with the odds unmoved in {idle}, "
+        f"and {comeback} of chases are comebacks"
+    )
 
 
 def _on_a_crossing(facts: Facts, metric: str, **given: object) -> list[str]:
