@@ -13,6 +13,7 @@ from sims.solve.pacing import COMEBACK, IDLE, LONG_ODDS
 
 _MAX_CHANGES = 4
 _MAX_MARKED = 40
+_PALE = "#c5c9ce"
 
 
 def plot_pacing(table: pd.DataFrame, *, title: str | None = None) -> Chart:
@@ -29,7 +30,10 @@ def plot_pacing(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     with chart(title or _point(table, name), reading, 3.1) as picture:
         axes = picture.subplots()
         room = min((200 if is_narrow() else 480) / len(set(rounds)), 24)  # Points, for a dot.
-        axes.scatter(rounds, odds, shares * room**2, color=GREY, alpha=0.35, linewidths=0)
+        widths = np.maximum((room * np.sqrt(shares)).round(), 1)
+        for width in np.unique(widths):  # A scatter would spell each dot out in an SVG.
+            same = widths == width
+            axes.plot(rounds[same], odds[same], "o", ms=width, mew=0, color=_PALE)
         for level in LONG_ODDS, 1 - LONG_ODDS:
             axes.axhline(level, color=GREY, linestyle="--", linewidth=0.8)
         for trace, colour, marker in zip(facts["traces"], COLOURS, MARKERS, strict=False):

@@ -194,7 +194,8 @@ def test_the_picture_traces_both_outcomes_over_all_the_trials():
     table = analysis.chase(pacing="escaped", trials=10)
     (axes,) = (picture := picture_of(table)).axes
     assert "8.9% of trials are comebacks" in picture.alt
-    assert {line.get_ydata()[-1] for line in axes.lines[2:]} == {0, 1}
+    traces = [line.get_ydata() for line in axes.lines if line.get_linestyle() == "-"]
+    assert {odds[-1] for odds in traces} == {0, 1}
     rounds, _, shares = np.transpose(table.attrs["pace"]["dots"])
     assert np.bincount(rounds.astype(int), shares) == pytest.approx(1)
     assert len(picture_of(analysis.chase(pacing="caught", runner_bonus="0..2", trials=9)).axes) == 4

@@ -30,7 +30,7 @@ VOYAGES = {
     "dark-rim-expedition": "A lantern ship searches the Dark Rim on old charts and one tank.",
 }
 TIRING = "exhaustion", "dead"
-_PACED_TRIALS = 10_000  # The figure and its sentence use the exact values.
+_PACED_TRIALS = 1_000  # The figure and its sentence use the exact values.
 MAX_REGIONS, MAX_SHIPS = 8, 30
 
 
