@@ -11,9 +11,15 @@ Bools = NDArray[np.bool_]
 
 
 def narrow(values: Ints) -> Ints:
-    """For keeping: in the fewest bits that hold them. They must be widened before any arithmetic."""
+    """For keeping, in the fewest bits that hold them. Widen them before any arithmetic."""
     size = max(-int(values.min(initial=0)), int(values.max(initial=0)))
     return values.astype(np.min_scalar_type(-size - 1))
+
+
+def distinct(numbers: Ints) -> Ints:
+    """Of numbers from 0 up. Sorting is many times as quick as the hashing of `np.unique`."""
+    numbers = np.sort(numbers)
+    return numbers[np.diff(numbers, prepend=-1) > 0]
 
 
 def merge_rows(columns: Sequence[Ints], weights: Floats) -> tuple[Ints, Floats]:

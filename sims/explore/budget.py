@@ -43,7 +43,7 @@ class Budget:
         self._work = self._states = self._cells = self._transition_cells = 0
 
     def leave_room(self, stages: int) -> None:
-        """For so many large stages to come. They inherit this one's variety, so are seldom smaller."""
+        """For so many large stages to come, which are seldom smaller than this one."""
         if self._share == 1:
             self._most = self._used + (1 - self._used) / min(1 + stages, 3)
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sims.arrays import Ints, narrow
 
 _A_TRICKLE, _A_STREAM, _FEW, _AT_ONCE = 40, 600, 10_000, 8_000
-_SMALL_BOX, _SLOTS_PER_ROW = 2**18, 12
+_SMALL_BOX, _SLOTS_PER_ROW = 2**18, 20
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sims.arrays import Bools, Floats, Ints, spread
+from sims.arrays import Bools, Floats, Ints, distinct, spread
 from sims.explore.transitions import Transitions
 from sims.program.nodes import Choose, Halt, Side
 from sims.program.variables import Status
@@ -118,7 +118,7 @@ class TransitionTable:
         return columns
 
     def reached(self) -> "TransitionTable":
-        """With only the states and transitions that a trial can meet. It is not for counted loops."""
+        """With only the states and transitions that a trial can meet. Not for counted loops."""
         each, kept = self.transitions, self.transitions.reached_from(self.starts.target)
         number, used = (
             kept.cumsum() - 1,
@@ -156,7 +156,7 @@ class TransitionTable:
         while len(new):
             sources = backward.indices[spread(backward.indptr[new], counts[new])[0]]
             np.subtract.at(lacking, sources, 1)
-            new = np.unique(sources[(lacking[sources] <= 0) & ~added[sources]])
+            new = distinct(sources[(lacking[sources] <= 0) & ~added[sources]])
             added[new] = True
         return bool(added.all())
 

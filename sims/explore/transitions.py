@@ -57,7 +57,7 @@ class Transitions:
         return components
 
     def recurrent(self, absorbing: Bools) -> Bools:
-        """The other states that a trial comes back to for ever: their components have no way out."""
+        """The other states that a trial returns to for ever: their components have no way out."""
         if len(self.target) < _FEW and self.can_reach(absorbing).all():
             return np.zeros(len(absorbing), bool)
         onward = self.components[self.target]

@@ -1,8 +1,11 @@
 """Making a program of nodes that were written apart, and that may be used in several places."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+
+import numpy as np
 
 from sims.dice.die import Die
 from sims.program.builder import Body, Builder
@@ -13,6 +16,7 @@ from sims.program.nodes import (
     Branch,
     Choose,
     Labelled,
+    Leave,
     Loop,
     NewRound,
     NewStage,
@@ -59,6 +63,8 @@ class _Linker:
     ) -> Iterator[Node]:
         within = label, depth, counters
         for position, node in enumerate(block):
+            if isinstance(node, Loop) and not node.sure_turns and _has_no_way_out(node):
+                node = replace(node, sure_turns=math.inf if node.most is None else int(node.most))
             match node:
                 case Apply():
                     addresses = {name: self._address(f"{label}/{name}") for name in node.dice}
@@ -118,3 +124,12 @@ class _Linker:
             most=None,
             patience=most if isinstance(most, int) else loop.patience,
         )
+
+
+def _has_no_way_out(loop: Loop) -> bool:
+    """Other than a fixed count: its test reads nothing and holds, and its body never leaves."""
+    try:
+        is_always_going = not isinstance(loop.most, str) and np.all(loop.going(State({})))
+    except (KeyError, AttributeError):
+        return False
+    return bool(is_always_going) and not any(isinstance(node, Leave) for node in walk(loop.body))

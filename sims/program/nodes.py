@@ -72,6 +72,7 @@ class Loop:
     most: int | str | None = None
     patience: int = 0
     counter: str = "rounds left"
+    sure_turns: float = 0  # How many every trial is sure to make, as far as linking can tell.
 
 
 class Side(StrEnum):

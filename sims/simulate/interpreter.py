@@ -20,6 +20,7 @@ from sims.solve.policy import policy_of
 from sims.values import InputError
 
 BLOCK = 131_072
+_A_GLIMPSE = 20_000
 _POSITION, _STOPPED = hidden("position"), hidden("stopped")
 
 
@@ -118,14 +119,19 @@ class Interpreter:
                 chosen = np.logical_not(chosen)
 
     def _repeat(self, node: Loop) -> None:
-        whole, turns, stops = self.columns, self._turns, self._stops
+        whole, turns, stops, before = self.columns, self._turns, self._stops, self._work
         for turn in range(node.most) if isinstance(node.most, int) else itertools.count():
             if stops != (stops := self._stops) and not self._keep(whole, self._unstopped()):
                 break
             if not self._keep(whole, node.going(State(self.columns))):
                 break
             is_long = node.most is None and turn == MAX_PLAYED_TURNS + node.patience
-            if is_long or self._work > MAX_PLAYED_WORK:
+            # A loop that is sure to run out of work is followed only far enough to show a fault.
+            spent = self._work - before
+            is_hopeless = (
+                spent > _A_GLIMPSE and spent / turn * node.sure_turns > 2 * MAX_PLAYED_WORK
+            )
+            if is_long or is_hopeless or self._work > MAX_PLAYED_WORK:
                 self._stop(Status.CUT)
                 break
             self._turns = f"{turns}/{turn}"

@@ -75,7 +75,7 @@ class Choices:
         return strategies[0][rows.of] * strategies[1][columns.of]
 
     def against(self, side: int, strategies: Strategies, amounts: Floats) -> Floats:
-        """For each action of a side, the mean of the transitions' amounts as the other side plays."""
+        """For each action of a side, the mean of its transitions' amounts as the other plays."""
         other = 1 - side
         return self.sides[side].gathered(amounts * strategies[other][self.sides[other].of])
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from sims.arrays import Bools, Floats, Ints, spread
+from sims.arrays import Bools, Floats, Ints, distinct, spread
 from sims.explore.budget import Budget
 from sims.explore.transitions import Transitions
 from sims.solve.equations import DENSE, Equations, Factors
@@ -22,7 +22,7 @@ _WORTH_LEVELS = 600
 
 
 class Subchain:
-    """A block of states with their `transitions`. `source` and `position` count within the block."""
+    """A block of states with their `transitions`. `source` and `position` count within it."""
 
     def __init__(
         self, chain: "MarkovChain", states: Ints, is_one_component: bool, budget: Budget
@@ -122,14 +122,12 @@ def _ordered(transitions: Transitions) -> tuple[Ints, list[int], set[int]]:
 def _levels(transitions: Transitions, component: Ints, is_large: Bools) -> Ints:
     """For each component, the most large ones on a way from it to the end, itself included."""
     source, target = (
-        component.astype(np.int64).repeat(transitions.counts),
+        component.repeat(transitions.counts),
         component[transitions.target],
     )
     leaves = ((source != target) & (transitions.chance > 0)).nonzero()[0]
-    source, target = np.divmod(
-        np.unique(source[leaves] * len(is_large) + target[leaves]), len(is_large)
-    )
-    source = source[target.argsort(kind="stable")]
+    source, target = source[leaves], target[leaves]
+    source = source[target.argsort()]
     counts, waiting = (np.bincount(each, minlength=len(is_large)) for each in (target, source))
     firsts, level = counts.cumsum() - counts, np.zeros(len(is_large), np.int64)
     done = (waiting == 0).nonzero()[0]
@@ -138,5 +136,5 @@ def _levels(transitions: Transitions, component: Ints, is_large: Bools) -> Ints:
         edges, which = spread(firsts[done], counts[done])
         np.maximum.at(level, before := source[edges], level[done][which])
         np.subtract.at(waiting, before, 1)
-        done = np.unique(before[waiting[before] == 0])
+        done = distinct(before[waiting[before] == 0])
     return level

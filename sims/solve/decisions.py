@@ -86,7 +86,7 @@ class DecisionProcess:
     def solve(
         self, objective: Objective, start: Strategies | None = None, only: int | None = None
     ) -> Valued:
-        """Best play. Given strategies to `start` from and `only` one side, that side's best reply."""
+        """Best play, or the best reply of `only` one side to the strategies at the `start`."""
         table, strategies = self.table, start or self.at_random
         values, sizes = np.zeros((2, table.size))
         found = Valued(values, sizes, (strategies[0].copy(), strategies[1].copy()))

@@ -35,7 +35,7 @@ class Equations:
         self._sparse = _Sparse(source, target, size, is_one_component) if size > DENSE else None
 
     def factors(self, flow: Floats, exits: Floats) -> Factors:
-        """`flow` is the chance of each transition, and `exits` that of each state's other ways out."""
+        """`flow` is each transition's chance, and `exits` that of each state's other ways out."""
         size = self._size
         # Summing the ways out, not taking 1 - staying, keeps the digits of a rare exit.
         leaving = exits + np.bincount(self._source, flow, size)

@@ -75,7 +75,11 @@ def optimum(analysis: Analysis, stage: Stage, process: DecisionProcess) -> Optim
         ranked = ranking.worth - _RUIN * (abs(ranking.worth).max(initial=0) or 1) * risks
         regret.append(abs(actions.total(ranked * mix)[actions.choice] - ranked) * ~ranking.is_best)
         worth.append(np.where(risks > 0, -np.inf, ranking.worth + dict(playing.goal).get("", 0)))
-    gap = _proved_gap(process, objective, strategies) if is_game else 0
+    # Policy iteration stopped because each of its own strategies is the best reply to the other.
+    is_proved = not process.choices.is_secret.any() and all(
+        map(np.array_equal, strategies, found.strategies)
+    )
+    gap = _proved_gap(process, objective, strategies) if is_game and not is_proved else 0
     return Optimum(strategies, others, worth, regret, weights, gap)
 
 

@@ -21,7 +21,7 @@ _UNPREFERRED = 1e7
 
 @dataclass(frozen=True)
 class Ranking:
-    """For each action of one side: its `worth` as the other side plays, and whether it `is_best`."""
+    """For each action of a side: its `worth` as the other plays, and whether it `is_best`."""
 
     worth: Floats
     is_best: Bools
