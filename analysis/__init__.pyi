@@ -3,6 +3,8 @@ from .design.book import book
 from .design.checking import check
 from .design.choosing import choices
 from .design.comparing import compare
+from .design.playtest_plot import plot_playtest
+from .design.playtesting import playtest
 from .design.plots import plot_compare, plot_rulings, plot_sensitivity
 from .design.policy_plot import plot_choices
 from .design.ranking import rulings, sensitivity
@@ -54,6 +56,7 @@ __all__ = [
     "lock",
     "navigation",
     "patrol",
+    "playtest",
     "plot",
     "plot_check",
     "plot_choices",
@@ -61,6 +64,7 @@ __all__ = [
     "plot_distribution",
     "plot_endings",
     "plot_pacing",
+    "plot_playtest",
     "plot_rulings",
     "plot_sensitivity",
     "plot_tune",

@@ -14,7 +14,7 @@ from typing import NoReturn
 import click
 
 from analysis.catalogue.register import studies_of
-from analysis.cli import design, project, written
+from analysis.cli import design, playtests, project, written
 from analysis.cli.output import say
 from analysis.cli.studies import study_command
 from sims.games import GAMES, without_clashes
@@ -22,7 +22,7 @@ from sims.values import InputError, choose, find, on_command_line
 
 BAD_INPUT, FAILED, INTERRUPTED, TERMINATED = 2, 3, 130, 143
 _GAME_COMMANDS = {game: [*map(study_command, studies_of(game))] for game in GAMES}
-_ANY_GAME = [*map(study_command, studies_of("")), written.ask, written.replay]
+_ANY_GAME = [*map(study_command, studies_of("")), written.ask, written.replay, playtests.playtest]
 _OWNERS = {"helmsim": [*project.COMMANDS, *_ANY_GAME, *design.COMMANDS], **_GAME_COMMANDS}
 _SECTIONS = {
     "Start here": project.COMMANDS,

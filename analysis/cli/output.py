@@ -103,7 +103,7 @@ class Output:
 
 
 def _read_by(given: dict[str, Any]) -> Iterator[str]:
-    for name in ("scenarios", "rules", "variants", "targets", "file", "voyage"):
+    for name in ("scenarios", "rules", "variants", "targets", "file", "voyage", "log"):
         paths = given.get(name) or ()
         yield from [paths] if isinstance(paths, str) else paths
 

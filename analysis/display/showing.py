@@ -12,6 +12,7 @@ from analysis.catalogue.wording import (
     figure,
     spaced,
 )
+from analysis.display import playtests
 from analysis.display.choices import choices_view
 from analysis.display.grids import worded
 from analysis.display.naming import rules_in_words, rules_of
@@ -109,6 +110,7 @@ _VIEWS: list[tuple[Sequence[str], Callable[[pd.DataFrame], View]]] = [
         _results,
     ),
     (("choice", "best", "always", "never", "worth", "taken", "verdict", "advice"), choices_view),
+    (playtests.COLUMNS, playtests.playtest_view),
     (("rank", "verdict", "edit", "results"), _shortlist),
     (verdicts := ("verdict", "target", "inputs", "wanted", "found"), partial(_columns, verdicts)),
     (("rank", "key", "current", "reading", "sentence"), _rulings),

@@ -73,11 +73,13 @@ def cases_of(
     sheet: FilePath | DataFrame | None = None,
     *,
     strict: bool = True,
+    rows: list[SheetRow] | None = None,
 ) -> list[Case]:
     """Every combination, all checked before any is run.
 
     Unless `strict`, a voyage's key or a way to play that does not apply here is let pass, so that
-    one rule set can meet many questions, and one question many rule sets.
+    one rule set can meet many questions, and one question many rule sets. `rows` stand in for a
+    sheet that was read already.
     """
     check_names(rules)
     asked = _by_name(study, given)
@@ -88,9 +90,9 @@ def cases_of(
     inputs = (*study.inputs, *ways)
     swept = {each.name: _values(each, asked.get(each.name)) for each in inputs}
     varied = varied_values(rules, vary)
-    rows = (
-        [SheetRow()] if sheet is None else read_sheet(sheet, replace(study, inputs=inputs), rules)
-    )
+    if sheet is not None:
+        rows = read_sheet(sheet, replace(study, inputs=inputs), rules)
+    rows = rows or [SheetRow()]
     sweeps.check_size([rows, *swept.values(), *varied.values()], limits.MAX_SCENARIOS, "scenarios")
     for name in asked.keys() & {name for row in rows for name in row.inputs}:
         message = f"{as_typed(name)} is also a column of the sheet, so it only fills empty cells."
