@@ -14,7 +14,6 @@ from analysis.catalogue.declaration import Metric
 from analysis.catalogue.wording import figure, supported
 from analysis.design.shifts import effect
 from analysis.design.targets import Target, Targets, targets_for
-from analysis.inputs.cases import Scenario
 from analysis.running.counting import counting_note
 from analysis.running.estimates import Estimate, for_deciding, is_average, noted
 from analysis.running.exact import exact_in, solved
@@ -151,16 +150,15 @@ def judge(
 
 def notes_on_targets(targets: Sequence[Target], rules: Rules) -> list[str]:
     """Notes on default targets, and on any input that was clamped, ignored or replaced."""
-    names = defaultdict[str, dict[str, None]](dict)
+    names, briefings = defaultdict[str, dict[str, None]](dict), dict[str, None]()
     for target in targets:
-        for note in (note for case in target.cases(rules) for note in _notes_on(case.scenario)):
-            names[note][target.name] = None
+        for case in target.cases(rules):
+            briefings[case.scenario.briefing] = None
+            for note in case.scenario.notes:
+                names[note][target.name] = None
     notes = [f"{'; '.join(whose)}: {note}" for note, whose in names.items()]
+    notes += filter(None, briefings)
     return [_ASSUMED, *notes] if any(target.is_default for target in targets) else notes
-
-
-def _notes_on(scenario: Scenario) -> Iterable[str]:
-    return filter(None, [*scenario.notes, scenario.briefing])
 
 
 def notes_on_values(judgements: Iterable[Judgement]) -> list[str]:

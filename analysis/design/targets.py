@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -46,6 +47,13 @@ def _to_vary(given: object) -> dict[str, object]:
     return {key.strip(): values if equals else None for key, equals, values in parted}
 
 
+def _options(given: object) -> tuple[str, ...]:
+    texts = given if isinstance(given, list) else [given]
+    if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
+        raise InputError(f'must be "CHOICE=OPTION", or a list of those, not {quoted(given)}.')
+    return tuple(dict.fromkeys(map(str, texts)))
+
+
 Bound = Annotated[float, PlainValidator(_bound)]
 
 
@@ -55,7 +63,7 @@ class _Entry(Section):
     voyage: str | list[str] | None = None
     inputs: dict[str, Any] = Field(default_factory=dict)
     metric: Text
-    option: Text | None = None
+    option: Annotated[tuple[str, ...], PlainValidator(_options)] = ()
     min: Bound | None = None
     max: Bound | None = None
     play: Any = None
@@ -71,7 +79,7 @@ class _Entry(Section):
             raise InputError('needs a study, or voyage = "file.toml".')
         if self.voyage is not None and not find(self.study or "voyage", ["voyage"]):
             raise InputError("takes either a study or a voyage, not both.")
-        if self.option is not None and not find(self.metric, [TAKEN]):
+        if self.option and not find(self.metric, [TAKEN]):
             raise InputError(f'option goes with metric = "{TAKEN}", not {quoted(self.metric)}.')
         if self.min is None and self.max is None:
             raise InputError("needs a min, a max or both.")
@@ -105,6 +113,7 @@ class Target:
     min: float | None
     max: float | None
     vary: dict[str, object] = field(default_factory=dict)
+    shares: tuple[str, ...] = ()  # Metrics such as `taken:move=jink`, each a case of its own.
     is_default: bool = False
 
     @property
@@ -116,9 +125,12 @@ class Target:
     def cases(self, rules: Rules) -> list[TargetCase]:
         with about(self.place):
             cases = []
-            for question, scenario in self.question.split(rules):
-                metric = scenario.metric(self.question.metric)
-                inputs = listing({name: scenario.cells.get(name) for name in question.given})
+            measured = self.shares or [self.question.metric]
+            for (question, scenario), wanted in product(self.question.split(rules), measured):
+                metric = scenario.metric(wanted)
+                cells = {name: scenario.cells.get(name) for name in question.given}
+                option = metric.name.partition(":")[2] if self.shares else ""
+                inputs = ", ".join(filter(None, [listing(cells), option]))
                 if isinstance(metric, Taken) and not find("play", question.given):
                     question = replace(question, command="choices")  # That is what shows it.
                 cases.append(TargetCase(inputs, question.measuring(metric.name), scenario, metric))
@@ -202,11 +214,12 @@ def read_targets(path: FilePath) -> list[Target]:
             inputs = _inputs(entry, Path(path).parent)
         name = entry.name or f"Target {position}"
         name += f" ({position})" if any(name == target.name for target in targets) else ""
-        metric = entry.metric if entry.option is None else f"{TAKEN}:{entry.option}"
+        shares = tuple(f"{TAKEN}:{option}" for option in entry.option)
+        metric = shares[0] if shares else entry.metric
         question = ask(study, metric, **inputs)
         if find(study, studies()):  # A worker would not know a study made in Python by its name.
             question = Question.of(study_named(study), inputs).measuring(metric)
-        targets.append(Target(name, place, question, entry.min, entry.max, entry.vary))
+        targets.append(Target(name, place, question, entry.min, entry.max, entry.vary, shares))
     return targets
 
 

@@ -99,7 +99,8 @@ def tune(
     table = frame(rows, [*named, "results", "side_effects", "rules", "errata"])
     table.attrs["proposal"] = attempts[0].edits
     table.attrs["errata"] = [each.text() for each in errata_for(goals, base, shortlist[0])]
-    table.attrs["notes"] = notes + notes_on_values(attempts[0].worst.values()) + notes_on(moved[:1])
+    notes += notes_on_values(attempts[0].worst.values()) + notes_on(moved[:1])
+    table.attrs["notes"] = list(dict.fromkeys(notes))
     return table
 
 

@@ -11,6 +11,7 @@ from analysis.catalogue import limits
 from analysis.design.targets import Target, default_targets, default_targets_text
 from analysis.design.variants import variant_text
 from analysis.display.commands import command, python_call
+from analysis.inputs.cases import TAKEN
 from analysis.reporting.brief import Brief
 from analysis.running.question import Question
 from sims import Rules
@@ -86,11 +87,13 @@ class Citations:
             inputs["file"] = [Path(self._voyage(each)).name for each in inputs["file"]]
         listed = [key if it is None else f"{key}={it}" for key, it in target.vary.items()]
         vary = listed if None in target.vary.values() else target.vary
-        entry = {
+        entry: dict[str, object] = {
             "name": target.name,
             "study": target.question.study,
             "metric": target.question.metric,
         }
+        if target.shares:
+            entry |= {"metric": TAKEN, "option": [it.partition(":")[2] for it in target.shares]}
         more = {"inputs": inputs, "min": target.min, "max": target.max, "vary": vary}
         return entry | {key: value for key, value in more.items() if value not in (None, {})}
 
