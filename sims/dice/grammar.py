@@ -208,7 +208,8 @@ class ExpressionBuilder:
         if not is_one_keep and actions != [Action.DROP_HIGHEST, Action.DROP_LOWEST]:
             raise InputError(
                 "rolls in braces need one of kh, kl, dh and dl after them, as in `{d6,d8}kh1`, or "
-                "both dl and dh. For a die with faces of your own, write `d{0,0,1,2}`."
+                "both dl and dh. For a die with faces of your own, write `d{0,0,1,2}`. For a "
+                "pool in a rule, write `hand = roll {d6,d8}`."
             )
         if len(entries) > MAX_DICE:
             raise InputError(f"it is past the limit of {MAX_DICE} rolls in braces.")

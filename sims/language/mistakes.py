@@ -9,7 +9,7 @@ _HEADINGS = "if", "elif", "else", "while", "repeat", "may"
 KEYWORDS = (*_HEADINGS, "stop", "and", "or", "not", "in", "true", "false")
 _HEADING = rf"(?:{'|'.join(_HEADINGS)})\b"
 
-# These two kinds of advice would mislead about a formula, which has decimals and no dice.
+# These three kinds of advice would mislead about a formula, which has decimals and no dice.
 _ON_WHOLE_NUMBERS = (
     (r"\d\.\d|(?<![\w)])\.\d", "values are whole numbers. For half of x, write `x / 2`. For a "
      "chance of 0.3, write `1d100 <= 30`."),
@@ -19,6 +19,24 @@ _ON_DICE = (
     (r"(?<![\w)])([^\W\d]\w*)\s+(d\d+)", r"a number of dice goes in brackets: `(\1)\2`."),
     (r"\b(\d+d)\s*(?![fF]\b)([^\W\d]\w*)", r"a die's size goes in brackets: `\1(\2)`."),
 )
+_ON_POOLS = (
+    (r"(\w+)\[[^\]]*(?::|\.\.)[^\]]*\]", r"square brackets take one place. For the total of a "
+     r"pool's best two dice, write `highest(\1, 2)`, and for its worst two `lowest(\1, 2)`."),
+    (r"(\w+)\.count\s*\(([^()]+)\)", r"write `count(\1 == \2)`."),
+    (r"(\w+)\s+not\s+in\s+(?!d[\df])([^\W\d]\w*)\s*(?:$|:|and\b|or\b)", r"for a pool, write "
+     r"`count(\2 == \1) == 0`. Otherwise `in` takes a list in round brackets."),
+    (r"(\w+)\s+in\s+(?!d[\df])([^\W\d]\w*)\s*(?:$|:|and\b|or\b)", r"for a pool, write "
+     r"`count(\2 == \1) >= 1`. Otherwise `in` takes a list in round brackets."),
+    (r"=\s*(?:roll\s*\[?|\[)\s*(\d*d\d+(?:\s*,\s*\d*d\d+)+)", r"for a pool of these dice, write "
+     r"`roll {\1}`."),
+    (r"^\w+\[[^\]]*\]\s*[-+]?=(?!=)|(?:^|[=:]\s*)reroll\s+[^\W\d]", "a pool's dice and a table's "
+     "cells cannot be changed. To reroll some dice, count them and roll a second pool, as in "
+     "`again = roll (count(hand == 1))d6`."),
+    (r"\b(sum|count|highest|lowest|matches|straight)\s+(?:of\s+)?(?!(?:and|or|in|not)\b)"
+     r"([^\W\d]\w*)\s*$", r"a question about a pool needs brackets, as in `\1(\2)`."),
+    (r"(?<![\w)])(?!d[\df])([^\W\d]\w*)\s+(?:k[hl]\d*\b|cs\s*[<>=\d])", r"kh, kl and cs follow "
+     r"dice. Of a pool, ask `highest(\1, 2)`, `lowest(\1, 2)` or `count(\1 >= 5)`."),
+)  # fmt: skip
 # The first pattern that is found in the line gives the advice. \1 is what its first group found.
 _ADVICE = (
     (r"^```", "take out this line, which is not part of the rule."),
@@ -54,13 +72,15 @@ _ADVICE = (
     (r"^(\w+)\s*([*/])=\s*(.+)", r"there is no \2=. Write `\1 = \1 \2 (\3)`."),
     (r"//", "a comment starts with #. To divide and round down, write a single /."),
     (r"\*\*|\^", "there are no powers. Multiply, as in `x * x`."),
+    *_ON_POOLS,
     (r"(?:\bin|==)\s*\(?(\d+)\s*(?:\.\.\.?|-|to)\s*(\d+)", r"to test a range, write `in \1..\2`."),
     (r"=\s*(\d+)\s*(?:\.\.|to)\s*(\d+)", r"to roll any of those numbers, write `d{\1..\2}`."),
     *_ON_WHOLE_NUMBERS,
     (r"(\w+)\s+in\s+(\d+d\d+)", r"write `\2cs=\1 >= 1` for any die, or `\2 == \1` for the total."),
     (r"\bin\b(?!\s*\(|.*\.\.)", "`in` takes a list in round brackets, as in `x in (7, 11)`, or a "
      "range, as in `x in 7..9`."),
-    (r"[^\W\d]\[|=\s*\[", "there are no lists or tables. Write `if` and `elif` lines instead."),
+    (r"[^\W\d]\[|=\s*\[", "there are no lists. Square brackets pick a die of a pool, as in "
+     "`hand[1]`, or a row of a table."),
     (r"\{$|^\}|\{[^{}]*[^<>=!]=[^=]", "a block needs no braces. End its heading with a colon, "
      "and indent its lines."),
     (r"\{[^}]*$", "a { is never closed."),
@@ -74,7 +94,8 @@ _ADVICE = (
     (r"\b(and|or)\s*[<>=!]", r"name the value again after `\1`, as in `x > 3 \1 x < 6`."),
     (r"\b(?:with|at)\s+(?:dis)?advantage\b", "write 2d20kh1 for Advantage, and 2d20kl1 for "
      "Disadvantage."),
-    (r"\broll\s+\d*d\d", "leave out `roll`. Dice are rolled where they stand: `die = 1d6`."),
+    (r"\broll\s+\d*d\d", "leave out `roll`. Dice are rolled where they stand: `die = 1d6`. To "
+     "keep them as a pool, give them a line of their own: `hand = roll 3d6`."),
     (r"[\d)]\s*x\s*[\d(]|\b\d+\s*\(", "to multiply, write *, as in `2d6 * 10`."),
 )  # fmt: skip
 # These parse, but to something that nobody who typed them meant.
@@ -99,7 +120,7 @@ def syntax_advice(text: str, at: int, *, is_formula: bool = False) -> str:
     if not is_formula and (advice := dice_advice(code) or bracket_advice(text)):
         return advice
     for pattern, advice in _ADVICE:
-        if is_formula and (pattern, advice) in (*_ON_WHOLE_NUMBERS, *_ON_DICE):
+        if is_formula and (pattern, advice) in (*_ON_WHOLE_NUMBERS, *_ON_DICE, *_ON_POOLS):
             continue
         found = re.search(pattern, code, re.IGNORECASE)
         if found and not (found.lastindex and _is_heading_of(found, is_heading)):

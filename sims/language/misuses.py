@@ -116,8 +116,8 @@ def has_no_columns(subject: Expression, column: str, symbols: Symbols) -> str:
     if isinstance(subject, Name) and subject.name not in symbols.variables:
         return unknown(subject.name, "variable that holds a row", symbols.held)
     return (
-        f"`{subject.inner}` is a number, so it has no .{column}. Only a row of a table has "
-        f"columns, as in `NAME[{subject.inner}].{column}`."
+        f"`{subject.inner}` has no .{column}. Only a row of a table has columns, as in "
+        f"`NAME[{subject.inner}].{column}`. A pool goes in brackets, as in `sum({subject.inner})`."
     )
 
 

@@ -15,6 +15,7 @@ from sims.dice.expression import (
     Name,
     Number,
     Operation,
+    has_dice,
     literal,
     operands_of,
     parts_of,
@@ -44,6 +45,10 @@ def ways_to_ask(pool: str) -> str:
     )
 
 
+def _size_of(pool: str) -> str:
+    return f"For a pool's size, count from its lowest face: `count({pool} >= 1)`."
+
+
 def pool_call_advice(function: str, values: Sequence[Expression]) -> str:
     """For a function that other languages have for lists or dice."""
     first = values[0].typed
@@ -56,7 +61,7 @@ def pool_call_advice(function: str, values: Sequence[Expression]) -> str:
             f"its highest die, `{pool}[2]` the next, and `lowest({pool})` its lowest."
         )
     if function in ("len", "length", "size"):
-        return f"there is no {function}(). For the size of a pool, write `count({pool} >= 1)`."
+        return f"there is no {function}(). {_size_of(pool)}"
     if function in ("any", "all") and isinstance(values[0], Operation | Chain):
         meant = f"count({first}) >= 1" if function == "any" else f"count(not ({first})) == 0"
         return f"there is no {function}(). For the dice of a pool, write `{meant}`."
@@ -120,7 +125,7 @@ class _Checker:
     def dice(self, typed: Expression) -> None:
         subject = spelled_out(typed, self.given)
         entries = subject.entries if isinstance(subject, Group) else (subject,)
-        kinds = [self._kind(spelled_out(entry, self.given), typed) for entry in entries]
+        kinds = [self._kind(entry, typed) for entry in entries]
         self.number(subject)
         is_kept = isinstance(subject, Group) and subject.keeping
         if is_kept and any(kind.pool.count != Number(1) for kind in kinds):
@@ -131,12 +136,14 @@ class _Checker:
                 f"singly, as in `{{d6,d6,d8}}kh2`."
             )
 
-    def _kind(self, dice: Expression, typed: Expression) -> Dice:
-        if not isinstance(dice, Dice):
+    def _kind(self, entry: Expression, typed: Expression) -> Dice:
+        if isinstance(entry, Name) and entry.name in self.pools:
+            raise InputError(f"'{entry.name}' is a pool. To roll it again, write out its dice.")
+        if not isinstance(dice := spelled_out(entry, self.given), Dice):
             found = [part.typed for part in parts_of(dice) if isinstance(part, Dice)]
             example = f"{{{','.join(found)}}}" if found[1:] else "".join(found) or "5d10"
             if isinstance(dice, Number | Name) or not found:
-                example = f"({typed.inner})d6"
+                example = f"({entry.inner})d6"
             raise InputError(
                 f"a pool is only dice, as in `roll {example}`. Do any arithmetic when you ask, as "
                 "in `sum(hand) + 2`. For one number, leave out `roll`."
@@ -149,10 +156,11 @@ class _Checker:
             )
         has_one_mark = dice.pool.each == (Modifier(Action.EXPLODE, Number(1)),)
         if has_one_mark and dice.pool.count != Number(1):
+            where = "" if dice is entry and not isinstance(typed, Name) else " in the rule itself"
             raise InputError(
                 "in a pool, a single ! could add a new die or add to the same die. For the same "
-                f"die write `{plain.replace('!', '!!')}`. For new dice, roll again in a while "
-                "loop, with a die for each top face."
+                f"die write `roll {plain.replace('!', '!!')}`{where}. For new dice, roll again in "
+                "a while loop, with a die for each top face."
             )
         return dice
 
@@ -188,16 +196,19 @@ class _Checker:
                 f"`({pool}[1] > {others[0]}[1]) + ({pool}[2] > {others[0]}[2])`."
             )
         if not _is_a_test(test):
-            raise InputError(
-                f"count() needs a test, as in `count({pool} >= 5)`. For all the dice of an "
-                f"ordinary pool, write `count({pool} >= 1)`."
-            )
+            raise InputError(f"count() needs a test, as in `count({pool} >= 5)`. {_size_of(pool)}")
         self._on_a_face(test, pool)
 
     def _on_a_face(self, part: Expression, pool: str) -> None:
         if Name(pool) not in bare_names(part):
             self.number(part)
             return
+        spread = [spelled_out(x, self.given) for x in operands_of(part) if not _is_a_test(part)]
+        if any(has_dice(x) and Name(pool) not in bare_names(x) for x in spread):
+            raise InputError(
+                "these dice could be rolled once, or for each die of the pool. For once, roll them "
+                "on an earlier line, as in `extra = 1d4`. For each, use a loop."
+            )
         is_safe = isinstance(part, Name | Chain | Operation)
         if isinstance(part, Operation) and part.operator in ("*", "/", "%"):
             is_safe = part.operator != "*" and bool(literal(part.operands[1]))
@@ -212,6 +223,16 @@ class _Checker:
     def _no_pool(self, value: Expression, function: str) -> str:
         first, *others = operands_of(value)
         names = bare_names(first)
+        if inner := next(filter(is_question, parts_of(first)), None):
+            return (
+                f"`{inner.inner}` is one number, not a pool, so it needs no {function}() around "
+                "it. For a pool of only the best dice, keep them as they are rolled: `roll 5d6kh2`."
+            )
+        if pool := next(
+            (x.name for x in others if isinstance(x, Name) and x.name in self.pools), ""
+        ):
+            example = _EXAMPLES.get(function, f"{function}({{}})").format(pool)
+            return f"the pool comes first, as in `{example}`."
         rolled = [x for x in statements_in(self.block) if isinstance(x, Assign)]
         for line in rolled:
             if Name(line.name) in names and isinstance(line.value, Dice | Group):

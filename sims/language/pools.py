@@ -107,6 +107,8 @@ class PoolCompiler:
 
     def _check(self, question: PoolQuestion, arguments: Sequence[Value]) -> None:
         pool, refuse = question.pool, self._compiler.refuse
+        if not self._asked[question].rolls:
+            refuse(Constant(1), f"{pool} has not been rolled yet. Roll it on an earlier line.")
         if question.function == NTH:
             place = arguments[0].formula
             refuse(
@@ -116,7 +118,7 @@ class PoolCompiler:
             refuse(
                 applied(Operator.MORE, place, Column(self._size(pool))),
                 f"it asks for a die that {pool} does not have. Test the number of dice with `if` "
-                f"first, or write `highest({pool})`, which is 0 when there are none.",
+                f"first, or write `highest({pool}, n)`, the total of up to n dice.",
             )
         elif arguments and question.test is None and arguments[0].bounds.low < 0:
             refuse(

@@ -78,7 +78,7 @@ def test_a_rule_as_people_type_it(text):
         ("x + = 1", "`+=`"),
         ("x = 1; x = 2", "semicolons"),
         ("x = 1,000", "without commas"),
-        ("x[1] = 2", "no lists"),
+        ("x = [1, 2]", "no lists"),
         ("x = (1 + 2", "never closed"),
         ("x = 1 + 2)", "has no ("),
         ("x = 1 +", "ends too soon"),
