@@ -32,11 +32,10 @@ def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
     are there already are left alone. Returns those that were written.
     """
     quoted_source = json.dumps(installable(source))  # JSON's quoting is also YAML's.
-    settings = _read(example("fair-passage")).partition("\n\n")[2]
     targets = _read(example(TARGETS)).partition("\n")[2].replace(places.FIRST_VOYAGE, "voyage")
     files = {
         "README.md": _read(_STARTER / "README.md"),
-        VARIANT: _read(_STARTER / VARIANT).replace("SETTINGS_GO_HERE\n", settings),
+        VARIANT: _read(_STARTER / VARIANT),
         TARGETS: f"# Our design goals.\n{targets}",
         VOYAGE: _read(example(places.FIRST_VOYAGE)),
         ".gitignore": f".ipynb_checkpoints/\n{MEMORY}/\n",

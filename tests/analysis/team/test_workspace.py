@@ -15,6 +15,7 @@ import pytest
 
 import analysis
 from analysis.team import source, workspace
+from sims.rules import changes
 from tools.refresh_notebooks import NOTEBOOKS
 
 URL = "https://example.org/team/helmsim.git"
@@ -29,13 +30,19 @@ def test_a_new_workspace_works_as_its_readme_says(helmsim, monkeypatch):
     assert helmsim(f"init team --source {URL}").status == 0
     monkeypatch.chdir("team")
     assert len(list(Path("notebooks").glob("*.ipynb"))) == len(NOTEBOOKS)
-    for command in (
-        "compare variant.toml",
-        "check targets.toml --rules variant.toml",
-        "voyage voyage.toml --rules variant.toml",
+    for command, status in (
+        ("compare variant.toml", 0),
+        ("check targets.toml --rules variant.toml", 1),
+        ("voyage voyage.toml --rules variant.toml", 0),
     ):
         assert f"`helmsim {command}`" in Path("README.md").read_text()
-        assert helmsim(f"{command} --trials 20000").status == 0
+        assert helmsim(f"{command} --trials 20000").status == status
+
+
+def test_a_new_team_starts_from_the_books(team):
+    bench = analysis.workbench()
+    assert changes(bench.ruleset) == {}
+    assert bench.chase(trials=100)["exact"][0] == pytest.approx(0.2851, abs=5e-5)
 
 
 def test_init_never_overwrites(write):
