@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from analysis.display.documents import Block, Paragraph, PlainText, Tabular
 from analysis.rulebook.marking import blocks_of
-from analysis.rulebook.passages import Cells, Excerpt, Passages, as_printed, passages
+from analysis.rulebook.passages import Excerpt, Passages, as_printed, passages
+from analysis.rulebook.written import Cells
 from sims import Rules
 from sims.config.settings import Key, declared
 from sims.rules import as_text, values_of, voyage_edits

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from analysis.display.documents import Block, Code, Paragraph, Tabular, words_of
-from analysis.rulebook.passages import Cells, Excerpt
+from analysis.rulebook.passages import Excerpt
+from analysis.rulebook.written import Cells
 
 # Texts that are less alike than this are different sentences, and marks would only speckle them.
 _ALIKE = 0.7

@@ -1,7 +1,7 @@
 """Every passage of the games' chapters, as it reads under a rule set."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
@@ -9,19 +9,20 @@ from typing import Any
 import jinja2
 
 from analysis.catalogue.register import parts
-from analysis.catalogue.wording import captioned, joined
+from analysis.catalogue.wording import captioned
 from analysis.rulebook.filling import filled
+from analysis.rulebook.written import Cells, cells_of, how_to_use, kind_of, values_in_words
 from sims import Rules, load_rules
 from sims.config.passages import TITLE, Draft, chapter_of
 from sims.config.settings import Key, declared, split
-from sims.config.written import HouseRuleTable, MechanicTable
+from sims.config.tables import TABLES, PastedTable
+from sims.config.written import HouseRuleTable, MechanicTable, pasted_tables
 from sims.games import GAMES
 from sims.games import parts as game_parts
 from sims.rules import as_text, values_of, wording_of, written_rules
 
 # The place of written mechanics, which belong to no game.
 FURTHER = "Further Rules"
-Cells = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,12 @@ def passages(rules: Rules) -> Passages:
     """Those that have something to say under these rules, in the order of print."""
     values = _values(rules)
     every = [each for game in GAMES for each in _of_game(game, rules, values)]
-    every += [
-        _of_written(home, table, "", FURTHER)
-        for home, table in written_rules(rules).items()
-        if isinstance(table, MechanicTable)
-    ]
-    return {(each.game, each.key): each for each in every if any(each.content) or each.source}
+    every += _further(rules, {each.key for each in every})
+    found: Passages = {}
+    for each in every:
+        if any(each.content) or each.source:  # A table follows the first rule that uses it.
+            found.setdefault((each.game, each.key), each)
+    return found
 
 
 @lru_cache(maxsize=1)
@@ -86,6 +87,21 @@ def _values(rules: Rules) -> dict[str, object]:
     for book in parts("book").values():
         values |= book.derived(rules)
     return values
+
+
+def _further(rules: Rules, placed: Collection[Key]) -> Iterator[Excerpt]:
+    """The mechanics, and then any table that stands alone.
+
+    A table that only a switched-off house rule uses is left out, as that rule is.
+    """
+    written = written_rules(rules)
+    for home, rule in written.items():
+        if isinstance(rule, MechanicTable):
+            yield from _with_its_tables(home, rules, "", FURTHER)
+    used = {table for home in written for table in _tables_of(home, rules)}
+    for home in written:
+        if home[0] == TABLES and home not in used and home not in placed:
+            yield _of_table(home, rules, "", FURTHER)
 
 
 def _of_game(game: str, rules: Rules, values: Mapping[str, object]) -> Iterator[Excerpt]:
@@ -104,11 +120,11 @@ def _of_game(game: str, rules: Rules, values: Mapping[str, object]) -> Iterator[
         for home, table in house_rules.items():
             if home not in placed and any(it.name in section.moments for it in table.moments()):
                 placed.add(home)
-                yield _of_written(home, table, game, heading)
+                yield from _with_its_tables(home, rules, game, heading)
     for home, table in house_rules.items():  # A chapter need not have a section for every moment.
         moments = getattr(game_parts("moments").get(game), "MOMENTS", ())
         if home not in placed and any(each in moments for each in table.moments()):
-            yield _of_written(home, table, game, FURTHER)
+            yield from _with_its_tables(home, rules, game, FURTHER)
 
 
 def _of_draft(
@@ -152,26 +168,37 @@ def _in_paragraphs(text: str) -> str:
     return "\n".join(filter(None, (" ".join(part.split()) for part in re.split(r"\n\s*\n", text))))
 
 
+def _with_its_tables(home: Key, rules: Rules, game: str, section: str) -> Iterator[Excerpt]:
+    rule = written_rules(rules)[home]
+    assert not isinstance(rule, PastedTable)
+    yield _of_written(home, rule, game, section)
+    yield from (_of_table(each, rules, game, section) for each in _tables_of(home, rules))
+
+
+def _tables_of(home: Key, rules: Rules) -> list[Key]:
+    """The headings of the tables that a written rule uses."""
+    written = written_rules(rules)
+    if isinstance(rule := written[home], PastedTable):
+        return []
+    used = rule.compiled(home[1], pasted_tables(written)).tables_used
+    return [(TABLES, name) for name, table in rules.tables.items() if table in used]
+
+
+def _of_table(home: Key, rules: Rules, game: str, section: str) -> Excerpt:
+    pasted = written_rules(rules)[home]
+    assert isinstance(pasted, PastedTable)
+    use = how_to_use(rules.tables[home[1]])
+    return Excerpt(game, home, section, f"{captioned(home[1])} table", use, cells_of(pasted))
+
+
 def _of_written(
     home: Key, table: MechanicTable | HouseRuleTable, game: str, section: str
 ) -> Excerpt:
     """A written rule in its own `text`, or else as code."""
-    numbers = [f"{name} is {as_text(value)}" for name, value in table.numbers.items()]
-    opening = ", where ".join(filter(None, [_kind_of(table), joined(numbers)]))
+    opening = ", where ".join(filter(None, [kind_of(table), values_in_words(table.numbers)]))
     code = Excerpt(game, home, section, captioned(home[1]), f"{opening}:", code=table.code)
     if not (table.text or "").strip():
         hint = f"To print words in place of this code, add a text to [{'.'.join(home)}]."
         return replace(code, hint=hint)
     text = _in_paragraphs(filled(table.text or "", table.values))
     return replace(code, text=text, code="", draft=table.text or "", source=code)
-
-
-def _kind_of(table: MechanicTable | HouseRuleTable) -> str:
-    if isinstance(table, MechanicTable):
-        return "A mechanic"
-    said = [f"A house rule for {joined([*table.on])}"]
-    if table.replaces:
-        said.append("in place of the usual outcome")
-    if table.lasts:
-        said.append(f"whose variables last for the {table.lasts}")
-    return ", ".join(said)

@@ -7,10 +7,11 @@ LEANS = "advantage", "disadvantage"
 _SIDES = "runner_", "chaser_"
 
 
-def _check(name: str, *also_changes: str) -> Moment:
+def _check(name: str, occasion: str, *also_changes: str) -> Moment:
     reads = tuple(each for each in ("die", "bonus", "exhaustion") if each not in also_changes)
     before = Offer(("exhaustion",), ("bonus", "dc", *LEANS), switches=LEANS)
-    return Moment(name, reads, ("total", "dc", *also_changes), *ADDS, before, after=("failed",))
+    changes = "total", "dc", *also_changes
+    return Moment(name, reads, changes, *ADDS, before, after=("failed",), occasion=occasion)
 
 
 CHASE = Moment(
@@ -25,11 +26,12 @@ CHASE = Moment(
     ),
     after=("escaped", "caught"),
     verdicts=("escaped", "caught"),
+    occasion="each round of a chase",
 )
-FATIGUE = _check("fatigue", "exhaustion")
-NAVIGATION = _check("navigation", "extra_days")
-HAZARD = _check("hazard")
-LOCK = _check("lock")
-PATROL = _check("patrol")
+FATIGUE = _check("fatigue", "each save at the helm", "exhaustion")
+NAVIGATION = _check("navigation", "each navigation check", "extra_days")
+HAZARD = _check("hazard", "each check to steer past a hazard")
+LOCK = _check("lock", "each try at a lock")
+PATROL = _check("patrol", "each check to fool a patrol")
 
 MOMENTS = (CHASE, FATIGUE, NAVIGATION, HAZARD, LOCK, PATROL, DAY_START, PORT)

@@ -1,6 +1,6 @@
 """The moments of a game at which a house rule may step in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sims.program.variables import hidden
 
@@ -32,7 +32,7 @@ class Moment:
 
     A moment with dice has an offer for `before` them, and further names for `after` its outcome.
     If it is a round of a contest, `end` gives that contest one of its `verdicts`. At any other
-    moment, `end` ends the trial.
+    moment, `end` ends the trial. Its `occasion` is what a book would call it.
     """
 
     name: str
@@ -43,6 +43,7 @@ class Moment:
     before: Offer | None = None
     after: tuple[str, ...] = ()
     verdicts: tuple[str, ...] = ()
+    occasion: str = field(default="", kw_only=True)
 
     def offer(self, part: str) -> Offer:
         if part == RULE:

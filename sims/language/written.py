@@ -6,6 +6,7 @@ from collections.abc import Collection
 from sims.language.endings import check_endings, endings_in
 from sims.language.goals import parse_goal
 from sims.language.names import Given, Offered, check_names, values_of, variables
+from sims.language.symbols import tables_in
 from sims.language.tree import Block
 from sims.language.usage import choices_in
 from sims.tables.table import Table
@@ -33,6 +34,10 @@ class WrittenRule(ABC):
     @property
     def endings(self) -> tuple[str, ...]:
         return endings_in(self.block)
+
+    @property
+    def tables_used(self) -> tuple[Table, ...]:
+        return tables_in(self.block, {table.name: table for table in self.tables})
 
     def _reported_variables(self, offered: Offered) -> dict[str, str]:
         """An ending, or what a house rule adds to, is reported whether it is listed or not."""

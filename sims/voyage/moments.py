@@ -11,5 +11,5 @@ ADDS = (HULL_DAMAGE, "crowns"), ("hull points", "Crowns")
 _FACTS = [fact for terms in parts("terms").values() for fact in getattr(terms, "VOYAGE_FACTS", ())]
 _READS = ("leg", *dict.fromkeys(_FACTS))
 
-DAY_START = Moment("day", _READS, ("extra_days",), *ADDS)
-PORT = Moment("port", _READS, (), *ADDS)
+DAY_START = Moment("day", _READS, ("extra_days",), *ADDS, occasion="each day of a voyage")
+PORT = Moment("port", _READS, (), *ADDS, occasion="the end of each leg of a voyage")

@@ -145,7 +145,7 @@ def test_a_table_gives_only_the_rows_that_change_unless_their_order_would_be_los
 
 def test_a_written_rule_without_text_is_code_with_a_hint():
     (added,) = [each.text() for each in errata(load_rules(), load_rules(set=LUCKY))]
-    assert "where aid is 2" in added
+    assert "where “aid” is 2" in added
     assert "add a text to [house_rules.lucky]" in added
     assert added.endswith("\n    total += aid")
     assert told(LUCKY, lucky__enabled=False)[0].startswith("Helm Locks: Lucky\nRemove:")
@@ -290,3 +290,40 @@ def test_it_is_saved_in_the_format_that_its_name_asks_for(helmsim, refusal):
     assert "cannot be saved as .docx" in refusal("book --out a.docx")
     with pytest.raises(InputError, match="only one of"):
         analysis.book(errata=True, keys=True)
+
+
+WEATHER = """
+[tables.weather]
+rows = '''
+2d6  | Weather | Damage | Notes
+2-11 | Fair    | -      |
+12+  | Storm   | 2d10   | Lash <b>all</b> down.
+'''
+"""
+STORMY = '[house_rules.stormy]\non = "lock"\nrule = "sky = roll weather\\ndc += sky.damage"\n'
+
+
+def test_a_table_is_printed_whole_after_the_rule_that_uses_it_with_its_cells_as_set(write):
+    rules = load_rules(write("v.toml", WEATHER + STORMY), {"weather.storm.damage": "3d10"})
+    book = analysis.book(rules=rules, clean=True)
+    assert book.index("**Stormy.**") < book.index("Roll 2d6 on this") < book.index("## Patrols")
+    for page in as_read(book):
+        (table,) = (each for each in page.find_all("table") if "Weather" in each.text)
+        assert [[it.text for it in row.find_all(["th", "td"])] for row in table.find_all("tr")] == [
+            ["2d6", "Weather", "Damage", "Notes"],
+            ["2-11", "Fair", "-", ""],
+            ["12+", "Storm", "3d10", "Lash <b>all</b> down."],
+        ]
+
+
+def test_a_table_goes_with_its_house_rule_and_one_that_no_rule_uses_stands_alone(write):
+    used, alone = write("a.toml", WEATHER + STORMY), write("b.toml", WEATHER)
+    assert "Storm" not in analysis.book(rules=used, set={"stormy.enabled": False})
+    assert "Storm" not in analysis.book(rules=used, games="voidspace")
+    assert "Storm" in analysis.book(rules=alone).partition("# Further Rules")[2]
+
+
+def test_the_erratum_of_a_cell_is_its_row(write):
+    before = load_rules(write("v.toml", WEATHER + STORMY))
+    (entry,) = errata(before, load_rules(before, {"weather.storm.damage": 4}))
+    assert re.findall(r"(Was|Now):.*Damage: (\w+)", entry.text()) == [("Was", "2d10"), ("Now", "4")]
