@@ -59,10 +59,38 @@ class PlainEnding:
 
 
 def as_python(text):
+    text = re.sub(r"(?m)= roll \{?(\S*?\d)\}?(?:(k[hl])(\w))?$", _as_pool, text)
     text = re.sub(r"(\d+|\([^()]*\))d(\d+|\([^()]*\))", r"roll(\1, \2)", text)
     text = re.sub(r"repeat (.*):", r"for _ in \1:", text)
     text = re.sub(r"\bend (\w+)(?: as (\w+))?", r"end('\1', '\2')", text)
     return re.sub(r"may (\w+):", r"if may(\1):", text)
+
+
+def _as_pool(found):
+    dice, keep, kept = found.groups()
+    kinds = re.sub(r"(\d+|\(\w\))d(\d+)", r"(\1, \2)", dice)
+    return f"= pool([{kinds}], {keep!r}, {kept})"
+
+
+def _longest_run(dice):
+    runs = (range(low, high + 1) for low in dice for high in dice)
+    return max((len(run) for run in runs if set(run) <= set(dice)), default=0)
+
+
+def _first(dice, count=1):
+    if count < 0:
+        raise RefusedError
+    return sum(dice[:count])
+
+
+# A pool is a tuple of its dice, from the highest down.
+_QUESTIONS = {
+    "sum": sum,
+    "highest": _first,
+    "lowest": lambda dice, *count: _first(dice[::-1], *count),
+    "matches": lambda dice: max(map(dice.count, dice), default=0),
+    "straight": _longest_run,
+}
 
 
 class _Trial:
@@ -77,10 +105,28 @@ class _Trial:
         return self.path.pop(0)
 
     def roll(self, count, sides):
+        return sum(self.faces(count, sides))
+
+    def faces(self, count, sides):
         if count < 0 or (count and sides < 1) or count > 100 or count * sides > 2_000:
             raise RefusedError
         self.chance /= sides**count
-        return sum(self.next_of(range(1, sides + 1)) for _ in range(count))
+        return [self.next_of(range(1, sides + 1)) for _ in range(count)]
+
+    def pool(self, kinds, keep, kept):
+        rolled = [die for kind in kinds.elts for die in self.faces(*map(self.value, kind.elts))]
+        dice = sorted(rolled, reverse=keep.value != "kl")[: kept.value]
+        return tuple(sorted(dice, reverse=True))
+
+    def count(self, test):
+        """The pool comes first in the test, and what it is held against is worked out once."""
+        pool = next(x.id for x in ast.walk(test.left) if isinstance(x, ast.Name))
+        (other,) = test.comparators
+        is_list = isinstance(other, ast.Tuple)
+        against = [*map(self.value, other.elts)] if is_list else self.value(other)
+        holds = _OPERATORS[type(test.ops[0])]
+        dice = (_Trial({pool: die}, ()).value(test.left) for die in self.variables[pool] or ())
+        return sum(holds(die, against) for die in dice)
 
     def value(self, node):
         try:
@@ -120,6 +166,15 @@ class _Trial:
                 known = frozenset((k, v) for k, v in self.variables.items() if v)
                 self.decisions.append((name, (node.lineno, known), self.next_of((0, 1))))
                 return self.decisions[-1][-1]
+            case ast.Subscript(ast.Name(name), place):
+                dice, place = self.variables[name] or (), self.value(place)
+                if not 1 <= place <= len(dice):
+                    raise RefusedError
+                return dice[place - 1]
+            case ast.Call(ast.Name("count"), [test]):
+                return self.count(test)
+            case ast.Call(ast.Name(question), [ast.Name(name), *values]) if question in _QUESTIONS:
+                return _QUESTIONS[question](self.variables[name] or (), *map(self.value, values))
             case ast.Call(ast.Name(name), values):
                 function = {"roll": self.roll, "min": min, "max": max, "abs": abs}[name]
                 return function(*map(self.value, values))
@@ -128,6 +183,8 @@ class _Trial:
     def run(self, block):
         for statement in block:
             match statement:
+                case ast.Assign([ast.Name(name)], ast.Call(ast.Name("pool"), dice)):
+                    self.variables[name] = self.pool(*dice)
                 case ast.Assign([ast.Name(name)], value):
                     self.variables[name] = self.value(value)
                 case ast.AugAssign(ast.Name(name) as variable, sign, value):

@@ -23,6 +23,10 @@ class Author:
     def pick(self, *options):
         return self.rng.choice(options)
 
+    def lines(self):
+        lines = [self.pick("gold = n", "gold += n"), "b = luck - c", *self.block(2)]
+        return [*lines, *self.block(1), "won = a > b", "a += 0"]
+
     def atom(self):
         if self.rng.random() < 0.25:
             usual = "1d2", "1d3", "2d2", "1d4", "luck", "(n)d2", "(c)d2", "1d(c + 1)", "1d21"
@@ -97,12 +101,39 @@ class Author:
         return [self.pick(*changes * 3, "stop", *self.endings)]
 
 
-def random_rule(seed, choices=False):
+class PoolAuthor(Author):
+    """Rolls the pool `hand` here and there, and asks about it where others would roll dice."""
+
+    def lines(self):
+        return [self.roll(), *super().lines(), f"gold += {self.question()}"]
+
+    def roll(self):
+        dice = "2d2", "2d3", "3d2", "(c)d3", "(n)d2", "3d2kh2", "3d2kl2", "{1d2,1d4}", "{(c)d2,1d3}"
+        return f"hand = roll {self.pick(*dice, '{1d3,1d2,1d2}kh2')}"
+
+    def question(self):
+        number = self.pick(*"12abcn", "1d2", "c + 1", "hand[1]", "matches(hand)")
+        die = self.pick("hand", "hand", "hand + 1", "hand % 2")
+        return self.pick(
+            *(f"{question}(hand)" for question in ("sum", "matches", "straight", "lowest")),
+            *[f"count({die} {self.pick(*_COMPARISONS)} {number})"] * 4,
+            f"count(hand {self.pick('in', 'not in')} (1, {number}))",
+            f"{self.pick('highest', 'lowest')}(hand, {self.pick(number, f'abs({number})')})",
+            f"hand[{self.pick('1', '1', '2', 'n', '1d2', 'c')}]",
+        )
+
+    def atom(self):
+        return self.question() if self.rng.random() < 0.3 else self.pick(*"aabbcn0123")
+
+    def statement(self, depth):
+        return [self.roll()] if self.rng.random() < 0.15 else super().statement(depth)
+
+
+def random_rule(seed, choices=False, author=Author):
     """A rule that has a spelling with two meanings is drawn again."""
-    author = Author(seed, choices)
+    author = author(seed, choices)
     while True:
-        lines = [author.pick("gold = n", "gold += n"), "b = luck - c", *author.block(2)]
-        text = "\n".join([*lines, *author.block(1), "won = a > b", "a += 0"])
+        text = "\n".join(author.lines())
         with suppress(Ambiguous):
             refuse_ambiguous(Source("random", parse_rule(text), GIVEN, dict(METRICS)))
             return text

@@ -1,19 +1,28 @@
 """Random rules, solved, played and sampled, against a plain interpreter."""
 
 import itertools
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from pytest import approx
 
 from sims import InputError
+from sims.language import pools
 from sims.language.goals import parse_goal
 from sims.program.playing import Play, Playing
 from sims.simulate.interpreter import play
 from sims.simulate.model import Model
 from sims.solve.histogram import Histogram
 from tests.sims.language.plain_interpreter import RefusedError, TooManyPathsError, every_ending
-from tests.sims.language.random_rules import GIVEN, METRICS, mechanic_of, random_rule
+from tests.sims.language.random_rules import (
+    GIVEN,
+    METRICS,
+    Author,
+    PoolAuthor,
+    mechanic_of,
+    random_rule,
+)
 from tests.support import assert_drawn_from
 
 
@@ -46,13 +55,27 @@ def answer(process):
     "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 6))]
 )
 def test_random_rules(batch):
-    answered = []
-    for seed in range(30 * batch, 30 * batch + 30):
-        try:
-            answered.append(agrees(random_rule(seed)))
-        except TooManyPathsError:
-            continue
-    assert sum(answered) >= 10
+    assert answered(range(30 * batch, 30 * batch + 30), Author) >= 10
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+@pytest.mark.parametrize(
+    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 6))]
+)
+def test_random_rules_with_pools(batch, is_large, monkeypatch):
+    if is_large:  # Small pools then go the ways that are meant for large ones.
+        monkeypatch.setattr(pools, "_SMALL", 0)
+        monkeypatch.setattr(pools, "FEW", 1)
+    first = 24 * batch + 12 * is_large
+    assert answered(range(first, first + 12), PoolAuthor) >= 4
+
+
+def answered(seeds, author):
+    count = 0
+    for seed in seeds:
+        with suppress(TooManyPathsError):
+            count += agrees(random_rule(seed, author=author))
+    return count
 
 
 def worth(ending):
@@ -76,11 +99,11 @@ def best_of_all_policies(endings, fixed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("batch", range(4))
-def test_best_play_is_the_best_of_all_policies(batch):
+@pytest.mark.parametrize(("batch", "author"), [*((n, Author) for n in range(4)), (0, PoolAuthor)])
+def test_best_play_is_the_best_of_all_policies(batch, author):
     goal, matters = parse_goal("3 * won + gold / 2"), 0
     for seed in range(50 * batch, 50 * batch + 50):
-        mechanic = mechanic_of(text := random_rule(seed, choices=True))
+        mechanic = mechanic_of(text := random_rule(seed, choices=True, author=author))
         if not mechanic.choices:
             continue
         first = mechanic.choices[0]
