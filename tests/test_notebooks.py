@@ -3,6 +3,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from IPython.utils.capture import capture_output
 
 import analysis
 from tools.refresh_notebooks import NOTEBOOKS, WIDGET, execute, read, tidy
@@ -114,11 +115,11 @@ def test_a_notebook_answers_for_a_team_whose_files_are_nothing_like_ours(
     notebook, everything = read(Path(path.name)), ""
     assert told(notebook) == []
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-        ran = shell.run_cell(cell.source)
-        ran.raise_error()
-        shown, _ = shell.display_formatter.format(ran.result)
+        with capture_output() as captured:
+            shell.run_cell(cell.source).raise_error()
+        shown = captured.outputs[-1].data if captured.outputs else {}
         words = shown.get("text/html", "") + shown.get("text/plain", "")
-        if shown.keys() & {"text/html", "image/png"} and not words.endswith(".png."):
+        if shown.keys() & {"text/html", "image/png"} and not words.endswith((".png.", "<Buttons>")):
             assert "Strange seas" in words, cell.source
         everything += words
     assert {file: file.read_text() for file in written} == written

@@ -1,5 +1,6 @@
 """Run the notebooks and store their outputs, without anything that differs from run to run."""
 
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -30,13 +31,9 @@ def tidy(notebook: Any) -> None:
     }
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            cell.outputs = [out for out in cell.outputs if _reads_alone(out.get("data", {}))]
-            for output in cell.outputs:
-                output.get("data", {}).pop(WIDGET, None)
-
-
-def _reads_alone(data: dict[str, object]) -> bool:
-    return WIDGET not in data or "text/html" in data
+            cell.outputs = [out for out in cell.outputs if WIDGET not in out.get("data", {})]
+            for data in (out.data for out in cell.outputs if "text/html" in out.get("data", {})):
+                data["text/html"] = re.sub(r"(?s)<style>\n.*</script>\n", "", data["text/html"])
 
 
 if __name__ == "__main__":

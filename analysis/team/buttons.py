@@ -5,11 +5,12 @@ from typing import Any
 
 import ipywidgets
 
+from analysis.team.live import Live
 from analysis.team.notes import paragraphs
 from sims.values import InputError
 
 
-class Buttons(ipywidgets.VBox):  # type: ignore[misc]
+class Buttons(Live):
     def __init__(self, *before: Any) -> None:
         self._row = ipywidgets.HBox(before, layout={"flex_flow": "row wrap"})
         self._said, self._errors = ipywidgets.HTML(), ipywidgets.Output()
@@ -34,6 +35,8 @@ class Buttons(ipywidgets.VBox):  # type: ignore[misc]
                     self.say(action())
                 except InputError as refusal:
                     self.say(f"Error: {refusal}")
+                except KeyboardInterrupt:
+                    self.say("Stopped.")
 
         return callback
 

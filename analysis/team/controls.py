@@ -47,6 +47,7 @@ class Control(ipywidgets.HBox):  # type: ignore[misc]
     ) -> None:
         super().__init__(value=start, layout={"width": "29em"})
         self.start, self._options = start, dict(options or {})
+        self._span = None if options else span
         self._is_closed = is_closed and start in self._options
         look = {"description": caption, "tooltip": help, "style": {"description_width": "13em"}}
         wide = {"flex": "1", "width": "auto", "min_width": "0"}
@@ -65,6 +66,21 @@ class Control(ipywidgets.HBox):  # type: ignore[misc]
 
     def takes(self, value: object) -> bool:
         return isinstance(value, str) and (not self._is_closed or value in self._options)
+
+    def fit_slider(self) -> None:
+        """Stretch the slider to a number that was answered, or give it back its usual span."""
+        if self._span is None or (number := self._number()) is None:
+            return
+        slider, (low, high) = self.children[0], self._span
+        slider.min, slider.max = min(slider.min, number), max(slider.max, number)
+        slider.value, slider.style.handle_color = number, None
+        if low <= number <= high:
+            slider.min, slider.max = low, high
+
+    def _number(self) -> int | None:
+        number = fraction(self.value)
+        is_whole = number is not None and number.denominator == 1 and abs(number) < 2**31
+        return int(number) if number is not None and is_whole else None
 
     def _menu(self, **look: Any) -> Any:
         menu = ipywidgets.Dropdown(options=[(v, k) for k, v in self._options.items()], **look)
@@ -87,12 +103,11 @@ class Control(ipywidgets.HBox):  # type: ignore[misc]
         )
 
         def follow(_: object = None) -> None:
-            number = fraction(self.value)
-            is_whole = number is not None and number.denominator == 1 and abs(number) < 2**31
-            slider.style.handle_color = None if is_whole else "transparent"
-            if number is not None and is_whole:
-                slider.min, slider.max = min(slider.min, int(number)), max(slider.max, int(number))
-                slider.value = int(number)
+            number = self._number()
+            is_on_it = number is not None and slider.min <= number <= slider.max
+            slider.style.handle_color = None if is_on_it else "transparent"
+            if is_on_it:
+                slider.value = number
 
         def lead(_: object) -> None:
             if fraction(self.value) != slider.value:

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterable
 from html import escape
-from typing import Any
 
 import ipywidgets
 import pandas as pd
@@ -20,6 +19,8 @@ from analysis.running.question import Question
 from analysis.team.answers import Metrics, Shown, pictured, table_html
 from analysis.team.asking import TRIALS, RuleSource, question_of
 from analysis.team.buttons import Buttons
+from analysis.team.cells import STOPPED
+from analysis.team.live import Live
 from analysis.team.notes import noting, paragraphs
 from analysis.team.panel import Panel
 from analysis.team.places import from_home, home
@@ -61,7 +62,7 @@ def explore(
     return Explorer(question_of(study_named(study, source.load()), given), source, controls, metric)
 
 
-class Explorer(ipywidgets.VBox):  # type: ignore[misc]
+class Explorer(Live):
     def __init__(
         self,
         question: Question,
@@ -102,7 +103,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
             self._answer, self._recipe.value = None, ""
             self._table.value = _STALE.format("Working…", self._table.value)
             self._picture.value = _STALE.format("Drawing…", self._picture.value)
-            table, picture = paragraphs("Stopped before there was an answer."), ""
+            table, picture = paragraphs(STOPPED), ""
             try:
                 with noting() as notes:
                     question, rules = self.panel.asked(), self._source.load()
@@ -111,18 +112,15 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
                 answer = pictured(question, rules, results, self._metric)
                 table, picture = shown, answer.picture_html()
                 self._answer, self._recipe.value = answer, _recipe(question, self._source, answer)
+                self.panel.fit_sliders()
+                self.leave(table + picture)
             except InputError as refusal:
                 table = paragraphs(f"Error: {refusal}")
             finally:
                 self._table.value, self._picture.value = table, picture
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """Where widgets cannot run, as on GitHub, the answer is shown without its controls."""
-        return {
-            **super()._repr_mimebundle_(**options),
-            "text/plain": f"<Explorer of {self._name}>",
-            "text/html": self._table.value + self._picture.value,
-        }
+    def __repr__(self) -> str:
+        return f"<Explorer of {self._name}>"
 
     def _current(self) -> Shown:
         with self._lock:

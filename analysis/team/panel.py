@@ -16,6 +16,7 @@ from analysis.inputs.scenarios import scenarios_of
 from analysis.inputs.sweeps import expand
 from analysis.running.question import Question
 from analysis.team.asking import RuleSource
+from analysis.team.cells import this_cell
 from analysis.team.controls import Control, input_control, rule_control
 from analysis.team.notes import noting
 from analysis.team.places import MEMORY
@@ -40,7 +41,7 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
         self._controls = dict(_control(question, rules, name) for name in names)
         super().__init__(list(self._controls.values()), layout={"flex_flow": "row wrap"})
         fixed = {k: typed(v) for k, v in question.inputs.items() if k not in self._controls}
-        identity = repr((question.study, [*self._controls], fixed))
+        identity = repr((question.study, this_cell() or fixed))
         digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
         self._memory = Path.cwd() / MEMORY / f"{digest}.json"
         self._recall()
@@ -52,20 +53,30 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
         return all(control.value == control.start for control in self.children)
 
     def remember(self) -> None:
-        """Keep the controls' positions beside the notebook."""
-        left = [(name, each.start, each.value) for name, each in self._controls.items()]
-        write(self._memory, json.dumps(left).encode())
+        """Keep the controls' positions beside the notebook, and those of any that it once had."""
+        left = {name: (each.start, each.value) for name, each in self._controls.items()}
+        write(self._memory, json.dumps(self._remembered() | left).encode())
+
+    def _remembered(self) -> dict[str, tuple[str, str]]:
+        """For each control, where it started and where it was left."""
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            stored = json.loads(self._memory.read_bytes())
+            return {name: (start, value) for name, (start, value) in stored.items()}
+        return {}
 
     def _recall(self) -> None:
         """A control goes back to where it was left only if it still starts where it did.
 
         So an edit to the cell or to the variant wins over an old position.
         """
-        with suppress(OSError, ValueError, TypeError):
-            for name, start, value in json.loads(self._memory.read_bytes()):
-                control = self._controls.get(name)
-                if control and control.start == start and control.takes(value):
-                    control.value = value
+        for name, (start, value) in self._remembered().items():
+            control = self._controls.get(name)
+            if control and control.start == start and control.takes(value):
+                control.value = value
+
+    def fit_sliders(self) -> None:
+        for control in self.children:
+            control.fit_slider()
 
     def reset(self) -> None:
         """Put every control back, without asking a question for each."""

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import inspect
 import json
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial, wraps
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,7 @@ from analysis.display.naming import rules_used
 from analysis.display.views import View
 from analysis.inputs.examples import example, is_example
 from analysis.running.functions import StudyFunction
-from analysis.team import places
+from analysis.team import cells, places
 from analysis.team.answers import Metrics
 from analysis.team.buttons import Buttons
 from analysis.team.drafts import RuleDraft
@@ -41,10 +40,8 @@ def workbench(variant: FilePath | None = None) -> Workbench:
     """
     bench = Workbench(Variant(variant))
     load_rules(bench.variant)  # A file that is wrong is refused here, not in each later cell.
-    if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
-        from IPython.core.magic import no_var_expand
-
-        shell.register_magic_function(no_var_expand(partial(bench._rule_cell)), "cell", "rule")
+    if shell := cells.running_shell():
+        cells.prepare(shell, bench._rule_cell)
     return bench
 
 

@@ -58,7 +58,9 @@ def lab(*arguments: str) -> int:
         _add_missing(root, _notebooks(as_new=(root / VARIANT).is_file()))
     is_told = any(_says_where(argument, root) for argument in arguments)
     opening = [] if is_told else _opening(root, min(folder.glob("*.ipynb")))
-    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *opening, *arguments], cwd=root)
+    command = [sys.executable, "-m", "jupyterlab", *opening, *arguments]
+    environment = {"PYTHONSTARTUP": str(_STARTER / "kernel.py"), **os.environ}
+    server = subprocess.Popen(command, cwd=root, env=environment)
     try:
         while server.poll() is None:
             with suppress(KeyboardInterrupt):  # JupyterLab gets it too, and asks before it stops.

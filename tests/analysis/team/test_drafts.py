@@ -75,6 +75,7 @@ def test_a_house_rule_is_shown_without_and_with(bench):
     assert "Chance of escape 28.5% 35.2% up 6.7 points" in seen(explorer)
     labelled(explorer, "Daring daring from").value = 21
     assert "Chance of escape 28.5% 28.5% none" in seen(explorer)
+    labelled(explorer, "Reset controls").click()
     assert "5.9% 11.2%" in seen(run(DARING, "chase runner = hauler chaser=raider"))
 
 

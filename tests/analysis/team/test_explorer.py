@@ -134,7 +134,9 @@ def test_an_edit_of_the_variant_wins_over_where_a_control_was_left(write):
     assert explore("lock", "lock.dc", rules=variant).table["exact"][0] == pytest.approx(0.1)
 
 
-@pytest.mark.parametrize("stored", ["", "{}", "[1]", '[["runner", "normal", "galleon"]]'])
+@pytest.mark.parametrize(
+    "stored", ["", "[1]", '{"runner": 1}', '{"runner": ["normal", "galleon"]}']
+)
 def test_a_memory_that_no_longer_fits_is_passed_over(stored):
     labelled(explore("chase", "runner"), "Runner").value = "skiff"
     (memory,) = Path(".helmsim").iterdir()
@@ -160,9 +162,32 @@ def test_the_old_answer_is_marked_while_the_next_is_worked_out(monkeypatch):
 def test_an_interrupted_question_leaves_no_answer_standing(monkeypatch):
     explorer = explore("lock", "bonus")
     monkeypatch.setattr(Question, "run", Mock(side_effect=KeyboardInterrupt))
-    with pytest.raises(KeyboardInterrupt):
-        labelled(explorer, "Bonus").value = 2
-    assert seen(explorer).strip() == "Stopped before there was an answer."
+    labelled(explorer, "Bonus").value = 2
+    assert seen(explorer).strip().startswith("Stopped before there was an answer.")
+    assert "%" not in seen(explorer)
+
+
+def test_a_slider_is_stretched_only_while_it_holds_a_number_that_was_answered():
+    explorer = explore("chase", "runner_bonus")
+    slider = labelled(explorer, "Runner bonus")
+    usual = slider.min, slider.max
+    for text, span in (
+        ("99999", usual),
+        ("40", (usual[0], 40)),
+        ("39", (usual[0], 40)),
+        ("2", usual),
+    ):
+        box(explorer, "Runner bonus").value = text
+        assert (slider.min, slider.max) == span
+        assert ("Error" in seen(explorer)) == (text == "99999")
+    assert slider.value == 2
+
+
+def test_positions_outlast_an_edit_of_the_list_of_controls():
+    labelled(explore("chase", "runner_bonus", "runner"), "Runner bonus").value = 2
+    labelled(explore("chase", "start", "runner"), "Runner").value = "skiff"
+    first = explore("chase", "chaser", "runner", "runner_bonus").table.iloc[0]
+    assert (first["runner"], first["runner_bonus"]) == ("skiff", 2)
 
 
 def test_a_refused_value_is_not_there_after_a_restart():
@@ -210,7 +235,7 @@ def test_the_chances_stand_when_the_spread_cannot_be_drawn():
     hopeless = {"runner": "hauler", "chaser": "raider", "runner_bonus": -5}
     explorer = explore("chase", metric="rounds", set="chase.capture=never", **hopeless)
     assert escaped(explorer) == pytest.approx(1)
-    assert "<img" in explorer._repr_mimebundle_()["text/html"]
+    assert any("<img" in each.value for each in parts(explorer, ipywidgets.HTML))
 
 
 @pytest.mark.parametrize(("amount", "runs"), [({"trials": 2000}, 1), ({"precision": 0.02}, 2)])
