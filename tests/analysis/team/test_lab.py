@@ -1,77 +1,11 @@
 """What a designer does in a real JupyterLab, in a team's folder."""
 
-import re
-import socket
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
-import psutil
-import pytest
 
 from sims import load_rules
-
-PATIENCE = 120  # Seconds. Every wait is for a condition, so this only bounds a failure.
-
-
-@pytest.fixture
-def lab(team, page, tmp_path, monkeypatch):
-    """The address of `helmsim lab`, started among the team's notebooks."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    for folder in "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR":
-        monkeypatch.setenv(folder, str(tmp_path / folder))
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
-    command = [
-        *(sys.executable, "-c", "from analysis.cli.main import main; main()", "lab"),
-        *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
-        "--IdentityProvider.token=test",
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-    ]
-    server = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-    try:
-        # It moves to another port if this one was taken meanwhile, and says which.
-        addresses = (re.search(r"http://127.0.0.1:\d+", line) for line in server.stderr)
-        page.set_default_timeout(PATIENCE * 1000)
-        yield next(filter(None, addresses))[0]
-    finally:
-        for child in psutil.Process(server.pid).children():
-            child.terminate()
-        print(server.communicate(timeout=PATIENCE)[1])
-
-
-def visit(page, address):
-    page.goto(f"{address}?token=test")
-    page.locator("#jp-main-statusbar").get_by_text("(ipykernel) | Idle").wait_for()
-
-
-def run_cell(page, number, text=None):
-    """Click a code cell, type over it if there is `text`, and press Ctrl+Enter."""
-    cell = page.locator(".jp-CodeCell").nth(number)
-    cell.locator(".cm-content").click()
-    cell.and_(page.locator(".jp-mod-active")).wait_for()
-    if text:
-        page.keyboard.press("Control+a")
-        page.keyboard.insert_text(text)
-    page.keyboard.press("Control+Enter")
-
-
-def choose(page, menu, command):
-    page.get_by_role("menuitem", name=menu, exact=True).click()
-    page.locator(f".lm-Menu [data-command='{command}']").click()
-
-
-def control(page, label):
-    return page.locator(".widget-hbox > .widget-hbox").filter(has_text=label).first
-
-
-def shown(page, words):
-    found = page.locator(".widget-html-content").get_by_text(words).first
-    found.wait_for()
-    return found
+from tests.analysis.team.browser import choose, control, run_cell, shown, visit
 
 
 def test_a_designer_gets_an_answer_saves_it_and_finds_it_after_a_restart(team, page, lab):
