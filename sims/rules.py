@@ -240,6 +240,8 @@ def _changed(base: Rules, given: Edits, name: object, as_typed: bool = False) ->
     rules = _validated(base, values, {k: v for k, v in found.items() if k not in own}, name)
     rules._values |= {key: setting.value for key, setting in own.items()}
     rules._written, rules._voyage = tables, base._voyage | voyage
+    if tables is not base._written:
+        written.check_decks(tables)
     rules._wording = passages.reworded(base._wording, words) if words else base._wording
     if words or (rewrites and rules._wording):
         passages.check_placeholders(rules._wording, rules._values)

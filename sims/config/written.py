@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import permutations
 from textwrap import dedent, indent
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -270,6 +271,18 @@ def rewritten(written: Written, edits: list[tuple[Key, Any]], groups: list[str])
         if not isinstance(rule := found[home], PastedTable):
             rule.compiled(home[1], pasted_tables(found))
     return found
+
+
+def check_decks(written: Written) -> None:
+    """Refuse two house rules in force that share a deck."""
+    if tables := pasted_tables(written):
+        in_force = (
+            rule.compiled(name, tables)
+            for (_, name), rule in written.items()
+            if isinstance(rule, HouseRuleTable) and rule.enabled
+        )
+        for one, other in permutations(in_force, 2):
+            one.check_shares_no_deck(other)
 
 
 def _by_rule(key: Key, value: Any) -> Iterator[tuple[Key, Any]]:

@@ -12,6 +12,7 @@ from sims.language.tree import (
     Assign,
     Block,
     Call,
+    Deck,
     Index,
     Picking,
     Rolling,
@@ -127,6 +128,8 @@ def bounds_of(expression: Expression, names: Mapping[str, Bounds]) -> Bounds:
             return Bounds(0, MAX_DICE)
         case Call((pool, *_)) | Index((pool, *_)):
             return bounds_of(pool, names)
+        case Deck(_, table):
+            return Bounds(0, table.cards)
         case Lookup():
             return Bounds(*expression.ends)
         case Group(entries):

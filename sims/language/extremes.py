@@ -17,6 +17,7 @@ from sims.language.tree import (
     Assign,
     Block,
     Call,
+    Deck,
     If,
     Index,
     May,
@@ -83,6 +84,8 @@ def _extremes_of(expression: Expression, names: _Names) -> Bounds:
             return Bounds(0, MAX_DICE)
         case Call((pool, *_)) | Index((pool, *_)):
             return _extremes_of(pool, names)
+        case Deck(_, table):
+            return Bounds(0, table.cards)
         case Lookup():
             return Bounds(*expression.ends)
         case Group(entries):

@@ -32,6 +32,7 @@ from sims.language.tree import (
     Repeat,
     Rolling,
     Secretly,
+    Shuffle,
     Statement,
     Stop,
     While,
@@ -115,6 +116,9 @@ class _Builder(ExpressionBuilder):
 
     def take_from(self, name: Token, value: Expression) -> Add:
         return self.add_to(name, negative(value))
+
+    def shuffle(self, deck: Token) -> Shuffle:
+        return Shuffle(_UNPLACED, Name(deck.casefold(), typed=str(deck)))
 
     def stop(self) -> Stop:
         return Stop(_UNPLACED)

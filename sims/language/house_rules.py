@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 from sims.dice.doubt import Ambiguous
 from sims.language.carrying import carried
 from sims.language.compiler import CompiledRule, compile_rule
+from sims.language.decks import deck_counted_by, line_using
 from sims.language.endings import ending_column, ends_in
 from sims.language.moments import AFTER, BEFORE, PARTS, RULE, WHOLE_VOYAGE, Moment
 from sims.language.names import Given, Offered, values_of, variables
 from sims.language.parsing import parse_rule
 from sims.language.parts import Parts
 from sims.language.source import Source
+from sims.language.symbols import drawn_in
 from sims.language.tree import Block
 from sims.language.usage import usage_in, uses_beyond_adding
 from sims.language.written import WrittenRule
@@ -144,12 +146,23 @@ class HouseRule(WrittenRule):
                     f"every variable, write {ever}."
                 )
         kept = [] if self.lasts else carried(_compiled(self), self._offered.names)
-        if names := [x.label for x in kept if isinstance(x, Variable) and not self._is_total(x)]:
+        labels = [x.label for x in kept if isinstance(x, Variable) and not self._is_total(x)]
+        if names := [deck_counted_by(label) or label for label in labels]:
             raise InputError(
                 f"{self.place}: this voyage could carry {', '.join(dict.fromkeys(names))} from one "
                 f"{contest.name} into the next. Add {each} to start the rule's variables afresh "
                 f"for each {contest.name}, or {ever} to keep them."
             )
+
+    def check_shares_no_deck(self, other: "HouseRule") -> None:
+        """Each rule would have a deck of its own, where a designer would mean one between them."""
+        for deck in drawn_in(self.block):
+            if line := line_using(other.block, deck):
+                raise InputError(
+                    f"{other.place}: {line}: the house rule {self.name} draws from {deck}, and two "
+                    "house rules may not share a deck. Join them in one rule, or give this one a "
+                    "copy of the table under another name."
+                )
 
     def _is_total(self, column: str) -> bool:
         totals = usage_in(self.block).changed.keys() - uses_beyond_adding(self.block).keys()

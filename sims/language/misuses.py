@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from sims.dice.expression import Expression, Name
+from sims.dice.expression import Expression, Name, parts_of
 from sims.language.symbols import Symbols
 from sims.language.usage import Usage
 from sims.tables.table import Table, TableKind, Totals, rule_name
@@ -93,10 +93,28 @@ def not_a_row(table: Table, name: str) -> str:
     return unknown(name, f"row of {table.name}", table.names)
 
 
-def no_table(name: str) -> str:
+def no_table(name: str, symbols: Symbols) -> str:
+    if close := nearest(name, symbols.every_table, 0.6):
+        return f"there is no table or pool called '{name}'. Did you mean `{close}`?"
     return (
         f"there is no table or pool called '{name}'. A table goes in the variant, under the "
         "heading [tables.NAME]."
+    )
+
+
+def no_deck(typed: Expression, use: str, symbols: Symbols) -> str:
+    for part in parts_of(typed):
+        if isinstance(part, Name) and use == "left":
+            held = (symbol.table for symbol in symbols.held.get(part.name, ()))
+            home = symbols.names[part.name].table if part.name in symbols.names else part.name
+            if (deck := next(held, home)) in symbols.drawn:
+                return left_of_a_kind(Name(deck, typed=deck))
+    decks = [name for name, table in symbols.every_table.items() if table.kind is TableKind.DECK]
+    if decks:
+        return unknown(typed.inner, "deck", decks)
+    return (
+        f"there is no deck called '{typed.inner}'. A deck goes in the variant, under the heading "
+        "[tables.NAME], and its first column is its Count."
     )
 
 

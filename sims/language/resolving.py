@@ -4,7 +4,7 @@ This is also the rule's type check: a name allows only `==`, `!=`, `in` and look
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sims.dice.advice import dice_advice
 from sims.dice.arithmetic import Operator
@@ -12,20 +12,24 @@ from sims.dice.expression import Expression, Name, Number, Operation, operation,
 from sims.language import misuses
 from sims.language.lookups import Lookup, Missing, folded
 from sims.language.rows import cell_at, cell_of, found_in, rolled_on
-from sims.language.symbols import Symbol, Symbols
+from sims.language.symbols import Symbol, Symbols, rows_of
 from sims.language.tree import (
     Add,
     Among,
     Assign,
     Block,
+    Call,
     Cell,
+    Deck,
+    Drawing,
     Index,
     Rolling,
+    Shuffle,
     Statement,
     with_expressions,
 )
 from sims.language.usage import usage_in
-from sims.tables.table import Table
+from sims.tables.table import Table, TableKind
 from sims.values import InputError
 
 
@@ -63,6 +67,8 @@ class _Resolver:
 
     def value(self, statement: Statement, value: Expression) -> Expression:
         try:
+            if isinstance(statement, Shuffle):
+                return self._deck(value, "shuffle")
             variable = statement.name if isinstance(statement, Assign | Add) else ""
             if variable not in self.symbols.held:
                 return self._number(value)
@@ -101,6 +107,10 @@ class _Resolver:
                 return Lookup.listed(value, (unset, *entries))
             case Name(name) if self.symbols.is_plain_name(value):
                 return Lookup.of(self.symbols.names[name])
+            case Drawing((deck,)):
+                return self._drawn(self._deck(deck, "draw"), puts_back=False)
+            case Rolling((deck,)) if table and table.name in self.symbols.drawn:
+                return self._drawn(self._deck(deck, "draw"), puts_back=True)
             case Rolling() if table:
                 return rolled_on(table)
             case Index((_, key)) if table:
@@ -110,6 +120,17 @@ class _Resolver:
                     raise InputError(misuses.not_a_row(table, row))
                 return found_in(table, Lookup.of(Symbol(row)))
         return None
+
+    def _deck(self, typed: Expression, use: str) -> Deck:
+        table = self.symbols.tables.get(typed.name) if isinstance(typed, Name) else None
+        if table is None:
+            raise InputError(misuses.no_deck(typed, use, self.symbols))
+        if table.kind is not TableKind.DECK:
+            raise InputError(misuses.wrong_kind(table, use))
+        return Deck((), table)
+
+    def _drawn(self, deck: Deck, *, puts_back: bool) -> Lookup:
+        return Lookup.listed(Drawing((deck,), puts_back), rows_of(deck.table))
 
     def _is_table(self, name: str) -> bool:
         return name in self.symbols.tables and name not in self.symbols.variables
@@ -133,6 +154,10 @@ class _Resolver:
                 map(self._named, operands)
             ):
                 return self._compared(value)
+            case Call((deck, *others), "left"):
+                if others:
+                    raise InputError(misuses.left_of_a_kind(deck))
+                return replace(self._deck(deck, "left"), typed=value.typed)
             case Cell((subject,), column):
                 if (rows := self._named(subject)) is None:
                     self._number(subject)
@@ -147,7 +172,7 @@ class _Resolver:
             case Rolling((Name(name),)) | Index((Name(name), *_)) if (
                 name not in self.symbols.variables
             ):
-                raise InputError(dice_advice(value.typed) or misuses.no_table(name))
+                raise InputError(dice_advice(value.typed) or misuses.no_table(name, self.symbols))
         return folded(with_operands(value, self._number), self.fixed)
 
     def _compared(self, test: Operation) -> Expression:

@@ -15,6 +15,7 @@ from sims.language.choices import (
     pick_in,
     secret_picks,
 )
+from sims.language.decks import DeckCompiler
 from sims.language.endings import ending_column, endings_in
 from sims.language.expressions import (
     ExpressionCompiler,
@@ -34,6 +35,8 @@ from sims.language.tree import (
     Add,
     Assign,
     Block,
+    Deck,
+    Drawing,
     End,
     If,
     Line,
@@ -42,6 +45,7 @@ from sims.language.tree import (
     Repeat,
     Rolling,
     Secretly,
+    Shuffle,
     Statement,
     Stop,
     While,
@@ -71,8 +75,11 @@ class StatementCompiler(ExpressionCompiler):
         self._source, self._bounds, self._tallies = source, bounds, tallies
         self._kinds = kinds
         self.pools = PoolCompiler(self, source, bounds)
+        self._decks = DeckCompiler(self, source, kinds)
 
     def value(self, expression: Expression) -> Value:
+        if isinstance(expression, Deck):
+            return self._decks.left(expression)
         is_of_a_pool = is_question(expression)
         return self.pools.answer(expression) if is_of_a_pool else super().value(expression)
 
@@ -121,6 +128,10 @@ class StatementCompiler(ExpressionCompiler):
                 self._choose((statement, offered))
             case Secretly():
                 self._choose(*secret_picks(statement))
+            case Assign(line, name, Lookup((Drawing((Deck() as deck,), puts_back),))):
+                self._decks.draw(line, name, deck, puts_back=puts_back)
+            case Shuffle(line, Deck() as deck):
+                self._decks.shuffle(line, deck)
             case Assign(_, name, Lookup() as found) if name in self._source.names:
                 self.name(name, self.value(found))
             case Assign(value=Rolling() as rolling):

@@ -7,7 +7,7 @@ is set. A choice declares its options by assigning an `Among`.
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from sims.dice.expression import Expression, Name, parts_of
+from sims.dice.expression import Expression, Name, names_in, parts_of
 from sims.language.tree import (
     Among,
     Assign,
@@ -51,6 +51,7 @@ class Symbols:
         self.every_table = {table.name: table for table in tables}
         self.tables = {table.name: table for table in tables_in(block, self.every_table)}
         self.variables = variables
+        self.drawn = drawn_in(block)
         self._assignments = [each for each in statements_in(block) if isinstance(each, Assign)]
         values = (assignment.value for assignment in self._assignments)
         options = [name for value in values if isinstance(value, Among) for name in value.names]
@@ -110,6 +111,12 @@ class Symbols:
 
 def _is_a_cell(value: Expression) -> bool:
     return isinstance(value, Index) and len(value.operands) > 2
+
+
+def drawn_in(block: Block) -> list[str]:
+    """The decks that a rule draws from."""
+    draws = (value for value in expressions_in(block) if isinstance(value, Drawing))
+    return list(dict.fromkeys(name for draw in draws for name in names_in(draw)))
 
 
 def tables_in(block: Block, tables: Mapping[str, Table]) -> tuple[Table, ...]:

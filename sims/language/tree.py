@@ -8,6 +8,7 @@ from sims.dice.arithmetic import Operator
 from sims.dice.expression import Compound, Expression, Name, Operation, negative, operation
 from sims.language.moments import RULE
 from sims.program.nodes import Side
+from sims.tables.table import Table
 from sims.values import InputError
 
 
@@ -18,7 +19,20 @@ class Rolling(Compound):
 
 @dataclass(frozen=True)
 class Drawing(Compound):
-    """`draw wreckage`. It is only ever the whole value of an `Assign`."""
+    """`draw wreckage`. It is only ever the whole value of an `Assign`.
+
+    Once names are resolved, it is the key of a look-up that lists the rows of its `Deck`. A `roll`
+    of a deck that the rule also draws from is then a draw that `puts_back` its card.
+    """
+
+    puts_back: bool = False
+
+
+@dataclass(frozen=True)
+class Deck(Compound):
+    """A deck, once its name is resolved. As a number, it is how many cards are left."""
+
+    table: Table
 
 
 @dataclass(frozen=True)
@@ -89,6 +103,12 @@ class Add:
 
 
 @dataclass(frozen=True)
+class Shuffle:
+    line: Line
+    value: Expression
+
+
+@dataclass(frozen=True)
 class Stop:
     line: Line
 
@@ -152,7 +172,7 @@ class Secretly:
     body: "Block" = ()
 
 
-Statement = Assign | Add | Stop | If | While | Repeat | May | Secretly
+Statement = Assign | Add | Shuffle | Stop | If | While | Repeat | May | Secretly
 Block = tuple[Statement, ...]
 
 

@@ -53,6 +53,7 @@ class _Noting(dict[str, Ints]):
 
 
 GOES_ON = "\b"  # Words of a replay that start with this carry on the line before.
+MEMORY = ":memory"  # Among the dice that a replay tells: a dict that lasts for the whole trial.
 
 Changes = Mapping[str, ArrayLike]
 Step = Callable[[State, State], Changes]

@@ -7,7 +7,7 @@ from sims.program.habits import chosen
 from sims.program.metrics import measure
 from sims.program.nodes import YES_OR_NO, Apply, Choose, Pick, Side
 from sims.program.process import Process
-from sims.program.state import GOES_ON, State
+from sims.program.state import GOES_ON, MEMORY, State
 from sims.simulate.interpreter import Interpreter
 
 _OPTIONS_SHOWN = 8
@@ -18,13 +18,14 @@ class _Narrator(Interpreter):
         super().__init__(process, seed, range(trial, trial + 1))
         self.lines: list[str] = []
         self._depth = -1
+        self._memory: dict[str, object] = {}
 
     def _apply(self, node: Apply) -> None:
         shown: dict[str, list[int]] = {name: [] for name in node.dice}
         rolls = {name: self._roll(node, name, shown[name]) for name in node.dice}
         before = self._only_row()
         self._change(node, rolls)
-        told = {name: column[0] for name, column in rolls.items()}
+        told = {name: column[0] for name, column in rolls.items()} | {MEMORY: self._memory}
         told |= {f"{name}:dice": np.array(faces) for name, faces in shown.items()}
         if node.tell and (words := node.tell(before, State(told), self._only_row())):
             self._say(words, node.depth)
