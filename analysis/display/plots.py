@@ -69,7 +69,7 @@ def picture_of(
     if not metric and not x and has_endings(table):
         return plot_endings(table)
     if metric or x or not is_voyage:
-        return plot(table, metric or _telling_metric(table), x=x)
+        return plot(table, metric or telling_metric(table), x=x)
     chances = table[(table["unit"] == "chance") & (best(table) > 0)]["metric"]
     shown = dict.fromkeys(
         [table["metric"].iloc[0], *filterfalse(Names(table).is_numbered, chances)]
@@ -193,7 +193,7 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     return picture
 
 
-def _telling_metric(table: pd.DataFrame) -> str:
+def telling_metric(table: pd.DataFrame) -> str:
     """The first metric, unless the sweep leaves it all but unmoved and moves another."""
     levels = best(table).round(9).groupby(table["metric"].to_numpy(), sort=False).nunique()
     return str((levels > levels.max() / 2).idxmax())

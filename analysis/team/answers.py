@@ -9,12 +9,14 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.display.export import table_bytes
-from analysis.display.plots import picture_of
+from analysis.display.grids import worded
+from analysis.display.plots import picture_of, plot
 from analysis.display.saving import check_writable, write
 from analysis.display.style import Chart
 from analysis.display.views import View
 from analysis.running.question import Question
 from analysis.team.notes import noting, paragraphs
+from analysis.team.two_ways import grids_of
 from sims import Rules
 from sims.config.files import FilePath
 from sims.values import InputError, about, choose, quoted
@@ -26,12 +28,13 @@ _SHEETS, _PICTURES = ("csv", "xlsx"), ("png", "svg", "pdf")
 
 @dataclass(frozen=True)
 class Shown:
-    """A table with its picture. `spread` is the distribution that was drawn, if one was."""
+    """A table with its picture. `spread` or `grid` is what was drawn, if either was."""
 
     table: pd.DataFrame
     chart: Chart | None
     spread: pd.DataFrame | None
     notes: list[str]
+    grid: pd.DataFrame | None = None
 
     def picture_html(self) -> str:
         if self.chart is None:
@@ -49,7 +52,8 @@ class Shown:
         kind = given.suffix.lower()[1:]
         stem = given.with_suffix("") if kind in _SHEETS + _PICTURES else given
         sheet, picture = (kind if kind in kinds else kinds[0] for kinds in (_SHEETS, _PICTURES))
-        tables = {f"{stem}.{sheet}": self.table, f"{stem}-distribution.{sheet}": self.spread}
+        beside = {"": self.table, "-distribution": self.spread, "-grid": self.grid}
+        tables = {f"{stem}{what}.{sheet}": rows for what, rows in beside.items()}
         files = {name: table_bytes(rows, name) for name, rows in tables.items() if rows is not None}
         if self.chart:
             files[f"{stem}.{picture}"] = self.chart.render(picture)
@@ -58,19 +62,31 @@ class Shown:
         return [write(name, data) for name, data in files.items()]
 
 
-def table_html(view: View) -> str:
+def tabled(question: Question, table: pd.DataFrame, view: View, metric: Metrics) -> str:
+    """The view of the table, in HTML. With two ranges, grids come before it."""
+    grids = [worded(grid).view() for grid in grids_of(question, table, _named(table, metric))]
+    shown = [_folded(each, "Show the grid") for each in grids]
+    return "".join([*shown, _folded(view, "Show the table", is_extra=bool(grids))])
+
+
+def _folded(view: View, summary: str, is_extra: bool = False) -> str:
     """A long table is folded away, so that its picture stays in sight of the controls."""
     table = view._repr_html_()
-    is_long = len(view.rows) > _ROWS_IN_THE_OPEN
-    return f"<details><summary>Show the table</summary>{table}</details>" if is_long else table
+    is_folded = is_extra or len(view.rows) > _ROWS_IN_THE_OPEN
+    return f"<details><summary>{summary}</summary>{table}</details>" if is_folded else table
+
+
+def _named(table: pd.DataFrame, metric: Metrics) -> list[str]:
+    with about("metric"):
+        named = [metric] if isinstance(metric, str) else metric or []
+        return [choose(name, dict.fromkeys(table["metric"]), "metric") for name in named]
 
 
 def pictured(question: Question, rules: Rules, table: pd.DataFrame, metric: Metrics) -> Shown:
     """The table with its picture, or with a note on why there is none."""
-    units = dict(zip(table["metric"], table["unit"], strict=True))
-    with about("metric"):
-        named = [metric] if isinstance(metric, str) else metric or []
-        drawn = [choose(name, units, "metric") for name in named]
+    units, drawn = dict(zip(table["metric"], table["unit"], strict=True)), _named(table, metric)
+    grids = grids_of(question, table, drawn)
+    grid = grids[0].frame() if len(grids) == 1 else None
     with noting() as notes:
         if len(drawn) == 1 and units[drawn[0]] != "chance" and table["metric"].is_unique:
             try:
@@ -80,6 +96,7 @@ def pictured(question: Question, rules: Rules, table: pd.DataFrame, metric: Metr
                 drawn = []
                 notes.append(f"The spread cannot be drawn: {refusal}")
         try:
-            return Shown(table, picture_of(table, drawn or None), None, notes)
+            chart = picture_of(table, drawn or None) if grid is None else plot(grid)
+            return Shown(table, chart, None, notes, grid)
         except InputError as refusal:
-            return Shown(table, None, None, [*notes, f"There is no picture: {refusal}"])
+            return Shown(table, None, None, [*notes, f"There is no picture: {refusal}"], grid)

@@ -8,7 +8,7 @@ from typing import Any
 from analysis.catalogue.declaration import Study
 from analysis.display.commands import typed
 from analysis.inputs import sweeps
-from analysis.running.functions import OPTIONS
+from analysis.running.functions import OPTIONS, grid_options
 from analysis.running.question import Question
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
@@ -54,6 +54,11 @@ def question_of(study: Study, keywords: Mapping[str, Any]) -> Question:
     """The question, with each name spelled properly and each generator turned into a list."""
     given: dict[str, Any] = {}
     for name, value in keywords.items():
+        if name in grid_options(study):
+            raise InputError(
+                f"an explorer takes no {name}. It shows a grid of its metric= when two inputs are "
+                "ranges. For a rounded one, give grid= and nearest= to the study itself."
+            )
         name = name if name in OPTIONS else study.input(name).name
         if name in given:
             raise InputError(f"{name} is given twice.")

@@ -13,10 +13,11 @@ from analysis.display.commands import command, python_call
 from analysis.display.replaying import Story
 from analysis.display.showing import show
 from analysis.display.views import View, in_notebook
+from analysis.running.crosstab import GRID, Grid
 from analysis.running.estimates import one_question
-from analysis.running.functions import StudyFunction
+from analysis.running.functions import StudyFunction, grid_options
 from analysis.running.question import Question
-from analysis.team.answers import Metrics, Shown, pictured, table_html
+from analysis.team.answers import Metrics, Shown, pictured, tabled
 from analysis.team.asking import TRIALS, RuleSource, question_of
 from analysis.team.buttons import Buttons
 from analysis.team.cells import STOPPED
@@ -53,8 +54,9 @@ def explore(
     """A widget with a control for each input, rule key or voyage key named, over the results.
 
     `inputs` fix other inputs, or say where a control starts. If one is a range, `metric` is drawn
-    against it; otherwise the picture is that metric's distribution. The controls stay where they
-    were left after a restart. `table` is the one shown, and `save(path)` keeps it and the picture.
+    against it, and two ranges make a grid; otherwise the picture is that metric's distribution. The
+    controls stay where they were left after a restart. `table` is the one shown, and `save(path)`
+    keeps it and the picture.
     """
     # The usual number of trials gives way to a `precision`.
     given = {**inputs, "set": set, "trials": trials if trials != TRIALS else None}
@@ -108,7 +110,8 @@ class Explorer(Live):
                 with noting() as notes:
                     question, rules = self.panel.asked(), self._source.load()
                     results = question.run(rules)
-                self._table.value = shown = paragraphs(*notes) + table_html(self._viewing(results))
+                view = tabled(question, results, self._viewing(results), self._metric)
+                self._table.value = shown = paragraphs(*notes) + view
                 answer = pictured(question, rules, results, self._metric)
                 table, picture = shown, answer.picture_html()
                 self._answer, self._recipe.value = answer, _recipe(question, self._source, answer)
@@ -145,6 +148,8 @@ def _recipe(question: Question, source: RuleSource, answer: Shown) -> str:
     asked = [question]
     if answer.spread is not None:
         asked.append(question.with_(distribution=answer.spread["metric"].iloc[0]))
+    if (grid := Grid.of(answer.grid)) and GRID in grid_options(question.study_in(source.load())):
+        asked.append(question.with_(grid=grid.facts["metric"]))
     asked = [source.spelled_out(each) for each in asked]
     once = "Once the change is saved, the" if source.unsaved else "The"
     ways: dict[str, list[str | None]] = {
