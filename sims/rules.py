@@ -51,11 +51,12 @@ class Rules(_every_game()):  # type: ignore[misc]
     _written: written.Written = PrivateAttr(default_factory=dict)
     _voyage: dict[Key, Any] = PrivateAttr(default_factory=dict)
     _wording: passages.Wording = PrivateAttr(default_factory=dict)
+    _put_back: dict[Key, Any] = PrivateAttr(default_factory=dict)
 
     @cached_property
     def label(self) -> str:
-        """The variant's name, and everything that differs from the default."""
-        changed = (changes(self) | self._voyage).items()
+        """The variant's name, and everything that differs from the default or from the variant."""
+        changed = (changes(self) | self._put_back | self._voyage).items()
         return "; ".join([self.name, *(f"{'.'.join(k)}={as_text(v)}" for k, v in changed)])
 
     @cached_property
@@ -240,12 +241,23 @@ def _changed(base: Rules, given: Edits, name: object, as_typed: bool = False) ->
     rules = _validated(base, values, {k: v for k, v in found.items() if k not in own}, name)
     rules._values |= {key: setting.value for key, setting in own.items()}
     rules._written, rules._voyage = tables, base._voyage | voyage
+    rules._put_back = _put_back(rules, base, found)
     if tables is not base._written:
         written.check_decks(tables)
     rules._wording = passages.reworded(base._wording, words) if words else base._wording
     if words or (rewrites and rules._wording):
         passages.check_placeholders(rules._wording, rules._values)
     return rules
+
+
+def _put_back(rules: Rules, base: Rules, edited: Iterable[Key]) -> dict[Key, Any]:
+    """The settings that an edit has returned to their defaults, which `changes` would not list."""
+    old, new, usual = values_of(base), values_of(rules), dict(values_of(_default_rules()))
+    for (_, name), table in rules._written.items():
+        if isinstance(table, PastedTable):
+            usual |= table.pasted(name)
+    moved = [*base._put_back, *(key for key in edited if key in old and old[key] != new[key])]
+    return {key: usual[key] for key in moved if key in usual and usual[key] == new[key]}
 
 
 def _written_settings(tables: written.Written) -> dict[Key, Setting]:

@@ -15,7 +15,7 @@ import click
 from analysis.cli.screen import drawn
 from analysis.cli.waiting import progress as progress
 from analysis.display.export import GRID_ENDINGS, TABLE_ENDINGS, csv_text, table_bytes
-from analysis.display.saving import check_name, check_writable, write, writing
+from analysis.display.saving import check_name, check_writable, meant, write, writing
 from sims.values import InputError, about
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Output:
         """Remove the output options from a command's arguments, and check them before any work."""
         output = Output(*(given.pop(name, None) for name in ("csv", "markdown", "plot")))
         named = {flag: path for flag, path in vars(output).items() if path is not None}
-        if len({Path(path).resolve() for path in named.values()}) < len(named):
+        if len({meant(path).resolve() for path in named.values()}) < len(named):
             raise InputError("each of --csv, --markdown and --plot needs a place of its own.")
         if output.plot is not None:
             from analysis.display.style import image_kind
@@ -50,7 +50,7 @@ class Output:
                 check_name(path, "a grid", GRID_ENDINGS)
             elif flag in _ENDINGS:
                 check_name(path, f"the output of --{flag}", _ENDINGS[flag])
-            if Path(path).resolve() in sources:
+            if meant(path).resolve() in sources:
                 raise InputError(f"{path}: this command reads that file. Save under another name.")
             if path != "-":
                 check_writable(path)

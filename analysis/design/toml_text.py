@@ -33,11 +33,6 @@ def put(text: str, place: Key, value: object) -> str:
     raise InputError(f"its layout leaves no safe place for {'.'.join(place)}.")
 
 
-def keys_at(text: str, place: Key) -> list[str]:
-    table, spelled = _holder(tomllib.loads(text), place)
-    return list(table.get(spelled[-1], ()))
-
-
 def _holder(tree: Any, place: Key) -> tuple[Any, Key]:
     """The table that holds `place`, made if need be, and the place as the file spells it."""
     spelled: list[str] = []

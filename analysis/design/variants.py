@@ -5,12 +5,14 @@ that work into the file as it stands by then, and reads the new text back. Nothi
 until that revision is saved.
 """
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from analysis.design.toml_text import keys_at, put
-from analysis.display.saving import check_name, check_writable, write
+from analysis.design.toml_text import put
+from analysis.display.saving import FileChange, bytes_at, check_name, check_writable, meant
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath, decode, encoded_like, parse_toml, read_bytes, read_text
 from sims.config.passages import TEXT, is_wording, wording_key
@@ -25,28 +27,21 @@ from sims.rules import (
     values_of,
     voyage_edits,
     wording_of,
+    written_rules,
 )
-from sims.values import about, find, option
+from sims.values import about, option
 
 
 @dataclass(frozen=True)
-class Revision:
-    """A file's bytes `before` (None if it is new) and `after`, when it will load to `rules`.
+class Revision(FileChange):
+    """A change to a variant's file, after which it will load to `rules`.
 
     `kept` are the keys that someone else changed in it while the work went on.
     """
 
-    path: Path
-    before: bytes | None
     after: bytes
     rules: Rules
     kept: list[str]
-
-    def save(self) -> None:
-        with about(f"{self.path}: was not saved"):
-            if _bytes_at(self.path) != self.before:
-                raise InputError("it has just been edited.")
-        write(self.path, self.after)
 
 
 @dataclass(frozen=True)
@@ -61,14 +56,14 @@ class VariantFile:
     def read(path: FilePath, source: FilePath | None = None) -> "VariantFile":
         """A new file will take its comments and layout from `source`."""
         check_name(path, "a variant", [".toml"])
-        check_writable(path)
+        check_writable(path := meant(path))
         with about(path):
-            data = _bytes_at(Path(path))
+            data = read_bytes(path) if path.is_file() else None
         if data is None:
             with about(source):
-                return VariantFile(Path(path), None, b"" if source is None else read_bytes(source))
+                return VariantFile(path, None, b"" if source is None else read_bytes(source))
         try:
-            return VariantFile(Path(path), _loaded(decode(data, path)), data)
+            return VariantFile(path, _loaded(decode(data, path)), data)
         except InputError as fault:
             raise InputError(f"{path} is there already and is not a variant: {fault}") from None
 
@@ -83,21 +78,26 @@ class VariantFile:
                     f"from that one with {option('rules')}."
                 )
 
-    def revision(self, rules: Rules, name: str | None = None) -> Revision:
+    def revision(
+        self, rules: Rules, name: str | None = None, whole: Collection[Key] = (), typed: str = ""
+    ) -> Revision:
         """The file as it is now, with what `rules` changes of the variant that was read.
 
-        `name` is for a file that is made from nothing.
+        `name` is for a file that is made from nothing. The written rules in `whole` are saved even
+        if only their words differ. If the file has none of them yet, it takes them as `typed`.
         """
         with about(f"{self.path}: was not saved"):
             refuse_voyage_keys(rules)
-            before = _bytes_at(self.path)
+            before = bytes_at(self.path)
             layout = self.layout if before is None else before
             text, kept = decode(layout, self.path), list[str]()
             if before is None and not layout:
                 text = _named("", rules, name)
             elif before is not None and (self.stored is None or before != self.layout):
                 rules, kept = _merged(rules, _loaded(text), self.stored or load_rules())
-            after = encoded_like(layout, _with_rules(text, rules))
+            if typed and not written_rules(_loaded(text)).keys() & set(whole):
+                text = _with_appended(text, typed)
+            after = encoded_like(layout, _with_rules(text, rules, whole))
         return Revision(self.path, before, after, rules, kept)
 
 
@@ -108,10 +108,6 @@ def refuse_voyage_keys(rules: Rules, varied: Iterable[str] = ()) -> None:
             f"a variant cannot hold {keys[0]}, which belongs to a voyage. To keep a value of it, "
             "edit the voyage's file."
         )
-
-
-def _bytes_at(path: Path) -> bytes | None:
-    return read_bytes(path) if path.is_file() else None
 
 
 def _merged(ours: Rules, theirs: Rules, start: Rules) -> tuple[Rules, list[str]]:
@@ -143,12 +139,23 @@ def _named(text: str, rules: Rules, name: str | None) -> str:
     return put(text, ("name",), name or own)
 
 
-def _with_rules(text: str, rules: Rules) -> str:
-    written = tables_of(rules)
-    for key in changes(rules, _loaded(text)):
-        # A pasted table's cells are written into its rows.
-        if (home := (TABLES, key[0]) if key[0] in rules.tables else key) in written:
-            text = _with_table(text, home, written[home])
+def _with_appended(text: str, typed: str) -> str:
+    """As it was, if the file's layout leaves no room for more headings."""
+    longer = f"{text.rstrip()}\n\n{typed.strip()}\n"
+    with suppress(InputError):
+        _loaded(longer)
+        return longer
+    return text
+
+
+def _with_rules(text: str, rules: Rules, whole: Collection[Key] = ()) -> str:
+    written, earlier = tables_of(rules), _loaded(text)
+    stored = {home: table.as_written() for home, table in written_rules(earlier).items()}
+    # A pasted table's cells are written into its rows.
+    homes = [(TABLES, key[0]) if key[0] in rules.tables else key for key in changes(rules, earlier)]
+    for home in dict.fromkeys([*whole, *homes]):
+        if home in written:
+            text = _with_table(text, home, written[home], stored.get(home, {}))
     for key in changes(rules, _loaded(text)):
         if key not in written:
             text = put(text, place_of(rules, key), values_of(rules)[key])
@@ -170,10 +177,14 @@ def _with_wording(text: str, rules: Rules) -> str:
     return text
 
 
-def _with_table(text: str, place: tuple[str, ...], table: Mapping[str, object]) -> str:
-    dropped = [field for field in keys_at(text, place) if not find(field, table)]
-    for field, value in (dict(table) | dict.fromkeys(dropped)).items():
-        text = put(text, (*place, field), value)
+def _with_table(text: str, place: Key, table: Mapping[str, Any], stored: Mapping[str, Any]) -> str:
+    """Only what differs is written, so that the rest keeps its spelling and its comments."""
+    for field in dict.fromkeys([*table, *stored]):
+        value, old = table.get(field), stored.get(field)
+        if isinstance(value, dict) and isinstance(old, dict) and list(value) == list(old):
+            text = _with_table(text, (*place, field), value, old)
+        elif value != old:
+            text = put(text, (*place, field), value)
     return text
 
 

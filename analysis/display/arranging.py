@@ -69,8 +69,11 @@ def telling_apart(
 ) -> list[str]:
     """The swept inputs that are needed, beside those taken, to tell the scenarios apart."""
     chosen = list(taken)
-    # A sheet's own name for a row is its best label.
-    for name in sorted(swept, key=lambda n: (not names.names_rows(n), not names.is_carried(n))):
+    # A sheet's own name for a row is its best label. The worst is the goal, which comes and goes
+    # with the house rule that states it.
+    for name in sorted(
+        swept, key=lambda n: (not names.names_rows(n), not names.is_carried(n), n == "goal")
+    ):
         if name not in chosen and distinct(rows, [*chosen, name]) > distinct(rows, chosen):
             chosen.append(name)
     return chosen[len(taken) :]

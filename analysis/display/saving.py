@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from sims.config.files import FilePath
@@ -20,10 +21,15 @@ _FORMAT = re.compile(
 _DRAFT = re.compile(r"\.helmsim-(?:(?P<process>\d{1,9})-)?[0-9a-f]{8}\.tmp")
 
 
+def meant(path: FilePath) -> Path:
+    """The path with ~ as the home folder. Only a Unix shell would have seen to that already."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's fails on a name like ~draft.)
+
+
 def write(path: FilePath, data: bytes) -> Path:
     """Write beside the file, then swap it in, so that a failure leaves the old one whole."""
     check_writable(path)
-    given = Path(path)
+    given = meant(path)
     if _is_stream(given):
         with writing(path):
             given.write_bytes(data)
@@ -42,9 +48,35 @@ def write(path: FilePath, data: bytes) -> Path:
     return given
 
 
+@dataclass(frozen=True)
+class FileChange:
+    """A file's bytes before and after a save. None stands for no file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+
+    def save(self) -> None:
+        if bytes_at(self.path) != self.before:
+            raise InputError(f"{self.path}: was not saved: it has just been edited.")
+        if self.after is not None:
+            write(self.path, self.after)
+        elif self.before is not None:
+            with writing(self.path):
+                self.path.unlink()
+
+    def undone(self) -> "FileChange":
+        return FileChange(self.path, self.after, self.before)
+
+
+def bytes_at(path: Path) -> bytes | None:
+    with writing(path):
+        return path.read_bytes() if path.is_file() else None
+
+
 def check_writable(path: FilePath) -> None:
     """Refuse a place where no file can go, before the work that would fill it. Makes nothing."""
-    given = Path(path)
+    given = meant(path)
     with writing(path):
         if os.path.basename(path) in ("", ".", "..") or given.is_dir():  # noqa: PTH119
             raise InputError(f"{path}: is a folder. Give the name of a file.")

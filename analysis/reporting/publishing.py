@@ -1,11 +1,11 @@
 """Making the balance report, or checking a stored one."""
 
 from collections.abc import Collection, Iterable
-from pathlib import Path
 
 import pandas as pd
 
 from analysis.catalogue import limits
+from analysis.display.saving import meant
 from analysis.reporting import folder
 from analysis.reporting.brief import Brief
 from analysis.reporting.citations import Citations
@@ -47,12 +47,12 @@ def report(
     brief = Brief.of(rules, set, targets, voyages, games, Sampling.of(trials, None, seed))
     cores = Workers.of(workers, None)
     if not check:
-        folder.prepare(Path(out))
+        folder.prepare(meant(out))
     outline = outline_of(brief, cores)
     if check:
-        return drift(Path(out), outline.tables)
+        return drift(meant(out), outline.tables)
     commands = Citations(outline.brief)
-    folder.publish(Path(out), files(outline, commands, cores))
+    folder.publish(meant(out), files(outline, commands, cores))
     return _findings(outline, commands)
 
 

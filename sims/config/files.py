@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 import warnings
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -52,14 +53,24 @@ def decode(data: bytes, path: FilePath) -> str:
 def encoded_like(original: bytes, text: str) -> bytes:
     """With the original's encoding and line ends, so that a misread name goes back unharmed."""
     earlier, encoding = _decoded(original)
-    line_end = re.search(r"\r\n?|\n", earlier)
-    text = text.replace("\n", line_end[0] if line_end else "\n")
+    text = _with_line_ends(earlier, text)
     mark = "\ufeff".encode(encoding, "ignore")
     try:
         return (mark if original.startswith(mark) else b"") + text.encode(encoding)
     except UnicodeEncodeError as error:
         letter = quoted(text[error.start])
         raise InputError(f"its encoding has no letter {letter}. {_HOW_TO_SAVE}") from None
+
+
+def _with_line_ends(original: str, text: str) -> str:
+    """Each line keeps its own end, since a file that has been on two systems may mix them."""
+    parts, lines = re.split(r"(\r\n?|\n)", original), text.split("\n")
+    old_lines, old_ends = parts[::2], parts[1::2]
+    ends = [old_ends[0] if old_ends else "\n"] * len(lines)
+    for _, start, stop, first, last in SequenceMatcher(None, old_lines, lines).get_opcodes():
+        for number, end in zip(range(first, last), old_ends[start:stop], strict=False):
+            ends[number] = end
+    return "".join(map(str.__add__, lines[:-1], ends)) + lines[-1]
 
 
 def _decoded(data: bytes) -> tuple[str, str]:
@@ -94,6 +105,7 @@ def _advice(line: str) -> str:
         r"[“”\u2018\u2019]": 'Use straight quotes ("), not curly ones.',
         r"\u00a0": "Replace the no-break space with a plain one.",
         r"^```": "Take out the lines of backticks that came with it from a document.",
+        r"^\[[^]\"']*\w +\w": "Join the words of a name with underscores, as in skill_challenge.",
         r"(?i)^rule\s*=": "Put the rule between a line that ends in ''' and a line of '''.",
         r"\{[^}]*$|,\s*\}": "Keep what is between { and } on one line, with no comma at its end.",
         r"=\s*[+-]?\d+,\d": "Write decimals with a point, as in 0.5.",

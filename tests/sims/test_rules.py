@@ -104,3 +104,14 @@ def test_a_bad_variant_is_refused_with_its_cause(write, text, words):
 def test_an_empty_variant_changes_nothing_and_says_nothing(write, caplog):
     assert load_rules(write("empty.toml", "")).label == "empty"
     assert not caplog.records
+
+
+def test_a_setting_that_is_put_back_to_the_books_value_is_in_the_label(write):
+    variant = write("ours.toml", "lock.dc = 11")
+    assert load_rules(variant, "lock.dc=18").label == "ours; lock.dc=18"
+    assert load_rules(set="lock.dc=18").label == "default"
+
+
+def test_a_heading_with_a_space_is_told_how_to_be_spelled(write):
+    with pytest.raises(InputError, match="Join the words of a name with underscores"):
+        load_rules(write("ours.toml", "[mechanics.skill challenge]\nrule = 'x = 1'"))

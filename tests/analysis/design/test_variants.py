@@ -151,3 +151,20 @@ def test_a_revision_is_not_saved_over_a_later_edit(write):
     with pytest.raises(InputError, match="just been edited"):
         revision.save()
     assert variant.read_text() == "# Later"
+
+
+def test_a_file_with_both_kinds_of_line_end_keeps_each(write):
+    text = "# Ours\r\n\n[lock]\ndc = 9\n\r\n[fuel]\r\ncrystal_price = 6\n"
+    variant = write("ours.toml", text.encode())
+    write_variant(variant, load_rules(variant, {"lock.dc": 10}))
+    assert variant.read_bytes() == text.replace("9", "10").encode()
+
+
+def test_a_new_text_leaves_the_rest_of_its_rule_as_it_was_written(write):
+    numbers = "[house_rules.daring.numbers]\n# From May.\ndaring_from = 20  # rare\n"
+    text = DARING.replace("numbers = { daring_from = 20 }", "enabled = true") + numbers
+    variant = write("ours.toml", text)
+    rule = tomllib.loads(text)["house_rules"]["daring"]["rule"].replace("+= 1", "+= 2")
+    edits = {"house_rules.daring.rule": rule, "daring.daring_from": 19}
+    write_variant(variant, load_rules(variant, edits))
+    assert variant.read_text() == text.replace("+= 1", "+= 2").replace("20", "19")

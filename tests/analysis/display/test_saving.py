@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import analysis
 from analysis.display.saving import check_writable
 from analysis.display.saving import write as save
 from sims import InputError
@@ -74,3 +75,12 @@ def test_the_next_save_removes_the_draft_of_one_that_was_killed(write):
     not_ours = write(".helmsim-notes.tmp", "")
     other = save(old.with_name("other.csv"), b"new")
     assert set(old.parent.iterdir()) == {old, other, in_use, not_ours}
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch, helmsim):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    analysis.to_csv(analysis.lock(trials=100), "~/Desktop/odds.csv")
+    helmsim("lock --trials 100 --csv=~/Desktop/same.csv")
+    saved = sorted(path.as_posix() for path in Path().rglob("*.csv"))
+    assert saved == ["home/Desktop/odds.csv", "home/Desktop/same.csv"]

@@ -58,6 +58,12 @@ def test_only_best_play_needs_a_goal():
         analysis.ask("twice", rules=aimless, **QUICK)
 
 
+def test_the_house_rule_that_lacks_a_goal_is_named():
+    knack = {"house_rules.knack": {"on": "lock", "rule": "may force: total += 4"}}
+    with pytest.raises(InputError, match=r"needs a goal.* force \(line 1 of knack\)"):
+        analysis.lock(set=knack, **QUICK)
+
+
 def test_a_house_rule_with_a_choice_can_be_priced_under_a_fixed_play():
     both = {"vary": "luck.enabled=yes,no", "play": ["best", "never:spend_luck"]}
     table = analysis.lock(rules=rules(luck=LUCK), **both, **QUICK)
