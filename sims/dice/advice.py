@@ -2,6 +2,7 @@
 
 import re
 
+ROUNDINGS = "floor", "ceil", "round", "int"
 _DICE = (
     r"(?P<dice>(?<![a-z_])(?:\d*|\([^()]*\))d\s*(?:\d+|%|f|\([^()]*\)|\{[^{}]*\})"
     r"(?:ro|rr|min|max|[kd][hl]|[<>]?=|[\d\s!])*?)"
@@ -109,6 +110,6 @@ def call_advice(function: str) -> str:
         )
     if function == "abs":
         return "abs takes one value."
-    if function in ("floor", "ceil", "round", "int"):
+    if function in ROUNDINGS:
         return f"there is no {function}(). A rule's / rounds down; `(x + 1) / 2` rounds a half up."
     return f"there is no {function}(). There are min, max and abs, and dice are written as in 2d6."

@@ -22,10 +22,16 @@ _ON_DICE = (
 _ON_POOLS = (
     (r"(\w+)\[[^\]]*(?::|\.\.)[^\]]*\]", r"square brackets take one place. For the total of a "
      r"pool's best two dice, write `highest(\1, 2)`, and for its worst two `lowest(\1, 2)`."),
+    (r"\bsorted\s*\((\w+)\s*,", r"there is no sorted(), since a pool is always in order. `\1[1]` "
+     r"is its highest die, and `\1[2]` the next."),
     (r"(\w+)\.count\s*\(([^()]+)\)", r"write `count(\1 == \2)`."),
-    (r"(\w+)\s+not\s+in\s+(?!d[\df])([^\W\d]\w*)\s*(?:$|:|and\b|or\b)", r"for a pool, write "
+    (r"(\w+)\.(sum|highest|lowest)\s*\(\)", r"write `\2(\1)`."),
+    (r"\b(highest|lowest)\s+(\w+)\s+of\s+(?!d[\df])([^\W\d]\w*)", r"write `\1(\3, \2)`."),
+    (r"\bcount\s*\((\w+)[\s,>=]+(\d+)\+\s*\)", r"write `count(\1 >= \2)`."),
+    (r"=\s*(?:pool|rolls|throw)\s+(\S*d\d\S*)", r"for a pool, write `roll \1`."),
+    (r"(\w+)\s+not\s+in\s+(?!d[\df])([^\W\d]\w*)\b\s*(?:$|:|and\b|or\b)", r"for a pool, write "
      r"`count(\2 == \1) == 0`. Otherwise `in` takes a list in round brackets."),
-    (r"(\w+)\s+in\s+(?!d[\df])([^\W\d]\w*)\s*(?:$|:|and\b|or\b)", r"for a pool, write "
+    (r"(\w+)\s+in\s+(?!d[\df])([^\W\d]\w*)\b\s*(?:$|:|and\b|or\b)", r"for a pool, write "
      r"`count(\2 == \1) >= 1`. Otherwise `in` takes a list in round brackets."),
     (r"=\s*(?:roll\s*\[?|\[)\s*(\d*d\d+(?:\s*,\s*\d*d\d+)+)", r"for a pool of these dice, write "
      r"`roll {\1}`."),
@@ -54,6 +60,8 @@ _ADVICE = (
      "test goes in front of it: `if hull <= 0: end sunk`."),
     (r"^(end\s*\w*|fi|done|pass|continue)\W*$", r"there is no `\1`. A block ends where its "
      "indentation does."),
+    (r"\bfor\s+(?:each\s+)?\w+\s+in\s+(?!range\b)([^\W\d]\w*)", r"there is no `for`. Ask about "
+     r"all of a pool's dice at once, as in `count(\1 >= 5)` or `sum(\1)`."),
     (r"^for\b.*:", "there is no `for`. Write `repeat 3:`, or `while` and a test."),
     (r"^(?:repeat\s+)?until\b", "there is no `until`. Write `while not` and the test."),
     (r"^(?:when|unless)\b.*:", "write `if`, or `if not`, and then the test."),

@@ -1,5 +1,6 @@
 """What to tell a designer who misuses a table, or a name that is not a number."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 from sims.dice.expression import Expression, Name, parts_of
@@ -96,6 +97,8 @@ def not_a_row(table: Table, name: str) -> str:
 def no_table(name: str, symbols: Symbols) -> str:
     if close := nearest(name, symbols.every_table, 0.6):
         return f"there is no table or pool called '{name}'. Did you mean `{close}`?"
+    if dice := re.fullmatch(r"(\w+?)_?(d\d+)", name):
+        return f"a number of dice goes in brackets: `roll ({dice[1]}){dice[2]}`."
     return (
         f"there is no table or pool called '{name}'. A table goes in the variant, under the "
         "heading [tables.NAME]."

@@ -1,21 +1,24 @@
 """The names in a rule: which it may use, and which are mistakes."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from sims.dice.advice import dice_advice
 from sims.dice.die import pools_in
 from sims.dice.expression import Name
+from sims.dice.doubt import refuse_first
+from sims.dice.grammar import plain_signs
+from sims.dice.labels import LABEL, label_doubts
 from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
 from sims.dice.reading import is_ambiguous, read_dice
 from sims.language.grammar import parse_expression
 from sims.language.pool_checks import check_pools
 from sims.language.resolving import resolve
-from sims.language.tree import Block, Line
+from sims.language.tree import Block, Line, statements_in
 from sims.language.usage import Usage, usage_in, uses_beyond_adding
 from sims.tables.table import Table
-from sims.values import InputError, nearest, quoted
+from sims.values import InputError, about, nearest, quoted
 
 CHANCE = "chance"
 RESERVED_METRICS = "unresolved", "goal"
@@ -95,6 +98,8 @@ def check_names(
                 advice = f" If it is dice: {advice_on_dice}"
             raise line.mistake(f"'{name}' is read but never set.{advice}")
     used = [*usage.read, *metrics, *offered.names]
+    if unread := {*usage.changed, *given}.difference(used):
+        _refuse_as_labels(block, unread)
     for name, line in usage.changed.items():
         if name not in used:
             advice = did_you_mean(name, used, usage.read) or (
@@ -113,6 +118,15 @@ def check_names(
                 "take it out."
             )
     check_pools(block, given, [*metrics, *offered.names])
+
+
+def _refuse_as_labels(block: Block, unread: Collection[str]) -> None:
+    """The n of `4d6[n]` seems unread, but the slip is in the brackets."""
+    for statement in statements_in(block):
+        text = plain_signs(statement.line.text)
+        if any(label[1:-1].strip().casefold() in unread for label in LABEL.findall(text)):
+            with about(statement.line):
+                refuse_first(label_doubts(text, unread), text)
 
 
 def _check_dice_stay(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from sims.dice.advice import ROUNDINGS, call_advice
 from sims.dice.arithmetic import COMPARISONS, LOGIC, Operator
 from sims.dice.doubt import Ambiguous
 from sims.dice.expression import (
@@ -73,7 +74,12 @@ def pool_call_advice(function: str, values: Sequence[Expression]) -> str:
         )
     if function not in ("min", "max", "abs"):
         close = "sum" if function == "total" else nearest(function, FUNCTIONS_OF_A_POOL, 0.8)
-        return f"there is no {function}(). Did you mean {close}()?" if close else ""
+        if close:
+            return f"there is no {function}(). Did you mean {close}()?"
+    if function == "pool":
+        return f"for a pool, write `roll {first}`."
+    if function not in ("min", "max", "abs", *ROUNDINGS) and isinstance(values[0], Name):
+        return f"{call_advice(function)} Of a pool, ask {', '.join(FUNCTIONS_OF_A_POOL)}."
     return ""
 
 
@@ -203,11 +209,13 @@ class _Checker:
         if Name(pool) not in bare_names(part):
             self.number(part)
             return
-        spread = [spelled_out(x, self.given) for x in operands_of(part) if not _is_a_test(part)]
-        if any(has_dice(x) and Name(pool) not in bare_names(x) for x in spread):
+        is_target = _is_a_test(part) and getattr(part, "operator", None) not in LOGIC
+        others = (x for x in operands_of(part) if not is_target and Name(pool) not in bare_names(x))
+        if any(has_dice(spelled_out(x, self.given)) for other in others for x in parts_of(other)):
             raise InputError(
                 "these dice could be rolled once, or for each die of the pool. For once, roll them "
-                "on an earlier line, as in `extra = 1d4`. For each, use a loop."
+                "on an earlier line, as in `extra = 1d4`. For each die that meets a test, roll a "
+                f"second pool, as in `again = roll (count({pool} >= 4))d6`."
             )
         is_safe = isinstance(part, Name | Chain | Operation)
         if isinstance(part, Operation) and part.operator in ("*", "/", "%"):
