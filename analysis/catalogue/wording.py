@@ -74,8 +74,9 @@ def give_or_take(half_width: float, unit: str) -> str:
 
 
 def mid_sentence(label: str) -> str:
-    """A label without its opening capital, unless it is a name such as Old Port."""
-    return label if re.match(r"\w+ [A-Z]", label) else label[:1].lower() + label[1:]
+    """A label without its opening capital, unless it is a name such as Old Port or DC."""
+    is_name = re.match(r"\w[A-Z]|(?!(The|An?|At|In|On|With) )\w+ [A-Z]", label)
+    return label if is_name else label[:1].lower() + label[1:]
 
 
 def spaced(name: object) -> str:
@@ -86,6 +87,11 @@ def in_words(key: str) -> str:
     """`door.base_dc` as door base DC, and `legs.2.repair` as leg 2 repair."""
     numbered = re.sub(r"s\.(?=\d+\.)", ".", key)
     return re.sub(r"\bdc\b", "DC", spaced(numbered).replace(".", " "))
+
+
+def formula_in_words(formula: str) -> str:
+    """`10 * gold - men_lost` as “10 × gold - men lost”."""
+    return f"“{spaced(formula).replace('*', '×')}”"
 
 
 def captioned(name: str) -> str:

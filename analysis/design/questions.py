@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from analysis.catalogue.declaration import Metric, Study
+from analysis.catalogue.declaration import Study
 from analysis.catalogue.register import STUDIES, parts, studies, study_named
-from analysis.catalogue.wording import listing, mid_sentence
+from analysis.catalogue.wording import capitalised, mid_sentence
+from analysis.design.phrasing import playing_in_words, result_phrase
 from analysis.inputs import sweeps
 from analysis.running.question import Question
 from sims import InputError, Rules
@@ -41,16 +42,16 @@ def standing_questions(
         for name, study in studies(rules).items():
             if study is not STUDIES.get(name):
                 with suppress(InputError):  # It may have an input with no default.
-                    questions += _of_study(study, {}, rules, None, name)
+                    questions += _of_study(study, {}, rules, None)
     return list(dict.fromkeys(questions))
 
 
 def _added_by_house_rules(question: Question, rules: Rules) -> Iterator[Question]:
-    own = {metric.name for metric in question.study_in(rules).metrics} | {"goal"}
-    where = ", ".join(filter(None, [question.study, listing(question.inputs)]))
+    study = question.study_in(rules)
+    own = {metric.name for metric in study.metrics} | {"goal"}
     for metric in question.scenario(rules).metrics:
         if metric.name not in own:
-            yield question.measuring(metric.name, _phrase(metric, where))
+            yield question.measuring(metric.name, result_phrase(metric, study, question.inputs))
 
 
 def questions_about(
@@ -116,21 +117,17 @@ def _on_any_side(
 
 
 def _of_study(
-    study: Study, given: Mapping[str, object], rules: Rules, metric: str | None, title: str = ""
+    study: Study, given: Mapping[str, object], rules: Rules, metric: str | None
 ) -> list[Question]:
     questions = []
     for question, scenario in Question.of(study, given).split(rules, strict=True):
         cells = {name: scenario.asked.get(name) for name in question.given}
-        place = [title, str(cells.pop("file", "")), listing(cells)]
         with about("metric"):
             metrics = scenario.metrics if metric is None else [scenario.metric(metric)]
-        where = ", ".join(filter(None, place))
-        questions += [question.measuring(each.name, _phrase(each, where)) for each in metrics]
+        questions += [
+            question.measuring(it.name, result_phrase(it, study, cells)) for it in metrics
+        ]
     return questions
-
-
-def _phrase(metric: Metric, where: str) -> str:
-    return f"{metric.help} ({where}) is {{}}" if where else f"{metric.help} is {{}}"
 
 
 def played(
@@ -154,6 +151,7 @@ def played(
             )
             continue
         for each in ways:
-            how = listing({name: value for name, value in each.inputs.items() if name in playing})
-            found.append(replace(each, phrase=f"With {how}, {mid_sentence(question.phrase)}"))
+            how = playing_in_words({name: each.inputs[name] for name in playing})
+            phrase = f"{capitalised(how)}, {mid_sentence(question.phrase)}"
+            found.append(replace(each, phrase=phrase))
     return found

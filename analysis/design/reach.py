@@ -9,6 +9,7 @@ from dataclasses import replace
 from analysis.catalogue.register import parts
 from analysis.catalogue.wording import figure, joined
 from analysis.design.moves import Movement, moves, moves_of_each
+from analysis.design.phrasing import occasion_of
 from analysis.design.questions import games_named
 from analysis.design.shifts import Shift, largest_first
 from analysis.running.question import Question
@@ -69,8 +70,8 @@ def moves_beyond(
             "further ones, but other answers may. Compare on a study or a voyage to see."
         )
     if hidden := [shift.question.study for shift in more.shifts if shift.question not in shown]:
-        studies = joined(list(dict.fromkeys(hidden)))
-        remarks.append(f"Not shown: {figure(len(hidden), 'similar changes')} in {studies}.")
+        where = joined([*map(occasion_of, dict.fromkeys(hidden))])
+        remarks.append(f"This leaves out {figure(len(hidden), 'similar changes')}, {where}.")
     return Movement(largest_first(found.shifts + extra), found.skipped | more.skipped, remarks)
 
 

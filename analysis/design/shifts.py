@@ -93,9 +93,9 @@ class Shift:
     def _movement(self) -> str:
         now, was = told_apart(self.after, self.before, self.unit)
         if math.isnan(self.after):
-            return f"No longer so: {self.question.answer(was)}."
+            return f"{self.question.answer(was)} before the change, with no such figure after it."
         if math.isnan(self.before):
-            return f"Newly so: {self.question.answer(now)}{' (sampled)' if self.trials else ''}."
+            return f"{self.question.answer(f'about {now}' if self.trials else now)}, which is new."
         answer = (
             f"{self.question.answer(now)}, {'up' if self.difference > 0 else 'down'} from {was}"
         )

@@ -198,7 +198,7 @@ def _of_written(
     opening = ", where ".join(filter(None, [kind_of(table), values_in_words(table.numbers)]))
     code = Excerpt(game, home, section, captioned(home[1]), f"{opening}:", code=table.code)
     if not (table.text or "").strip():
-        hint = f"To print words in place of this code, add a text to [{'.'.join(home)}]."
+        hint = "To print words in place of this code, add a text to this rule in your variant."
         return replace(code, hint=hint)
     text = _in_paragraphs(filled(table.text or "", table.values))
     return replace(code, text=text, code="", draft=table.text or "", source=code)

@@ -13,7 +13,7 @@ Cells = tuple[tuple[str, ...], ...]
 
 
 def kind_of(rule: MechanicTable | HouseRuleTable) -> str:
-    """Such as "A house rule for each round of a chase"."""
+    """Such as "A house rule for each day of a voyage"."""
     if isinstance(rule, MechanicTable):
         return "A mechanic"
     said = [f"A house rule for {joined([it.occasion or it.name for it in rule.moments()])}"]

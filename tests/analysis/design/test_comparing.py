@@ -70,7 +70,11 @@ def test_an_answer_that_becomes_infinite_or_impossible_says_so():
     table = analysis.compare(
         study="fold", inputs={"folds": 5}, metric="days", set={"fold.chain": False}
     )
-    assert table["sentence"][0] == "No longer so: Length of the trip (folds=5) is 10 days."
+    assert (
+        table["sentence"][0]
+        == "On a folding trip of 5 folds, the length of the trip is 10 days before the change, "
+        "with no such figure after it."
+    )
 
 
 def test_every_ruling_is_ranked_and_moves_something():

@@ -44,9 +44,10 @@ def test_a_mechanics_numbers_are_ranked_and_compared(write):
 
 def test_a_mechanic_on_one_side_only_is_new_or_gone(write):
     ours, plain = write("ours.toml", REPAIRS), write("plain.toml", "")
-    assert analysis.compare(ours)["sentence"].tolist() == ["Newly so: Mended (repairs) is 52.8%."]
+    told = "In “Repairs”, the chance of “mended” is 52.8%"
+    assert analysis.compare(ours)["sentence"].tolist() == [f"{told}, which is new."]
     gone = analysis.compare(ours, plain, study="repairs")
-    assert gone["sentence"].tolist() == ["No longer so: Mended is 52.8%."]
+    assert gone["sentence"].tolist() == [f"{told} before the change, with no such figure after it."]
     (erratum,) = gone.attrs["errata"]
     assert erratum.startswith("Further Rules: Repairs\nRemove:")
 
@@ -101,7 +102,7 @@ def test_compare_plays_as_it_is_told(write):
     assert analysis.compare(ours, study="fatigue", metric="dead", play="never:spend_luck").empty
     played = analysis.compare(ours, play="best,never:spend_luck")["sentence"].tolist()
     assert (
-        "With play=best, a lone +2 mage dies on 44.8% of 12-day crossings, down from 83.1%."
+        "With best play, a lone +2 mage dies on 44.8% of 12-day crossings, down from 83.1%."
         in played
     )
     assert not any("never" in sentence for sentence in played)

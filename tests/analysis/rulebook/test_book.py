@@ -146,7 +146,7 @@ def test_a_table_gives_only_the_rows_that_change_unless_their_order_would_be_los
 def test_a_written_rule_without_text_is_code_with_a_hint():
     (added,) = [each.text() for each in errata(load_rules(), load_rules(set=LUCKY))]
     assert "where “aid” is 2" in added
-    assert "add a text to [house_rules.lucky]" in added
+    assert "add a text to this rule" in added
     assert added.endswith("\n    total += aid")
     assert told(LUCKY, lucky__enabled=False)[0].startswith("Helm Locks: Lucky\nRemove:")
     assert "total += aid" not in analysis.book(set=LUCKY, games="voidspace")
