@@ -244,6 +244,10 @@ def _changed(base: Rules, given: Edits, name: object, as_typed: bool = False) ->
     rules._put_back = _put_back(rules, base, found)
     if tables is not base._written:
         written.check_decks(tables)
+    if rules.tables:
+        usual = values_of(_default_rules())
+        for game in parts("own_tables").values():
+            game.check(rules, [key for key in usual if rules._values[key] != usual[key]])
     rules._wording = passages.reworded(base._wording, words) if words else base._wording
     if words or (rewrites and rules._wording):
         passages.check_placeholders(rules._wording, rules._values)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from analysis.catalogue.declaration import Metric, Study
 from analysis.catalogue.general import ROLL, VOYAGE
-from analysis.catalogue.written import WrittenStudy, study_of
+from analysis.catalogue.written import WrittenStudy, study_of, study_of_table
 from sims import games
 from sims.values import InputError, choose, find, worded
 
@@ -73,6 +73,11 @@ def studies(rules: Rules | None = None) -> dict[str, Study]:
         return STUDIES | _ADDED
     check_names(rules)
     written = {name: study_of(mechanic) for name, mechanic in rules.mechanics.items()}
+    written |= {
+        name: study_of_table(name, table)
+        for name, table in rules.tables.items()
+        if table.has_chances
+    }
     added = {name: study for name, study in _ADDED.items() if not find(name, written)}
     return STUDIES | added | written
 
@@ -87,9 +92,15 @@ def study_named(study: object, rules: Rules | None = None) -> Study:
     try:
         found = known[choose(typed, known, "study")]
     except InputError as refusal:
-        if rules is None or rules.mechanics:
+        if rules and (table := find(typed, rules.tables)):
+            raise InputError(
+                f"{table} is a table to look things up in, so its rows have no chances. To roll "
+                "it, make its first heading the dice, such as 2d6, or Count for a deck."
+            ) from None
+        if rules is None or rules.mechanics or rules.tables:
             raise
-        advice = f"For a mechanic of your own, give its variant with {worded('--rules', 'rules=')}."
+        option = worded("--rules", "rules=")
+        advice = f"For a mechanic of your own, give its variant with {option}."
         raise InputError(f"{refusal} {advice}") from None
     if isinstance(found, WrittenStudy) and find(found.name, _ADDED):
         warnings.warn(

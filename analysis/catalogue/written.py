@@ -1,4 +1,4 @@
-"""A variant's own mechanic, declared as a study like any other."""
+"""A variant's own mechanic or table, declared as a study like any other."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from analysis.catalogue.declaration import TAKEN_NAMES, DiceInput, Input, Inputs, Metric, Study
-from analysis.catalogue.wording import captioned
+from analysis.catalogue.wording import captioned, spaced
 from sims.values import MAX_VALUE, InputError, find
 
 if TYPE_CHECKING:
     from sims import Rules
     from sims.language.mechanics import WrittenMechanic
     from sims.program.process import Process
+    from sims.tables.table import Table
 
 # The options of `ask` and `replay`, beyond those that every study's function has.
 _COMMAND_OPTIONS = (
@@ -48,6 +49,32 @@ def study_of(mechanic: WrittenMechanic) -> WrittenStudy:
         tuple(_input(name, default) for name, default in mechanic.inputs),
         tuple(metric_called(name, unit) for name, unit in mechanic.units.items()),
     )
+
+
+@dataclass(frozen=True)
+class TableStudy(WrittenStudy):
+    """One roll on a table of the variant, whose cells a sweep may change."""
+
+    def build(self, rules: Rules, inputs: Inputs) -> Process:
+        from sims.language.table_roll import TableRoll
+
+        if not ((table := rules.tables.get(self.name)) and table.has_chances):
+            raise InputError(f"these rules have no table called '{self.name}' to roll.")
+        return TableRoll(table)
+
+
+@lru_cache(maxsize=256)
+def study_of_table(name: str, table: Table) -> TableStudy:
+    from sims.language.table_roll import TableRoll
+
+    roll, rows = TableRoll(table), table.rows
+    chances = (
+        Metric(metric, f"Chance of {rows[at].title or spaced(metric)}")
+        for metric, (at, *_) in roll.rows.items()
+    )
+    averages = (Metric(metric, table.headings[at], "") for metric, at in roll.columns.items())
+    what = f"a roll of {table.dice} on" if table.dice else "one card of"
+    return TableStudy(name, f"What does {what} {spaced(name)} give?", "", (), (*chances, *averages))
 
 
 def metric_called(name: str, unit: str) -> Metric:

@@ -37,10 +37,11 @@ class _Helmsim(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         """A command's name is read like any other name."""
-        if not find(args[0], self.commands) and (
-            mechanic := find(args[0], written.rules_in(args[1:]).mechanics)
-        ):
-            raise InputError(f"{mechanic} is a mechanic of the variant: helmsim ask {mechanic}.")
+        if not find(args[0], self.commands):
+            rules = written.rules_in(args[1:])
+            for kind, names in ("mechanic", rules.mechanics), ("table", rules.tables):
+                if own := find(args[0], names):
+                    raise InputError(f"{own} is a {kind} of the variant: helmsim ask {own}.")
         name = choose(args[0], self.commands, "command")
         return name, self.commands[name], args[1:]
 

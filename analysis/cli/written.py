@@ -74,10 +74,11 @@ def _first_word(arguments: Sequence[str]) -> int | None:
 @click.command(cls=ForAStudy, command_for=study_command, options_metavar="[NAME] [OPTIONS]")
 @shared("rules set csv")
 def ask(**given: Any) -> None:
-    """Answer a mechanic that you wrote in a variant.
+    """Answer a mechanic or a table that you wrote in a variant.
 
-    With no NAME, it lists the variant's mechanics. With one, it takes that mechanic's inputs and
-    the options of any study: see helmsim ask NAME --rules FILE --help.
+    With no NAME, it lists them. A table gives each row's chance and each column's average. A
+    mechanic takes its own inputs, and both take the options of any study:
+    see helmsim ask NAME --rules FILE --help.
     """
     output = Output.take(given)
     table = analysis.ask(**given)

@@ -10,7 +10,7 @@ from analysis.running.table import AnyTable, texts
 
 _NAME_COLUMN = re.compile(r"(?i)(\b|_)(name|scenario|label|title|who|character)\b")
 _SWITCHES = {"true": "yes", "false": "no"}
-_WRITTEN = re.compile(r"(mechanics|house_rules)\.(.+)=text#\w+")
+_WRITTEN = re.compile(r"(mechanics|house_rules|tables)\.(.+)=text#\w+")
 
 
 class Names:
@@ -123,9 +123,10 @@ def _in_force(changes: list[str], asked: set[str]) -> list[str]:
     idle |= {name for name in written if f"{name}.enabled=false" in changes}
     house = [name for name, kind in written.items() if kind == "house_rules"]
     house = [f"{name} (off)" if name in idle else name for name in house]
-    if asked and all(written.get(name) == "mechanics" for name in asked):
-        # A mechanic of one's own has no moments, and reads no setting but its numbers.
-        return [change for change in changes if change.partition(".")[0] in asked]
+    tables = [name for name, kind in written.items() if kind == "tables"]
+    if asked and all(written.get(name) in ("mechanics", "tables") for name in asked):
+        # A mechanic of one's own has no moments, and reads no setting but its numbers and tables.
+        return [change for change in changes if change.partition(".")[0] in (*asked, *tables)]
     settings = [
         change
         for change in changes
@@ -133,8 +134,8 @@ def _in_force(changes: list[str], asked: set[str]) -> list[str]:
         and (name := change.partition(".")[0]) not in idle
         and change != f"{name}.enabled=true"
     ]
-    noun = "house rules" if len(house) > 1 else "house rule"
-    return [f"{noun} {joined(house)}", *settings] if house else settings
+    own = {"house rule": house, "table": tables}.items()
+    return [*(f"{noun}{'s' * (len(it) > 1)} {joined(it)}" for noun, it in own if it), *settings]
 
 
 def _is_key(column: str) -> bool:

@@ -25,7 +25,7 @@ voyage = as_function(register.STUDIES["voyage"])
 
 
 def ask(name: str | None = None, /, **given: Any) -> DataFrame:
-    """Answer a mechanic that the variant in `rules` defines, or with no name list its mechanics.
+    """Answer a mechanic or a table of the variant in `rules`, or with no name list them all.
 
     It takes the mechanic's inputs as keywords, and the options that every study takes.
     """
@@ -51,6 +51,12 @@ def _mechanics(rules: Rules) -> DataFrame:
         | {"inputs": listed(mechanic.inputs), "numbers": listed(mechanic.numbers)}
         | {"metrics": ", ".join(mechanic.units)}
         for name, mechanic in rules.mechanics.items()
+    ]
+    rows += [
+        {"name": name, "question": known[name].question, "inputs": "", "numbers": ""}
+        | {"metrics": ", ".join(metric.name for metric in known[name].metrics)}
+        for name in rules.tables
+        if name in known
     ]
     table = frame(rows, ["name", "question", "inputs", "numbers", "metrics"])
     if not rows:

@@ -8,7 +8,7 @@ from sims.arrays import Ints
 from sims.explore.budget import TooLarge
 from sims.program.variables import Variable, VariableKind
 
-_MANY = 12
+_MANY, _MANY_KINDS = 12, 6
 
 
 def blaming(refusal: TooLarge, columns: Iterable[tuple[str, Ints]]) -> TooLarge:
@@ -18,6 +18,12 @@ def blaming(refusal: TooLarge, columns: Iterable[tuple[str, Ints]]) -> TooLarge:
         some = column[:: 1 + len(column) // 200_000]
         ends = [column.min(), column.max()]
         seen[name] = np.unique(np.concatenate([seen.get(name, some[:0]), some, ends]))
+    cards = [x for x in seen if isinstance(x, Variable) and x.kind is VariableKind.CARDS]
+    if len(cards) > _MANY_KINDS:
+        return TooLarge(
+            f"{refusal}. The rule tells many kinds of card apart. Draw fewer, or ask less of each "
+            "card, as in `card.worth >= 5`"
+        )
     many = [name for name in seen if len(seen[name]) >= _MANY]
     for kind in VariableKind.WRITTEN, VariableKind.COUNTER, None:
         if names := [name for name in many if getattr(name, "kind", None) is kind]:

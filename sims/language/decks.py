@@ -3,9 +3,8 @@
 To draw, lay the cards that remain in a line, kind after kind, and roll a die with a face for each.
 """
 
-import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -21,20 +20,17 @@ from sims.language.source import Source
 from sims.language.tree import Block, Call, Deck, Drawing, Line, Rolling, Shuffle, statements_in
 from sims.program.nodes import Apply, Varied
 from sims.program.state import MEMORY, Changes, State
+from sims.program.variables import Variable, VariableKind
 from sims.values import InputError
 
 MAX_KINDS = 200
+LEFT_IN = " left in "
 
 
-def left_in(deck: str) -> str:
-    """What a rule calls the number of cards that remain."""
-    return f"left({deck})"
-
-
-def deck_counted_by(label: str) -> str:
-    """The deck whose cards the variable with this label counts, if it does."""
-    found = re.search(r"^left\((\w+)\)$| left in (\w+)$", label)
-    return f"the cards left in {found[1] or found[2]}" if found else ""
+def name_in_messages(variable: Variable) -> str:
+    """All of a deck's counts go by one name."""
+    deck = variable.label.rpartition(LEFT_IN)[2]
+    return f"the deck {deck}" if variable.kind is VariableKind.CARDS else variable.label
 
 
 def line_using(block: Block, deck: str) -> Line | None:
@@ -89,8 +85,8 @@ class DeckCompiler:
         piles, name = self._piles(deck), deck.table.name
         self._compiler.refuse(
             applied(Operator.NOT, Column(piles.left)),
-            f"{name} has no cards left. Test `{left_in(name)} > 0` first, or put this line before "
-            f"it: `if {left_in(name)} == 0: shuffle {name}`.",
+            f"{name} has no cards left. Test `left({name}) > 0` first, or put this line before "
+            f"it: `if left({name}) == 0: shuffle {name}`.",
         )
         die, speaker = self._compiler.next_roll(), self._source.speaker
         draw = _Draw(piles, self._source.column(variable), variable, die, puts_back, speaker, line)
@@ -105,13 +101,14 @@ class DeckCompiler:
         return self._decks[deck]
 
     def _sorted_by_kind(self, deck: Deck) -> _Piles:
-        table, column, called = deck.table, self._source.column, self._kinds.kind_names
+        table, called = deck.table, self._kinds.kind_names
+        column = partial(Variable, VariableKind.CARDS, owner=self._source.speaker)
         piles: dict[str, _Pile] = {}
         for kind, rows in self._kinds.members.items():
             ours = (row for row in rows if row.table == table.name)
             if cards := [x.words for x in ours for _ in range(table.rows[x.position].count)]:
-                label = f"{called[kind]} left in {table.name}"
-                if label in piles:  # Rows may share a name.
+                label = f"{called[kind]}{LEFT_IN}{table.name}"
+                if label in piles or called[kind] == "cards":  # Rows may share a name.
                     label = f"row {rows[0].position + 1}, {label}"
                 piles[label] = _Pile(kind, column(label), tuple(cards))
         if len(piles) > MAX_KINDS:
@@ -120,7 +117,7 @@ class DeckCompiler:
                 f"{table.name}, which is past the limit of {MAX_KINDS}. Ask less of each card, as "
                 "in `card.worth >= 5`."
             )
-        return _Piles(column(left_in(table.name)), tuple(piles.values()))
+        return _Piles(column(f"cards{LEFT_IN}{table.name}"), tuple(piles.values()))
 
 
 @dataclass(frozen=True)

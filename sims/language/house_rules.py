@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sims.dice.doubt import Ambiguous
 from sims.language.carrying import carried
 from sims.language.compiler import CompiledRule, compile_rule
-from sims.language.decks import deck_counted_by, line_using
+from sims.language.decks import line_using, name_in_messages
 from sims.language.endings import ending_column, ends_in
 from sims.language.moments import AFTER, BEFORE, PARTS, RULE, WHOLE_VOYAGE, Moment
 from sims.language.names import Given, Offered, values_of, variables
@@ -146,8 +146,8 @@ class HouseRule(WrittenRule):
                     f"every variable, write {ever}."
                 )
         kept = [] if self.lasts else carried(_compiled(self), self._offered.names)
-        labels = [x.label for x in kept if isinstance(x, Variable) and not self._is_total(x)]
-        if names := [deck_counted_by(label) or label for label in labels]:
+        own = (x for x in kept if isinstance(x, Variable) and not self._is_total(x))
+        if names := [*map(name_in_messages, own)]:
             raise InputError(
                 f"{self.place}: this voyage could carry {', '.join(dict.fromkeys(names))} from one "
                 f"{contest.name} into the next. Add {each} to start the rule's variables afresh "

@@ -1,7 +1,6 @@
 """Finding a table's rows and cells, as look-ups."""
 
 from collections.abc import Collection, Mapping
-from itertools import accumulate
 
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Expression, Number, operation
@@ -16,10 +15,8 @@ from sims.values import InputError
 def rolled_on(table: Table) -> Lookup:
     if table.kind is TableKind.LOOKUP:
         raise InputError(misuses.wrong_kind(table, "roll"))
-    if table.kind is TableKind.ROLLED:
-        return found_in(table, read_dice(table.dice))
-    *starts, past = accumulate((row.count for row in table.rows), initial=1)
-    return Lookup((read_dice(f"1d{past - 1}"),), tuple(starts[1:]), tuple(rows_of(table)))
+    rolled = table.as_rolled()
+    return found_in(rolled, read_dice(rolled.dice))
 
 
 def found_in(table: Table, key: Expression) -> Lookup:

@@ -8,6 +8,7 @@ class VariableKind(Enum):
     WRITTEN = auto()  # Named by a designer, in a mechanic or a house rule.
     MOMENT = auto()  # Offered to house rules at a moment, as `total` is at a check.
     COUNTER = auto()  # The turns that a counted loop has left.
+    CARDS = auto()  # How many cards are left in a deck, of one kind or of all.
     HIDDEN = auto()  # Working that no player sees and no table reports.
 
 

@@ -23,7 +23,8 @@ LEADING_TOTALS = re.compile(
 )
 _DIE = r"(?<![^\W\dx])d\s?(?:\d|%|\{|f\b)"
 _DATE = re.compile(
-    r"\d+[-/. ](jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b.*|[a-z]{3}-\d+|\d+([-/.])\d+\2\d+",
+    r"\d+[-/. ](jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b.*"
+    r"|[a-z]{3}-\d+|\d+([-/.])\d+\2\d+",
     re.IGNORECASE,
 )
 

@@ -106,10 +106,11 @@ def _has_words(heading: Pasted, lines: Sequence[Pasted], at: int) -> bool:
         wordy = {line.number for line in words}
         numbers = [line for line in filled if line.number not in wordy]
         odd, usual = (words, numbers) if len(words) <= len(numbers) else (numbers, words)
+        mend = _mend(words[0].cells[at]) if odd is words else "Write it in words."
         raise odd[0].mistake(
             f"the column {quoted(heading.cells[at])} mixes numbers and words: it has "
             f"{quoted(odd[0].cells[at])} here, and {quoted(usual[0].cells[at])} on line "
-            f"{usual[0].number}. {_mend(words[0].cells[at]) if odd is words else 'Write it in words.'}"
+            f"{usual[0].number}. {mend}"
         )
     return bool(words)
 
@@ -128,8 +129,8 @@ def _check_cells(lines: Sequence[Pasted], width: int, numeric: Sequence[int]) ->
     for line in lines:
         if line.is_spaced and len(line.cells) <= max([1, *numeric]):
             raise line.mistake(
-                f"with only spaces between its cells, it is not clear how they go under the {width} "
-                "headings. Put a bar (|) between the cells on every line."
+                f"with only spaces between its cells, it is not clear how they go under the "
+                f"{width} headings. Put a bar (|) between the cells on every line."
             )
         dice |= {cell for at in numeric if "d" in (cell := _cell(line, at).casefold())}
         if len(dice) > MAX_DIFFERENT_DICE:
@@ -159,8 +160,8 @@ def _row(line: Pasted, kind: TableKind, title: int | None, numeric: Sequence[int
         return Row(key, name, cells)
     if (totals := _read(line, totals_in, key)) is None:
         raise line.mistake(
-            f"its first cell must be a number or a range, such as `7`, `2-4`, `12+` or `3 or less`, "
-            f"not {quoted(key)}. If it carries on the row above, join it to that line."
+            f"its first cell must be a number or a range, such as `7`, `2-4`, `12+` or "
+            f"`3 or less`, not {quoted(key)}. If it carries on the row above, join it to that line."
         )
     return Row(key, name, cells, totals)
 
@@ -200,7 +201,8 @@ def _check_ranges(heading: Pasted, lines: Sequence[Pasted], rows: Sequence[Row],
 
 def _gap_advice(dice: str, lowest: int) -> str:
     if re.fullmatch(r"1?d([2-9])\1", dice) and lowest == 11:
-        return f"For one die as tens and one as units, make the heading `1d{dice[-1]}*10+1d{dice[-1]}`."
+        die = f"1d{dice[-1]}"
+        return f"For one die as tens and one as units, make the heading `{die}*10+{die}`."
     if lowest == 0 and (found := re.fullmatch(r"1?d(10+)", dice)):
         return f"For a die that counts from 0, make the heading `1d{found[1]}-1`."
     return "Add a row for it, or widen a range."

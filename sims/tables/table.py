@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from sims.values import MAX_VALUE
@@ -64,6 +65,10 @@ class Table:
     def cards(self) -> int:
         return sum(row.count for row in self.rows)
 
+    @property
+    def has_chances(self) -> bool:
+        return self.kind is not TableKind.LOOKUP
+
     @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(map(rule_name, self.headings))
@@ -90,6 +95,17 @@ class Table:
                 if is_clear and len({row.cells[at] for row in rows}) == 1:
                     found[name, column] = rows[0].cells[at]
         return found
+
+    def as_rolled(self) -> "Table":
+        """A deck as a die with a face for each card. Any other table is as it was."""
+        if self.kind is not TableKind.DECK:
+            return self
+        tops = accumulate(row.count for row in self.rows)
+        rows = (
+            replace(row, totals=Totals(top - row.count + 1, top))
+            for row, top in zip(self.rows, tops, strict=True)
+        )
+        return replace(self, kind=TableKind.ROLLED, dice=f"1d{self.cards}", rows=tuple(rows))
 
     def with_settings(self, values: Mapping[tuple[str, str], Amount]) -> "Table":
         def changed(row: Row) -> Row:

@@ -4,6 +4,8 @@ HELMS = ("minor", "major")
 # What is assumed where a question does not say.
 CHALLENGE_EVERY, CHECKS, SKILL = 7, 4, 50
 
+COMPLICATIONS = "complications"  # A variant's table of this name replaces the book's.
+
 MAX_CHALLENGES = 4_000
 MAX_CHECKS = 100
 MAX_FOLDS = 2_000

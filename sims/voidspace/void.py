@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from sims.program.state import Changes, State
 from sims.program.variables import hidden
 from sims.values import InputError
 from sims.voidspace.challenge import Challenges
+from sims.voidspace.complications import EXTRA_DAYS, complications_of
 from sims.voidspace.crew import crew_of
+from sims.voidspace.effects import DELAY
 from sims.voidspace.moments import CHALLENGE
 from sims.voidspace.rating import ship_rating, void_days
 from sims.voidspace.rules import VoidspaceRules
@@ -41,7 +44,7 @@ class Void(Challenges):
 
     def _day(self, builder: Builder) -> None:
         builder.apply(lambda state, roll: {_DAY: state[_DAY] + 1}, {})
-        builder.repeat(self._is_challenged, self.face)
+        builder.repeat(self._is_challenged, partial(self.face, wait=_wait))
 
     def _is_challenged(self, state: State) -> Bools:
         """A challenge comes as its interval ends, and the last as the ship arrives."""
@@ -49,7 +52,18 @@ class Void(Challenges):
         return state.faced < np.where(state[_DAY] < self.days, ended, self.count)
 
     def results(self, end: State) -> Changes:
-        return {"days": self.days, "untroubled": end.troubled == 0}
+        own = super().results(end)
+        days = np.add(self.days, own.get(EXTRA_DAYS, 0))
+        return {"days": days, "untroubled": end.troubled == 0, **own}
+
+
+def _wait(builder: Builder) -> None:
+    """Each extra day is a round, and brings the next challenge no nearer."""
+
+    def day(body: Builder) -> None:
+        body.apply(lambda state, roll: {DELAY: state[DELAY] - 1}, {})
+
+    builder.rounds(lambda state: state[DELAY] > 0, day)
 
 
 def set_up(
@@ -71,6 +85,5 @@ def set_up(
             f"{MAX_CHALLENGES:,}. Make them rarer, or the trip shorter."
         )
     house, heroes = House.of(rules.house_rules, CHALLENGE), crew_of(rules, skill, checks, crew)
-    return house.around(
-        Void(rules.d100, rules.challenge, house, heroes, count, None, float(days), challenge_every)
-    )
+    shared = rules.d100, rules.challenge, complications_of(rules), house, heroes, count, None
+    return house.around(Void(*shared, float(days), challenge_every))

@@ -8,6 +8,7 @@ from sims.config.schema import Section
 
 if TYPE_CHECKING:
     from sims.language.house_rules import HouseRule
+    from sims.tables.table import Table
 
 
 class GameRules(Section):
@@ -15,3 +16,8 @@ class GameRules(Section):
     def house_rules(self) -> tuple[HouseRule, ...]:
         """Those in force. A loaded rule set has its variant's."""
         return ()
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        """The variant's own, by name. A game checks any that it reads in its own_tables.py."""
+        return {}

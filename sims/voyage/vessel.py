@@ -1,7 +1,6 @@
 """What goes from leg to leg of a voyage."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from sims.arrays import Floats
 from sims.language.house import House
@@ -28,7 +27,14 @@ class Vessel:
     hull: Hull
     day: int
 
-    tallies: ClassVar[tuple[str, ...]] = (CLOCK, HULL_DAMAGE)
+    @property
+    def tallies(self) -> tuple[str, ...]:
+        return CLOCK, HULL_DAMAGE
+
+    @property
+    def extra_units(self) -> dict[str, str]:
+        """The units of any metrics that a variant adds to the game's."""
+        return {}
 
     @property
     def start(self) -> dict[str, int]:

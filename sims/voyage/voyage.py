@@ -43,7 +43,8 @@ class Voyage(Process):
 
     @property
     def extra_units(self) -> dict[str, str]:
-        return {_on_leg(end, leg): "chance" for leg in self.legs for end in self._house_endings}
+        on_legs = (_on_leg(end, leg) for leg in self.legs for end in self._house_endings)
+        return self.vessel.extra_units | dict.fromkeys(on_legs, "chance")
 
     @property
     def _house_endings(self) -> list[Ending]:

@@ -80,7 +80,7 @@ _HEROES = (
     TextInput("crew", "Instead, a mixed crew: navigate=60/spot=45.", None, parse=_tidy_crew),
 )
 _TROUBLES = (
-    Metric("hull_damage", "Damage from debris", "hull points"),
+    Metric("hull_damage", "Damage to the hull", "hull points"),
     Metric("encounters", "Random encounters", "encounters"),
     Metric("sail_breaks", "Sail breaks", "breaks"),
     Metric("rigging_breaks", "Rigging breaks", "breaks"),

@@ -9,6 +9,7 @@ from sims.arrays import Bools
 from sims.program.builder import Builder
 from sims.program.state import Changes, State
 from sims.voidspace.challenge import Challenges
+from sims.voidspace.effects import DELAY
 from sims.voidspace.fold import Fold, tell_duration
 from sims.voyage.leg import Leg
 from sims.voyage.moments import DAY_START
@@ -19,11 +20,20 @@ from sims.voyage.vessel import CLOCK, Vessel
 class VoidspaceVessel(Vessel):
     challenges: Challenges
 
-    tallies = (*Vessel.tallies, "encounters", "sail_breaks", "rigging_breaks")
+    @property
+    def tallies(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*super().tallies, *self.challenges.effect_tallies)))
+
+    @property
+    def extra_units(self) -> dict[str, str]:
+        return self.challenges.extra_units
 
     @property
     def start(self) -> dict[str, int]:
         return super().start | self.challenges.start | {"crew_failed": 0, "complication": 0}
+
+    def results(self, end: State) -> Changes:
+        return self.challenges.results(end)
 
 
 @dataclass(frozen=True)
@@ -85,7 +95,25 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
 
     def _challenge(self, ships: Builder) -> None:
         ships.assign({"to_challenge": self.interval})
-        self.vessel.challenges.face(ships)
+        self.vessel.challenges.face(ships, self._wait)
+
+    def _wait(self, ships: Builder) -> None:
+        """The days that a complication adds. Each has its dawn, but brings no challenge nearer."""
+        day = self.vessel.day
+        if not self._has_dawns(ships):
+            ships.apply(lambda state, roll: {CLOCK: state[DELAY] * day}, {})
+            return
+
+        def until_dawn(state: State, roll: State) -> Changes:
+            ticks = np.minimum(state[DELAY], state.to_dawn)
+            return {DELAY: state[DELAY] - ticks, "to_dawn": state.to_dawn - ticks, CLOCK: ticks}
+
+        def drift(ships: Builder) -> None:
+            ships.when(lambda state: state.to_dawn == 0, self._dawn)
+            ships.apply(until_dawn, {})
+
+        ships.apply(lambda state, roll: {DELAY: state[DELAY] * day}, {})
+        ships.repeat(lambda state: state[DELAY] > 0, drift)
 
     def _dawn(self, ships: Builder) -> None:
         day = self.vessel.day
