@@ -20,6 +20,7 @@ from sims.config.written import HouseRuleTable, MechanicTable, pasted_tables
 from sims.games import GAMES
 from sims.games import parts as game_parts
 from sims.rules import as_text, values_of, wording_of, written_rules
+from sims.values import find
 
 # The place of written mechanics, which belong to no game.
 FURTHER = "Further Rules"
@@ -66,7 +67,7 @@ def passages(rules: Rules) -> Passages:
     """Those that have something to say under these rules, in the order of print."""
     values = _values(rules)
     every = [each for game in GAMES for each in _of_game(game, rules, values)]
-    every += _further(rules, {each.key for each in every})
+    every += _further(rules, {*(each.key for each in every), *_in_place_of_the_books(rules)})
     found: Passages = {}
     for each in every:
         if any(each.content) or each.source:  # A table follows the first rule that uses it.
@@ -87,6 +88,13 @@ def _values(rules: Rules) -> dict[str, object]:
     for book in parts("book").values():
         values |= book.derived(rules)
     return values
+
+
+def _in_place_of_the_books(rules: Rules) -> Iterator[Key]:
+    sections = (section for game in GAMES for section in chapter_of(game).sections.values())
+    for draft in (draft for section in sections for draft in section.passages.values()):
+        if own := find(draft.own_table, rules.tables):
+            yield TABLES, own
 
 
 def _further(rules: Rules, placed: Collection[Key]) -> Iterator[Excerpt]:
@@ -133,8 +141,11 @@ def _of_draft(
     wording, ruling = wording_of(rules), split(draft.ruling) if draft.ruling else ()
     reading: Key = (as_text(values_of(rules)[ruling]),) if ruling else ()
     template = draft.text if isinstance(draft.text, str) else draft.text[reading[0]]
-    words = " ".join(_compiled(template)(dict(rules)).split())
+    own = find(draft.own_table, rules.tables) or ""
+    words = " ".join(_compiled(template)(dict(rules, own=rules.tables.get(own))).split())
     rows = getattr(parts("book")[game], draft.table)(rules) if draft.table else ()
+    if rows and own:
+        rows = _of_table((TABLES, own), rules, game, section).table
     ours = Excerpt(
         game,
         key,

@@ -36,7 +36,8 @@ class Draft:
 
     With a `ruling`, it has a `text` for each reading. `table` names a function in the game's
     book.py. It is not `printed` where the book is silent. It is left out where a house rule
-    replaces the `outcome_of` that moment.
+    replaces the `outcome_of` that moment. A variant's table called `own_table` is printed in place
+    of its table, and is `own` in its text.
     """
 
     title: str
@@ -45,6 +46,7 @@ class Draft:
     table: str = ""
     printed: bool = True
     outcome_of: str = ""
+    own_table: str = ""
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from sims.dice.advice import dice_advice
 from sims.dice.die import pools_in
-from sims.dice.expression import Name
 from sims.dice.doubt import refuse_first
+from sims.dice.expression import Name
 from sims.dice.grammar import plain_signs
 from sims.dice.labels import LABEL, label_doubts
 from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of

@@ -51,6 +51,14 @@ class TableRoll(Process):
     def tallies(self) -> tuple[str, ...]:
         return tuple(self.columns)
 
+    @property
+    def ending_names(self) -> tuple[str, ...]:
+        return tuple(self.rows)
+
+    @property
+    def own_endings(self) -> dict[str, str]:
+        return dict.fromkeys(self.rows, "")
+
     def run(self, builder: Builder) -> None:
         rolled = self.table.as_rolled()
         ranges = sorted((row.totals, at) for at, row in enumerate(rolled.rows) if row.totals)
