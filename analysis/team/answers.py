@@ -1,29 +1,24 @@
-"""An explorer's answer: its table and its picture, on the screen and in files."""
+"""An explorer's answer: its table and its picture."""
 
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from pathlib import Path
 
 import pandas as pd
 
-from analysis.display.export import table_bytes
 from analysis.display.grids import worded
 from analysis.display.plots import picture_of, plot
-from analysis.display.saving import check_writable, write
 from analysis.display.style import Chart
 from analysis.display.views import View
 from analysis.running.question import Question
 from analysis.team.notes import noting, paragraphs
 from analysis.team.two_ways import grids_of
 from sims import Rules
-from sims.config.files import FilePath
-from sims.values import InputError, about, choose, quoted
+from sims.values import InputError, about, choose
 
 Metrics = str | Sequence[str] | None
 _ROWS_IN_THE_OPEN = 30
-_SHEETS, _PICTURES = ("csv", "xlsx"), ("png", "svg", "pdf")
 
 
 @dataclass(frozen=True)
@@ -43,23 +38,6 @@ class Shown:
         source = f"data:image/svg+xml;base64,{b64encode(self.chart.render('svg')).decode()}"
         image = f'<img src="{source}" alt="{escape(self.chart.alt)}" style="max-width:100%">'
         return paragraphs(*self.notes) + image
-
-    def save(self, path: FilePath) -> list[Path]:
-        """Save the table and the picture. A path ending in .xlsx, .svg or .pdf sets that format."""
-        given = Path(str(path).strip())
-        if given.name in ("", "..") or str(path).strip().endswith(("/", "\\")):
-            raise InputError(f"needs a file's name to save as, not {quoted(path)}.")
-        kind = given.suffix.lower()[1:]
-        stem = given.with_suffix("") if kind in _SHEETS + _PICTURES else given
-        sheet, picture = (kind if kind in kinds else kinds[0] for kinds in (_SHEETS, _PICTURES))
-        beside = {"": self.table, "-distribution": self.spread, "-grid": self.grid}
-        tables = {f"{stem}{what}.{sheet}": rows for what, rows in beside.items()}
-        files = {name: table_bytes(rows, name) for name, rows in tables.items() if rows is not None}
-        if self.chart:
-            files[f"{stem}.{picture}"] = self.chart.render(picture)
-        for name in files:
-            check_writable(name)
-        return [write(name, data) for name, data in files.items()]
 
 
 def tabled(question: Question, table: pd.DataFrame, view: View, metric: Metrics) -> str:

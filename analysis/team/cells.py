@@ -1,6 +1,7 @@
 """The notebook's cell that is running, and a line in place of a traceback when it is stopped."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
@@ -13,6 +14,10 @@ from sims.values import InputError
 
 RUN_ALL = "choose Run > Run All Cells"
 STOPPED = "Stopped before there was an answer."
+# A keyword with dice, a range, a percentage or a list, as the command line takes them.
+_UNQUOTED = re.compile(
+    r"(?:^\s+|[(,]\s*)(\w+)\s*=\s*([+-]?\d+(?:(?:d\d|\.\.)[\w.:+-]*|%(?=\s*[,)])|(?:,-?\d+)+))"
+)
 
 
 def running_shell() -> Any:
@@ -38,22 +43,36 @@ def prepare(shell: Any, rule_cell: Callable[[str, str], object] | None = None) -
 
     rule.__doc__ = rule_cell and rule_cell.__doc__
     shell.register_magic_function(rule, "cell")
-    shell.set_custom_exc((KeyboardInterrupt, NameError), _explain)
+    shell.set_custom_exc((KeyboardInterrupt, NameError, SyntaxError), _explain)
+    if _rule_line_first not in shell.input_transformers_cleanup:
+        shell.input_transformers_cleanup.append(_rule_line_first)
+
+
+def _rule_line_first(lines: list[str]) -> list[str]:
+    """IPython wants %%rule on a cell's first line, so comments above it go under it."""
+    code = (n for n, line in enumerate(lines) if line.strip()[:1] not in ("", "#"))
+    if (first := next(code, 0)) and re.match(r"\s*%%rule\b", lines[first]):
+        return [f"{lines[first].strip()}\n", *lines[:first], *lines[first + 1 :]]
+    return lines
 
 
 def _explain(
     shell: Any, kind: type, error: BaseException, trace: TracebackType, tb_offset: int | None = None
 ) -> None:
-    if line := _in_a_line(error, trace):
+    if isinstance(error, SyntaxError) and (bare := _UNQUOTED.search(error.text or "")):
+        kind, error = InputError, InputError(f'put the value in quotes: {bare[1]}="{bare[2]}".')
+    elif line := _in_a_line(error, trace):
         vars(error)["_render_traceback_"] = lambda: [line]
     shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
 
 
 def _in_a_line(error: BaseException, trace: TracebackType) -> str | None:
     """None for an unknown name inside a function, which a programmer would want traced."""
-    if not isinstance(error, NameError):
+    if isinstance(error, KeyboardInterrupt):
         return STOPPED
-    if not error.name or (trace.tb_next and trace.tb_next.tb_next):
+    if not isinstance(error, NameError) or not error.name:
+        return None
+    if trace.tb_next and trace.tb_next.tb_next:
         return None
     return (
         f"Error: {error.name} is not known yet. If an earlier cell makes it, {RUN_ALL}, as after "

@@ -67,6 +67,12 @@ class Control(ipywidgets.HBox):  # type: ignore[misc]
     def takes(self, value: object) -> bool:
         return isinstance(value, str) and (not self._is_closed or value in self._options)
 
+    def start_at(self, start: str) -> None:
+        """Give a rule's control another start, which is also what its empty box stands for."""
+        self.start = start
+        if not self._is_closed:
+            self.children[-1].placeholder = start or "none"
+
     def fit_slider(self) -> None:
         """Stretch the slider to a number that was answered, or give it back its usual span."""
         if self._span is None or (number := self._number()) is None:

@@ -1,14 +1,16 @@
 """An explorer: controls over a study's answer, which it can save and spell out."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from html import escape
 
 import ipywidgets
 import pandas as pd
 
 from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import joined
+from analysis.catalogue.wording import listing
 from analysis.display.commands import command, python_call
 from analysis.display.replaying import Story
 from analysis.display.showing import show
@@ -19,8 +21,8 @@ from analysis.running.functions import StudyFunction, grid_options
 from analysis.running.question import Question
 from analysis.team.answers import Metrics, Shown, pictured, tabled
 from analysis.team.asking import TRIALS, RuleSource, question_of
-from analysis.team.buttons import Buttons
 from analysis.team.cells import STOPPED
+from analysis.team.exports import SaveAs, save_from_cell
 from analysis.team.live import Live
 from analysis.team.notes import noting, paragraphs
 from analysis.team.panel import Panel
@@ -72,17 +74,18 @@ class Explorer(Live):
         names: Iterable[str],
         metric: Metrics = None,
         viewing: Callable[[pd.DataFrame], View] = show,
+        remarks: Callable[[Question, Rules], str] = lambda question, rules: "",
     ) -> None:
+        """`remarks` gives any HTML that is to stand between the table and the picture."""
         self._name, self._source = question.study, source
-        self._metric, self._viewing = metric, viewing
+        self._metric, self._viewing, self._remarks = metric, viewing, remarks
         self._answer: Shown | None = None
         # JupyterLab runs a control's callback in a thread of its own, beside the running cell.
         self._lock = threading.RLock()
         self._table, self._picture, self._recipe = (ipywidgets.HTML() for _ in range(3))
-        name = ipywidgets.Text(f"results/{self._name}", description="Save as")
-        self.buttons = Buttons(name)
+        names = list(names)
+        self.buttons = SaveAs(_file_name(self._name, names, metric), self._current)
         self.panel = Panel(question, source, names, self.buttons.reporting(self._moved))
-        self.buttons.add("Save table and picture", lambda: self.save(name.value))
         if self.panel.children:
             self.buttons.add("Reset controls", self._reset)
         super().__init__([self.panel, self._table, self._picture, self.buttons, self._recipe])
@@ -95,9 +98,23 @@ class Explorer(Live):
         """The results that are shown now."""
         return self._current().table
 
-    def save(self, path: FilePath) -> str:
-        """Keep what is shown now, as PATH.csv and PATH.png."""
-        return Story(f"Saved {joined([each.as_posix() for each in self._current().save(path)])}.")
+    def save(self, path: FilePath, *, replace: bool = False) -> str:
+        """Keep what is shown now, as PATH.csv and PATH.png.
+
+        Files of that name which came from a button, or from anywhere else but this method, are
+        kept unless `replace` is true. The new ones then get a number.
+        """
+        return Story(save_from_cell(self._current(), path, replace))
+
+    def answered(self) -> Question:
+        """The question whose answer is shown now."""
+        with self._lock:
+            self._current()
+            return self.panel.asked()
+
+    def put_under_answer(self, widget: Live) -> None:
+        *above, recipe = self.children
+        self.children = (*above, widget, recipe)
 
     def _redraw(self) -> None:
         """The table is shown as soon as it is known: its picture often takes longer."""
@@ -112,6 +129,8 @@ class Explorer(Live):
                     results = question.run(rules)
                 view = tabled(question, results, self._viewing(results), self._metric)
                 self._table.value = shown = paragraphs(*notes) + view
+                with noting():  # The table's notes have been given.
+                    self._table.value = shown = shown + self._remarks(question, rules)
                 answer = pictured(question, rules, results, self._metric)
                 table, picture = shown, answer.picture_html()
                 self._answer, self._recipe.value = answer, _recipe(question, self._source, answer)
@@ -128,20 +147,29 @@ class Explorer(Live):
     def _current(self) -> Shown:
         with self._lock:
             if self._answer is None:
-                raise InputError("the explorer shows no answer. Mend its controls first.")
+                raise InputError("the explorer shows no answer. Mend what its message names first.")
             return self._answer
 
     def _moved(self) -> str:
+        followed = {}
+        with suppress(InputError):  # The answer will say what is wrong with the files.
+            followed = self.panel.follow_files()
         self._redraw()
         if self._answer:  # A refused or interrupted question would stop the next Run All too.
             with about("the controls will not survive a restart"):
                 self.panel.remember()
-        return ""
+        return f"As your files now have it: {listing(followed)}." if followed else ""
 
     def _reset(self) -> str:
         self.panel.reset()
         self._moved()
         return "The controls are back where the cell starts them."
+
+
+def _file_name(study: str, controls: list[str], metric: Metrics) -> str:
+    """After what is drawn or else the first control, so that explorers of one study differ."""
+    drawn = [metric] if isinstance(metric, str) else metric or controls[:1]
+    return "results/" + "-".join(dict.fromkeys(re.findall(r"\w+", " ".join([study, *drawn]))))
 
 
 def _recipe(question: Question, source: RuleSource, answer: Shown) -> str:

@@ -45,6 +45,7 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
         digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
         self._memory = Path.cwd() / MEMORY / f"{digest}.json"
         self._recall()
+        self._at_rest = self._unmoved()
         for control in self.children:
             control.observe(moved, "value")
 
@@ -81,9 +82,33 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
     def reset(self) -> None:
         """Put every control back, without asking a question for each."""
         for control in self.children:
-            control.unobserve(self._moved, "value")
-            control.value = control.start
-            control.observe(self._moved, "value")
+            self._put_at_start(control)
+        self._at_rest = self._unmoved()
+
+    def follow_files(self) -> dict[str, str]:
+        """Start each rule's control where the variant or the voyage now has it.
+
+        Those that stood at their old start, and still do, go there. Returns where they went.
+        """
+        rules, followed = self._rules(), {}
+        untouched = self._at_rest & self._unmoved()
+        for name, control in self._controls.items():
+            if "." in name and (start := _start(self._question, rules, name)) != control.start:
+                control.start_at(start)
+                if name in untouched:
+                    self._put_at_start(control)
+                    followed[name] = start
+        self._at_rest = self._unmoved()
+        return followed
+
+    def _unmoved(self) -> set[str]:
+        controls = self._controls.items()
+        return {name for name, control in controls if control.value.strip() in ("", control.start)}
+
+    def _put_at_start(self, control: Control) -> None:
+        control.unobserve(self._moved, "value")
+        control.value = control.start
+        control.observe(self._moved, "value")
 
     def asked(self) -> Question:
         """The question as the controls have it. A list or range in a rule's box is swept."""
@@ -110,15 +135,19 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
 def _control(question: Question, rules: Rules, name: str) -> tuple[str, Control]:
     if "." in name:
         key = key_of(rules, name)
-        name, varied = ".".join(key), question.given.get("vary", {})
-        value, swept = _standing(question, rules, name), find(name, varied)
-        start = typed(varied[swept]) if swept else as_setting(value)
+        name = ".".join(key)
+        value, start = _standing(question, rules, name), _start(question, rules, name)
         return name, rule_control(settings_of(rules).get(key), name, value, start)
     declared = question.study_in(rules).input(name)
     if isinstance(declared, FileInput):
         raise InputError(f"{declared.name} cannot have a control. Give it as {declared.name}=.")
     choices = _choices(question, rules) if declared is PLAY else ()
     return declared.name, input_control(declared, rules, question.given.get(declared.name), choices)
+
+
+def _start(question: Question, rules: Rules, name: str) -> str:
+    swept = find(name, varied := question.given.get("vary", {}))
+    return typed(varied[swept]) if swept else as_setting(_standing(question, rules, name))
 
 
 def _standing(question: Question, rules: Rules, name: str) -> object:

@@ -7,25 +7,43 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from analysis.catalogue.register import study_named
-from analysis.design.variants import VariantFile
+from analysis.design.variants import Revision, VariantFile
 from analysis.inputs.examples import is_example
 from analysis.running.functions import StudyFunction
 from analysis.running.question import Question
 from analysis.team import places
 from analysis.team.asking import RuleSource, question_of
-from sims import Rules, load_rules
+from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
-from sims.rules import changes, voyage_edits
+from sims.rules import written_rules
 from sims.values import find
+
+_FIRST_NAME = "Our rules"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The verdict of `tune`, the label of the rules it `searched`, and where its edits went."""
+
+    verdict: str
+    searched: str
+    base: "Variant"
 
 
 @dataclass(frozen=True)
 class Variant:
-    """A variant's file and unsaved edits. The file is read again for each question."""
+    """A variant's file and unsaved edits. The file is read again for each question.
+
+    The edits may be a `proposal` of tune, or come from a cell that was `typed`.
+    """
 
     chosen: FilePath | None = None
     unsaved: Mapping[str, object] = field(default_factory=dict)
+    proposal: Proposal | None = None
+    typed: str = ""
 
     @property
     def path(self) -> Path | None:
@@ -50,9 +68,21 @@ class Variant:
         return load_rules(self.path, self.unsaved)
 
     def trying(self, edits: Mapping[str, object]) -> "Variant":
-        other = replace(self, unsaved={**self.unsaved, **edits})
+        other = Variant(self.chosen, {**self.unsaved, **edits})
         other.load()
         return other
+
+    def proposing(self, table: pd.DataFrame) -> "Variant":
+        """With the edits of the first row of a table from `tune`."""
+        if "proposal" not in table.attrs or not {"rank", "verdict", "rules"} <= {*table.columns}:
+            raise InputError("the only table that can be tried is a whole one from tune.")
+        if list(table["rank"][:1]) != [1]:
+            raise InputError(
+                "only the row of rank 1 can be tried as a table. For another, give its values, as "
+                'in trying("GROUP.KEY=3").'
+            )
+        proposal = Proposal(table["verdict"].iloc[0], table["rules"].iloc[0], self)
+        return replace(self.trying(table.attrs["proposal"]), proposal=proposal)
 
     def ask(
         self, study: str | StudyFunction, given: Mapping[str, Any]
@@ -66,12 +96,11 @@ class Variant:
             question = question.with_(file=[places.voyage_file()])
         return question, source
 
-    def save(self) -> str:
-        """Write what is being tried, and say so."""
-        file, rules = VariantFile.read(path := self.destination, self.path), self.load()
-        if not changes(rules, load_rules(self.path)) and not voyage_edits(rules):
-            return "Nothing was saved: those are the rules already."
-        file.revision(rules, "Our rules").save()
-        if path != self.path:
-            return f'Saved in {path.name}. To use it, start with workbench("{path.name}").'
-        return f"Saved in {path.name}. Run the notebook again for answers under the new rules."
+    def revision(self) -> Revision | None:
+        """What saving the edits would make of the file, or None if they change nothing."""
+        file = VariantFile.read(self.destination, self.path)
+        stored, rules = load_rules(self.path), self.load()
+        earlier = written_rules(stored)
+        whole = [home for home, table in written_rules(rules).items() if earlier.get(home) != table]
+        revision = file.revision(rules, _FIRST_NAME, whole, self.typed)
+        return None if revision.after == file.revision(stored, _FIRST_NAME).after else revision

@@ -14,17 +14,18 @@ import pandas as pd
 
 import analysis
 from analysis.catalogue.general import VOYAGE
-from analysis.catalogue.wording import captioned, spaced
+from analysis.catalogue.wording import captioned, joined, spaced
 from analysis.display.naming import rules_used
 from analysis.display.views import View
 from analysis.inputs.examples import example, is_example
 from analysis.running.functions import StudyFunction
 from analysis.team import cells, places
 from analysis.team.answers import Metrics
-from analysis.team.buttons import Buttons
 from analysis.team.drafts import RuleDraft
 from analysis.team.explorer import Explorer
+from analysis.team.keeping import Keeper
 from analysis.team.notes import noting
+from analysis.team.readable import readable
 from analysis.team.variant import Variant
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
@@ -106,22 +107,19 @@ class Workbench:
 
         That is the name of a rule from a `%%rule` cell, a table from `tune`, or rules to set.
         """
-        if isinstance(change, pd.DataFrame):
-            if "proposal" not in change.attrs:
-                raise InputError("the only table that can be tried is one from tune.")
-            change = change.attrs["proposal"]
-        elif isinstance(change, str) and "=" not in change:
+        if isinstance(change, str) and "=" not in change:
             if not self._drafts:
                 raise InputError(f"run the %%rule cell that holds {change} first.")
             change = self._drafts[choose(change, self._drafts, "rule")].edit
-        tried = self._variant.trying(pairs(change, "trying"))
+        if isinstance(change, pd.DataFrame):
+            tried = self._variant.proposing(change)
+        else:
+            tried = self._variant.trying(pairs(change, "trying"))
         return replace(self, _variant=tried, _baseline=Variant(tried.chosen))
 
-    def keep(self) -> Buttons:
-        """A button that saves what is being tried into the variant."""
-        buttons = Buttons()
-        buttons.add(f"Save into {self._variant.destination.name}", self._variant.save)
-        return buttons
+    def keep(self) -> Keeper:
+        """A button that saves what is being tried into the variant, after showing the change."""
+        return Keeper(self._variant)
 
     def __getattr__(self, name: str) -> Any:
         """A function of `analysis`, which takes the team's files unless it is given others."""
@@ -157,13 +155,18 @@ class Workbench:
         return f"{sources}\n{rules_used([self.ruleset.label])}"
 
     def _rule_cell(self, line: str, cell: str) -> Explorer:
-        """Try a [mechanics.NAME] or [house_rules.NAME] table, as a variant would hold it.
+        """Try a [mechanics.NAME], [house_rules.NAME] or [tables.NAME], as a variant would hold it.
 
         The first line may say where controls start, and the study to show a house rule in:
         %%rule STUDY NAME=VALUE
         """
         draft = RuleDraft.read(line, cell)
-        self._drafts[draft.name] = draft
+        if elsewhere := draft.unsaved_tables(self._drafts.values(), self.ruleset):
+            print(
+                f"Note: this cell does not see {joined(elsewhere)} as another cell has it. Save "
+                "that table into the variant first, or move it into this cell."
+            )
+        self._drafts.update(dict.fromkeys(draft.names, draft))
         return draft.explore(self._variant)
 
 
@@ -172,7 +175,7 @@ def _with_notes(function: Callable[..., Any], /, *arguments: Any, **keywords: An
         found = function(*arguments, **keywords)
     for note in notes:
         print(f"Note: {note}")
-    return found
+    return readable(found) if isinstance(found, pd.DataFrame) else found
 
 
 def _called(path: Path | None) -> str:

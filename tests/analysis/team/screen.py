@@ -41,3 +41,13 @@ def recipes(widget):
     return [
         html.unescape(text).splitlines() for text in re.findall(r"(?s)<pre.*?>(.*?)</pre>", markup)
     ]
+
+
+def press(widget, *buttons):
+    for words in buttons:
+        labelled(widget, words).click()
+
+
+def keep(widget, words="Save into variant.toml"):
+    """Press a button that saves into a variant, and agree to the change that it shows."""
+    press(widget, words, "Save this change")

@@ -5,9 +5,10 @@ from IPython.core.interactiveshell import InteractiveShell
 
 import analysis
 from sims import InputError, load_rules
-from tests.analysis.team.screen import SHORT_VOYAGE, box, labelled, recipes, seen
+from tests.analysis.team.screen import SHORT_VOYAGE, box, keep, labelled, press, recipes, seen
 from tests.support import rows
 
+ADD, REPLACE = "Add the rule to variant.toml", "Replace the rule in variant.toml"
 VOLLEY = """[mechanics.volley]
 inputs = { bonus = 0 }
 numbers = { dc = 11 }
@@ -23,6 +24,21 @@ numbers = { daring_from = 20 }
 rule = '''
 if runner_die >= daring_from:
     shift += 1
+'''
+"""
+KNACK = "[house_rules.knack]\non = 'lock'\ngoal = 'opened'\nrule = 'may force: total += 4'\n"
+LOOT = """[tables.loot]
+rows = '''
+Level | Find  | Crowns
+1     | Junk  | 0
+2-6   | Chest | 12
+'''
+"""
+HAUL = """[mechanics.haul]
+metrics = { gold = "Crowns" }
+rule = '''
+find = loot[1d6]
+gold = find.crowns
 '''
 """
 
@@ -51,17 +67,14 @@ def test_one_button_saves_the_rule_as_shown_and_keeps_what_is_there(bench, helms
     before = bench.variant.read_text()
     explorer = run(VOLLEY)
     labelled(explorer, "Volley DC").value = 7
-    labelled(explorer, "Add the rule to variant.toml").click()
-    assert "It has the controls' volley.dc=7." in seen(explorer)
+    keep(explorer, ADD)
     assert bench.variant.read_text().startswith(before)
     assert VOLLEY.partition("rule =")[2] in bench.variant.read_text()
     assert bench.ask("volley", trials=100)["exact"][0] == pytest.approx(0.49)
     labelled(explorer, "Reset controls").click()
 
-    labelled(run(DARING), "Add the rule to variant.toml").click()
-    labelled(
-        run(VOLLEY.replace(" and 1d20", " or 1d20")), "Replace the rule in variant.toml"
-    ).click()
+    keep(run(DARING), ADD)
+    keep(run(VOLLEY.replace(" and 1d20", " or 1d20")), REPLACE)
     assert bench.ask("volley", trials=100)["exact"][0] == pytest.approx(0.75)
     assert [each.name for each in bench.ruleset.house_rules] == ["daring"]
 
@@ -90,7 +103,7 @@ def test_the_first_line_says_where_a_number_starts_and_only_the_rules_own_are_sa
     explorer = run(DARING, "daring_from=21 chase.open_margin=1")
     assert "Chance of escape 50.0% 50.0% none" in seen(explorer)
     assert "The rule changes nothing here" in seen(explorer)
-    labelled(explorer, "Add the rule to variant.toml").click()
+    keep(explorer, ADD)
     assert "daring_from = 21" in bench.variant.read_text()
     assert "open_margin" not in bench.variant.read_text()
 
@@ -99,8 +112,8 @@ def test_a_rule_is_not_saved_while_a_number_is_a_range(bench):
     explorer = run(VOLLEY)
     box(explorer, "Volley DC").value = "11,16"
     assert list(explorer.table["exact"]) == pytest.approx([0.25, 0.0625])
-    labelled(explorer, "Add the rule to variant.toml").click()
-    assert "volley.dc: choose one value" in seen(explorer)
+    press(explorer, ADD)
+    assert "volley.dc is a range" in seen(explorer)
     assert not bench.ruleset.mechanics
 
 
@@ -121,15 +134,41 @@ def test_a_choice_gets_a_control_for_how_it_is_played(bench):
     assert rows(explorer.table)["won"].exact == 0
 
 
+def test_a_choice_is_shown_with_its_advice_and_its_bars_are_without_and_with(bench):
+    explorer = run(KNACK, "bonus=3")
+    (advice,) = analysis.choices("lock", rules=bench.trying("knack").ruleset, bonus=3)["advice"]
+    assert advice in seen(explorer)
+    labels = analysis.plot(explorer.table).axes[0].get_yticklabels()
+    assert [each.get_text() for each in labels] == ["knack enabled: no", "knack enabled: yes"]
+    assert "Verdict" not in seen(run(DARING))
+
+
+def test_a_rule_and_its_table_are_tried_and_saved_together(bench):
+    explorer = run(LOOT + HAUL, "chest.crowns=18")
+    assert rows(explorer.table)["gold"].exact == pytest.approx(15)
+    box(explorer, "Loot junk crowns").value = "6"
+    keep(explorer, ADD)
+    assert "1     | Junk  | 6\n2-6   | Chest | 18\n" in bench.variant.read_text()
+    assert bench.ask("haul", trials=100)["exact"][0] == pytest.approx(16)
+
+
+def test_a_table_in_another_cell_is_said_to_be_out_of_sight(bench, capsys):
+    run(LOOT, "lock")
+    with pytest.raises(InputError, match="loot"):
+        run(HAUL)
+    assert "does not see loot as another cell has it" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("cell", "line", "message"),
     [
-        ("both = 1d20 >= 11", "", "holds one table"),
-        (VOLLEY + DARING, "", "holds one table"),
-        ("[lock]\ndc = 3", "", "holds one table"),
+        ("both = 1d20 >= 11", "", "holds one rule"),
+        (VOLLEY + DARING, "", "holds one rule"),
+        ("[lock]\ndc = 3", "", "holds one rule"),
         (VOLLEY.replace("dc = 11", "dc: 11"), "", "at line 4"),
         (VOLLEY.replace("both = 1d20", "both = 1d20 +* 2"), "", "volley.*line 2"),
         (DARING.replace('"chase"', '"chace"'), "", "Did you mean 'chase'"),
+        (VOLLEY.replace("volley", "skill challenge"), "", "with underscores"),
         (VOLLEY, "bonsu=2", "Did you mean 'bonus'"),
         (VOLLEY, "chase", "write NAME=VALUE"),
     ],

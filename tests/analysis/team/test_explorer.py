@@ -87,11 +87,11 @@ def test_what_is_saved_is_what_is_shown():
     labelled(explorer, "Save table and picture").click()
     asked = {"runner_bonus": 1, "set": {"chase.open_margin": 3}, "trials": 2000}
     spread = analysis.chase(**asked, distribution="rounds")
-    assert Path("results/chase.csv").read_text() == csv_text(analysis.chase(**asked))
-    assert Path("results/chase-distribution.csv").read_text() == csv_text(spread)
-    assert Path("results/chase.png").read_bytes() == analysis.plot_distribution(spread).render(
-        "png"
-    )
+    assert Path("results/chase-rounds.csv").read_text() == csv_text(analysis.chase(**asked))
+    assert Path("results/chase-rounds-distribution.csv").read_text() == csv_text(spread)
+    assert Path("results/chase-rounds.png").read_bytes() == analysis.plot_distribution(
+        spread
+    ).render("png")
     assert explorer.save("v1.2.xlsx") == "Saved v1.2.xlsx, v1.2-distribution.xlsx and v1.2.png."
 
 
@@ -211,14 +211,34 @@ def test_a_control_takes_over_a_rule_that_the_cell_varies():
     assert list(explorer.table["exact"]) == pytest.approx([0.15])
 
 
-def test_a_rules_control_stays_true_when_the_variant_is_edited_under_it(write):
+def test_a_rules_control_follows_when_the_variant_is_edited_under_it(write):
     variant = write("variant.toml", "lock.dc = 16")
     explorer = explore("lock", "lock.dc", "bonus", rules=variant)
     assert "--set" not in seen(explorer)
     variant.write_text("lock.dc = 19")
     labelled(explorer, "Bonus").value = 1
-    assert list(explorer.table["exact"]) == pytest.approx([0.3])
-    assert "--set lock.dc=16" in seen(explorer)
+    assert list(explorer.table["exact"]) == pytest.approx([0.15])
+    assert labelled(explorer, "Lock DC").value == 19
+    assert "As your files now have it: lock.dc=19." in seen(explorer)
+    assert "--set" not in seen(explorer)
+
+
+def test_a_rules_control_that_was_moved_stays_where_it_is_put(write):
+    variant = write("variant.toml", "lock.dc = 16")
+    explorer = explore("lock", "lock.dc", rules=variant)
+    labelled(explorer, "Lock DC").value = 11
+    variant.write_text("lock.dc = 19")
+    labelled(explorer, "Lock DC").value = 16
+    assert list(explorer.table["exact"]) == pytest.approx([0.25])
+    labelled(explorer, "Reset controls").click()
+    assert list(explorer.table["exact"]) == pytest.approx([0.1])
+
+
+def test_a_control_at_the_books_value_is_named_if_the_variant_has_another(write):
+    explorer = explore("lock", "lock.dc", rules=write("ours.toml", "lock.dc = 16"))
+    labelled(explorer, "Lock DC").value = 18
+    assert "Rules: ours; lock.dc=18." in seen(explorer)
+    assert "ours; lock.dc=18" in csv_text(explorer.table)
 
 
 def test_a_precision_takes_the_place_of_the_usual_trials():

@@ -32,8 +32,8 @@ def test_a_designer_gets_an_answer_saves_it_and_finds_it_after_a_restart(team, p
     shown(page, "--runner skiff")
 
     page.get_by_role("button", name="Save table and picture").click()
-    shown(page, "Saved results/chase.csv")
-    saved = pd.read_csv("results/chase.csv").iloc[0]
+    shown(page, "Saved notebooks/results/chase-escaped.csv")
+    saved = pd.read_csv("results/chase-escaped.csv").iloc[0]
     assert list(saved[["runner", "runner_bonus", "chaser_bonus"]]) == ["skiff", 1, "1d4"]
     shown(page, f"{saved['exact']:.2%}")
 
@@ -41,9 +41,9 @@ def test_a_designer_gets_an_answer_saves_it_and_finds_it_after_a_restart(team, p
     page.set_viewport_size({"width": 1280, "height": 2600})
     choose(page, "Kernel", "runmenu:restart-and-run-all")
     page.locator(".jp-Dialog .jp-mod-accept").click()
-    page.get_by_text("Saved results/start.csv").wait_for()
+    page.get_by_text("Saved notebooks/results/start.csv").wait_for()
     shown(page, "The controls are where you left them")
-    assert Path("results/start.csv").read_bytes() == Path("results/chase.csv").read_bytes()
+    assert Path("results/start.csv").read_bytes() == Path("results/chase-escaped.csv").read_bytes()
     assert not Path("notebooks").exists()
 
 
@@ -64,6 +64,7 @@ def test_a_designer_mends_a_rule_tunes_its_number_and_keeps_it(team, page, lab):
     control(page, "Ram DC").locator(".noUi-handle").press("ArrowRight")
     shown(page, "45.00%")
     page.get_by_role("button", name="Add the rule to variant.toml").click()
+    page.get_by_role("button", name="Save this change").click()
     shown(page, "Saved in variant.toml")
     assert (team / "variant.toml").read_text().startswith(before.rstrip())
     assert load_rules(team / "variant.toml").mechanics["ram"].numbers == (("dc", 12),)

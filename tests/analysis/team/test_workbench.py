@@ -4,7 +4,7 @@ import pytest
 
 import analysis
 from sims import InputError, load_rules
-from tests.analysis.team.screen import SHORT_VOYAGE, labelled, recipes, seen
+from tests.analysis.team.screen import SHORT_VOYAGE, keep, labelled, recipes, seen
 from tests.support import rows
 
 LOCKS = '[[targets]]\nname = "Locks hold"\nstudy = "lock"\nmetric = "opened"\nmax = 0.1\n'
@@ -69,7 +69,7 @@ def test_a_change_that_changes_nothing_is_not_said_to_be_saved():
     labelled(
         buttons := analysis.workbench().trying("lock.dc=18").keep(), "Save into variant.toml"
     ).click()
-    assert "Nothing was saved" in seen(buttons)
+    assert "Nothing to save" in seen(buttons)
     assert not Path("variant.toml").exists()
 
 
@@ -97,7 +97,7 @@ def test_a_proposal_is_tried_against_the_variant_and_saved_only_by_its_button(te
     assert "50.0%" in moved
     buttons = tuned.keep()
     assert variant.read_text() == ours
-    labelled(buttons, "Save into variant.toml").click()
+    keep(buttons)
     assert variant.read_text() == ours.replace("11", "19")
 
 
@@ -116,7 +116,7 @@ def test_saving_from_other_rules_changes_neither_the_variant_nor_an_example(team
         analysis.example("fair-passage").read_text(),
     )
     bench = analysis.workbench(chosen).trying("lock.dc=12")
-    labelled(buttons := bench.keep(), "Save into variant-2.toml").click()
+    keep(buttons := bench.keep(), "Save into variant-2.toml")
     assert 'workbench("variant-2.toml")' in seen(buttons)
     assert (
         load_rules(team / "variant-2.toml").label.split(";")[1:]
@@ -130,7 +130,7 @@ def test_an_explorer_of_an_unsaved_change_says_that_its_command_needs_it_saved()
     bench = analysis.workbench().trying({"lock.dc": 11})
     explorer = bench.explore("lock", **FEW)
     assert "Once the change is saved" in seen(explorer)
-    labelled(bench.keep(), "Save into variant.toml").click()
+    keep(bench.keep())
     assert eval(recipes(explorer)[0][0])["exact"][0] == pytest.approx(0.5)
     assert analysis.workbench().variant == Path("variant.toml")
 
@@ -138,3 +138,25 @@ def test_an_explorer_of_an_unsaved_change_says_that_its_command_needs_it_saved()
 def test_a_warning_is_a_plain_sentence(capsys):
     analysis.workbench().lock(bonus="2,2", **FEW)
     assert capsys.readouterr().out.startswith("Note: bonus lists '2' more than once")
+
+
+def test_a_bare_answer_is_readable_and_is_still_a_dataframe():
+    odds = analysis.workbench().chase(**FEW)
+    assert "28.51%" in odds._repr_html_()
+    assert "NaN" not in odds._repr_html_()
+    assert odds.attrs == analysis.chase(**FEW).attrs
+    assert "<th>exact</th>" in odds[["metric", "exact"]]._repr_html_()
+
+
+@pytest.mark.parametrize("value", ["2d10", "1d20+2", "-4..8", "60%", "1,2,3", "skiff"])
+def test_a_value_that_needs_quotes_is_shown_with_them(shell, capsys, value):
+    shell.user_ns["bench"] = analysis.workbench()
+    assert not shell.run_cell(f"bench.chase(trials=100, runner={value})").success
+    (line,) = capsys.readouterr().out.splitlines()
+    assert f'"{value}"' in line
+
+
+def test_another_slip_of_syntax_is_left_to_python(shell, capsys):
+    analysis.workbench()
+    shell.run_cell("print(1 +)")
+    assert "SyntaxError" in capsys.readouterr().out
