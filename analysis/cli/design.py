@@ -122,7 +122,7 @@ def check(**given: Any) -> int:
 def tune(**given: Any) -> int:
     """Find the smallest edit that meets all targets. Exits 1 if none does.
 
-    With no --vary, it tries what each failing target lists, or else one number at a time.
+    With no --vary, it tries what each failing target lists, or else every playable number.
     """
     from analysis.design.checking import Verdict
 
@@ -143,7 +143,7 @@ def tune(**given: Any) -> int:
         saved = "No variant was written. Try wider ranges, or another rule, with --vary."
     effects = best["side_effects"].splitlines() or ["None."]
     parts = [opening, *best["results"].splitlines(), "", analysis.show(table)]
-    parts += ["", "Side effects on other headline results:", *effects]
+    parts += ["", "Side effects:", *effects]
     parts += [*_errata(table.attrs["errata"] if passing else []), "", saved]
     output.deliver(table, parts, lambda: analysis.plot_tune(table))
     return int(not passing)

@@ -1,12 +1,14 @@
 """What can be turned: a rule's or a voyage's key, its present value, and the values to try."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 from analysis.catalogue.wording import cell_text
+from analysis.design.playable import playable_values, roughness
 from analysis.inputs.scenarios import Cell, rule_cell
 from sims import InputError, Rules, load_rules
 from sims.config.settings import Key, Kind, Setting
@@ -14,8 +16,9 @@ from sims.config.voyages import VoyageFile
 from sims.rules import as_text, is_voyage_key, key_of, settings_of, values_of, voyage_edits
 from sims.values import about, fraction, plain
 
-STEPS = 5
 _STEP_OF_A_CHANCE = Fraction(1, 20)
+# A round number is worth going this much further for: from 5, to 20 and not to 17.
+_DETOUR = Fraction(1, 3)
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,10 @@ class Tunable:
     def moved(self, steps: int) -> Any:
         return plain(Fraction(str(self.value)) + steps * self.step)
 
-    def nudged(self, rules: Rules, most: int = STEPS) -> dict[int, Rules]:
-        """The rules with this number -1, 1, -2, 2 ... steps away, wherever they allow it."""
+    def nudged(self, rules: Rules) -> dict[int, Rules]:
+        """The rules with this number one step down and one up, wherever they allow it."""
         found = {}
-        for steps in (sign * n for n in range(1, most + 1) for sign in (-1, 1)):
+        for steps in -1, 1:
             with suppress(InputError):
                 found[steps] = load_rules(rules, {self.key: self.moved(steps)})
         return found
@@ -40,25 +43,37 @@ class Tunable:
 
 @dataclass(frozen=True)
 class Knob:
-    """The values to try for one key. Its present value is first, since it may be left alone."""
+    """The values to try for one key. Its present value is first, since it may be left alone.
+
+    It has a `step` if its values are a playable range, and not a designer's own list.
+    """
 
     key: str
     values: tuple[Cell, ...]
     step: Fraction | None = None
+
+    @cached_property
+    def numbers(self) -> list[Fraction]:
+        """Its values, if they are all numbers."""
+        found = [number for each in self.values if (number := fraction(each)) is not None]
+        return found if len(found) == len(self.values) else []
 
     def told(self, value: Cell) -> str:
         return f"{self.key} {cell_text(self.values[0]) or 'as it is'} -> {cell_text(value)}"
 
     def distance(self, value: Cell) -> float:
         """From the present value: in steps if it has a `step`, or else as a share of its span."""
-        numbers = [number for each in self.values if (number := fraction(each)) is not None]
-        if len(numbers) < len(self.values):
+        if not (numbers := self.numbers):
             return 1.0  # Any word is as far away as any other.
         gap = abs(Fraction(str(value)) - numbers[0])
         if self.step is None:
             return float(gap / (max(numbers) - min(numbers)))
+        steps = gap / self.step * (1 + _DETOUR * roughness(Fraction(str(value))))
         # Between edits of as many steps, prefer the one that changes its number by a smaller share.
-        return float(gap / self.step + self.step / (abs(numbers[0]) + self.step) / 2)
+        return float(steps + self.step / (abs(numbers[0]) + self.step) / 2)
+
+    def keeping(self, values: Iterable[Cell]) -> "Knob":
+        return replace(self, values=(self.values[0], *values))
 
 
 def printed_numbers(rules: Rules) -> Iterator[Tunable]:
@@ -81,19 +96,23 @@ def knob(rules: Rules, key: str, values: Sequence[object], voyages: Sequence[Voy
     return Knob(key, tuple(dict.fromkeys([_cell(rules, key, voyages), *tidy])))
 
 
-def knob_nearby(rules: Rules, key: str, voyages: Sequence[VoyageFile]) -> Knob:
-    """A knob with every reading of a ruling, or with a number a few steps each way."""
+def playable_knob(rules: Rules, key: str, voyages: Sequence[VoyageFile] = ()) -> Knob:
+    """A knob with a ruling's playable readings, or a number's playable values, nearest first."""
     path = key_of(rules, key)
     key, present = ".".join(path), _cell(rules, key, voyages)
     setting = settings_of(rules).get(path)
     if setting and setting.readings:
-        return knob(rules, key, list(setting.readings), voyages)
+        # The defaults depart from the book as written only where that cannot be played.
+        readings = [each for each in setting.readings if each != setting.as_written]
+        return knob(rules, key, readings, voyages)
     if str(present).lower() in ("true", "false"):
         return knob(rules, key, [True, False], voyages)
-    if fraction(present) is None:
+    if (number := fraction(present)) is None:
         raise InputError(f"{key} is not a number, so list the values to try for it.")
-    nudged = Tunable(key, present, _step(path, setting)).nudged(rules)
-    return Knob(key, (present, *(_cell(each, key, voyages) for each in nudged.values())))
+    step = _step(path, setting)
+    values = [each for each in playable_values(path, number, step) if each != number]
+    values.sort(key=lambda each: abs(each - number))
+    return Knob(key, (present, *(cast(Cell, plain(each)) for each in values)), step)
 
 
 def _step(key: Key, setting: Setting | None) -> Fraction:

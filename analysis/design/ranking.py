@@ -134,7 +134,7 @@ def sensitivity(
     numbers = list(printed_numbers(base))
     if isinstance(file := scenario.inputs.get("file"), VoyageFile):
         numbers += voyage_numbers(base, file)
-    nudged = {(it, steps): each for it in numbers for steps, each in it.nudged(base, 1).items()}
+    nudged = {(it, steps): each for it in numbers for steps, each in it.nudged(base).items()}
     found = moves_of_each([question], base, list(nudged.values()), *run)
     rows: list[dict[str, Any]] = [
         shift.cells()

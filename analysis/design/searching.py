@@ -81,13 +81,39 @@ class EditSearch:
 
     def ranked(self, attempts: Iterable[Attempt], count: int) -> list[Attempt]:
         """The attempts, best first. The first `count` are the same as if all had been tried."""
-        waiting, settled = _by_merit(attempts), list[Attempt]()
-        while waiting and (len(settled) < count or settled[count - 1].merit > waiting[0].merit):
-            size = max(count, len(settled) // 2)
-            settled, waiting = _by_merit(settled + self.tried(waiting[:size])), waiting[size:]
+        settled, waiting = self._settle([], _by_merit(attempts), count)
         names = {target.name for target in self.targets}
         left = [replace(each, is_unfinished=each.worst.keys() != names) for each in waiting]
         return settled[:count] + _by_merit(settled[count:] + left)
+
+    def different(
+        self, attempts: Iterable[Attempt], count: int
+    ) -> tuple[list[Attempt], list[Attempt]]:
+        """The best `count` edits that pass, and those that were found to miss, nearest first.
+
+        One that changes all the keys of a better one is left out. If none passes, all were tried.
+        """
+        found, settled, waiting = list[Attempt](), list[Attempt](), _by_merit(attempts)
+        while len(found) < count:
+            settled, waiting = self._settle(settled, waiting, 1)
+            if not settled or (best := settled[0]).verdict is not Verdict.PASS:
+                break
+            found.append(best)
+            settled, waiting = (
+                [each for each in some if not each.edits.keys() >= best.edits.keys()]
+                for some in (settled, waiting)
+            )
+        return found, [each for each in settled if each.verdict is not Verdict.PASS]
+
+    def _settle(
+        self, settled: list[Attempt], waiting: list[Attempt], count: int
+    ) -> tuple[list[Attempt], list[Attempt]]:
+        """Try those `waiting` until none of them could be among the best `count`."""
+        before = len(settled)
+        while waiting and (len(settled) < count or settled[count - 1].merit > waiting[0].merit):
+            size = max(count, (len(settled) - before) // 2)
+            settled, waiting = _by_merit(settled + self.tried(waiting[:size])), waiting[size:]
+        return settled, waiting
 
     def tried(self, attempts: Sequence[Attempt]) -> list[Attempt]:
         """Each attempt with its results. One that the rules refuse is left out."""

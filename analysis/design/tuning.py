@@ -10,11 +10,14 @@ import pandas as pd
 
 from analysis.catalogue import limits
 from analysis.catalogue.wording import figure, joined
+from analysis.design.candidates import is_playable
 from analysis.design.checking import Verdict, judge, notes_on_targets, notes_on_values
 from analysis.design.errata import errata_for
 from analysis.design.knobs import Knob, knob
-from analysis.design.mending import mend
+from analysis.design.mend_words import neighbours_in_words, notes_on_failures
+from analysis.design.mending import Mending, mend
 from analysis.design.moves import notes_on
+from analysis.design.neighbours import neighbours
 from analysis.design.searching import Attempt, EditSearch, combinations_of
 from analysis.design.side_effects import side_effects
 from analysis.design.targets import Target, Targets, targets_for
@@ -60,7 +63,12 @@ def tune(
     )
     goals = targets_for(base, targets, {"play": play, "goal": goal})
     notes = notes_on_targets(goals, base)
-    varied = varied_values(base, vary) if vary else _mending_values(goals, base, *run)
+    if vary:
+        varied = varied_values(base, vary)
+    else:
+        mending = mend(goals, base, *run)
+        varied = _mending_values(mending)
+        notes += notes_on_failures(mending.failures, base)
     voyages = [voyage for target in goals for voyage in target.voyages]
     knobs = [knob(base, key, values, voyages) for key, values in varied.items()]
     stored = file.stored if file else None
@@ -68,7 +76,7 @@ def tune(
         with about("out"):
             refuse_voyage_keys(base, keys := [each.key for each in knobs])
             file.check_fits(base, keys)
-    untried = combinations_of(knobs)
+    untried = [each for each in combinations_of(knobs) if vary or is_playable(each, goals, base)]
     # Voyages are slow, so they are sailed only for the edits that could still make the shortlist.
     screened = EditSearch(base, [each for each in goals if not each.voyages], *run).tried(untried)
     attempts = EditSearch(base, goals, *run).ranked(screened, limits.SHORTLIST)
@@ -80,8 +88,12 @@ def tune(
     rows = [_row(rank, each, knobs, base, stored) for rank, each in enumerate(attempts, 1)]
     shortlist = [load_rules(base, each.edits) for each in attempts[: limits.SHORTLIST]]
     moved = side_effects(goals, base, shortlist, *run)
+    now = (case for each in screened if not each.edits for case in each.worst.values())
+    failures = [case for case in now if case.verdict is Verdict.FAIL]
     for row, tuned, each in zip(rows, shortlist, moved, strict=False):
-        sentences = [shift.sentence for shift in each.shifts]
+        nearby = (near for case in failures for near in neighbours(case, base, tuned, *run))
+        sentences = [". ".join(neighbours_in_words(near)) for near in nearby]
+        sentences += [shift.sentence for shift in each.shifts]
         if each.refusal:
             sentences.append(f"A headline question is refused: {each.refusal}")
         row["side_effects"] = "\n".join(sentences)
@@ -104,12 +116,11 @@ def tune(
     return table
 
 
-def _mending_values(
-    goals: Sequence[Target], base: Rules, sampling: Sampling, workers: Workers
-) -> dict[str, list[object]]:
-    mending = mend(goals, base, sampling, workers)
+def _mending_values(mending: Mending) -> dict[str, list[object]]:
+    """Those of each target's first mend or nearest miss, and of the combined edits."""
+    firsts = (each.mends[0] if each.mends else each.nearest for each in mending.failures)
     varied: dict[str, list[object]] = {}
-    for edits in *(each.edits or each.nearest for each in mending.mends), mending.edits:
+    for edits in *(each.edits for each in firsts if each), mending.edits:
         for key, value in edits.items():
             varied.setdefault(key, []).append(value)
     return varied

@@ -1,136 +1,194 @@
-"""What to change: each failing target with its evidence, its mend and what else that moves."""
+"""What to change: each failing target with its evidence, its mends and what else those move."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from string import ascii_lowercase
 
 import pandas as pd
 
-from analysis.catalogue.register import STUDIES
-from analysis.catalogue.wording import figure, joined, mid_sentence
+from analysis.catalogue.wording import capitalised, figure, joined, mid_sentence
 from analysis.design.checking import Judgement
-from analysis.design.mending import Mend, Mending
+from analysis.design.combining import Edits, is_to_a_voyage
+from analysis.design.mend_words import (
+    departure_in_words,
+    edits_in_words,
+    input_in_words,
+    metric_in_words,
+    named,
+    neighbours_in_words,
+    what_to_try,
+    what_was_tried,
+)
+from analysis.design.mending import Failure, Mend, Mending
 from analysis.design.questions import headlines
-from analysis.design.variants import variant_text
 from analysis.reporting.brief import Brief
+from analysis.reporting.citations import unused_name
 from analysis.reporting.facts import Claim
-from analysis.reporting.words import question_in_words
 from analysis.rulebook.errata import Erratum, as_lines
 from analysis.running.question import Question, call
 from analysis.running.results import frame
-from sims.rules import changes, is_voyage_key
+from sims import Rules
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """One mend. `action` is its `edit` in words, and `file` its variant, if one can hold it."""
+
+    label: str
+    action: str
+    edit: str
+    file: str | None
+    errata: list[Erratum]
+    outcome: Claim
+    effects: list[Claim]
 
 
 @dataclass(frozen=True)
 class Advice:
-    """About one failing target. With no `edit`, nothing that was tried mends it."""
+    """About one failing target. It has either `remedies` or a `dead_end`."""
 
     target: str
     evidence: Claim
     caution: Claim | None
-    remedy: Claim
-    effects: list[Claim]
-    edit: str
-    errata: list[Erratum]
-    is_to_a_voyage: bool
+    remedies: list[Remedy]
+    dead_end: list[Claim]
+
+    @property
+    def outcome(self) -> Claim:
+        return self.remedies[0].outcome if self.remedies else self.dead_end[-1]
 
     @property
     def claims(self) -> list[Claim]:
-        return list(filter(None, [self.evidence, self.caution, self.remedy, *self.effects]))
+        mended = (claim for each in self.remedies for claim in (each.outcome, *each.effects))
+        return list(filter(None, [self.evidence, self.caution, *mended, *self.dead_end]))
 
 
-def advice_on(mend: Mend, brief: Brief, caution: Claim | None) -> Advice:
-    before = mend.before
-    evidence = Claim(f"{_told(before)}, where the target is {before.wanted}", (before.question,))
-    check = call("check", brief.targets, set=mend.edits)
-    if mend.after is None:
-        remedy, effects = Claim(f"Nothing that was tried mends it: {mend.tried}", (check,)), []
-    else:
-        told = mid_sentence(_told(mend.after))
-        remedy = Claim(f"With that edit, {told}", (mend.after.question.with_(set=mend.edits),))
-        effects = [
-            Claim(it.sentence.removesuffix("."), (it.question.with_(set=mend.edits), it.question))
-            for it in mend.side_effects
-        ]
-        if not effects:
-            compare = call("compare", set=mend.edits, **brief.only_games)
-            effects = [Claim("No other headline answer moves", (compare,))]
-        if mend.breaks:
-            effects.insert(0, Claim(f"It breaks {_named(mend.breaks)}", (check,)))
-    return Advice(
-        mend.target.name,
-        evidence,
-        caution,
-        remedy,
-        effects,
-        mend.edit,
-        list(mend.errata),
-        any(is_voyage_key(brief.rules, key) for key in mend.edits),
-    )
+@dataclass(frozen=True)
+class Combined:
+    """The combined edits in words, and what is true of exactly those."""
+
+    actions: list[str]
+    claims: list[Claim]
 
 
-def all_together(mending: Mending, brief: Brief) -> Claim | None:
-    """What the variant with all the mends achieves."""
-    if not mending.edits:
-        return None
-    passing, failing = mending.passing, mending.failing
-    count = figure(len(passing) + len(failing), "targets")
-    outcome = f"pass {len(passing)} of {count}, but not {_named(failing)}" if failing else ""
-    return Claim(
-        f"With all the mends together, the rules {outcome or 'pass every target'}",
-        (call("check", brief.targets, set=mending.edits),),
-    )
-
-
-def mended_text(mending: Mending, brief: Brief) -> str:
-    """The variant with all the mends, under a comment that says what it passes."""
-    rules = brief.rules
-    stem = rules.name.removesuffix(", mended")[:60]
-    name = f"{stem}, mended" if brief.source or changes(rules) else "Mended"
-    verdicts = [f"passes: {target}" for target in mending.passing]
-    verdicts += [f"does not pass: {target}" for target in mending.failing]
-    opening = "with all of its mends" if mending.edits else "unchanged, as it found no mend to make"
-    comments = [f"The report's rules, {opening}. Copy this file before you edit it.", *verdicts]
-    heading = "".join(f"#: {' '.join(line.split())}\n" for line in comments)
-    text = variant_text(mending.rules, brief.source, name if mending.edits else rules.name)
-    lines = text.splitlines(keepends=True)
-    # The source may be an earlier mended.toml, whose verdicts no longer hold.
-    start = next((n for n, line in enumerate(lines) if not line.startswith("#: ")), len(lines))
-    return heading + "".join(lines[start:])
-
-
-def mends_table(mends: Sequence[Mend]) -> pd.DataFrame:
-    rows = [
-        {
-            "target": mend.target.name,
-            "inputs": mend.before.inputs,
-            "study": mend.before.question.study,
-        }
-        | {"metric": mend.before.metric.name, "unit": mend.before.metric.unit}
-        | {"wanted": mend.before.wanted, "before": mend.before.found.estimate}
-        | {"edit": mend.edit, "after": mend.after and mend.after.found.estimate}
-        | {"trials": mend.before.found.trials, "errata": as_lines(mend.errata)}
-        for mend in mends
+def advice_on(
+    failure: Failure, rank: int, mending: Mending, brief: Brief, caution: Claim | None
+) -> Advice:
+    before, name = failure.before, failure.target.name
+    evidence = f"{_told(before, brief.rules)}, where the target is {before.wanted}"
+    remedies = [
+        Remedy(
+            label := f"{rank}{letter}",
+            edits_in_words(brief.rules, mend.edits),
+            mend.edit,
+            None
+            if is_to_a_voyage(brief.rules, mend.edits)
+            else f"mends/{label}-{unused_name(name, (), '-')}.toml",
+            mend.errata,
+            _outcome(before, mend.after, mend.edits, brief),
+            list(_effects(mend, mending, brief)),
+        )
+        for letter, mend in zip(ascii_lowercase, failure.mends, strict=False)
     ]
-    named = ["target", "study", "inputs", "metric", "unit", "wanted", "before"]
-    return frame(rows, [*named, "edit", "after", "trials", "errata"])
+    dead_end = [] if remedies else list(_dead_end(failure, brief))
+    return Advice(name, Claim(evidence, (before.question,)), caution, remedies, dead_end)
 
 
-def _told(case: Judgement) -> str:
+def _outcome(before: Judgement, after: Judgement, edits: Edits, brief: Brief) -> Claim:
+    """It names the target's worst case again only if that is now another one."""
+    told = _told(after, brief.rules, with_inputs=after.inputs != before.inputs)
+    return Claim(f"With that edit, {mid_sentence(told)}", (after.question.with_(set=edits),))
+
+
+def _effects(mend: Mend, mending: Mending, brief: Brief) -> Iterator[Claim]:
+    check, moved = _check(brief, mend.edits), mend.side_effects
+    if mend.breaks:
+        yield Claim(f"It breaks {named(mend.breaks)}", check)
+    others = (each.target.name for each in mending.failures if each.target != mend.after.target)
+    if also := [name for name in others if name not in mend.failing]:
+        yield Claim(f"It also mends {named(also)}", check)
+    for near in mend.neighbours:
+        text, detail = neighbours_in_words(near)
+        yield Claim(text, (near.question.with_(set=mend.edits), near.question), detail)
+    for it in moved.shifts:
+        yield Claim(it.sentence.removesuffix("."), (it.question.with_(set=mend.edits), it.question))
+    compare = (call("compare", set=mend.edits, **brief.only_games),)
+    if moved.refusal:
+        yield Claim("With it, a headline question has no answer", compare, str(moved.refusal))
+    elif not moved.shifts:
+        yield Claim("No other headline answer moves", compare)
+
+
+def _dead_end(failure: Failure, brief: Brief) -> Iterator[Claim]:
+    opening, tried = (
+        "No playable edit was found that mends it",
+        what_was_tried(failure, brief.rules),
+    )
+    if (nearest := failure.nearest) is None:
+        nearer = " None of them comes any nearer." if failure.misses else ""
+        yield Claim(opening, _check(brief, {}), f"{tried}{nearer} {what_to_try(failure)}")
+        return
+    yield Claim(opening, _check(brief, nearest.edits), tried)
+    miss = f"The nearest miss is to {edits_in_words(brief.rules, nearest.edits)}"
+    then = _outcome(failure.before, nearest.worst[failure.target.name], nearest.edits, brief)
+    yield Claim(f"{miss}. {then.text}", then.questions, what_to_try(failure))
+
+
+def together(mending: Mending, brief: Brief) -> Combined | None:
+    if not (edits := mending.edits):
+        return None
+    passing, failing, check = mending.passing, mending.failing, _check(brief, edits)
+    count = figure(len(passing) + len(failing), "targets")
+    outcome = f"pass {len(passing)} of {count}, but not {named(failing)}" if failing else ""
+    these = f"these {len(edits)} edits" if len(edits) > 1 else "this edit"
+    claims = [Claim(f"With exactly {these}, the rules {outcome or 'pass every target'}", check)]
+    if broken := [name for name in failing if name in mending.met]:
+        claims.append(Claim(f"That breaks {named(broken)}, which the rules pass today", check))
+    for each in mending.departures:
+        text, detail = departure_in_words(each, brief.rules, failing)
+        shown = _check(brief, each.clash.edits) if each.clash and each.clash.spoiled else ()
+        claims.append(Claim(text, (*shown, *check), detail))
+    actions = [capitalised(edits_in_words(brief.rules, {k: v})) for k, v in edits.items()]
+    return Combined(actions, claims)
+
+
+def _check(brief: Brief, edits: Edits) -> tuple[Question]:
+    return (call("check", brief.targets, **({"set": edits} if edits else {})),)
+
+
+def mends_table(failures: Sequence[Failure]) -> pd.DataFrame:
+    """A row for each failing target, with its first mend."""
+    rows = [
+        {"target": each.target.name, "study": before.question.study, "inputs": before.inputs}
+        | {"metric": before.metric.name, "unit": before.metric.unit, "wanted": before.wanted}
+        | {"before": before.found.estimate, "trials": before.found.trials}
+        | {"edit": first.edit if first else "", "after": first and first.after.found.estimate}
+        | {"errata": as_lines(first.errata if first else [])}
+        | {"other_edits": "\n".join(mend.edit for mend in each.mends[1:])}
+        | {"nearest_miss": each.nearest.told if each.nearest else ""}
+        for each in failures
+        for before, first in [(each.before, next(iter(each.mends), None))]
+    ]
+    columns = ["target", "study", "inputs", "metric", "unit", "wanted", "before", "edit", "after"]
+    return frame(rows, [*columns, "trials", "errata", "other_edits", "nearest_miss"])
+
+
+def _told(case: Judgement, rules: Rules, with_inputs: bool = True) -> str:
     """A case's result as a sentence, in the words of a headline if one asks the same."""
     asked = case.question
     for headline in headlines():
         is_alike = (headline.study, headline.metric) == (asked.study, asked.metric)
-        if is_alike and _unusual(headline) == _unusual(asked):
+        if is_alike and _unusual(headline, rules) == _unusual(asked, rules):
             return headline.answer(case.shown)
-    measure = re.sub("^Chance ", "The chance ", case.metric.help)
-    return f"{measure} ({question_in_words(asked)}) is {case.shown}"
+    given = {name: it for name, it in asked.inputs.items() if with_inputs and it is not None}
+    words = [capitalised(metric_in_words(case.metric)), f"is {case.shown}"]
+    if "file" in given:
+        words.append(f"on “{given.pop('file')}”")
+    if given:
+        words.append(f"with {joined([input_in_words(name, [it]) for name, it in given.items()])}")
+    return " ".join(words)
 
 
-def _unusual(question: Question) -> dict[str, object]:
-    usual = {each.name: each.default for each in STUDIES[question.study].inputs}
+def _unusual(question: Question, rules: Rules) -> dict[str, object]:
+    usual = {each.name: each.default for each in question.study_in(rules).inputs}
     return {name: value for name, value in question.inputs.items() if value != usual.get(name)}
-
-
-def _named(targets: Sequence[str]) -> str:
-    return joined([f"“{name}”" for name in targets])

@@ -20,7 +20,7 @@ _MANIFEST, _LOCK, _DRAFT = ".helmsim-files", ".helmsim-lock", ".helmsim-draft"
 _JOURNAL = Path(_DRAFT, "swapping.json")
 _ALWAYS_WRITTEN = ("README.md", "index.html", "mended.toml")
 _NAME = re.compile(
-    r"README\.md|index\.html|mended\.toml|\w+\.csv|figures/[\w-]+\.svg|inputs/[\w-]+\.toml"
+    r"README\.md|index\.html|mended\.toml|\w+\.csv|figures/[\w-]+\.svg|(inputs|mends)/[\w-]+\.toml"
 )
 _SIGNED_BY = re.compile(f"{re.escape(SIGNATURE)}|<dc:title>helmsim<".encode())
 _SECONDS_TO_WAIT = 60

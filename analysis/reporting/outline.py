@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.catalogue.register import parts
 from analysis.design.mending import Mending, mend
 from analysis.reporting import homemade, overview
-from analysis.reporting.advice import Advice, advice_on, all_together, mends_table
+from analysis.reporting.advice import Advice, Combined, advice_on, mends_table, together
 from analysis.reporting.brief import Brief
 from analysis.reporting.calculators import Calculator
 from analysis.reporting.desk import Desk, Part
@@ -29,7 +29,7 @@ class Contents:
     mending: Mending
     verdict: Claim | None
     advice: list[Advice]
-    together: Claim | None
+    together: Combined | None
     findings: list[tuple[str, Claim]]
     calculators: list[Calculator]
     chapters: list[Chapter]
@@ -38,7 +38,10 @@ class Contents:
 
     def claims(self) -> Iterator[tuple[str, Claim]]:
         """Every sentence that states a result, with its section."""
-        opening = [self.verdict, *(c for each in self.advice for c in each.claims), self.together]
+        opening = [
+            self.verdict,
+            *(c for it in (*self.advice, self.together) if it for c in it.claims),
+        ]
         yield from (("advice", claim) for claim in opening if claim)
         yield from (("findings", claim) for _, claim in self.findings)
         for chapter in self.chapters:
@@ -69,13 +72,13 @@ def outline_of(brief: Brief, workers: Workers) -> Contents:
     ]
     tables = {csv: desk[csv].rows for csv in runs} | {"rules": settings(desk).rows}
     tables |= {exhibit.source.csv: exhibit.source.rows for exhibit in rulebook}
-    tables["mends"] = mends_table(mending.mends)
+    tables["mends"] = mends_table(mending.failures)
     return Contents(
         brief,
         mending,
         overview.verdict(desk),
         _advice(desk, games, mending),
-        all_together(mending, brief),
+        together(mending, brief),
         _findings(desk, games, mending),
         [calculator for game in games for calculator in game.calculators(brief.rules)],
         [chapter for chapter in chapters if any(chapter.contents)],
@@ -88,15 +91,15 @@ def _advice(desk: Desk, games: list[Part], mending: Mending) -> list[Advice]:
     """A study's caution is given once, with its worst failure."""
     cautions = {study: sentence for game in games for study, sentence in game.cautions.items()}
     return [
-        advice_on(each, desk.brief, caution and desk.claim(caution))
-        for each in mending.mends
+        advice_on(each, rank, mending, desk.brief, caution and desk.claim(caution))
+        for rank, each in enumerate(mending.failures, 1)
         for caution in [cautions.pop(each.before.question.study, None)]
     ]
 
 
 def _findings(desk: Desk, games: list[Part], mending: Mending) -> list[tuple[str, Claim]]:
     """The games' findings. Those on a study with a failing target come first, worst first."""
-    failing = [each.before.question.study for each in mending.mends]
+    failing = [each.before.question.study for each in mending.failures]
 
     def rank(finding: tuple[str, Claim]) -> int:
         study = finding[1].questions[0].study

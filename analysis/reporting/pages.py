@@ -8,11 +8,11 @@ import pandas as pd
 
 from analysis.catalogue.wording import joined
 from analysis.display.export import csv_bytes
-from analysis.reporting.advice import mended_text
 from analysis.reporting.calculators import worked_out
 from analysis.reporting.citations import TARGETS, Citations
 from analysis.reporting.figures import figures_of
 from analysis.reporting.folder import SIGNATURE
+from analysis.reporting.mended import mended_variants
 from analysis.reporting.outline import Contents
 from analysis.reporting.templating import Markdown, html_template, markdown_template
 from analysis.running.progress import stage
@@ -31,7 +31,8 @@ def files(outline: Contents, commands: Citations, workers: Workers) -> dict[str,
     tables = {name: table for name, table in outline.tables.items() if len(table.columns)}
     tables["sentences"] = _sentences(outline, commands)
     data = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
-    data["mended.toml"] = mended_text(outline.mending, brief).encode()
+    variants = mended_variants(brief, outline.mending, outline.advice, outline.together)
+    data["mended.toml"] = variants.pop("mended.toml").encode()
     footnotes: dict[str, int] = {}
 
     def footnoted(questions: Iterable[Question]) -> Markdown:
@@ -54,7 +55,7 @@ def files(outline: Contents, commands: Citations, workers: Workers) -> dict[str,
         context, footnoted=footnoted, footnotes=footnotes
     )
     # By now every command has been spelled, so every file that one reads is known.
-    data |= {path: text.encode() for path, text in commands.files.items()}
+    data |= {path: text.encode() for path, text in (variants | commands.files).items()}
     return data | {
         **{figure.path: figure.svg for figure in figures.values()},
         "README.md": markdown.encode(),

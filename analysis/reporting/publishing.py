@@ -69,9 +69,11 @@ def _findings(outline: Contents, commands: Citations) -> pd.DataFrame:
             "section": "advice",
             "finding": f"“{each.target}” fails. {_told(each.evidence, each.caution)}",
         }
-        | {"detail": f"{each.remedy.text}.", "edit": each.edit, "errata": as_lines(each.errata)}
-        | {"query": lines(*filter(None, [each.evidence, each.caution, each.remedy]))}
+        | {"detail": f"{outcome.text}. {outcome.detail}".strip()}
+        | {"edit": first.edit if first else "", "errata": as_lines(first.errata if first else [])}
+        | {"query": lines(*filter(None, [each.evidence, each.caution, outcome]))}
         for each in outline.advice
+        for first, outcome in [(next(iter(each.remedies), None), each.outcome)]
     ]
     rows += [
         {"section": anchor, "finding": f"{each.text}.", "detail": each.detail}

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -70,6 +70,7 @@ def ruling(dotted: str) -> Reader:
     return one_of("ruling", *declared()[split(dotted)].readings)
 
 
+@lru_cache(maxsize=4_096)
 def setting_of(key: Key) -> Setting:
     return next(setting for root, setting in declared().items() if key[: len(root)] == root)
 

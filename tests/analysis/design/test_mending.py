@@ -1,6 +1,12 @@
 import pytest
 
 import analysis
+from analysis.design.mend_words import (
+    departure_in_words,
+    neighbours_in_words,
+    notes_on_failures,
+    what_to_try,
+)
 from analysis.design.mending import mend
 from analysis.design.targets import default_targets, default_targets_text, read_targets
 from analysis.design.variants import variant_text
@@ -18,26 +24,30 @@ def target(name, study, metric, *lines):
 
 @pytest.fixture
 def mended(write):
-    def mended(*entries):
+    def mended(*entries, rules=None):
         targets = read_targets(write("t.toml", "".join(entries))) if entries else default_targets()
-        return mend(targets, load_rules(), Sampling.of(10_000, None, 1), Workers())
+        return mend(targets, load_rules(set=rules), Sampling.of(10_000, None, 1), Workers())
 
     return mended
 
 
+def firsts(mending):
+    return [each.mends[0].edits for each in mending.failures]
+
+
 def test_the_default_targets_are_mended_worst_first_and_the_variant_passes(mended, write):
     mending = mended()
-    misses = [each.before.miss for each in mending.mends]
+    misses = [each.before.miss for each in mending.failures]
     assert misses == sorted(misses, reverse=True)
-    worst = mending.mends[0]
-    assert (worst.target.is_default, worst.edits) == (True, {"fatigue.free_days": 7})
+    worst = mending.failures[0].mends[0]
+    assert worst.edits == {"fatigue.free_days": 7}
     assert (
         worst.after.found.estimate
         == exact("fatigue", worst.edits, **worst.after.question.inputs)["dead"]
     )
     assert [each.passage.key for each in worst.errata] == [("fatigue", "save"), ("fatigue", "rest")]
     assert "Now: You can work 7 helm days" in worst.errata[0].text()
-    assert "After 6 helm days a +2 mage has 0 levels" in worst.side_effects[0].sentence
+    assert "After 6 helm days a +2 mage has 0 levels" in worst.side_effects.shifts[0].sentence
     variant = write("mended.toml", variant_text(mending.rules))
     table = analysis.check(write("copy.toml", default_targets_text()), rules=variant)
     assert set(table["verdict"]) == {"pass"}
@@ -55,26 +65,94 @@ def test_the_default_targets_are_mended_worst_first_and_the_variant_passes(mende
     ],
 )
 def test_a_target_lists_what_to_vary(mended, vary):
-    (found,) = mended(target("Open", "lock", "opened", "min = 0.3", f"vary = {vary}")).mends
-    assert (found.edit, found.after.shown) == ("lock.dc 18 -> 15", "30.0%")
+    (found,) = mended(target("Open", "lock", "opened", "min = 0.3", f"vary = {vary}")).failures
+    assert [(it.edit, it.after.shown) for it in found.mends] == [("lock.dc 18 -> 15", "30.0%")]
 
 
-def test_with_no_list_one_number_moves_up_to_five_steps(mended):
-    assert mended(target("Open", "lock", "opened", "min = 0.4")).edits == {"lock.dc": 13}
-    mending = mended(target("Open", "lock", "opened", "min = 0.45"))
-    (found,) = mending.mends
-    assert (found.after, found.edits, mending.failing) == (None, {}, ["Open"])
-    assert found.tried == "up to 5 steps each way on the 1 printed number that it depends on"
+def test_the_whole_playable_range_is_searched_and_no_further(mended):
+    assert mended(target("Open", "lock", "opened", "min = 0.8")).edits == {"lock.dc": 5}
+    mending = mended(target("Open", "lock", "opened", "min = 0.85"))
+    (found,) = mending.failures
+    assert (found.mends, found.nearest.edits, mending.failing) == ([], {"lock.dc": 5}, ["Open"])
+    assert list(notes_on_failures([found], load_rules())) == [
+        "No playable edit mends “Open”. We tried 25 edits of the DC of a helm lock (5 to 30). "
+        "The nearest miss, 80.0%, is to lower the DC of a helm lock from 18 to 5. You could ease "
+        "the target that far, or change the rule itself, with other dice or a house rule."
+    ]
 
 
-def test_a_chance_that_one_step_does_not_stir_is_mended_too(write):
-    targets = read_targets(write("t.toml", target("Open", "lock", "opened", "min = 0.05")))
-    near, far = (
-        mend(targets, load_rules(set={"lock.dc": dc}), Sampling.of(1, None, 1), Workers())
-        for dc in (23, 40)
+def test_a_dead_end_says_when_the_steps_are_too_coarse(mended):
+    (found,) = mended(target("Open", "lock", "opened", "min = 0.41", "max = 0.43")).failures
+    assert found.nearest.edits == {"lock.dc": 13}
+    assert "others overshoot" in what_to_try(found)
+
+
+def test_a_chance_that_one_step_does_not_stir_is_mended_too(mended):
+    opens = target("Open", "lock", "opened", "min = 0.05")
+    assert mended(opens, rules={"lock.dc": 40}).edits == {"lock.dc": 20}
+
+
+@pytest.mark.parametrize(("crowns", "price"), [(50, 20), (34, 12), (18, 6)])
+def test_a_round_number_is_worth_a_few_more_steps(mended, crowns, price):
+    trip = "inputs = { lane_days = 3 }", "vary = 'fuel.crystal_price'"
+    mending = mended(target("Dear", "fuel", "crowns", f"min = {crowns}", *trip))
+    assert mending.edits == {"fuel.crystal_price": price}
+
+
+def test_a_small_ship_burns_no_more_than_a_medium_one_unless_the_target_says_so(mended):
+    thirsty = target("Thirst", "fuel", "crystals_needed", "min = 9", "inputs.ship = 'skiff'")
+    (found,) = mended(thirsty).failures
+    assert (found.mends, found.nearest.edits) == ([], {"fuel.burn.small": 1})
+    both = mended(thirsty + "vary = ['fuel.burn.small', 'fuel.burn.medium']").edits
+    assert both == {"fuel.burn.small": 1.5, "fuel.burn.medium": 1.5}
+    assert mended(thirsty + "vary = ['fuel.burn.small=1..3']").edits == {"fuel.burn.small": 2}
+
+
+def test_a_number_of_ones_own_keeps_its_sign(mended):
+    rule = {"numbers": {"help": 2}, "metrics": {"won": "chance"}, "rule": "won = 1d6 + help >= 5"}
+    seldom = target("Seldom", "tug", "won", "max = 0.2")  # Only a help of -1 would do.
+    (found,) = mended(seldom, rules={"mechanics.tug": rule}).failures
+    assert (found.mends, found.nearest.edits) == ([], {"tug.help": 1})
+
+
+def test_up_to_three_mends_each_change_something_else(mended):
+    (found,) = mended(target("Cheap", "navigation", "days", "max = 15")).failures
+    keys = [key for each in found.mends for key in each.edits]
+    assert sorted(keys) == ["navigation.days_lost", "navigation.dc", "navigation.off_lane_factor"]
+    assert all(exact("navigation", each.edits)["days"] <= 15 for each in found.mends)
+
+
+def test_two_numbers_move_together_where_neither_will_do_alone(mended):
+    (found,) = mended(target("Dear", "patrol", "crowns", "min = 4000")).failures
+    (only,) = found.mends
+    assert only.edits == {"patrol.fine": 5000, "patrol.fake_dc": 17}  # 16 in 20 are fined.
+
+
+def test_an_assumption_is_tried_where_no_printed_number_will_do(mended):
+    seized = target("Seized", "patrol", "seized", "min = 0.2", "inputs.licence = 'none'")
+    assert mended(seized).edits == {"patrol.seizure_chance": 0.2}
+
+
+def test_no_mend_takes_away_capture(mended):
+    (found,) = mended(
+        target("Away", "chase", "escaped", "min = 1", "vary = 'chase.capture'")
+    ).failures
+    assert [each.edits for each in found.misses] == [{"chase.capture": "reach_close"}]
+
+
+def test_the_neighbouring_cases_show_a_sawtooth_that_has_only_moved(mended):
+    heroes = "inputs = { skill = 50, checks = [3, 4, 5] }", "vary = 'challenge.pass_share'"
+    passes = target("Pass", "challenge", "crew_failed", "min = 0.1", "max = 0.45", *heroes)
+    (only,) = mended(passes).failures[0].mends
+    assert only.edits == {"challenge.pass_share": 0.3}
+    # Fewer than 1, 1, 2, 2 and 2 heads in that many tosses: 1/4, 1/8, 5/16, 6/32 and 7/64.
+    assert neighbours_in_words(only.neighbours[0]) == (
+        "With 2, 3, 4, 5 and 6 checks, the chance that the crew fails becomes 25.0%, 12.5%, 31.2%, "
+        "18.8% and 10.9%",
+        "It was 25.0%, 50.0%, 31.2%, 50.0% and 34.4%. "
+        "It still goes up and down from one to the next.",
     )
-    assert near.edits == {"lock.dc": 20}
-    assert far.mends[0].tried.endswith("each printed number, none of which moves it")
+    assert "up and down" not in neighbours_in_words(only.neighbours[1])[1]
 
 
 def test_a_mend_keeps_what_passes_if_it_can_and_says_so_if_not(mended):
@@ -82,21 +160,19 @@ def test_a_mend_keeps_what_passes_if_it_can_and_says_so_if_not(mended):
     fed = target("Fed", "fuel", "crystals_needed", "min = 6")
     assert mended(cheap, fed).edits == {"fuel.crystal_price": 4}
     mending = mended(cheap + 'vary = ["fuel.burn.medium"]\n', fed)
-    assert mending.mends[0].breaks == ["Fed"]
+    assert mending.failures[0].mends[0].breaks == ["Fed"]
     assert (mending.passing, mending.failing) == (["Cheap"], ["Fed"])
 
 
 def test_mends_that_clash_are_not_both_claimed(mended):
-    easy, hard = (
-        target("Easy", "lock", "opened", "min = 0.4"),
-        target("Hard", "lock", "opened", "max = 0.1"),
-    )
-    mending = mended(hard, easy)
-    assert [each.edits for each in mending.mends] == [{"lock.dc": 13}, {"lock.dc": 19}]
-    assert (mending.edits, mending.passing, mending.failing) == (
-        {"lock.dc": 13},
-        ["Easy"],
-        ["Hard"],
+    easy = target("Easy", "lock", "opened", "min = 0.4")
+    mending = mended(target("Hard", "lock", "opened", "max = 0.1"), easy)
+    assert firsts(mending) == [{"lock.dc": 13}, {"lock.dc": 19}]
+    assert (mending.edits, mending.failing) == ({"lock.dc": 13}, ["Hard"])
+    (left_out,) = mending.departures
+    assert departure_in_words(left_out, load_rules(), mending.failing)[0] == (
+        "The first mend for “Hard” clashes with that for “Easy”: they give different values to "
+        "the DC of a helm lock"
     )
 
 
@@ -104,17 +180,29 @@ def test_a_mend_that_an_earlier_one_spoils_is_found_again(mended):
     less = target("Less", "fuel", "crystals_needed", "max = 3", 'vary = ["fuel.burn.medium"]')
     dear = target("Dear", "fuel", "crowns", "min = 33", "vary = { fuel.crystal_price = '1..20' }")
     mending = mended(less, dear)
-    assert mending.mends[1].edits == {"fuel.crystal_price": 6}
+    assert firsts(mending)[1] == {"fuel.crystal_price": 6}
     assert mending.edits == {"fuel.burn.medium": 0.5, "fuel.crystal_price": 11}
+    (changed,) = mending.departures
+    assert (changed.target, changed.clash.rival, changed.clash.spoiled) == (
+        "Dear",
+        "Less",
+        ["Dear"],
+    )
 
 
 def test_a_mend_to_a_voyage_is_not_claimed_for_the_variant(mended, write):
     write("v.toml", TIRED_NAVIGATOR)
     vary = "vary = { crew.Isa.con_save = [30] }"
     mending = mended(target("Safe", "voyage", "dead", 'voyage = "v.toml"', "max = 0.01", vary))
-    (erratum,) = mending.mends[0].errata
+    (erratum,) = mending.failures[0].mends[0].errata
     assert erratum.text() == "In the voyage's file\nSet: crew.Isa.con_save = 30"
     assert (mending.edits, mending.failing) == ({}, ["Safe"])
+
+
+def test_tune_proposes_the_same_mend_and_names_the_others(write):
+    table = analysis.tune(write("t.toml", target("Cheap", "fuel", "crowns", "max = 24")))
+    assert table.attrs["proposal"] == {"fuel.crystal_price": 4}
+    assert "could also lower the crystals that a medium ship burns" in table.attrs["notes"][0]
 
 
 @pytest.mark.parametrize(

@@ -231,4 +231,4 @@ def test_every_case_of_a_target_is_drawn(write):
 
 def test_with_nothing_to_vary_tune_still_shows_the_nearest_miss(write, helmsim):
     write("t.toml", '[[targets]]\nstudy = "lock"\nmetric = "opened"\nmin = 0.9')
-    assert "Nearest miss: lock.dc 18 -> 13" in helmsim("tune t.toml").out
+    assert "Nearest miss: lock.dc 18 -> 5" in helmsim("tune t.toml").out

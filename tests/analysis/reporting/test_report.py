@@ -42,13 +42,14 @@ def test_it_opens_with_the_default_targets_that_fail_worst_first(report):
             "our assumptions",
             "dies on 83.1% of 12-day crossings",
             "rests at the best moments",
-            "fatigue.free_days 3 -> 7",
+            "raise the number of helm days that need no save from 3 to 7",
             "You can work **3** helm days",
             "You can work **7** helm days",
             "is not a Long Rest",
             "2.99 levels of Exhaustion, down from 5.73",
             "Equal ships escape 28.5%",
-            "chase.open_margin 5 -> 1",
+            "Mend 2a: lower the lead that the runner needs from 5 to 1",
+            "Mend 2b: raise the lead that the chaser needs from 1 to 5",
         ],
         advice,
     )
@@ -59,8 +60,9 @@ def test_the_teams_targets_take_their_place_and_one_with_no_mend_says_so(variant
     expected = [
         "1 of 3 targets pass",
         "Fails: No edit",
-        "Nothing that was tried",
-        "lock.dc 18 -> 20",
+        "No playable edit",
+        "The nearest miss is to raise",
+        "raise the DC of a helm lock from 18 to 20",
     ]
     assert is_in_order(expected, advice)
     assert "assumptions" not in advice

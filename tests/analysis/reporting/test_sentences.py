@@ -39,14 +39,23 @@ def verify_by_its_queries(sentence, answers):
     table = answers[0][0]
     if match := re.fullmatch(r"(\d+) of (\d+) targets pass\.", sentence):
         assert (passing(table).sum(), len(passing(table))) == tuple(map(int, match.groups()))
-    elif sentence.startswith(("With all the mends", "It breaks")):
+    elif sentence.startswith(("With exactly", "It breaks", "That breaks", "It also mends")):
         named, failing = (
             set(re.findall("“(.+?)”", sentence)),
             set(passing(table).loc[lambda x: ~x].index),
         )
-        assert named == failing if "all the mends" in sentence else named <= failing
-    elif sentence.startswith("Nothing that was tried"):
+        assert named & failing == (set() if "also mends" in sentence else named)
+        assert named == failing or "exactly" not in sentence
+    elif sentence.startswith("The first mend"):
+        target = re.search("“(.+?)”", sentence)[1]
+        assert passing(answers[-1][0])[target] == ("still fails" not in sentence)
+    elif sentence.startswith("No playable edit"):
         assert not passing(table).all()
+    elif lists := re.fullmatch(r"With .* becomes (.*)\. It was (.*?)\.( It .*)?", sentence):
+        for told, answer in zip(lists.groups(), answers, strict=False):
+            texts, found = re.findall(FIGURE, told), values(*answer)
+            texts *= len(found) if "in each case" in told else 1
+            assert all(says(*pair) for pair in zip(texts, found, strict=True))
     elif sentence.startswith(("No other headline", "None of", "Nothing moved", "No answer")):
         assert table.empty or sentence.startswith("No other")
     elif "sentence" in table and "reading" in table:
@@ -71,7 +80,7 @@ def verify_by_its_queries(sentence, answers):
         by_bonus = dict(zip(table["bonus"].unique(), values(table, "mended"), strict=True))
         assert all(says(figures[n], by_bonus[int(figures[n + 1])]) for n in (0, 2))
     else:
-        assert re.search("^With that edit, |, where the target is |^N(o longer|ewly) so", sentence)
+        assert re.search("With that edit, |, where the target is |^N(o longer|ewly) so", sentence)
         found = [value for answer in answers for value in values(*answer)]
         told = re.findall(FIGURE, sentence.partition(", where the target")[0])
         assert any(says(text, value) for text in told for value in found)

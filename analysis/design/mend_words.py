@@ -1,0 +1,199 @@
+"""Mends, dead ends and clashes as sentences, for `tune` and the report."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from analysis.catalogue.declaration import Metric
+from analysis.catalogue.wording import (
+    captioned,
+    figure,
+    in_words,
+    joined,
+    mid_sentence,
+    spaced,
+)
+from analysis.design.checking import Judgement, Verdict
+from analysis.design.combining import Clash, Departure, Edits
+from analysis.design.mending import Failure
+from analysis.design.neighbours import Neighbours
+from analysis.design.playable import playable_of
+from analysis.design.searching import Attempt
+from analysis.display import settings
+from analysis.rulebook.filling import printed
+from sims import Rules
+from sims.config.settings import split
+from sims.rules import as_text, settings_of, values_of
+from sims.values import fraction, titled
+
+_MOST_NAMED = 4
+
+
+def setting_in_words(rules: Rules, dotted: str) -> str:
+    """A setting as it is named in the middle of a sentence."""
+    key = split(dotted)
+    (playable, entry), setting = playable_of(key), settings_of(rules).get(key)
+    if playable:
+        return playable.called.format(*map(spaced, entry))
+    if setting is None:
+        return f"the voyage's {in_words(dotted)}"
+    if not setting.game:
+        return f"“{in_words('.'.join(key[1:]))}” in {titled(key[0])}"
+    meaning = mid_sentence(settings.in_words(key, setting))
+    return f"the ruling on {meaning}" if setting.readings else meaning
+
+
+def edits_in_words(rules: Rules, edits: Edits) -> str:
+    """Such as "raise the toll from 5 to 20 and lower the door's DC from 18 to 15"."""
+    return joined([_edit_in_words(rules, key, value) for key, value in edits.items()])
+
+
+def _edit_in_words(rules: Rules, key: str, value: object) -> str:
+    name, present = setting_in_words(rules, key), values_of(rules).get(split(key))
+    setting = settings_of(rules).get(split(key))
+    if setting and setting.readings:
+        return f"change {name} to “{setting.readings[as_text(value)].rstrip('.')}”"
+    if present is None:
+        return f"set {name} to {printed(value)}"
+    old, new = fraction(present), fraction(value)
+    verb = "change" if old is None or new is None else "raise" if new > old else "lower"
+    return f"{verb} {name} from {_value(key, present)} to {_value(key, value)}"
+
+
+def _value(key: str, value: object) -> str:
+    playable, _ = playable_of(split(key))
+    return printed(value, playable.style if playable else "")
+
+
+def metric_in_words(metric: Metric) -> str:
+    """Such as "the chance of arriving". A team's own metric has only a name to go by."""
+    if metric.help != captioned(metric.name):
+        return f"the {mid_sentence(metric.help)}"
+    name = in_words(metric.name)
+    return f"the chance of “{name}”" if metric.unit == "chance" else f"the average {name}"
+
+
+def input_in_words(name: str, values: Sequence[object]) -> str:
+    """Such as "2 and 3 tries", "a bonus of 5" or "Old Port as the origin"."""
+    words, shown = in_words(name), joined([printed(each) for each in values])
+    if any(isinstance(each, bool) for each in values):
+        return f"“{words}” set to {shown}"
+    if not all(re.match(r"[-+\d]", str(each)) for each in values):
+        return f"{shown} as the {words}"
+    if re.search("[^su]s$", words):
+        return f"{words} at 1" if shown == "1" else f"{shown} {words}"
+    return f"{'an' if words[0] in 'aeiou' else 'a'} {words} of {shown}"
+
+
+def neighbours_in_words(near: Neighbours) -> tuple[str, str]:
+    """A sentence without its full stop, and the sentences that follow it."""
+    answer = f"{metric_in_words(near.after[0].metric)} becomes {_answers(near.after)}"
+    detail = f"It was {_answers(near.before)}."
+    if near.zigzags(near.after):
+        opening = "It still" if near.zigzags(near.before) else "It now"
+        detail += f" {opening} goes up and down from one to the next."
+    return f"With {input_in_words(near.name, near.values)}, {answer}", detail
+
+
+def _answers(cases: Sequence[Judgement]) -> str:
+    """The unit is given once, at the end."""
+    if len({each.shown for each in cases}) == 1:
+        return f"{cases[0].shown} in each case"
+    unit = rf" {re.escape(cases[0].metric.unit)}?$"
+    return joined([*(re.sub(unit, "", each.shown) for each in cases[:-1]), cases[-1].shown])
+
+
+def what_was_tried(failure: Failure, rules: Rules) -> str:
+    """The settings that were searched, the most helpful first, each with its range."""
+    values: dict[str, list[object]] = {}
+    for attempt in failure.misses:
+        for key, value in attempt.edits.items():
+            values.setdefault(key, []).append(value)
+    if not values:
+        if failure.target.vary:
+            return "Nothing that the target lists to vary has another playable value."
+        return "No number or ruling moves it within its playable range."
+    named = [f"{setting_in_words(rules, key)} ({_span(key, it)})" for key, it in values.items()]
+    if rest := named[_MOST_NAMED:]:
+        named[_MOST_NAMED:] = [figure(len(rest), "other settings")]
+    is_paired = any(len(each.edits) > 1 for each in failure.misses)
+    together = "together" if failure.target.vary else "the two most helpful numbers together"
+    how = f", one at a time and {together}" if is_paired else ""
+    return f"We tried {figure(len(failure.misses), 'edits')} of {joined(named)}{how}."
+
+
+def _span(key: str, values: Sequence[object]) -> str:
+    numbers = sorted({number for each in values if (number := fraction(each)) is not None})
+    if len(numbers) < 2 or len(numbers) < len(set(values)):
+        return joined([_value(key, each).lower() for each in dict.fromkeys(values)])
+    return f"{_value(key, numbers[0])} to {_value(key, numbers[-1])}"
+
+
+def what_to_try(failure: Failure) -> str:
+    target, nearest = failure.target, failure.nearest
+    if nearest and nearest.verdict is Verdict.UNDECIDED:
+        return "That is too near the target to call. More trials may settle it, or a wider target."
+    if _falls_on_both_sides(failure.before, failure.misses):
+        return (
+            "Some of them fall short and others overshoot. Try a wider target, or give the target "
+            "finer values to vary."
+        )
+    if target.vary:
+        bolder = "take away the target's list of what to vary, so that every number is searched"
+    elif target.voyages:
+        bolder = "have the target vary the voyage's own numbers"
+    else:
+        bolder = "change the rule itself, with other dice or a house rule"
+    return (
+        f"You could ease the target that far, or {bolder}." if nearest else f"You could {bolder}."
+    )
+
+
+def _falls_on_both_sides(before: Judgement, misses: Sequence[Attempt]) -> bool:
+    target = before.target
+    values = [it.found.estimate for it in (before, *(each.worst[target.name] for each in misses))]
+    if target.min is None or target.max is None:
+        return False
+    return min(values) < target.min and max(values) > target.max
+
+
+def departure_in_words(each: Departure, rules: Rules, failing: Sequence[str]) -> tuple[str, str]:
+    """Why a target's first mend is not used as it stands, and what becomes of the target."""
+    ours, is_met = f"The first mend for “{each.target}”", each.target not in failing
+    if each.is_to_a_voyage:
+        why = f"{ours} belongs in the voyage's file, and a variant cannot hold it"
+    elif each.clash:
+        why = f"{ours} clashes with that for “{each.clash.rival}”: {_cause(each.clash, rules)}"
+    else:
+        why = f"{ours} is not used" if is_met else f"{ours} clashes with these edits as a whole"
+    if is_met:
+        return why, "These edits meet that target in another way."
+    return why, "No edit was found that meets that target beside the others, so it still fails."
+
+
+def _cause(clash: Clash, rules: Rules) -> str:
+    if clash.keys:
+        keys = joined([setting_in_words(rules, key) for key in clash.keys])
+        return f"they give different values to {keys}"
+    if clash.spoiled:
+        return f"together they fail {named(clash.spoiled)}"
+    return "together they are not playable"
+
+
+def notes_on_failures(failures: Sequence[Failure], rules: Rules) -> Iterator[str]:
+    """For `tune`: each target's other mends, or why it has none."""
+    for each in failures:
+        if others := [edits_in_words(rules, mend.edits) for mend in each.mends[1:]]:
+            yield f"To mend “{each.target.name}” alone, you could also {'; or '.join(others)}."
+        elif not each.mends:
+            miss = ""
+            if nearest := each.nearest:
+                answer = nearest.worst[each.target.name].shown
+                miss = f" The nearest miss, {answer}, is to {edits_in_words(rules, nearest.edits)}."
+            yield (
+                f"No playable edit mends “{each.target.name}”. {what_was_tried(each, rules)}{miss} "
+                f"{what_to_try(each)}"
+            )
+
+
+def named(targets: Sequence[str]) -> str:
+    return joined([f"“{name}”" for name in targets])

@@ -1,0 +1,140 @@
+"""Which edits leave a rule fit to print: a number's range, and the order of a series.
+
+The games' own are in each one's playable.toml. Any other number keeps its sign and its rough size.
+"""
+
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+from typing import Literal
+
+from analysis.inputs import sweeps
+from sims import Rules
+from sims.config.settings import Key, declared, defaults, split
+from sims.games import GAMES
+from sims.rules import values_of
+from sims.values import fraction
+
+# A number with no range of its own may double, or move this many steps if that is further.
+_FEWEST_STEPS = 5
+_MOST_VALUES = 30
+_SHORTEST_SERIES = 3
+
+
+@dataclass(frozen=True)
+class Playable:
+    """One entry of a playable.toml, whose opening comment explains it."""
+
+    called: str
+    values: str | Mapping[str, str]
+    order: Literal["rising", "falling", "kept"] | None = None
+    at_most: str | None = None
+    style: str = ""
+
+
+@cache
+def playables() -> dict[Key, Playable]:
+    """By the key of a setting, where a whole table is one setting."""
+    paths = [files(f"sims.{game}") / "playable.toml" for game in GAMES]
+    books = [tomllib.loads(path.read_text("utf-8")) for path in paths if path.is_file()]
+    groups = {name: group for book in books for name, group in book.items()}
+    found = {}
+    for key in declared():
+        entry = groups.get(key[0], {})
+        if entry := entry.get(key[1]) if key[1:] else entry:
+            found[key] = Playable(**entry)
+    return found
+
+
+def playable_of(key: Key) -> tuple[Playable | None, Key]:
+    """What is declared for a setting, and which entry of its table the key is."""
+    root = next((root for root in (key[:1], key[:2]) if root in playables()), key)
+    return playables().get(root), key[len(root) :]
+
+
+def playable_values(key: Key, present: Fraction, step: Fraction) -> list[Fraction]:
+    """In rising order. A number that a team has moved out of its range may also stay near there."""
+    playable, entry = playable_of(key)
+    if playable is None:
+        return _around(present, step)
+    text = playable.values if isinstance(playable.values, str) else playable.values[entry[-1]]
+    values = {Fraction(str(each)) for each in sweeps.expand(text)}
+    if not min(values) <= present <= max(values):
+        values.update(_around(present, step))
+    return sorted(values)
+
+
+def _around(present: Fraction, step: Fraction) -> list[Fraction]:
+    """From one step up to double, with the same sign. Far away, only the round values."""
+    sign, size = -1 if present < 0 else 1, abs(present)
+    top = max(2 * size, size + _FEWEST_STEPS * step)
+    strides = (step * digit * 10**power for power in range(20) for digit in (1, 5))
+    stride = next(each for each in strides if top / each <= _MOST_VALUES)
+    near = {size + n * step for n in range(-_FEWEST_STEPS, _FEWEST_STEPS + 1)}
+    far = {stride * n for n in range(int(top / stride) + 1)}
+    return sorted(sign * each for each in near | far if each > 0)
+
+
+def roughness(value: Fraction) -> int:
+    """0 for a round number such as 7, 20, 25, 0.5 or 1/3, and 1 more for each further digit."""
+    if abs(value.numerator) == 1:
+        return 0
+    digits = Decimal(f"{float(value):.6g}").normalize().as_tuple().digits
+    return max(0, len(digits) - 1 - (digits[-1] == 5))
+
+
+def keeps_order(before: Rules, edits: Mapping[str, object], free: Collection[str] = ()) -> bool:
+    """Whether every series that is in order stays so. Edits of the `free` keys are not judged."""
+    values = values_of(before)
+    after = {**values, **{split(key): value for key, value in edits.items()}}
+    return not any(
+        _rises(values, *pair) and not _rises(after, *pair)
+        for key in edits
+        if key not in free and split(key) in values
+        for pair in _ordered_pairs(before, split(key))
+    )
+
+
+def _rises(values: Mapping[Key, object], lesser: Key, greater: Key) -> bool:
+    low, high = fraction(values.get(lesser)), fraction(values.get(greater))
+    return low is not None and high is not None and low <= high
+
+
+def _ordered_pairs(rules: Rules, key: Key) -> Iterator[tuple[Key, Key]]:
+    """Each pair of keys, the lesser first, that this one belongs to."""
+    values, (playable, entry) = values_of(rules), playable_of(key)
+    for root, each in playables().items():
+        if each.at_most and key in (pair := (root + entry, split(each.at_most) + entry)):
+            yield pair
+    if key[0] in rules.tables:
+        column = [it for it in values if (it[0], it[-1]) == (key[0], key[-1])]
+        yield from _of_a_column(values, column, key)
+    if playable is None or playable.order is None:
+        return
+    root, listed = key[: -len(entry)], list(defaults())
+    for other in values:
+        # In a table of two ways, an entry is held only against its own row and its own column.
+        if other[: len(root)] != root or sum(map(str.__ne__, key, other)) != 1:
+            continue
+        if values[other] != values[key]:
+            yield from ((key, other), (other, key))  # Only the way that holds now is kept.
+        elif playable.order != "kept" and key in listed and other in listed:
+            first, last = sorted((key, other), key=listed.index)
+            yield (first, last) if playable.order == "rising" else (last, first)
+
+
+def _of_a_column(
+    values: Mapping[Key, object], column: list[Key], key: Key
+) -> Iterator[tuple[Key, Key]]:
+    """A column of a team's own table is a series if it only rises, or only falls."""
+    if len(column) < _SHORTEST_SERIES or len({values[each] for each in column}) == 1:
+        return
+    for series in column, column[::-1]:
+        steps = list(pairwise(series))
+        if all(_rises(values, *pair) for pair in steps):
+            yield from (pair for pair in steps if key in pair)
