@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.catalogue.register import study_named
 from analysis.design.cues import Pair
 from analysis.design.findings import Finding, findings
-from analysis.display.choices import GoalTerms
+from analysis.display.goal_terms import GoalTerms
 from analysis.inputs.outcomes import refuse_outcomes
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.results import frame
@@ -72,7 +72,7 @@ def choices(
     ]
     table = frame(rows, ["study", *headings.values(), *COLUMNS, WITH_TIES, "rules"])
     table.attrs["policies"] = {n: each.policy for n, (_, each) in enumerate(pairs) if each.policy}
-    table.attrs["terms"] = {each.cells[GOAL]: _terms(each) for each in asked}
+    table.attrs["terms"] = {each.cells[GOAL]: GoalTerms.of(each) for each in asked}
     table.attrs["notes"] = _notes(scenarios, asked)
     if table[WITH_TIES].isna().all():
         del table[WITH_TIES]
@@ -82,7 +82,7 @@ def choices(
 
 
 def _notes(scenarios: list[Scenario], asked: list[Scenario]) -> list[str]:
-    notes = [_terms(each).note(each.cells[GOAL]) for each in asked]
+    notes = [GoalTerms.of(each).note(each.cells[GOAL]) for each in asked]
     notes += [note for each in asked for note in (each.briefing, *each.notes)]
     notes += [note for each in asked for note in notes_on_mixes(each.process)]
     if left_out := len(scenarios) - len(asked):
@@ -97,13 +97,4 @@ def _compared(rules: Rules) -> list[Pair]:
 
 def _findings(compared: list[Pair], scenario: Scenario) -> list[Finding]:
     assert isinstance(scenario.process, Playing)
-    return findings(scenario.process, scenario.choices, _terms(scenario), compared)
-
-
-def _terms(scenario: Scenario) -> GoalTerms:
-    assert isinstance(scenario.process, Playing)
-    weights = {} if isinstance(goal := scenario.process.goal, str) else dict(goal)
-    match [name for name, weight in weights.items() if name and weight]:
-        case [name]:
-            return GoalTerms(scenario.metric(name), weights[name], weights.get("", 0))
-    return GoalTerms()
+    return findings(scenario.process, scenario.choices, GoalTerms.of(scenario), compared)

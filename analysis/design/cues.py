@@ -1,6 +1,5 @@
 """What a side can go by when it makes a choice, and tests of it in a player's words."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -74,6 +73,21 @@ class Margin(Cue):
         return f"it takes just {nudge(test.value)} to change the result"
 
 
+@dataclass(frozen=True, eq=False)
+class Countdown(Cue):
+    """How many of a loop's `turns` come after this one. `whose` says which loop, if need be."""
+
+    turns: str = ""
+    whose: str = ""
+
+    def being(self, words: str) -> str:
+        turn = self.turns.removesuffix("s") + self.whose
+        if words == "0":
+            return f"this is the last {turn}"
+        counted = f"{turn} is" if words == "1" else f"{self.turns}{self.whose} are"
+        return f"{words.replace('less', 'fewer')} {counted} still to come"
+
+
 @dataclass(frozen=True)
 class Cutoff:
     cue: Cue
@@ -114,14 +128,15 @@ def all_of(tests: Sequence[Cutoff]) -> str:
 def cues_of(offers: Offers, compared: Collection[Pair]) -> list[Cue]:
     """The visible variables that vary, the gaps between `compared` ones, and the margins."""
     sees = {name: np.asarray(column, float) for name, column in offers.sees.items()}
-    labels = _labels(sees, offers.counters)
     plain = {
-        name: Cue(labels[name], values, offers.names.get(name, ()), name in offers.places)
+        name: _countdown(name, values, offers.counters)
+        if name in offers.counters
+        else Cue(spaced(name), values, offers.names.get(name, ()), name in offers.places)
         for name, values in sees.items()
     }
     plain = {name: cue for name, cue in plain.items() if len(cue.distinct) > 1}
     gaps = [
-        Cue(f"{labels[one]} minus {labels[other]}", sees[one] - sees[other])
+        Cue(f"{plain[one].label} minus {plain[other].label}", sees[one] - sees[other])
         for one, other in dict.fromkeys(compared)
         if one in plain and other in plain
     ]
@@ -153,13 +168,12 @@ def best_tests(cues: Sequence[Cue], stakes: Floats, among: Bools) -> Iterator[Cu
             yield Cutoff(cue, Relation.EXACTLY, values[single])
 
 
-def _labels(names: Collection[str], counters: Collection[str]) -> dict[str, str]:
-    """A loop is known by its line only if there are several."""
-    short = {name: name.partition(" of ")[0] for name in counters}
-    uses = Counter(short.values())
-    return {name: spaced(name) for name in names} | {
-        name: f"{short[name] if uses[short[name]] == 1 else name} after this one" for name in short
-    }
+def _countdown(name: str, values: Floats, counters: Collection[str]) -> Countdown:
+    """From a name such as "turns left of line 2". The line is told only among several loops."""
+    turns, _, whose = name.partition(" left")
+    if sum(each.startswith(turns) for each in counters) == 1:
+        whose = ""
+    return Countdown(f"{turns}{whose} still to come", values, turns=turns, whose=whose)
 
 
 def _margin_label(variable: str, sign: int) -> str:

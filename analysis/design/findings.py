@@ -12,7 +12,7 @@ from analysis.design.cues import Pair, cues_of
 from analysis.design.instructions import Adviser
 from analysis.design.playbook import Coach
 from analysis.design.policy_map import PolicyMap, options_map, policy_map
-from analysis.display.choices import GoalTerms
+from analysis.display.goal_terms import GoalTerms
 from analysis.running.exact import rounded, solved
 from analysis.running.shares import shares_of
 from analysis.running.ties import WITH_TIES, if_different, taking_ties
@@ -198,20 +198,30 @@ class _Inquiry:
         found = Coach(offers, self._cues, self._visits, self._cost_of).advise(habit, self._enough)
         how = self._priced(found.words, found.cost)
         kinds = {option: (verdicts[option], taken[option] > 0) for option in self._options}
+        equals = [it for it in self._options if verdicts[it] is Decision.NO_DIFFERENCE]
         advice = {}
         for option, kind in kinds.items():
             alike = [each for each in self._options if kinds[each] == kind]
-            said = self._said_of(alike, *kind)
+            said = self._said_of(equals if option in equals else alike, *kind)
             advice[option] = " ".join(filter(None, [said, how if kind[1] else ""])) or how
         return advice, options_map(self._cues, found.cues, offers, self._visits)
 
     def _said_of(self, options: list[str], verdict: Decision, is_picked: bool) -> str:
         listed, several = self._listed(options), len(options) > 1
         listed, verb = listed[0].upper() + listed[1:], "are" if several else "is"
+        offers = self._offers
+        offered = np.isin(offers.option, [*map(offers.options.index, options)])
+        is_everywhere = offered.sum() == len(options) * len(offers.visits)
         if verdict is Decision.ALWAYS:
-            return f"{listed} {'crowd' if several else 'crowds'} out the rest."
+            where = "" if is_everywhere else " wherever offered"
+            return f"{listed} {'crowd' if several else 'crowds'} out the rest{where}."
+        if verdict is Decision.NO_DIFFERENCE and not self._options[1:]:
+            return f"{listed} is all that is ever offered."
+        if verdict is Decision.NO_DIFFERENCE and several and is_everywhere:
+            return f"{listed} do equally well, and nothing does better."
         if verdict is Decision.NO_DIFFERENCE:
-            return f"{listed} {verb} no better and no worse than the best of the rest."
+            each = "each " if several else ""
+            return f"{listed} could {each}be banned, or picked whenever offered, at no cost."
         if verdict is Decision.NEVER and is_picked:
             return f"{listed} could {'each ' if several else ''}be left out, as others do as well."
         return f"{listed} {verb} never worth picking." if verdict is Decision.NEVER else ""
@@ -227,7 +237,8 @@ class _Inquiry:
     def _priced(self, words: str, cost: float) -> str:
         if not cost:
             return f"{words}."
-        priced = f"{words}; this simplifies best play, and costs {self._terms.cost(cost)}."
+        joint = ". This" if ". " in words and not self._offers.is_yes_or_no else "; this"
+        priced = f"{words}{joint} simplifies best play, and costs {self._terms.cost(cost)}."
         if cost > self._worth / 2:
             return f"{_NOTHING_SIMPLE}: {priced[0].lower()}{priced[1:]}"
         return priced

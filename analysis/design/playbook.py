@@ -21,15 +21,17 @@ _MAX_LINES = 6
 _MAX_ROWS_OF_A_TABLE = 8
 _MAX_MOVES = 24
 _MAX_OFFERS = 5_000  # The search looks at those that come up most. Costs are of them all.
+_MOSTLY = 2 / 3
 _EARNS_ITS_PLACE = 0.8  # A further line must cut the cost to this share.
 
 
 @dataclass(frozen=True)
 class Move:
-    """A percentage for each option, or else the amount that a cue `follows`."""
+    """A percentage for each option, or else the amount of a cue that it `follows`, `plus` some."""
 
     percents: tuple[int, ...] = ()
     follows: Cue | None = None
+    plus: int = 0
 
     @staticmethod
     def mixing(weights: Floats) -> "Move":
@@ -152,8 +154,9 @@ class Coach:
                 weights = (self._visits * own)[offers.offer] * offers.chance
                 move = Move.mixing(np.bincount(offers.option, weights, self._size).astype(float))
             else:
-                losses = {it: self._loss(it)[own[self._often]].sum() for it in self._moves}
-                move = min([entry.move, *losses], key=losses.__getitem__)
+                moves = entry.move, *self._moves
+                losses = {it: self._loss(it)[own[self._often]].sum() for it in moves}
+                move = min(losses, key=losses.__getitem__)
             fitted.append(replace(entry, move=move))
         while fitted[1:] and not fitted[-1].tests and fitted[-2].move == fitted[-1].move:
             del fitted[-2]
@@ -180,7 +183,16 @@ class Coach:
         moves = sorted(weights, key=lambda move: -weights[move])[:_MAX_MOVES]
         if self._mixes or not offers.is_an_amount:
             return moves
-        return moves + [Move(follows=cue) for cue in self._cues if not cue.names]
+        return moves + [it for cue in self._cues if not cue.names for it in self._following(cue)]
+
+    def _following(self, cue: Cue) -> Iterator[Move]:
+        """The cue's own amount, and with what best play adds to it, if that is mostly the same."""
+        yield Move(follows=cue)
+        picked = self._offers.amount[self._offers.chance > 0]
+        gaps, groups = np.unique(picked - cue.values, return_inverse=True)
+        shares = np.bincount(groups, self._visits) / self._visits.sum()
+        if shares.max() > _MOSTLY and not isinstance(cue, Margin):
+            yield Move(follows=cue, plus=int(gaps[shares.argmax()]))
 
     def _loss(self, move: Move) -> Floats:
         if move not in self._losses:
@@ -197,7 +209,7 @@ class Coach:
     def _wanted(self, move: Move) -> Iterator[tuple[Ints, float]]:
         """The option that it asks for at each offer, with its chance."""
         if move.follows:
-            yield np.unique(self._offers.amount).searchsorted(move.follows.values), 1
+            yield np.unique(self._offers.amount).searchsorted(move.follows.values + move.plus), 1
         for option in np.flatnonzero(move.percents):
             yield np.full(len(self._visits), option), move.percents[option] / 100
 
@@ -232,7 +244,8 @@ class Coach:
                 falls_short |= bool((offers.option[offers.nearest(option)] != option)[own].any())
             if entry.move.follows:
                 picked = offers.amount[self._chance(entry.move) > 0]
-                falls_short |= bool((picked != entry.move.follows.values)[own].any())
+                wanted = entry.move.follows.values + entry.move.plus
+                falls_short |= bool((picked != wanted)[own].any())
         if falls_short:
             told = [*told, "If that is not offered, take the nearest that is"]
         cues = [test.cue for entry in entries for test in entry.tests]
@@ -247,7 +260,8 @@ class Coach:
         if isinstance(move.follows, Margin):
             return f"choose just enough {choice} to change the result"
         if move.follows:
-            return f"choose {choice} equal to {move.follows.label}"
+            more = f" {'plus' if move.plus > 0 else 'minus'} {abs(move.plus)}" if move.plus else ""
+            return f"choose {choice} equal to {move.follows.label}{more}"
         shares = {
             spaced(offers.options[n]): move.percents[n] for n in np.flatnonzero(move.percents)
         }

@@ -39,6 +39,7 @@ _SHADED = "A shade between the two means that other things count too."
 _SPLIT = "Each bar is split by how often each option is picked there."
 _MAX_PANELS = 4
 _MAX_TICKS = 12
+_MAX_PARTED = 40  # Bars along an axis, with gaps between them.
 _MAX_TITLE = 150
 _DECLINED, _TIED = "#F5D9A8", "#D4D4D8"
 _SHADES = LinearSegmentedColormap.from_list("taken", [_DECLINED, BLUE]).with_extremes(under=_TIED)
@@ -144,7 +145,7 @@ def _draw_options(axes: Axes, policy: PolicyMap) -> None:
     across, up = _lay_out(axes, [policy.axes[n] for n in order])
     shares = policy.taken.transpose([*order, -1]).reshape(len(across) - 1, len(up) - 1, -1)
     tops, is_roomy = shares.cumsum(axis=-1), max(shares.shape[:2]) <= _MAX_TICKS
-    gap, patches = 0.04 if is_roomy else 0, []
+    gap, patches = 0.04 if max(shares.shape[:2]) <= _MAX_PARTED else 0, []
     for option, colour in enumerate(_colours(policy)):
         x, y = np.nonzero(shares[..., option] > 1e-9)
         width, height = np.diff(across)[x], np.diff(up)[y] * (1 - gap * (len(up) > 2))

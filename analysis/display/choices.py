@@ -2,53 +2,18 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from analysis.catalogue.declaration import Metric
-from analysis.catalogue.wording import amount, captioned, change, figure, mid_sentence, spaced
+from analysis.catalogue.wording import captioned, spaced
+from analysis.display.goal_terms import GoalTerms
 from analysis.display.naming import Names, rules_of
 from analysis.display.views import View, records
 from analysis.running.ties import WITH_TIES, both_ways
 
 Record = Mapping[str, Any]
 _GOALS = "best", "always", "never"
-
-
-@dataclass(frozen=True)
-class GoalTerms:
-    """A goal of one `metric` is shown as that metric: "48.4% dead" for -0.484."""
-
-    metric: Metric | None = None
-    weight: float = 1
-    constant: float = 0
-
-    def value(self, goal: float, finer: int = 0) -> str:
-        if not self.metric:
-            return amount(goal, 4 + finer)
-        value = (goal - self.constant) / self.weight + 0.0
-        if self.metric.unit == "chance":
-            return f"{figure(value, 'chance', finer)} {spaced(self.metric.name)}"
-        return figure(value, self.metric.unit, 1 + finer)
-
-    def gain(self, size: float) -> str:
-        if not self.metric or not size or math.isinf(size):
-            return amount(size, 4)
-        return change(size / self.weight, self.metric.unit)
-
-    def cost(self, size: float) -> str:
-        if not self.metric:
-            return f"{amount(size)} of the goal"
-        on = f" on {mid_sentence(self.metric.help)}" if self.metric.unit == "chance" else ""
-        return change(size / self.weight, self.metric.unit) + on
-
-    def note(self, goal: object) -> str:
-        if not self.metric:
-            return f"The figures are averages of the goal: {goal}."
-        way = "higher" if self.weight > 0 else "lower"
-        return f"The goal is {goal}, so {way} figures are better for the player."
 
 
 def option_of(row: Record) -> str:

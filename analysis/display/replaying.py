@@ -8,6 +8,7 @@ from analysis.catalogue import limits
 from analysis.catalogue.declaration import Metric, Percentile
 from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import captioned, figure, listing, mid_sentence, spaced
+from analysis.display.goal_terms import GoalTerms
 from analysis.display.naming import rules_in_words
 from analysis.display.views import in_notebook
 from analysis.inputs.outcomes import refuse_outcomes
@@ -64,7 +65,8 @@ def replay(
     if others:
         raise InputError("a replay tells one trial, so give each input one value, not several.")
     trial, picked_as = pick(scenario, seed, ending, highest, lowest, trials)
-    lines, values = retell(scenario.process, seed, trial)
+    terms = GoalTerms.of(scenario)
+    lines, values = retell(scenario.process, seed, trial, terms.value if terms.metric else None)
     asked = listing({name: scenario.cells[declared.input(name).name] for name in given})
     heading = f"{captioned(declared.name)}{f' ({asked})' if asked else ''}"
     heading += f", seed {seed}, rules: {rules_in_words([scenario.rules], asked=[declared.name])}"

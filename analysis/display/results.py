@@ -58,7 +58,12 @@ def notes_of(table: PlainTable) -> list[str]:
         for note, few in cells.items():
             if len(few) <= min(everyone - 1, _MAX_NAMED):
                 whose.setdefault(note, "; ".join(names.scenario({column: c}) for c in few))
-    return [f"{note} ({whose[note]})" if note in whose else note for note in notes]
+    # A row's own note comes before that of its whole scenario, which need not be said again.
+    general = min((note for note in notes if note not in whose), key=len, default="")
+    return [
+        note.removesuffix(f" {general}") + (f" ({whose[note]})" if note in whose else "")
+        for note in notes
+    ]
 
 
 def _changing(table: PlainTable, names: Names) -> list[str]:

@@ -9,7 +9,7 @@ from analysis.catalogue.declaration import (
     Metric,
 )
 from analysis.inputs.sheets import SheetRow
-from sims.program.habits import option_of
+from sims.program.habits import option_of, refuse_bare_option
 from sims.program.playing import picks_of
 from sims.program.process import Process
 from sims.values import InputError, about, bare, choose, find
@@ -75,6 +75,7 @@ class Scenario:
                 f"say which choice is {TAKEN}: {', '.join(self.choices)}. In a target that is "
                 f'option = "NAME" or "NAME=OPTION", and elsewhere the metric {TAKEN}:NAME=OPTION.'
             )
+        refuse_bare_option(picks_of(self.process), name)
         choice = choose(name or self.choices[0], self.choices, "choice")
         option = option_of(picks_of(self.process), choice, option, f"{TAKEN}:")
         told = f"{choice}={option}" if option else choice

@@ -4,18 +4,19 @@ import math
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import replace
 
-from analysis.catalogue.declaration import GOAL, PLAY, Inputs, Metric, Percentile, Study
+from analysis.catalogue.declaration import GOAL, PLAY, Inputs, Metric, Study
 from analysis.catalogue.wording import joined, spaced
 from analysis.catalogue.written import WrittenStudy
-from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, Score, about_row
+from analysis.inputs.cases import Case, Cell, Scenario, Score, about_row
+from analysis.inputs.goals import goal_of, worst_of
 from sims import Rules
 from sims.config.written import HOUSE_RULES
-from sims.program.habits import fitted
+from sims.program.habits import fitted, refuse_bare_option
 from sims.program.nodes import YES_OR_NO, Choose, Pick, Side, walk
-from sims.program.playing import Goal, Play, Playing, picks_of
+from sims.program.playing import Play, Playing, picks_of
 from sims.program.process import Process, program_of
 from sims.rules import homes_of
-from sims.values import InputError, Unplayable, about, choose, find, nearest, quoted
+from sims.values import InputError, about, find, nearest
 
 
 def may_choose(study: Study, rules: Rules) -> bool:
@@ -30,7 +31,7 @@ def played(cases: list[Case], others: Collection[str] | None, is_asked_how: bool
     picks = {key: picks_of(each.process) for key, each in distinct.items()}
     offered = [pick.name for own in picks.values() for pick in own]
     known = None if others is None else list(dict.fromkeys([*offered, *others]))
-    goals = (_goal_of(each.process, each.metrics, None)[1] for each in distinct.values())
+    goals = (goal_of(each.process, each.metrics, None, ())[1] for each in distinct.values())
     if not (offered or any(goals)):
         if not is_asked_how:
             return _with_how_carried(cases)
@@ -54,9 +55,11 @@ def _with_play(
 ) -> Scenario:
     typed = how.get(PLAY.name) or PLAY.unset
     choices = tuple(dict.fromkeys(pick.name for pick in picks))
-    play, absent = _play_of(typed, choices, known)
+    play, absent = _play_of(typed, picks, known)
     play = replace(play, habits=tuple(fitted(play.habits, picks)))
-    goal, text = _goal_of(scenario.process, scenario.metrics, how.get(GOAL.name))
+    fixed = {habit.choice for habit in play.habits if not habit.is_a_ban}
+    open_choices = {pick.name for pick in picks if pick.side is Side.PLAYER} - fixed
+    goal, text = goal_of(scenario.process, scenario.metrics, how.get(GOAL.name), open_choices)
     if isinstance(goal, str) and (written := [pick for pick in picks if pick.site]):
         sites = {f"{pick.name} ({pick.site})": None for pick in written}
         goal += f" It is needed for the choice of {joined([*sites])}."
@@ -66,7 +69,7 @@ def _with_play(
     if absent or (not choices and typed != PLAY.unset):
         which = f"choice called {joined(absent)}" if choices else "choice"
         notes.append(f"No {which} comes up here, so that play has no effect.")
-    playing = Playing(scenario.process, goal, play, worst := _worst(goal, scenario.metrics))
+    playing = Playing(scenario.process, goal, play, worst := worst_of(goal, scenario.metrics))
     row = (Score if math.isfinite(worst) else Metric)("goal", "Goal", "")
     return replace(
         scenario,
@@ -94,22 +97,16 @@ def _briefing(process: Process, goal: str | None) -> str:
     names: dict[tuple[Side, str, str], dict[str, None]] = {}
     for choice in (node for node in walk(program.body) if isinstance(node, Choose)):
         for pick in choice.picks:
-            verb = "decides whether to" if pick.options == YES_OR_NO else "chooses"
+            is_yes_or_no = pick.options == YES_OR_NO
+            verb = "decides" if is_yes_or_no else "chooses"
+            what = f"whether to {spaced(pick.name)}" if is_yes_or_no else spaced(pick.name)
             how = " in secret" if choice.picks[1:] else ""
             how += f", {pick.when}" if program.has_dice else ""
-            names.setdefault((pick.side, verb, how), {})[spaced(pick.name)] = None
+            names.setdefault((pick.side, verb, how), {})[what] = None
     told = [f"The {side} {verb} {joined([*it])}{how}." for (side, verb, how), it in names.items()]
     if goal and any(side is Side.OPPONENT for side, _, _ in names):
         told.append(f"The player wants the most of {goal}, and the opponent the least.")
     return " ".join(told)
-
-
-def _worst(goal: Goal | str, metrics: Sequence[Metric]) -> float:
-    """The least that the goal can be, which only a goal of chances has."""
-    chances = {metric.name for metric in (*metrics, UNRESOLVED) if metric.unit == "chance"}
-    if isinstance(goal, str) or any(name and w and name not in chances for name, w in goal):
-        return -math.inf
-    return sum(min(weight, 0) if name else weight for name, weight in goal)
 
 
 def _with_how_carried(cases: list[Case]) -> list[Case]:
@@ -125,60 +122,22 @@ def _with_how_carried(cases: list[Case]) -> list[Case]:
     )
 
 
-def _goal_of(
-    process: Process, metrics: Sequence[Metric], given: str | None
-) -> tuple[Goal | str, str | None]:
-    """The goal in force and its text; or why there is none, which matters only to best play."""
-    if given is not None:
-        with about("goal"):
-            return _weights(given, metrics), given
-    goals = {}
-    for who, text in process.stated_goals:
-        try:
-            goals[_weights(text, metrics)] = who, text
-        except Unplayable as refusal:
-            return f"best play cannot use the goal of {who} here: {refusal}", None
-    if len(goals) == 1:
-        ((goal, (_, text)),) = goals.items()
-        return goal, text
-    if goals:
-        stated = joined([f"{who} wants {quoted(text)}" for who, text in goals.values()])
-        return (
-            f"best play needs one goal, but {stated}. If they are on opposite sides, keep only the "
-            "player's goal, and write the other side's choices with `opponent may` or `opponent "
-            "chooses`. Without that, one player makes every choice, for the same goal."
-        ), None
-    names = ", ".join(metric.name for metric in metrics[:12])
-    return f"best play needs a goal. Give one, as a weighted sum of metrics ({names}).", None
-
-
 def _play_of(
-    text: str, choices: tuple[str, ...], elsewhere: Collection[str] | None
+    text: str, picks: Sequence[Pick], elsewhere: Collection[str] | None
 ) -> tuple[Play, list[str]]:
     """The play, and the choices that it fixes but that do not come up here.
 
     Those must be among the choices `elsewhere` in the question, unless that is None.
     """
+    choices = tuple(dict.fromkeys(pick.name for pick in picks))
     named = [part.partition(":")[2].partition("=")[0].strip() for part in text.split("/")]
     if elsewhere is None:  # Any name may be some other question's, unless it is a slip for ours.
         elsewhere = [name for name in named if name and not nearest(name, choices, 0.7)]
     with about("play"):
+        for name in (name for name in named if not find(name, elsewhere)):
+            refuse_bare_option(picks, name)
         play = Play.parse(text, tuple(dict.fromkeys([*choices, *elsewhere])))
     absent = [name for _, name, _ in play.habits if name not in choices and find(name, named)]
     return replace(
         play, habits=tuple(each for each in play.habits if each.choice in choices)
     ), absent
-
-
-def _weights(text: str, metrics: Sequence[Metric]) -> Goal:
-    from sims.language.goals import parse_goal
-
-    averages = (metric.name for metric in metrics if not isinstance(metric, Percentile))
-    names = dict.fromkeys([*averages, UNRESOLVED.name])
-    goal = parse_goal(text)
-    try:
-        return tuple(
-            sorted((name and choose(name, names, "metric for a goal"), w) for name, w in goal)
-        )
-    except InputError as refusal:
-        raise Unplayable(str(refusal)) from None

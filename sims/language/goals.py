@@ -1,7 +1,10 @@
 """A goal: the weighted sum of metrics that a player wants as much of as possible."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import permutations
 
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Expression, Name, Number, Operation
@@ -24,6 +27,21 @@ def parse_goal(text: str) -> Goal:
     if any(abs(weight) > MAX_VALUE for weight in weights.values()):
         raise InputError(f"{quoted(text)} has a weight past the limit of ±{MAX_VALUE:,}.")
     return tuple((name, float(w)) for name, w in sorted(weights.items()) if name or w)
+
+
+def are_opposed(one: str, other: str, endings: Iterable[Collection[str]]) -> bool:
+    """Whether two goals pull against each other more than together.
+
+    Each group of `endings` exclude one another, so wanting one is wanting less of the others.
+    """
+    ours, theirs = (defaultdict(float, parse_goal(text)) for text in (one, other))
+    pull = sum(weight * theirs[name] for name, weight in ours.items() if name)
+    for group in endings:
+        for mine, yours in permutations(group, 2):
+            # Among three or more, two endings that are both shunned leave one to agree on.
+            if len(group) == 2 or min(ours[mine], theirs[yours]) > 0:
+                pull -= ours[mine] * theirs[yours]
+    return pull < 0
 
 
 def _weights(formula: Expression) -> dict[str, Fraction]:

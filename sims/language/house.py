@@ -171,3 +171,9 @@ class Housed(Wrapper):
             for name, unit in zip(rule.moments[0].adds, rule.moments[0].units, strict=True)
             if name in rule.adds
         }
+
+
+def house_rules_of(process: Process) -> tuple[HouseRule, ...]:
+    while isinstance(process, Wrapper) and not isinstance(process, Housed):
+        process = process.inner
+    return process.rules if isinstance(process, Housed) else ()

@@ -11,7 +11,7 @@ _HEADING = rf"(?:{'|'.join(_HEADINGS)})\b"
 
 # These three kinds of advice would mislead about a formula, which has decimals and no dice.
 _ON_WHOLE_NUMBERS = (
-    (r"\d\.\d|(?<![\w)])\.\d", "values are whole numbers. For half of x, write `x / 2`. For a "
+    (r"\d\.\d|(?<![\w).])\.\d", "values are whole numbers. For half of x, write `x / 2`. For a "
      "chance of 0.3, write `1d100 <= 30`."),
     (r"(?<![\w%])(\d+)\s*%(?!\s*[\d(])", r"for a chance of \1%, write `1d100 <= \1`."),
 )  # fmt: skip
@@ -43,12 +43,37 @@ _ON_POOLS = (
     (r"(?<![\w)])(?!d[\df])([^\W\d]\w*)\s+(?:k[hl]\d*\b|cs\s*[<>=\d])", r"kh, kl and cs follow "
      r"dice. Of a pool, ask `highest(\1, 2)`, `lowest(\1, 2)` or `count(\1 >= 5)`."),
 )  # fmt: skip
+_CHOOSING = r"(?:^|:\s*)(?:opponent\s+)?chooses?\s+"
+_SIDES = (
+    "the player's choices start with `may` or `choose`, and the other side's with `opponent may` "
+    "or `opponent chooses`."
+)
+_ON_CHOICES = (
+    (r"\bsecretly\s+(?:choose|may|pick)|^(?:secret|simultaneous)\w*\s*:\s*$", "write `secretly:` "
+     "on a line of its own. Indent a `choose` line and an `opponent chooses` line under it."),
+    (r"\bmay\s+(?:choose|pick)\s+\w+\s+from\b", "`may` is for yes or no. For several options, "
+     "write `choose` or `opponent chooses`, and make declining one of them."),
+    (r"^opponent\s+may\s+\w+\s*$", "it needs a colon (:) at its end."),
+    (r"^opponent\s+may\b(?!\s+\w+\s*:)", "`may` takes one name for the choice, as in "
+     "`opponent may fire_guns:`."),
+    (r"^(?!opponent\s)(?:\w+\s+){1,2}(?:may\s+\w+\s*:|chooses?\s+\w+\s+from\b)", _SIDES),
+    (r"^opponent\s*:\s*$|\b(?:pick|select)s?\s+\w+\s+from\b", _SIDES),
+    (rf"{_CHOOSING}(\w+)\s+(?:from|between)\s+(\d+)\s+(?:to|and)\s+(\w+)\s*$", r"write "
+     r"`\1 from \2..\3`."),
+    (rf"{_CHOOSING}.*\.\.\w+\s*:\s*\d", "a range has no step. Choose from `0..5`, and multiply on "
+     "the next line."),
+    (rf"{_CHOOSING}.*\bfrom\b.*:\s*$", "a `choose` line has no colon and no block. Test what was "
+     "picked on the lines after it, as in `if move == jink:`."),
+    (rf"{_CHOOSING}(?!\w+\s+from\s+[^,\[]*\.\.)", "write `choose move from jink, go_dark`, with "
+     "one word for each name and no brackets, or `choose effort from 0..points`."),
+)  # fmt: skip
 # The first pattern that is found in the line gives the advice. \1 is what its first group found.
 _ADVICE = (
     (r"^```", "take out this line, which is not part of the rule."),
     (r"^(?:\d+[.)]|[-*\u2022\u25e6\u25aa])\s", "take out the number or bullet in front of it."),
     (r"[\"'`\u2018\u2019\u201c\u201d]", "a rule has no text, so take out the quotes. It has only "
      "numbers, dice and names, such as `band == 0`."),
+    *_ON_CHOICES,
     (r"^(else\s*if|elsif|elseif)\b", r"write `elif` in place of `\1`."),
     (r"^(?:otherwise)\b\W*$", "write `else:`."),
     (r"^else\b\s*[^:\s].*:", "`else` takes no test. For another test, write `elif`."),

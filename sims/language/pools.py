@@ -195,8 +195,8 @@ class PoolCompiler:
 
     def _column_for(self, question: PoolQuestion, case: Sequence[int]) -> str:
         pairs = zip(question.arguments, case, strict=True)
-        given = (f"{each.inner} is {n}" for each, n in pairs if not isinstance(each, Number))
-        return self._column(f"{self._labels[question]} if {' and '.join(given)}")
+        given = (f"{each.inner} = {n}" for each, n in pairs if not isinstance(each, Number))
+        return self._column(f"{self._labels[question]} with {' and '.join(given)}")
 
     def _column(self, label: str) -> str:
         """It is named as the designer wrote it, for advice about a choice."""

@@ -13,7 +13,7 @@ from sims.dice.die import Die
 from sims.program.nodes import YES_OR_NO, Apply, Block, Choose, Pick, Side, Varied
 from sims.program.state import Changes, State
 from sims.program.variables import hidden
-from sims.values import InputError, Unplayable, about, choose, quoted
+from sims.values import InputError, Unplayable, about, choose, find, quoted
 
 MAX_RANDOM_ACTIONS = 100_000
 COUNT = hidden("actions")
@@ -34,6 +34,11 @@ class Habit(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.way}:{self.choice}" + (f"={self.option}" if self.option else "")
+
+    @property
+    def is_a_ban(self) -> bool:
+        """Whether it rules out one option, and leaves the others to best play."""
+        return self.way is Way.NEVER and bool(self.option)
 
     def fitted(self, picks: Sequence[Pick]) -> "Habit":
         """With its option as the picks of that name spell it."""
@@ -58,6 +63,17 @@ def option_of(picks: Sequence[Pick], choice: str, typed: str, prefix: str) -> st
     if not re.fullmatch(r"[+-]?\d{1,10}", typed):
         raise InputError(f"{choice} is a whole number, not {quoted(typed)}.")
     return str(int(typed))
+
+
+def refuse_bare_option(picks: Sequence[Pick], typed: str) -> None:
+    """An option, where the name of a choice should be."""
+    if find(typed, [pick.name for pick in picks]):
+        return
+    for pick in picks:
+        if pick.options != YES_OR_NO and (option := find(typed, pick.options)):
+            raise InputError(
+                f"{option} is an option of {pick.name}, so write {pick.name}={option}."
+            )
 
 
 def fitted(habits: Collection[Habit], picks: Sequence[Pick]) -> list[Habit]:

@@ -52,7 +52,7 @@ class Play:
                 raise InputError(f"there is no choice {quoted(name)} here, nor any other.")
             habits.append(new := Habit(Way(bare(way)), choose(name, choices, "choice"), option))
             same = [habit for habit in habits if habit.choice == new.choice]
-            if same[1:] and not all(habit.way is Way.NEVER and habit.option for habit in same):
+            if same[1:] and not all(habit.is_a_ban for habit in same):
                 raise InputError(f"the choice {quoted(new.choice)} is fixed twice.")
         return Play(tuple(habits))
 

@@ -1,5 +1,8 @@
 """One trial, told roll by roll."""
 
+from collections import defaultdict
+from collections.abc import Callable
+
 import numpy as np
 
 from sims.arrays import Floats
@@ -10,14 +13,15 @@ from sims.program.process import Process
 from sims.program.state import GOES_ON, MEMORY, State
 from sims.simulate.interpreter import Interpreter
 
+Terms = Callable[[float, int], str]  # Words for a value of the goal, with so many further digits.
 _OPTIONS_SHOWN = 8
 
 
 class _Narrator(Interpreter):
-    def __init__(self, process: Process, seed: int, trial: int) -> None:
+    def __init__(self, process: Process, seed: int, trial: int, terms: Terms | None) -> None:
         super().__init__(process, seed, range(trial, trial + 1))
         self.lines: list[str] = []
-        self._depth = -1
+        self._depth, self._terms = -1, terms
         self._memory: dict[str, object] = {}
 
     def _apply(self, node: Apply) -> None:
@@ -44,7 +48,7 @@ class _Narrator(Interpreter):
                 first = policy.decisions.choices.sides[side].firsts[number]
                 own = slice(first, first + len(actions))
                 chance, worth = policy.best.strategies[side][own], policy.best.worth[side][own]
-                words += _weighed(pick, actions, chance, worth + earned)
+                words += _weighed(pick, actions, chance, worth + earned, self._terms)
             self._say(words, node.depth)
 
     def _say(self, words: str, depth: int) -> None:
@@ -62,31 +66,39 @@ class _Narrator(Interpreter):
         return State({name: column[0] for name, column in self.columns.items()})
 
 
-def _weighed(pick: Pick, actions: list[int], chance: Floats, worth: Floats) -> str:
+def _weighed(
+    pick: Pick, actions: list[int], chance: Floats, worth: Floats, terms: Terms | None
+) -> str:
     """Best play's mix, if it is one, and what the actions are worth: of very many, the best few."""
+    subject = "It" if terms else "The goal"
     if pick.options == YES_OR_NO and chance.max() == 1:
-        declined, taken = _told_apart(worth)
-        return f" The goal is worth {taken} on average if it is taken, and {declined} if not."
+        declined, taken = _told_apart(worth, terms)
+        return f" {subject} is worth {taken} on average if it is taken, and {declined} if not."
     wanted = worth if pick.side is Side.PLAYER else -worth
     shown = np.sort(np.lexsort([-wanted, -chance])[:_OPTIONS_SHOWN])
     labels = [pick.label(actions[each]) for each in shown]
-    shares = (f"{a} {share:.0%}" for a, share in zip(labels, chance[shown], strict=True) if share)
+    shares = (f"{a} ({it:.0%})" for a, it in zip(labels, chance[shown], strict=True) if it)
     mix = f" Best play mixes {', '.join(shares)}." if chance.max() < 1 else ""
-    pairs = zip(_told_apart(worth[shown]), labels, strict=True)
-    worths = ", ".join(f"{value} with {label}" for value, label in pairs)
+    alike = defaultdict[str, list[str]](list)
+    for value, label in zip(_told_apart(worth[shown], terms), labels, strict=True):
+        alike[value].append(label)
+    worths = "; ".join(f"{value} with {' or '.join(own)}" for value, own in alike.items())
     more = f" (the best {len(shown)} of {len(actions):,})" if len(actions) > len(shown) else ""
-    return f"{mix} The goal is worth, on average, {worths}{more}."
+    return f"{mix} {subject} is worth, on average, {worths}{more}."
 
 
-def _told_apart(values: Floats) -> list[str]:
-    """With the fewest digits, from four, that show any difference."""
-    spelt = [[f"{value:.{digits}g}" for value in values] for digits in range(4, 10)]
+def _told_apart(values: Floats, terms: Terms | None) -> list[str]:
+    """With the fewest digits that show any difference."""
+    spell = terms or (lambda value, finer: f"{value:.{4 + finer}g}")
+    spelt = [[spell(value, finer) for value in values.tolist()] for finer in range(6)]
     best = max(spelt, key=lambda each: len(set(each)))
     return [text.replace("-inf", "minus infinity") for text in best]
 
 
-def retell(process: Process, seed: int, trial: int) -> tuple[list[str], dict[str, float]]:
+def retell(
+    process: Process, seed: int, trial: int, terms: Terms | None = None
+) -> tuple[list[str], dict[str, float]]:
     """The story of the trial that `play` plays under this number, and its metrics."""
-    narrator = _Narrator(process, seed, trial)
+    narrator = _Narrator(process, seed, trial, terms)
     metrics = measure(process, narrator.play())
     return narrator.lines, {name: float(values[0]) for name, values in metrics.items()}

@@ -149,8 +149,8 @@ def test_offers_give_each_options_chance_and_worth_and_price_other_mixes():
 
 def test_a_replay_tells_both_picks_and_the_mix():
     (ours, theirs), _ = retell(one_round(FEINT), 1, 0)
-    assert "mixes left 25%, right 75%" in ours
-    assert "0.75 with left, 0.75 with right, -1 with stay" in ours
+    assert "mixes left (25%), right (75%)" in ours
+    assert "0.75 with left or right; -1 with stay" in ours
     assert theirs.startswith("The opponent's choice guess:")
 
 
