@@ -31,7 +31,7 @@ from analysis.display.style import (
 from analysis.running.table import distinct, varying
 from sims import InputError
 
-_NONE, _OTHERS = "None of these", "Rarer endings"
+_NONE, _OTHERS = "None of these", "Rarer ones"
 _NEGLIGIBLE = 1e-9
 # Green and red come last, since nothing says which endings are the good ones.
 _COLOURS = BLUE, ORANGE, PURPLE, SKY, INK, GREEN, RED
@@ -128,4 +128,5 @@ def _point(shares: pd.DataFrame) -> str:
         return f"{chances.name}: from {least} ({chances.idxmin()}) to {most} ({chances.idxmax()})"
     if len(named) > 1:
         return f"{chances.name}: {most} in every case"
-    return f"Likeliest named ending: {mid_sentence(str(chances.name))}, {most}"
+    likeliest = "Likeliest named ending" if _NONE in shares else "Likeliest"
+    return f"{likeliest}: {mid_sentence(str(chances.name))}, {most}"

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
+from tests.sims.language.plain_tables import DECK, EDGE, NAMES, SKY, Row
+
 LIMIT = 10**9
 _OPERATORS = {
     ast.Add: operator.add,
@@ -59,6 +61,7 @@ class PlainEnding:
 
 
 def as_python(text):
+    text = re.sub(r"(draw|roll|shuffle) (deck|sky)", r"\1_\2()", text)
     text = re.sub(r"(?m)= roll \{?(\S*?\d)\}?(?:(k[hl])(\w))?$", _as_pool, text)
     text = re.sub(r"(\d+|\([^()]*\))d(\d+|\([^()]*\))", r"roll(\1, \2)", text)
     text = re.sub(r"repeat (.*):", r"for _ in \1:", text)
@@ -98,6 +101,7 @@ class _Trial:
         self.given, self.path = given, list(path)
         self.variables = defaultdict(int, {k: v for k, v in given.items() if isinstance(v, int)})
         self.chance, self.decisions = Fraction(1), []
+        self.deck = list(DECK)
 
     def next_of(self, options):
         if not self.path:
@@ -128,6 +132,31 @@ class _Trial:
         dice = (_Trial({pool: die}, ()).value(test.left) for die in self.variables[pool] or ())
         return sum(holds(die, against) for die in dice)
 
+    def row(self, node):
+        """The row or the name that this gives, or None if it gives a number."""
+        match node:
+            case ast.Name(name) if name in NAMES:
+                return Row(name, 0, 0)
+            case ast.Name("card" | "today" as name):
+                if not self.variables[name]:
+                    raise RefusedError
+                return self.variables[name]
+            case ast.Call(ast.Name("roll_sky")):
+                return SKY[self.roll(1, 3) - 1]
+            case ast.Subscript(ast.Name("sky"), total):
+                if (total := self.value(total)) < 1:
+                    raise RefusedError
+                return SKY[min(total, 3) - 1]
+            case ast.Call(ast.Name("draw_deck" | "roll_deck" as how)):
+                card = self.deck[self.roll(1, len(self.deck)) - 1]
+                if how == "draw_deck":
+                    self.deck.remove(card)
+                return card
+        return None
+
+    def cell(self, cell):
+        return self.value(ast.parse(as_python(str(cell)), mode="eval").body)
+
     def value(self, node):
         try:
             found = int(self.unchecked(node))
@@ -153,6 +182,18 @@ class _Trial:
                 return _OPERATORS[type(sign)](self.value(left), self.value(right))
             case ast.BoolOp(word, operands):
                 return (all if isinstance(word, ast.And) else any)(map(self.value, operands))
+            case ast.Attribute(row, column):
+                return self.cell(getattr(self.row(row), column))
+            case ast.Subscript(ast.Name("edge"), ast.Tuple(keys)):
+                row, column = (self.row(key).name for key in keys)
+                if row not in EDGE:
+                    raise RefusedError
+                return self.cell(EDGE[row][column])
+            case ast.Call(ast.Name("left")):
+                return len(self.deck)
+            case ast.Compare(first, [sign], [other]) if row := self.row(first):
+                names = [self.row(each).name for each in getattr(other, "elts", [other])]
+                return (row.name in names) == isinstance(sign, ast.Eq | ast.In)
             case ast.Compare(first, signs, others):
                 left = self.value(first)
                 for sign, other in zip(signs, others, strict=True):
@@ -164,6 +205,7 @@ class _Trial:
                 return True
             case ast.Call(ast.Name("may"), [ast.Name(name)]):
                 known = frozenset((k, v) for k, v in self.variables.items() if v)
+                known = known, tuple(self.deck)
                 self.decisions.append((name, (node.lineno, known), self.next_of((0, 1))))
                 return self.decisions[-1][-1]
             case ast.Subscript(ast.Name(name), place):
@@ -186,7 +228,9 @@ class _Trial:
                 case ast.Assign([ast.Name(name)], ast.Call(ast.Name("pool"), dice)):
                     self.variables[name] = self.pool(*dice)
                 case ast.Assign([ast.Name(name)], value):
-                    self.variables[name] = self.value(value)
+                    self.variables[name] = self.row(value) or self.value(value)
+                case ast.Expr(ast.Call(ast.Name("shuffle_deck"))):
+                    self.deck = list(DECK)
                 case ast.AugAssign(ast.Name(name) as variable, sign, value):
                     self.variables[name] = self.value(ast.BinOp(variable, sign, value))
                 case ast.If(test, body, otherwise):

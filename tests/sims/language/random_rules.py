@@ -2,15 +2,19 @@
 
 import random
 from contextlib import suppress
+from dataclasses import replace
 
 from sims.dice.doubt import Ambiguous
 from sims.language.ambiguity import refuse_ambiguous
 from sims.language.mechanics import WrittenMechanic
 from sims.language.parsing import parse_rule
 from sims.language.source import Source
+from sims.tables.reading import read_table
+from tests.sims.language.plain_tables import PASTED
 
 GIVEN = {"n": 2, "c": 1, "luck": "1d2+1"}
 METRICS = (("a", "points"), ("b", "points"), ("gold", "gold"), ("won", "chance"))
+TABLES = tuple(replace(read_table(rows), name=name) for name, rows in PASTED.items())
 _COMPARISONS = "==", "!=", "<", "<=", ">", ">="
 
 
@@ -129,6 +133,34 @@ class PoolAuthor(Author):
         return [self.roll()] if self.rng.random() < 0.15 else super().statement(depth)
 
 
+class TableAuthor(Author):
+    """Draws a `card` and rolls `today` here and there, and reads them where others roll dice."""
+
+    def lines(self):
+        first = ["card = draw deck", self.pick("today = roll sky", "today = sky[n]")]
+        last = self.pick("card.worth", "(card == gem)", "(card.hurt > 1)")
+        return [*first, *super().lines(), f"gold += {last} + (today == gale)"]
+
+    def question(self):
+        row = self.pick("card", "card", "today", "sky[c + 1]", "sky[a]")
+        return self.pick(
+            *(f"{row}.worth", f"{row}.hurt", f"({row}.worth >= {self.pick(*'12nb')})"),
+            f"(card {self.pick('==', '!=')} {self.pick('scrap', 'gem', 'bone')})",
+            f"(card {self.pick('in', 'not in')} (gem, bone))",
+            f"edge[{self.pick('card', 'gem', 'scrap')}, {self.pick('today', 'gale')}]",
+            "left(deck)",
+        )
+
+    def atom(self):
+        return self.question() if self.rng.random() < 0.3 else self.pick(*"aabbcn0123")
+
+    def statement(self, depth):
+        if self.rng.random() < 0.4:
+            taking = "card = roll deck", "shuffle deck", "today = roll sky", "today = sky[c]"
+            return [self.pick(*["card = draw deck"] * 5, *taking)]
+        return super().statement(depth)
+
+
 def random_rule(seed, choices=False, author=Author):
     """A rule that has a spelling with two meanings is drawn again."""
     author = author(seed, choices)
@@ -140,4 +172,4 @@ def random_rule(seed, choices=False, author=Author):
 
 
 def mechanic_of(text, goal=None):
-    return WrittenMechanic("random", text, tuple(GIVEN.items()), (), METRICS, goal)
+    return WrittenMechanic("random", text, tuple(GIVEN.items()), (), METRICS, goal, tables=TABLES)

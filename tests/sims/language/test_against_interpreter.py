@@ -20,6 +20,7 @@ from tests.sims.language.random_rules import (
     METRICS,
     Author,
     PoolAuthor,
+    TableAuthor,
     mechanic_of,
     random_rule,
 )
@@ -70,6 +71,13 @@ def test_random_rules_with_pools(batch, is_large, monkeypatch):
     assert answered(range(first, first + 12), PoolAuthor) >= 4
 
 
+@pytest.mark.parametrize(
+    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 6))]
+)
+def test_random_rules_with_tables_and_decks(batch):
+    assert answered(range(10 * batch, 10 * batch + 10), TableAuthor) >= 3
+
+
 def answered(seeds, author):
     count = 0
     for seed in seeds:
@@ -99,7 +107,9 @@ def best_of_all_policies(endings, fixed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("batch", "author"), [*((n, Author) for n in range(4)), (0, PoolAuthor)])
+@pytest.mark.parametrize(
+    ("batch", "author"), [*((n, Author) for n in range(4)), (0, PoolAuthor), (0, TableAuthor)]
+)
 def test_best_play_is_the_best_of_all_policies(batch, author):
     goal, matters = parse_goal("3 * won + gold / 2"), 0
     for seed in range(50 * batch, 50 * batch + 50):
