@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from analysis.catalogue import limits
@@ -54,6 +54,10 @@ class _Sides:
     @property
     def processes(self) -> tuple[Process | None, Process | None]:
         return self.old.process if self.old else None, self.new.process if self.new else None
+
+    def shift(self, question: Question, metric: Metric, before: float, after: float) -> Shift:
+        early = (name for side in (self.old, self.new) if side for name in side.early_endings)
+        return Shift(question, metric.unit, before, after, early_endings=(*dict.fromkeys(early),))
 
 
 def moves(
@@ -144,7 +148,7 @@ def _add_exact(
         if not (metric := metrics[1] or metrics[0]):
             continue
         if was is not None and now is not None:
-            shift = Shift(question, metric.unit, was, now)
+            shift = sides.shift(question, metric, was, now)
             found.shifts.append(shift.with_ties_taken(was_if_taken, now_if_taken))
         elif isinstance(metric, Percentile):
             found.skipped[question] = "a percentile is compared only where it is exact."
@@ -209,4 +213,5 @@ def _add_sampled(
             found.skipped[question] = "the work budget left some trials unresolved."
         else:
             means, half_width = pairs.means(metric.name), pairs.half_width(metric.name)
-            found.shifts.append(Shift(question, metric.unit, *means, half_width, pairs.trials))
+            shift = sides.shift(question, metric, *means)
+            found.shifts.append(replace(shift, half_width=half_width, trials=pairs.trials))

@@ -58,7 +58,7 @@ def plot_rulings(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     rows = records(table.drop_duplicates("key"))
     if not rows or not rows[0]["effect"]:
         return blank(title or "No ruling moves these answers", table)
-    point = f"Settle first: {mid_sentence(_name(table, rows[0]['key']))}"
+    point = f"Settle first: {mid_sentence(name_of_key(table, rows[0]['key']))}"
     reading = reading_of(table, _SCALE, _certainty(table))
     with chart(title or point, reading, 0.6 + 0.4 * len(rows)) as picture:
         axes = picture.subplots()
@@ -81,7 +81,9 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         return blank(title or nothing, table)
     most = max(rows, key=lambda row: row["effect"])
     point = (
-        most["sentence"].rstrip(".").replace(most["key"], mid_sentence(_name(table, most["key"])))
+        most["sentence"]
+        .rstrip(".")
+        .replace(most["key"], mid_sentence(name_of_key(table, most["key"])))
     )
     now = f"{table.attrs.get('result', 'The line is the result')} now."
     reading = reading_of(
@@ -98,7 +100,7 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         axes.use_sticky_edges = False
         axes.margins(x=0.22 if is_narrow() else 0.12)
         values = {row["key"]: row["value"] for row in rows}
-        label_rows(axes, [f"{_name(table, key)}: now {values[key]}" for key in keys], 52)
+        label_rows(axes, [f"{name_of_key(table, key)}: now {values[key]}" for key in keys], 52)
         scale(axes.xaxis, table.attrs.get("label", rows[0]["metric"]), rows[0]["unit"])
         add_legend(picture, marks_on(axes))
     return picture
@@ -124,10 +126,10 @@ def _certainty(table: pd.DataFrame) -> str:
 
 def _other_reading(table: pd.DataFrame, row: dict[str, Any]) -> str:
     reading = {"true": "yes", "false": "no"}.get(row["reading"], spaced(row["reading"]))
-    return f"{captioned(row['key'].split('.')[0])}. {_name(table, row['key'])}: {reading}"
+    return f"{captioned(row['key'].split('.')[0])}. {name_of_key(table, row['key'])}: {reading}"
 
 
-def _name(table: pd.DataFrame, key: str) -> str:
+def name_of_key(table: pd.DataFrame, key: str) -> str:
     """The book's words for a key. Failing that, `ship.hull` becomes "Hull (ship)"."""
     *whose, last = key.split(".")
     return str(table.attrs.get("names", {}).get(key, f"{captioned(last)} ({' '.join(whose)})"))

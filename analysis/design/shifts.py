@@ -41,6 +41,7 @@ class Shift:
     trials: int = 0
     takes_ties: bool = False
     other_way: tuple[float, float] | None = None
+    early_endings: tuple[str, ...] = ()
 
     def with_ties_taken(self, before: float, after: float) -> "Shift":
         """Given those answers, or NaN where they are the same. It leads with a way that moved."""
@@ -99,6 +100,8 @@ class Shift:
         answer = (
             f"{self.question.answer(now)}, {'up' if self.difference > 0 else 'down'} from {was}"
         )
+        if self.early_endings and self.unit != "chance" and "given" not in self.question.given:
+            answer += f", counting those that end early as {' or '.join(self.early_endings)}"
         if not self.trials:
             return f"{answer}."
         noise = "; this may be sampling noise" if abs(self.difference) <= self.half_width else ""

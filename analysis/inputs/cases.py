@@ -51,6 +51,7 @@ class Scenario:
     rules: str
     inputs: Inputs = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    early_endings: tuple[str, ...] = ()  # With which house rules cut a study's trials short.
     choices: tuple[str, ...] = ()
 
     briefing: str = ""

@@ -36,7 +36,7 @@ from sims.config.files import FilePath
 from sims.config.voyages import VoyageFile
 from sims.dice.doubt import Ambiguous
 from sims.rules import Pairs, as_text, choices_of, key_of, pairs, values_of, voyage_edits
-from sims.values import InputError, about, as_typed, quoted
+from sims.values import InputError, about, as_typed, quoted, worded
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -186,7 +186,9 @@ def _scenario(study: Study, inputs: Inputs, rules: Rules, varied: list[str]) -> 
         with about(inputs["file"].path):
             voyage = resolved["file"] = inputs["file"].edited(edits)
         shown |= {key: _setting_cell(voyage.value_at(key)) for key in shown if key in edits}
-    process = study.build(rules, resolved)
+    process, own = study.build(rules, resolved), [metric.name for metric in study.metrics]
+    # A voyage has early endings anyway, and its metrics allow for them.
+    early = tuple(x for x in process.ending_names if x not in own and not study.takes_voyage)
     return Scenario(
         process,
         metrics_of(study, resolved, process),
@@ -194,8 +196,14 @@ def _scenario(study: Study, inputs: Inputs, rules: Rules, varied: list[str]) -> 
         _cells(resolved) | shown,
         rules.label,
         inputs=inputs,
-        notes=tuple(study.remarks(rules, inputs)),
+        notes=(*study.remarks(rules, inputs), *map(_note_on_ending, early)),
+        early_endings=early,
     )
+
+
+def _note_on_ending(name: str) -> str:
+    without = worded(f'--given "not {name}"', f'given="not {name}"')
+    return f"A trial that ends as {name} adds no more to any total. {without} leaves those out."
 
 
 def _by_name(study: Study, given: Mapping[str, object]) -> dict[str, object]:

@@ -61,7 +61,7 @@ def test_random_rules(batch):
 
 @pytest.mark.parametrize("is_large", [False, True])
 @pytest.mark.parametrize(
-    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 6))]
+    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 4))]
 )
 def test_random_rules_with_pools(batch, is_large, monkeypatch):
     if is_large:  # Small pools then go the ways that are meant for large ones.

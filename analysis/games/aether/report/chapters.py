@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from analysis.catalogue.wording import captioned, figure
-from analysis.design.plots import plot_sensitivity
+from analysis.design.plots import name_of_key, plot_sensitivity
 from analysis.display.pacing import plot_pacing
 from analysis.display.views import records
 from analysis.games.aether.remarks import start_of
@@ -67,7 +67,7 @@ def _chases(desk: Desk) -> Iterator[Exhibit]:
     )
     moved, title = desk["escape_sensitivity"], None
     for row in records(moved.rows.head(1)):
-        number = moved.rows.attrs["names"][row["key"]]
+        number = name_of_key(moved.rows, row["key"])
         title = moved.claim(f"No number weighs more on a skiff's escape than “{number}”")
     yield moved.picture(
         "The numbers that a skiff's escape from a warship hangs on.", title, plot_sensitivity
