@@ -16,9 +16,9 @@ from analysis.display.views import View
 from analysis.running import pool
 from tests.benchmarks.commands import largest, scaling, waiting, workers
 from tests.benchmarks.controls import controls
-from tests.benchmarks.peers import solving, studies, sweeps, voyages, written
+from tests.benchmarks.peers import best_play, solving, studies, sweeps, voyages, written
 
-ON_ONE_CORE = studies, voyages, written, sweeps, solving, controls
+ON_ONE_CORE = studies, voyages, written, best_play, sweeps, solving, controls
 COMMANDS = largest, waiting, workers, scaling
 SECTIONS = {section.__name__: section for section in ON_ONE_CORE + COMMANDS}
 

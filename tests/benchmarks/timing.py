@@ -9,6 +9,9 @@ from pathlib import Path
 
 import psutil
 
+from analysis.running.exact import solved
+from sims.solve.policy import policy_of
+
 HELMSIM = Path(sys.executable).with_name("helmsim")
 
 
@@ -25,6 +28,17 @@ def fastest(*runs, repeats=5, clock=time.perf_counter):
 def on_one_core(*runs, repeats=5):
     """In the processor's seconds, so that a second thread would gain nothing."""
     return fastest(*runs, repeats=repeats, clock=time.process_time)
+
+
+def afresh(ask, *arguments, **options):
+    """A call that finds no answer kept from an earlier one."""
+
+    def run():
+        policy_of.cache_clear()
+        solved.cache_clear()
+        return ask(*arguments, **options)
+
+    return run
 
 
 def helmsim(line, env=None):
