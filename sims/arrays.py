@@ -47,9 +47,13 @@ def _sorted_rows(columns: Sequence[Ints], rows: int) -> tuple[Ints, Bools]:
         block = block.take(order, axis=1)
         is_first[1:] = (block[:, 1:] != block[:, :-1]).any(axis=0)
         return order, is_first
-    key = _packed(columns, rows)
-    order = key.argsort(kind="stable")
-    key = key[order]
+    key, bits = _packed(columns, rows), rows.bit_length()
+    if int(key.max(initial=0)) << bits < 2**63:
+        # Sorting keys that end in their row's number is several times as quick as `argsort`.
+        key = np.sort(key << bits | np.arange(rows))
+        key, order = key >> bits, key & (1 << bits) - 1
+    else:
+        key = key[order := key.argsort(kind="stable")]
     is_first[1:] = key[1:] != key[:-1]
     return order, is_first
 
@@ -64,7 +68,9 @@ def _packed(columns: Sequence[Ints], rows: int) -> Ints:
         if size * (high - low + 1) >= 2**63:  # Ranks sort as the values do, and are never large.
             key, column = (np.unique(each, return_inverse=True)[1] for each in (key, column))
             size, low, high = int(key.max()) + 1, 0, int(column.max())
-        key, size = key * (high - low + 1) + (column - low), size * (high - low + 1)
+        size *= high - low + 1
+        key *= high - low + 1
+        key += column - low
     return key
 
 

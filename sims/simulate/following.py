@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sims.arrays import Floats, Ints
-from sims.simulate.sampler.guide_table import CHUNK
+from sims.simulate.sampler.cell_table import CHUNK
 from sims.solve.histogram import Histogram
 from sims.solve.pacing import (
     COMEBACK,

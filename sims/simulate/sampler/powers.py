@@ -6,8 +6,8 @@ and the rewards added. The power grows for as long as its products have room.
 
 import numpy as np
 
-from sims.arrays import Bools, Ints, spread
-from sims.explore.transitions import Transitions, merged
+from sims.arrays import Bools, Ints
+from sims.explore.transitions import Transitions, certain, joined, merged
 
 MAX_STEPS_PER_DRAW = 8
 _UNDRAWABLE = 1e-18
@@ -49,14 +49,19 @@ def product(
     left: Transitions, right: Transitions, most: int, among: Bools | None = None
 ) -> Transitions | None:
     """Each transition on the left, or those `among` some, followed by one on the right."""
-    among = np.ones(len(left.target), bool) if among is None else among
-    counts = np.where(among, right.counts[left.target], 1)
-    if counts.sum() > most:
+    onward = left.target
+    if among is not None:  # The others are followed by a transition that changes nothing.
+        states = np.arange(len(right.counts))
+        right = joined(
+            [right, certain(states, np.zeros((len(right.rewards), len(states)), np.int8))]
+        )
+        onward = np.where(among, onward, onward + len(states))
+    if right.counts[onward].sum() > most:
         return None
-    second, first = spread(right.firsts[left.target], counts)
-    chance = left.chance[first] * np.where(among[first], right.chance[second], 1)
-    kept = (chance > _UNDRAWABLE).nonzero()[0]
-    first, second, goes_on = first[kept], second[kept], among[first[kept]]
-    target = np.where(goes_on, right.target[second], left.target[first]).astype(np.int64)
-    rewards = np.add(left.rewards[:, first], right.rewards[:, second] * goes_on, dtype=np.int64)
-    return merged(len(left.counts), left.source[first], target, rewards, chance[kept])
+    second, first = right.out_of(onward)
+    chance = left.chance[first] * right.chance[second]
+    if not (is_kept := chance > _UNDRAWABLE).all():
+        first, second, chance = first[is_kept], second[is_kept], chance[is_kept]
+    rewards = np.add(left.rewards.take(first, 1), right.rewards.take(second, 1), dtype=np.int64)
+    target = right.target[second].astype(np.int64)
+    return merged(len(left.counts), left.source[first], target, rewards, chance)

@@ -12,7 +12,7 @@ from sims.program.process import Process
 from sims.program.state import take
 from sims.program.variables import STATUS, Status
 from sims.simulate.sample import Sample, sample_of
-from sims.simulate.sampler.guide_table import CHUNK
+from sims.simulate.sampler.cell_table import CHUNK
 from sims.simulate.sampler.packing import MixedRadix
 from sims.simulate.sampler.stage import StageSampler
 from sims.solve.stages import Stage, StagedChain

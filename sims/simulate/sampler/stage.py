@@ -8,7 +8,7 @@ from sims.arrays import Bools, Ints, merge_rows
 from sims.explore.budget import MAX_SAMPLED_STEPS, MAX_TURN_TRANSITIONS, NEGLIGIBLE, TooLarge
 from sims.explore.table import TransitionTable
 from sims.explore.transitions import Transitions
-from sims.simulate.sampler.guide_table import CHUNK, GuideTable
+from sims.simulate.sampler.cell_table import CHUNK, CellTable
 from sims.simulate.sampler.packing import MixedRadix
 from sims.simulate.sampler.powers import product, renumbered, several_steps, whole_steps
 from sims.solve.stages import Stage
@@ -47,7 +47,7 @@ class StageSampler:
         if is_thrifty and (draws := _draws_enough(power, table.at_rest[states])):
             self.steps = min(self.steps, steps * draws)
         self._tables = [(power, steps), *[(transitions, 1)] * bool(self.steps % steps)]
-        self._guides: dict[int, GuideTable] = {}
+        self._lookups: dict[int, CellTable] = {}
 
     @property
     def rewards(self) -> list[tuple[Ints, int]]:
@@ -61,7 +61,7 @@ class StageSampler:
             adds = packing.pack(
                 transitions.target - transitions.source << self.bits, transitions.rewards
             )
-            self._guides[steps] = GuideTable(transitions, adds, cells)
+            self._lookups[steps] = CellTable(transitions, adds, cells)
 
     def together(
         self, words: Ints, trials: int, generator: np.random.SFC64
@@ -73,11 +73,11 @@ class StageSampler:
         """
         counts, steps_left = np.array([trials]), self.steps
         while steps_left and counts.sum() > _WORTH_SHARING * len(counts):
-            guide, steps_left = self._guide_within(steps_left)
+            lookup, steps_left = self._lookup_within(steps_left)
             states = self._states(words[0])
-            transition, row = guide.transitions.out_of(states)
-            drawn = [guide.count(*each, generator) for each in zip(states, counts, strict=True)]
-            words = words[:, row] + guide.adds[:, transition]
+            transition, row = lookup.transitions.out_of(states)
+            drawn = [lookup.count(*each, generator) for each in zip(states, counts, strict=True)]
+            words = words[:, row] + lookup.adds[:, transition]
             distinct, totals = merge_rows(list(words), np.concatenate(drawn))
             words, counts = words[:, distinct], totals.astype(int)
             goes_on = (self._states(words[0]) >= self._resting) & (counts > 0)
@@ -97,17 +97,17 @@ class StageSampler:
             if going < 0.5 * len(states):
                 finished.append(words.compress(~goes_on, axis=1))
                 states = self._states((words := words.compress(goes_on, axis=1))[0])
-            guide, steps_left = self._guide_within(steps_left)
-            words += guide.draw(states, generator)
+            lookup, steps_left = self._lookup_within(steps_left)
+            words += lookup.draw(states, generator)
         return np.concatenate([*finished, words], axis=1) if finished else words
 
     def _states(self, positions: Ints) -> Ints:
         return (positions >> self.bits) & self._mask if self.bits else positions & self._mask
 
-    def _guide_within(self, steps_left: int) -> tuple[GuideTable, int]:
+    def _lookup_within(self, steps_left: int) -> tuple[CellTable, int]:
         """The table of the most steps that fit, and how many are then left."""
-        steps = next(steps for steps in self._guides if steps <= steps_left)
-        return self._guides[steps], steps_left - steps
+        steps = next(steps for steps in self._lookups if steps <= steps_left)
+        return self._lookups[steps], steps_left - steps
 
 
 def _by_steps(table: TransitionTable, room: int) -> tuple[Transitions, int, Bools]:

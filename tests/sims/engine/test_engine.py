@@ -13,7 +13,7 @@ from sims.explore.transitions import Transitions
 from sims.simulate.interpreter import play_each
 from sims.simulate.model import Model
 from sims.simulate.replay import retell
-from sims.simulate.sampler.guide_table import GuideTable
+from sims.simulate.sampler.cell_table import CellTable
 from sims.simulate.sampler.sampler import BLOCK
 from sims.simulate.streams import spaced_out, uniform
 from sims.solve.histogram import Histogram
@@ -124,13 +124,13 @@ def test_a_played_trial_is_the_same_alone_as_in_a_crowd():
 
 
 @pytest.mark.parametrize("cells", [1, 2**22])
-def test_moves_far_rarer_than_a_cell_of_the_guide_are_drawn_without_bias(cells):
+def test_moves_far_rarer_than_a_cell_are_drawn_without_bias(cells):
     chances = np.array([3e-6, 0.3, 1e-5, 0.7 - 1.3e-5])
     transitions = Transitions(np.array([4]), np.zeros(4, int), np.zeros((0, 4), int), chances)
-    guide = GuideTable(transitions, np.arange(4)[np.newaxis], cells)
+    lookup = CellTable(transitions, np.arange(4)[np.newaxis], cells)
     truth, generator = Histogram(np.arange(4.0), chances), np.random.SFC64(1)
-    assert_drawn_from(Histogram.of(guide.draw(np.zeros(10**7, int), generator)[0], None), truth)
-    assert_drawn_from(Histogram(np.arange(4.0), guide.count(0, 10**7, generator)), truth)
+    assert_drawn_from(Histogram.of(lookup.draw(np.zeros(10**7, int), generator)[0], None), truth)
+    assert_drawn_from(Histogram(np.arange(4.0), lookup.count(0, 10**7, generator)), truth)
 
 
 def test_streams_are_uniform_and_unrelated():
