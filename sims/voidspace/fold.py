@@ -3,13 +3,15 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
-from sims.arrays import Bools
 from sims.dice.die import Die
-from sims.program.mechanic import Fixed, Mechanic
-from sims.program.state import Changes, State
+from sims.program.builder import Builder
+from sims.program.mechanic import Fixed
+from sims.program.process import Process
+from sims.program.state import Changes, State, Tell
 from sims.values import InputError
 from sims.voidspace.rating import ship_rating, void_days
 from sims.voidspace.rules import FoldRules, VoidspaceRules
@@ -17,8 +19,8 @@ from sims.voidspace.terms import MAX_FOLDS
 
 
 @dataclass(frozen=True)
-class Fold(Mechanic):
-    """One step is one roll for the time spent in the In-Between."""
+class Fold(Process):
+    """The time spent in the In-Between, which is rolled for each fold or for each jump."""
 
     rules: FoldRules
     folds: int
@@ -26,8 +28,6 @@ class Fold(Mechanic):
     void_days: float
 
     tallies = ("days",)
-
-    has_rounds = False
 
     @staticmethod
     def of(rules: FoldRules, level: int, folds: int, void_days: float = 0) -> "Fold":
@@ -50,16 +50,21 @@ class Fold(Mechanic):
         }
         return " ".join(note for note, applies in notes.items() if applies)
 
-    def step(self, state: State, roll: State) -> Changes:
-        return {"rolled": state.rolled + 1, "days": np.maximum(roll.duration, 0)}
+    @property
+    def rolls(self) -> int:
+        return self.folds if self.rules.time_per == "fold" else self.jumps
 
-    def is_over(self, state: State) -> Bools:
-        return state.rolled >= (self.folds if self.rules.time_per == "fold" else self.jumps)
+    def run(self, builder: Builder) -> None:
+        builder.repeat(lambda _: np.array(True), partial(self.roll, tell=self._tell), self.rolls)
+
+    def roll(self, builder: Builder, tell: Tell) -> None:
+        builder.apply(lambda state, _: {"rolled": state.rolled + 1}, {})
+        builder.apply(lambda _, roll: {"days": np.maximum(roll.duration, 0)}, self.dice, tell)
 
     def results(self, end: State) -> Changes:
         return {"jumps": self.jumps, "possible": True, "void_days": self.void_days}
 
-    def tell(self, before: State, roll: State, after: State) -> str:
+    def _tell(self, before: State, roll: State, after: State) -> str:
         return f"{tell_duration(self, roll, after)}, {after.days} so far."
 
 
@@ -82,7 +87,7 @@ def set_up(
     waygate: bool,
     clearance: int | None,
     **distance: object,
-) -> Mechanic:
+) -> Process:
     """Any distance in parsecs has already been turned into `folds`."""
     fold, whole_folds = rules.fold, math.ceil(folds)
     if whole_folds > MAX_FOLDS:

@@ -53,12 +53,12 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
 
     def sail(self, ships: Builder) -> None:
         if fold := self.fold:
-            ships.repeat(lambda state: ~fold.is_over(state), partial(self._fold, fold))
+            ships.repeat(lambda state: state.rolled < fold.rolls, partial(self._fold, fold))
         else:
             self.while_under_way(ships, self._stretch)
 
     def _fold(self, fold: Fold, ships: Builder) -> None:
-        ships.apply(fold.step, fold.dice, lambda _, roll, now: f"{tell_duration(fold, roll, now)}.")
+        fold.roll(ships, lambda _, roll, now: f"{tell_duration(fold, roll, now)}.")
         ships.apply(lambda state, roll: {"left": state.days * self.vessel.day}, {})
         if self._has_dawns(ships):
             self.while_under_way(ships, self._stretch)
