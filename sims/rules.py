@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import zlib
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from sims.config.schema import Section, Text
 from sims.config.settings import Key, Setting
 from sims.config.tables import PastedTable
 from sims.games import parts, without_clashes
+from sims.on_demand import OnDemand
 from sims.values import InputError, about, find, fraction, keyed, plain
 
 if TYPE_CHECKING:
@@ -60,13 +61,9 @@ class Rules(_every_game()):  # type: ignore[misc]
         return "; ".join([self.name, *(f"{'.'.join(k)}={as_text(v)}" for k, v in changed)])
 
     @cached_property
-    def mechanics(self) -> dict[str, WrittenMechanic]:
+    def mechanics(self) -> Mapping[str, WrittenMechanic]:
         """The variant's own mechanics, by name."""
-        return {
-            name: table.compiled(name, written.pasted_tables(self._written))
-            for (_, name), table in self._written.items()
-            if isinstance(table, written.MechanicTable)
-        }
+        return OnDemand(written.mechanics_in(self._written), partial(_mechanic, self._written))
 
     @cached_property
     def tables(self) -> dict[str, Table]:
@@ -206,6 +203,10 @@ def as_text(value: object) -> str:
         kept = {key: value[key] for key in value.keys() - written.BESIDE_THE_RULE}
         return f"text#{zlib.crc32(json.dumps(kept, sort_keys=True).encode()):08x}"
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _mechanic(tables: written.Written, name: str) -> WrittenMechanic:
+    return written.mechanics_in(tables)[name].compiled(name, written.pasted_tables(tables))
 
 
 @cache

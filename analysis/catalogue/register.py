@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import replace
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 from analysis.catalogue.declaration import Metric, Study
 from analysis.catalogue.general import ROLL, VOYAGE
-from analysis.catalogue.written import WrittenStudy, study_of, study_of_table
+from analysis.catalogue.written import WrittenStudy, check_inputs, study_of, study_of_table
 from sims import games
+from sims.on_demand import OnDemand
 from sims.values import InputError, choose, find, worded
 
 if TYPE_CHECKING:
@@ -67,19 +69,22 @@ def add(study: Study) -> None:
         _ADDED[study.name] = study
 
 
-def studies(rules: Rules | None = None) -> dict[str, Study]:
+def studies(rules: Rules | None = None) -> Mapping[str, Study]:
     """Every study that can be named under these rules."""
     if rules is None:
         return STUDIES | _ADDED
     check_names(rules)
-    written = {name: study_of(mechanic) for name, mechanic in rules.mechanics.items()}
-    written |= {
+    tables = {
         name: study_of_table(name, table)
         for name, table in rules.tables.items()
         if table.has_chances
     }
+    written = [*rules.mechanics, *tables]
     added = {name: study for name, study in _ADDED.items() if not find(name, written)}
-    return STUDIES | added | written
+    made = STUDIES | added | tables
+    return OnDemand(
+        [*STUDIES, *added, *written], lambda name: made.get(name) or study_of(rules.mechanics[name])
+    )
 
 
 def study_named(study: object, rules: Rules | None = None) -> Study:
@@ -113,12 +118,13 @@ def study_named(study: object, rules: Rules | None = None) -> Study:
 
 def check_names(rules: Rules) -> None:
     """Refuse a written rule named after a study, or with an input named after an option."""
-    from sims.rules import homes_of
+    from sims.config.written import mechanics_in
+    from sims.rules import homes_of, written_rules
 
     for heading, name in homes_of(rules):
         if clash := find(name, STUDIES):
             raise InputError(
                 f"{heading}.{name}: '{clash}' is the name of a study. Give this rule another."
             )
-    for mechanic in rules.mechanics.values():
-        study_of(mechanic)
+    for name, mechanic in mechanics_in(written_rules(rules)).items():
+        check_inputs(name, mechanic.inputs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -34,14 +35,16 @@ class WrittenStudy(Study):
         return rules.mechanics[self.name].process(**numbers)
 
 
-@lru_cache(maxsize=256)
-def study_of(mechanic: WrittenMechanic) -> WrittenStudy:
-    names = [name for name, _ in mechanic.inputs]
-    if taken := next((n for n in names if find(n, (*TAKEN_NAMES, *_COMMAND_OPTIONS))), None):
+def check_inputs(mechanic: str, inputs: Iterable[str]) -> None:
+    if taken := next((n for n in inputs if find(n, (*TAKEN_NAMES, *_COMMAND_OPTIONS))), None):
         raise InputError(
-            f"mechanics.{mechanic.name}: an input cannot be called '{taken}', which is an option "
+            f"mechanics.{mechanic}: an input cannot be called '{taken}', which is an option "
             "or a column of the results. Give it another name."
         )
+
+
+@lru_cache(maxsize=256)
+def study_of(mechanic: WrittenMechanic) -> WrittenStudy:
     return WrittenStudy(
         mechanic.name,
         mechanic.question or f"How does {mechanic.name} turn out?",

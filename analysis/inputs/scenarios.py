@@ -109,7 +109,7 @@ def cases_of(
     if study.takes_voyage:
         cases = _told_apart(cases)
     if ways:
-        cases = played(cases, choices_of(rules) if strict else None, is_asked_how)
+        cases = played(cases, choices_of(rules) if strict and is_asked_how else None, is_asked_how)
     return with_outcomes(cases, outcomes) if outcomes else cases
 
 

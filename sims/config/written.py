@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 
 MECHANICS, HOUSE_RULES = "mechanics", "house_rules"
 MAX_WRITTEN = 200
+MAX_CHECKED_AT_ONCE = 30_000  # Characters. Later rules are checked when a question needs them.
 _MAX_NAMES = 100
 # The keys of a table that can change while it stays the same rule.
 BESIDE_THE_RULE = {"enabled", "numbers", "question", "text", "cells"}
@@ -219,6 +220,10 @@ def pasted_tables(written: Written) -> tuple[Table, ...]:
     return tuple(it.table(home[1]) for home, it in written.items() if isinstance(it, PastedTable))
 
 
+def mechanics_in(written: Written) -> dict[str, MechanicTable]:
+    return {name: it for (_, name), it in written.items() if isinstance(it, MechanicTable)}
+
+
 def refuse_inputs(written: Written, keys: list[Key]) -> None:
     """Refuse a change to a mechanic's input, which is given with the question and is no setting."""
     for (_, name), table in written.items():
@@ -267,9 +272,11 @@ def rewritten(written: Written, edits: list[tuple[Key, Any]], groups: list[str])
             if isinstance(pasted := found[home], PastedTable):
                 pasted.table(home[1])
     # A change to a table may spoil any rule that uses it.
+    checked = 0
     for home in found if any(heading == TABLES for heading, _ in tables) else tables:
-        if not isinstance(rule := found[home], PastedTable):
+        if not isinstance(rule := found[home], PastedTable) and checked < MAX_CHECKED_AT_ONCE:
             rule.compiled(home[1], pasted_tables(found))
+            checked += sum(map(len, rule.texts.values()))
     return found
 
 

@@ -16,6 +16,7 @@ from sims.program.state import State, as_column, undeclared
 from sims.program.variables import STATUS, Status, hidden
 from sims.simulate.sample import Sample, sample_of
 from sims.simulate.streams import spaced_out, uniform
+from sims.solve.playbook import Playbook
 from sims.solve.policy import policy_of
 from sims.values import InputError
 
@@ -54,9 +55,11 @@ class Interpreter:
     two rule sets can be played with the same dice, and any one trial can be played again alone.
     """
 
-    def __init__(self, process: Process, seed: int, trials: range) -> None:
+    def __init__(
+        self, process: Process, seed: int, trials: range, playbook: Playbook | None = None
+    ) -> None:
         self._program = program = program_of(process)
-        self._policy = policy_of(unmeasured(process)) if program.choices else None
+        self._playbook = playbook or playbook_of(process)
         self.columns = _Columns(None, np.arange(len(trials)))
         self.columns.update(starting_columns(program, len(trials)))
         self.columns.update({_POSITION: spaced_out(trials), _STOPPED: np.zeros(len(trials), int)})
@@ -98,9 +101,9 @@ class Interpreter:
         self._change(node, {name: self._roll(node, name) for name in node.dice})
 
     def _choose(self, node: Choose) -> None:
-        assert self._policy
+        assert self._playbook
         rows = len(self.columns.rows)
-        counts, values, chance = self._policy.mix(node, State(self.columns), rows)
+        counts, values, chance = self._playbook.mix(node, State(self.columns), rows)
         picked = firsts = counts.cumsum() - counts
         if len(chance) > rows:
             draws = self._stream(f"choice {node.number}", self.columns[_POSITION])()
@@ -204,8 +207,13 @@ class Interpreter:
         return draw
 
 
-def play(process: Process, seed: int, trials: range) -> Sample:
-    return sample_of(process, Interpreter(process, seed, trials).play())
+def playbook_of(process: Process) -> Playbook | None:
+    return policy_of(unmeasured(process)).playbook if program_of(process).choices else None
+
+
+def play(process: Process, seed: int, trials: range, playbook: Playbook | None = None) -> Sample:
+    """Given the process's `playbook`, best play need not be solved here."""
+    return sample_of(process, Interpreter(process, seed, trials, playbook).play())
 
 
 def play_each(process: Process, seed: int, trials: range) -> dict[str, Values]:

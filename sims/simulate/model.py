@@ -17,6 +17,7 @@ from sims.simulate.sampler import sampler
 from sims.solve.histogram import Histogram
 from sims.solve.measures import MeasureSolver
 from sims.solve.pacing import PACING_ROWS, pace_of
+from sims.solve.playbook import Playbook
 from sims.solve.policy import policy_of, too_large
 from sims.solve.solution import Solution, distribution, solve
 from sims.solve.stages import StagedChain, chain_of
@@ -52,8 +53,13 @@ class Model:
             self.block //= 2
 
     def __getstate__(self) -> dict[str, object]:
-        """A copy is for sampling, so it leaves behind the tables that it would not draw from."""
-        return {"_key": self._key} | self.__dict__ | ({} if self._is_sampled else {"chain": None})
+        """A copy is for sampling. It takes the tables or the playbook, whichever that needs."""
+        played = {} if self._is_sampled else {"chain": None, "_playbook": self._playbook}
+        return {"_key": self._key} | self.__dict__ | played
+
+    @cached_property
+    def _playbook(self) -> Playbook | None:
+        return interpreter.playbook_of(self.process)
 
     @cached_property
     def _key(self) -> uuid.UUID:
@@ -81,7 +87,7 @@ class Model:
         if self.chain and self._is_sampled:
             with suppress(TooLarge):
                 return sampler.Sampler(self.process, self.chain, self._trials).sample
-        return partial(interpreter.play, self.process)
+        return partial(interpreter.play, self.process, playbook=self._playbook)
 
     def solve(self) -> Solution:
         solution = self._solve()

@@ -7,11 +7,13 @@ import numpy as np
 
 from sims.arrays import Floats
 from sims.program.habits import chosen
+from sims.program.measured import unmeasured
 from sims.program.metrics import measure
 from sims.program.nodes import YES_OR_NO, Apply, Choose, Pick, Side
 from sims.program.process import Process
 from sims.program.state import GOES_ON, MEMORY, State
 from sims.simulate.interpreter import Interpreter
+from sims.solve.policy import policy_of
 
 Terms = Callable[[float, int], str]  # Words for a value of the goal, with so many further digits.
 _OPTIONS_SHOWN = 8
@@ -20,6 +22,7 @@ _OPTIONS_SHOWN = 8
 class _Narrator(Interpreter):
     def __init__(self, process: Process, seed: int, trial: int, terms: Terms | None) -> None:
         super().__init__(process, seed, range(trial, trial + 1))
+        self._process = unmeasured(process)
         self.lines: list[str] = []
         self._depth, self._terms = -1, terms
         self._memory: dict[str, object] = {}
@@ -35,8 +38,7 @@ class _Narrator(Interpreter):
             self._say(words, node.depth)
 
     def _choose(self, node: Choose) -> None:
-        assert self._policy
-        policy, state = self._policy, State(self.columns)
+        policy, state = policy_of(self._process), State(self.columns)
         number = int(policy.number_of(node, state, 1)[0])
         earned = sum(weight * int(state[name][0]) for name, weight in policy.best.weights.items())
         offered = [pick.actions(state, 1)[0].tolist() for pick in node.picks]

@@ -235,7 +235,7 @@ def test_a_choice_in_a_state_that_was_never_searched_is_declined():
     ((at, pick),) = policy.locations_of("a")
     for number, takes in (1, [0, 1, 1, 0]), (2, [0, 0, 0, 0]):
         state = State({"x": np.array([0, 1, 4, 5])})
-        _, values, _ = policy.mix(replace(at.choice, number=number), state, 4)
+        _, values, _ = policy.playbook.mix(replace(at.choice, number=number), state, 4)
         assert values[pick.variable].tolist() == takes
 
 
