@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import ipywidgets
+
 from analysis.catalogue.declaration import OUTCOME_OPTIONS, PLAY, Study
 from analysis.catalogue.quoting import typed_words
-from analysis.catalogue.register import study_named
+from analysis.catalogue.register import studies, study_named
 from analysis.design.choosing import choices
 from analysis.display.showing import show
 from analysis.inputs.sweeps import expand
@@ -17,19 +19,23 @@ from analysis.running.question import Question
 from analysis.team.before_after import side_by_side
 from analysis.team.explorer import Explorer
 from analysis.team.keeping import Keeper
+from analysis.team.live import Live
 from analysis.team.notes import paragraphs
-from analysis.team.places import voyage_file
 from analysis.team.variant import Variant
-from analysis.team.vetting import game_of, questions_on
+from analysis.team.vetting import mentions, questions_on, users_of, voyage_for
 from sims import InputError, Rules, load_rules
 from sims.config.files import parse_toml
 from sims.config.tables import TABLES
-from sims.config.written import HEADINGS, MECHANICS, HouseRuleTable
+from sims.config.written import HEADINGS, MECHANICS, HouseRuleTable, RuleTable
 from sims.rules import changes, choices_of, pairs, values_of, written_rules
 from sims.values import about, find
 
 _STUDY_CONTROLS, _CELL_CONTROLS = 4, 16
 _NOT_ADVISED = [each.name for each in (PLAY, *OUTCOME_OPTIONS)]
+_NO_ODDS = (
+    "{} is a table to look things up in, and no rule uses it yet, so there are no odds to show. "
+    "Add a rule that does to this cell, or save the table for later."
+)
 _ONE_RULE = (
     "a %%rule cell holds one rule, under [mechanics.NAME] or [house_rules.NAME], and any tables, "
     "each under [tables.NAME]."
@@ -80,19 +86,39 @@ class RuleDraft:
 
     def unsaved_tables(self, others: Iterable["RuleDraft"], saved: Rules) -> list[str]:
         """The tables that this cell names, and that other cells have but the variant does not."""
-        words = re.findall(r"\w+", re.sub("#.*", "", self.text))
         drafted = {home: table for each in others for home, table in each.parts.items()}
         found = []
         for (heading, name), table in drafted.items():
-            if heading == TABLES and find(name, words) and not find(name, self.names):
+            if heading == TABLES and mentions(self.text, name) and not find(name, self.names):
                 with suppress(InputError):  # Its own cell has said what is wrong with it.
                     if changes(load_rules(saved, {f"{TABLES}.{name}": table}), saved):
                         found.append(name)
         return found
 
-    def explore(self, variant: Variant) -> Explorer:
+    def explore(self, variant: Variant) -> Live:
         """An explorer of the draft, with a button that saves it into the variant."""
-        tried = replace(variant.trying(self.edit), typed=self.text)
+        tried, verb = (
+            replace(variant.trying(self.edit), typed=self.text),
+            partial(self._verb, variant),
+        )
+        if study := self.study or self._usual_study(tried.load()):
+            explorer = self._explorer(tried, study)
+            explorer.put_under_answer(Keeper(tried, verb, partial(self._as_shown, tried, explorer)))
+            return explorer
+        if self.given:
+            raise InputError(f"%%rule: {_NO_ODDS.format(self.names[0])}")
+        words = ipywidgets.HTML(paragraphs(_NO_ODDS.format(self.names[0])))
+        return Live([words, Keeper(tried, verb)])
+
+    def _usual_study(self, rules: Rules) -> str | None:
+        """A table that is only looked up is shown through the first rule that uses it, if any."""
+        name, rule = self.names[0], self._rule_in(rules)
+        if isinstance(rule, RuleTable):
+            return questions_on(name, rule)[0].study
+        users = (questions_on(*user)[0].study for user in users_of([name], rules).items())
+        return find(name, studies(rules)) or next(users, None)
+
+    def _explorer(self, tried: Variant, study: str) -> Explorer:
         rules, given = tried.load(), dict(self.given)
         metric, own = given.pop("metric", None), self._settings(rules)
         given["set"], given["vary"] = {}, {}
@@ -101,21 +127,18 @@ class RuleDraft:
             if "." in key:
                 value = given.pop(typed)
                 given["vary" if find(key, own) and expand(value)[1:] else "set"][key] = value
-        study, switch, viewing = self.study or self.names[0], "", partial(show)
+        switch, viewing = "", partial(show)
         if isinstance(rule := self._rule_in(rules), HouseRuleTable):
-            usual = questions_on(rule)[0]
-            study, switch = self.study or usual.study, f"{self.names[0]}.enabled"
+            switch = f"{self.names[0]}.enabled"
             if study_named(study, rules).takes_voyage:
-                given.setdefault("file", voyage_file(game_of(rule.moments()[0])))
+                given.setdefault("file", voyage_for(rule.moments()[0]))
             given["vary"] = {switch: "no,yes", **given["vary"]}
             viewing = partial(side_by_side, switch)
         question, source = tried.ask(study, given)
         named = [*question.given["set"], *question.given["vary"]]
         controls = [*_few(own, named, rules), *self._inputs(rules, question.study_in(rules))]
-        explorer = Explorer(question, source, controls, metric, viewing, partial(_advice, switch))
-        shown = partial(self._as_shown, tried, explorer)
-        explorer.put_under_answer(Keeper(tried, partial(self._verb, variant), shown))
-        return explorer
+        advice = partial(_advice, switch)
+        return Explorer(question, source, controls, metric, viewing, advice, title=self.names[0])
 
     def _rule_in(self, rules: Rules) -> object:
         """What these rules have under the name of the cell's first part, if anything."""
@@ -167,10 +190,14 @@ def _advice(switch: str, question: Question, rules: Rules) -> str:
     varied = {key: values for key, values in question.given["vary"].items() if key != switch}
     inputs = {name: value for name, value in question.inputs.items() if name not in _NOT_ADVISED}
     asked = replace(question, given={**inputs, "set": edits, "vary": varied})
-    if not any(each.choices for each in asked.scenarios(rules)):
+    scenarios = asked.scenarios(rules)
+    if not any(each.choices for each in scenarios):
         return ""
     try:
         view = show(choices(question.study, rules=rules, workers=1, **asked.given))
     except InputError as refusal:
         return paragraphs(f"There is no advice: {refusal}")
-    return view._repr_html_()
+    told = {note for each in scenarios for note in (each.briefing, *each.notes)}  # With the odds.
+    return replace(
+        view, caption="", notes=[it for it in view.notes if it not in told]
+    )._repr_html_()

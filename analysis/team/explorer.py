@@ -75,8 +75,9 @@ class Explorer(Live):
         metric: Metrics = None,
         viewing: Callable[[pd.DataFrame], View] = show,
         remarks: Callable[[Question, Rules], str] = lambda question, rules: "",
+        title: str = "",
     ) -> None:
-        """`remarks` gives any HTML that is to stand between the table and the picture."""
+        """`remarks` gives HTML to stand under the table. A `title` is offered as a file's name."""
         self._name, self._source = question.study, source
         self._metric, self._viewing, self._remarks = metric, viewing, remarks
         self._answer: Shown | None = None
@@ -84,7 +85,9 @@ class Explorer(Live):
         self._lock = threading.RLock()
         self._table, self._picture, self._recipe = (ipywidgets.HTML() for _ in range(3))
         names = list(names)
-        self.buttons = SaveAs(_file_name(self._name, names, metric), self._current)
+        self.buttons = SaveAs(
+            f"results/{title or _title(self._name, names, metric)}", self._current
+        )
         self.panel = Panel(question, source, names, self.buttons.reporting(self._moved))
         if self.panel.children:
             self.buttons.add("Reset controls", self._reset)
@@ -166,10 +169,10 @@ class Explorer(Live):
         return "The controls are back where the cell starts them."
 
 
-def _file_name(study: str, controls: list[str], metric: Metrics) -> str:
+def _title(study: str, controls: list[str], metric: Metrics) -> str:
     """After what is drawn or else the first control, so that explorers of one study differ."""
     drawn = [metric] if isinstance(metric, str) else metric or controls[:1]
-    return "results/" + "-".join(dict.fromkeys(re.findall(r"\w+", " ".join([study, *drawn]))))
+    return "-".join(dict.fromkeys(re.findall(r"\w+", " ".join([study, *drawn]))))
 
 
 def _recipe(question: Question, source: RuleSource, answer: Shown) -> str:

@@ -1,7 +1,9 @@
 """What must hold before a button saves: a proposal passes, and each rule touched can be played."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from analysis.catalogue.declaration import PLAY
 from analysis.catalogue.general import VOYAGE
@@ -11,7 +13,6 @@ from analysis.running.question import Question
 from analysis.team.places import voyage_file
 from analysis.team.variant import Proposal, Variant
 from sims import InputError, Rules, load_rules
-from sims.config.tables import PastedTable
 from sims.config.written import HouseRuleTable, RuleTable
 from sims.games import parts
 from sims.language.moments import Moment
@@ -36,22 +37,37 @@ def vet(tried: Variant, rules: Rules) -> list[str]:
     return notes
 
 
-def questions_on(table: HouseRuleTable) -> list[Question]:
-    """For each moment of a house rule, its study, or else a voyage. The first moment's leads."""
-    moments = table.moments()
-    games = dict.fromkeys(game_of(each) for each in moments if each.name not in STUDIES)
-    studies = [Question(each.name) for each in moments if each.name in STUDIES]
-    voyages = [Question(VOYAGE.name, {"file": [voyage_file(game)]}) for game in games]
-    return studies + voyages if moments[0].name in STUDIES else voyages + studies
+def questions_on(name: str, table: RuleTable) -> list[Question]:
+    """A mechanic's own study. For a house rule, each moment's study, or else a voyage."""
+    if not isinstance(table, HouseRuleTable):
+        return [Question(name)]
+    asked = [
+        Question(it.name) if it.name in STUDIES else _voyage_with(it) for it in table.moments()
+    ]
+    return [each for number, each in enumerate(asked) if each not in asked[:number]]
 
 
-def game_of(moment: Moment) -> str:
-    return next(game for game, module in parts("moments").items() if moment in module.MOMENTS)
+def voyage_for(moment: Moment) -> Path:
+    """The team's voyage, or an example if that is of another game than the moment."""
+    games = parts("moments").items()
+    return voyage_file(next(game for game, module in games if moment in module.MOMENTS))
 
 
-def _mentions(table: RuleTable, name: str) -> bool:
-    """Whether a rule's lines hold this name, such as a table's."""
-    return bool(find(name, re.findall(r"\w+", re.sub("#.*", "", table.code))))
+def users_of(tables: Collection[str], rules: Rules) -> dict[str, RuleTable]:
+    """The rules whose lines name any of these tables."""
+    return {
+        name: rule
+        for (_, name), rule in written_rules(rules).items()
+        if isinstance(rule, RuleTable) and any(mentions(rule.code, each) for each in tables)
+    }
+
+
+def mentions(code: str, name: str) -> bool:
+    return bool(find(name, re.findall(r"\w+", re.sub("#.*", "", code))))
+
+
+def _voyage_with(moment: Moment) -> Question:
+    return Question(VOYAGE.name, {"file": [voyage_for(moment)]})
 
 
 def _check_proposal(proposal: Proposal) -> None:
@@ -71,29 +87,39 @@ def _touched(rules: Rules, stored: Rules) -> Iterator[tuple[str, RuleTable]]:
     """The rules whose lines or numbers change, or that use a table which does."""
     written = written_rules(rules)
     changed = {key[1] if key in written else key[0] for key in changes(rules, stored)}
+    users = users_of(changed & rules.tables.keys(), rules)
     for (_, name), table in written.items():
-        if not isinstance(table, PastedTable) and (
-            name in changed or any(_mentions(table, each) for each in changed & rules.tables.keys())
-        ):
+        if isinstance(table, RuleTable) and (name in changed or name in users):
             yield name, table
 
 
 def _check_rule(name: str, table: RuleTable, rules: Rules) -> list[str]:
     """Ask with no input given, as later questions will: the controls may be hiding a fault."""
-    questions = questions_on(table) if isinstance(table, HouseRuleTable) else [Question(name)]
-    aimless, mechanics = {}, rules.mechanics.values()
+    questions = questions_on(name, table)
     for question in questions:
         with about(f"{question.study} would be refused with the default inputs"):
-            scenario = question.scenario(rules)
             # Best play may be too large for one question, which is no fault of the rule.
-            play = {PLAY.name: "random"} if scenario.choices else {}
+            play = {PLAY.name: "random"} if question.scenario(rules).choices else {}
             question.with_(**_FEW_TRIALS, **play).run(rules)
-        process = scenario.process
-        if scenario.choices and isinstance(process, Playing) and isinstance(process.goal, str):
-            aimless[question.study] = process.goal
-    # A house rule's goal need not suit every one of its moments.
-    has_choice = any(it.name == name and it.choices for it in (*rules.house_rules, *mechanics))
-    if has_choice and aimless and (table.goal is None or len(aimless) == len(questions)):
-        study, why = next(iter(aimless.items()))
-        raise InputError(f"{name} has a choice, and with its `goal` as it is, in {study} {why}")
-    return [f"In {study}, {why}" for study, why in aimless.items()]
+    aimless = {each.study: why for each in questions if (why := _why_no_goal(each, rules))}
+    notes = [f"In {study}, {why}" for study, why in aimless.items()]
+    compiled = (*rules.house_rules, *rules.mechanics.values())
+    if not notes or not any(each.name == name and each.choices for each in compiled):
+        return notes
+    if table.goal is None:
+        raise InputError(f"{name} has a choice, but no `goal`. {notes[0]}")
+    # A house rule's goal need not suit each of its moments: it may be meant for a voyage.
+    if len(aimless) < len(questions):
+        return notes
+    if isinstance(table, HouseRuleTable):
+        with suppress(InputError):
+            _voyage_with(table.moments()[0]).with_(goal=table.goal).scenario(rules)
+            return notes
+    raise InputError(f"{name} has a choice, but its `goal` cannot be used. {notes[0]}")
+
+
+def _why_no_goal(question: Question, rules: Rules) -> str:
+    """Empty if best play has a goal, or needs none."""
+    scenario = question.scenario(rules)
+    goal = scenario.process.goal if isinstance(scenario.process, Playing) else None
+    return goal if scenario.choices and isinstance(goal, str) else ""

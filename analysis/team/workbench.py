@@ -24,6 +24,7 @@ from analysis.team.answers import Metrics
 from analysis.team.drafts import RuleDraft
 from analysis.team.explorer import Explorer
 from analysis.team.keeping import Keeper
+from analysis.team.live import Live
 from analysis.team.notes import noting
 from analysis.team.readable import readable
 from analysis.team.variant import Variant
@@ -154,7 +155,7 @@ class Workbench:
         sources = " ".join(f"{what}: {_called(path)}." for what, path in files.items())
         return f"{sources}\n{rules_used([self.ruleset.label])}"
 
-    def _rule_cell(self, line: str, cell: str) -> Explorer:
+    def _rule_cell(self, line: str, cell: str) -> Live:
         """Try a [mechanics.NAME], [house_rules.NAME] or [tables.NAME], as a variant would hold it.
 
         The first line may say where controls start, and the study to show a house rule in:

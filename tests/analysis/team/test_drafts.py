@@ -152,6 +152,24 @@ def test_a_rule_and_its_table_are_tried_and_saved_together(bench):
     assert bench.ask("haul", trials=100)["exact"][0] == pytest.approx(16)
 
 
+def test_a_table_alone_shows_the_chance_of_each_row(bench):
+    explorer = run(LOOT.replace("Level", "1d6  "))
+    assert rows(explorer.table)["chest"].exact == pytest.approx(5 / 6)
+    box(explorer, "Loot chest crowns").value = "6"
+    assert rows(explorer.table)["crowns"].exact == pytest.approx(5)
+    assert "loot.chest.crowns=6" in seen(explorer)
+    keep(explorer, "Add the table to variant.toml")
+    assert rows(bench.ask("loot", trials=100))["crowns"].exact == pytest.approx(5)
+
+
+def test_a_table_to_look_things_up_in_is_shown_through_a_rule_that_uses_it(bench, shell):
+    unused = shell.run_cell_magic("rule", "", LOOT)
+    assert "no rule uses it yet" in seen(unused)
+    keep(unused, "Add the table to variant.toml")
+    keep(run(HAUL), ADD)
+    assert rows(run(LOOT.replace("12", "24")).table)["gold"].exact == pytest.approx(20)
+
+
 def test_a_table_in_another_cell_is_said_to_be_out_of_sight(bench, capsys):
     run(LOOT, "lock")
     with pytest.raises(InputError, match="loot"):

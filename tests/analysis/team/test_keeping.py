@@ -106,6 +106,14 @@ def test_a_choice_with_no_goal_is_not_saved_however_the_controls_play_it(bench):
     assert "knack has a choice" in refusal(bench.trying("knack").keep(), SAVE, bench)
 
 
+def test_a_goal_must_suit_one_of_the_rules_moments_or_a_voyage(bench):
+    for_nothing = run(KNACK.replace("'opened'", "'escaped'"), "play=random")
+    assert "its `goal` cannot be used" in refusal(for_nothing, ADD, bench)
+    cell = "[house_rules.pray]\non = 'navigation'\ngoal = 'arrived'\nrule = 'may pray: total += 1'"
+    keep(run(cell, "play=random"), ADD)
+    assert [each.name for each in bench.ruleset.house_rules] == ["pray"]
+
+
 def test_a_house_rule_is_tried_at_each_of_its_moments(bench):
     cell = "[house_rules.odd]\non = ['lock', 'patrol']\nrule = 'total += 60 / (dc - 15)'\n"
     assert "patrol would be refused" in refusal(run(cell), ADD, bench)
