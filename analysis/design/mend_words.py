@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
-from analysis.catalogue.declaration import Metric
 from analysis.catalogue.wording import (
-    captioned,
+    capitalised,
     figure,
     in_words,
     joined,
@@ -16,6 +16,7 @@ from analysis.design.checking import Judgement, Verdict
 from analysis.design.combining import Clash, Departure, Edits
 from analysis.design.mending import Failure
 from analysis.design.neighbours import Neighbours
+from analysis.design.phrasing import case_in_words, metric_phrase
 from analysis.design.playable import playable_of
 from analysis.design.searching import Attempt
 from analysis.display import settings
@@ -64,34 +65,30 @@ def _value(key: str, value: object) -> str:
     return printed(value, playable.style if playable else "")
 
 
-def metric_in_words(metric: Metric) -> str:
-    """Such as "the chance of arriving". A team's own metric has only a name to go by."""
-    if metric.help != captioned(metric.name):
-        return f"the {mid_sentence(metric.help)}"
-    name = in_words(metric.name)
-    return f"the chance of “{name}”" if metric.unit == "chance" else f"the average {name}"
-
-
-def input_in_words(name: str, values: Sequence[object]) -> str:
-    """Such as "2 and 3 tries", "a bonus of 5" or "Old Port as the origin"."""
-    words, shown = in_words(name), joined([printed(each) for each in values])
-    if any(isinstance(each, bool) for each in values):
-        return f"“{words}” set to {shown}"
-    if not all(re.match(r"[-+\d]", str(each)) for each in values):
-        return f"{shown} as the {words}"
-    if re.search("[^su]s$", words):
-        return f"{words} at 1" if shown == "1" else f"{shown} {words}"
-    return f"{'an' if words[0] in 'aeiou' else 'a'} {words} of {shown}"
-
-
 def neighbours_in_words(near: Neighbours) -> tuple[str, str]:
     """A sentence without its full stop, and the sentences that follow it."""
-    answer = f"{metric_in_words(near.after[0].metric)} becomes {_answers(near.after)}"
-    detail = f"It was {_answers(near.before)}."
+    cases = _any_of([case_in_words(near.study, {near.name: each}) for each in near.values])
+    answers = metric_phrase(near.after[0].metric).replace("{}", _answers(near.after))
+    detail = f"Without the edit, that is {_answers(near.before)}."
     if near.zigzags(near.after):
         opening = "It still" if near.zigzags(near.before) else "It now"
         detail += f" {opening} goes up and down from one to the next."
-    return f"With {input_in_words(near.name, near.values)}, {answer}", detail
+    return f"{capitalised(cases)}, {answers}", detail
+
+
+def _any_of(phrases: Sequence[str]) -> str:
+    """Phrases as one, in which what they share is said once: "with 2, 3 or 4 tries"."""
+    words = [re.findall(r"[() ]|[^() ]+", each) for each in phrases]
+    start = "".join(_shared(words))
+    end = "".join(reversed(_shared([each[::-1] for each in words])))
+    *most, last = (each.removeprefix(start).removesuffix(end) for each in phrases)
+    return f"{start}{', '.join(most)} or {last}{end}"
+
+
+def _shared(lists: Sequence[list[str]]) -> list[str]:
+    """What they all begin with."""
+    columns = zip(*lists, strict=False)
+    return [each[0] for each in takewhile(lambda column: len(set(column)) == 1, columns)]
 
 
 def _answers(cases: Sequence[Judgement]) -> str:

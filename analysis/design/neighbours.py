@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from analysis.catalogue.declaration import Input, TextInput, is_switch, options_of
+from analysis.catalogue.declaration import Input, Study, TextInput, is_switch, options_of
 from analysis.design.checking import Judgement, judge
 from analysis.running.question import Question
 from analysis.running.sampling import Sampling
@@ -22,6 +22,7 @@ _MOST_INPUTS, _MOST_VALUES = 2, 5
 class Neighbours:
     """One case at several `values` of the input `name`, before and after an edit."""
 
+    study: Study
     name: str
     values: list[Any]
     before: list[Judgement]
@@ -31,22 +32,18 @@ class Neighbours:
     def question(self) -> Question:
         return self.before[0].question.with_(**{self.name: self.values})
 
-    @property
-    def are_numbers(self) -> bool:
-        return all(map(_is_number, self.values))
-
     def zigzags(self, cases: Sequence[Judgement]) -> bool:
         """Whether the answer changes direction more than once along the values."""
         moves = [round(b.found.estimate - a.found.estimate, 9) for a, b in pairwise(cases)]
         turns = sum(one * other < 0 for one, other in pairwise(filter(None, moves)))
-        return self.are_numbers and turns > 1
+        return all(map(_is_number, self.values)) and turns > 1
 
 
 def neighbours(
     case: Judgement, before: Rules, after: Rules, sampling: Sampling, workers: Workers
 ) -> list[Neighbours]:
     """Along the inputs that the target sweeps, or else sets. A sampled case has none."""
-    found = []
+    study, found = case.question.study_in(before), []
     for name, values in [] if case.found.trials else list(_lines(case, before))[:_MOST_INPUTS]:
         rows = []
         for value in values:
@@ -55,7 +52,7 @@ def neighbours(
                 (old,), (new,) = (judge([near], it, sampling, workers) for it in (before, after))
                 rows.append((value, old, new))
         if rows[1:] and any(old.shown != new.shown for _, old, new in rows):
-            found.append(Neighbours(name, *map(list, zip(*rows, strict=True))))
+            found.append(Neighbours(study, name, *map(list, zip(*rows, strict=True))))
     return found
 
 

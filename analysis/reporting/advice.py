@@ -6,20 +6,19 @@ from string import ascii_lowercase
 
 import pandas as pd
 
-from analysis.catalogue.wording import capitalised, figure, joined, mid_sentence
+from analysis.catalogue.wording import capitalised, figure, mid_sentence
 from analysis.design.checking import Judgement
 from analysis.design.combining import Edits, is_to_a_voyage
 from analysis.design.mend_words import (
     departure_in_words,
     edits_in_words,
-    input_in_words,
-    metric_in_words,
     named,
     neighbours_in_words,
     what_to_try,
     what_was_tried,
 )
 from analysis.design.mending import Failure, Mend, Mending
+from analysis.design.phrasing import metric_phrase, result_phrase
 from analysis.design.questions import headlines
 from analysis.reporting.brief import Brief
 from analysis.reporting.citations import unused_name
@@ -180,13 +179,9 @@ def _told(case: Judgement, rules: Rules, with_inputs: bool = True) -> str:
         is_alike = (headline.study, headline.metric) == (asked.study, asked.metric)
         if is_alike and _unusual(headline, rules) == _unusual(asked, rules):
             return headline.answer(case.shown)
-    given = {name: it for name, it in asked.inputs.items() if with_inputs and it is not None}
-    words = [capitalised(metric_in_words(case.metric)), f"is {case.shown}"]
-    if "file" in given:
-        words.append(f"on “{given.pop('file')}”")
-    if given:
-        words.append(f"with {joined([input_in_words(name, [it]) for name, it in given.items()])}")
-    return " ".join(words)
+    whole = result_phrase(case.metric, asked.study_in(rules), asked.inputs)
+    phrase = whole if with_inputs else capitalised(metric_phrase(case.metric))
+    return asked.measuring(asked.metric, phrase).answer(case.shown)
 
 
 def _unusual(question: Question, rules: Rules) -> dict[str, object]:

@@ -51,7 +51,9 @@ def verify_by_its_queries(sentence, answers):
         assert passing(answers[-1][0])[target] == ("still fails" not in sentence)
     elif sentence.startswith("No playable edit"):
         assert not passing(table).all()
-    elif lists := re.fullmatch(r"With .* becomes (.*)\. It was (.*?)\.( It .*)?", sentence):
+    elif lists := re.fullmatch(
+        r".* (?:is|averages|come to) (.*)\. Without the edit, that is (.*)", sentence
+    ):
         for told, answer in zip(lists.groups(), answers, strict=False):
             texts, found = re.findall(FIGURE, told), values(*answer)
             texts *= len(found) if "in each case" in told else 1
