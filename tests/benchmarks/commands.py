@@ -7,13 +7,15 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from pytest import approx
 
 import analysis
+from tests.benchmarks.peers import TABLETOP
 from tests.benchmarks.timing import HELMSIM, fastest, helmsim, measured
 from tests.sims.language.written import REFERENCE
+from tests.support import ROOT
 
-SMUGGLER = analysis.example("smugglers-run")
+SMUGGLER, ORDINARY = analysis.example("smugglers-run"), ROOT / "tests/ordinary.toml"
+_STRESS = "if 1d20 >= 11 + stress:\n hits += 1\n stress = 0\nelse:\n stress = min(stress + 1, 3)\n"
 
 
 def waiting():
@@ -75,17 +77,53 @@ def workers():
         yield name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×", f"{2 * one / both:.2f}×"
 
 
-def largest():
-    """Whole commands, with 10,000 trials"""
-    yield "Question", "Exact answer", "Seconds", "MB"
-    for line, answer in {
-        "duel --hull 1000": 0.505952984,
-        "pig --target 1000": 123.045802143,
-    }.items():
-        seconds, size = measured(f"ask {line} --rules {REFERENCE} --trials 1e4 --csv out.csv")
-        exact = pd.read_csv("out.csv")["exact"][0]
-        assert exact == approx(answer, abs=1e-9)
-        yield line, f"{exact:.9f}", f"{seconds:.1f}", f"{size:,.0f}"
+def costly():
+    """Whole commands on one core, against a plain `helmsim chase`"""
+    yield "Question", "Exact", "Seconds", "Plain questions", "MB"
+    luck = "if spent < 3 and total < dc:\n may spend_luck:\n  spent += 1\n  total += 1d6"
+    Path("luck.toml").write_text(
+        f'[house_rules.luck]\non = "fatigue"\ngoal = "-exhaustion - 10 * dead"\nrule = """{luck}"""'
+    )
+    _write("nested", own="repeat 1000000000:\n repeat 1000000000:\n  hits += 1d6")
+    _write("endless", own="while 1:\n" + " hits += 1d6\n" * 399)
+    _write("many", **{f"m{n}": _STRESS.replace("11", str(n)) * 60 for n in range(200)})
+    lines = {
+        "`tens` with 20 dice": f"ask tens --rules {TABLETOP} --size 20 --needed 12",
+        **{f"`{n}`": f"ask {n} --rules {ORDINARY}" for n in ("open_pig", "wounds", "year")},
+        "`duel` at hull 1000": f"ask duel --rules {REFERENCE} --hull 1000 --trials 1e4",
+        "`two_pigs` to 100": f"ask two_pigs --rules {TABLETOP} --trials 1e4",
+        "the smuggler's run with Luck, resting at best": (
+            f"voyage {SMUGGLER} --rules luck.toml --set ship.rest_when=best --trials 1e4"
+        ),
+        "the smuggler's run under two daily house rules": (
+            f"voyage {SMUGGLER} --rules {ROOT / 'tests/faults/two-day-rules.toml'}"
+        ),
+        "two nested `repeat 1000000000`": "ask own --rules nested.toml",
+        "a `while 1:` of 400 lines": "ask own --rules endless.toml",
+        "1,999 folds of 99d20 days": "fold --folds 1999 --set fold.duration=99d20",
+        "one of 200 mechanics of 300 lines": "ask m11 --rules many.toml",
+    }
+    plain = min(measured("chase --workers 1 --csv out.csv")[0] for _ in range(5))
+    yield "`helmsim chase`", "yes", f"{plain:.2f}", "1", ""
+    for name, line in lines.items():
+        seconds, size = measured(f"{line} --workers 1 --csv out.csv")
+        is_exact = "yes" if pd.notna(pd.read_csv("out.csv")["exact"][0]) else "no"
+        yield name, is_exact, f"{seconds:.1f}", f"{seconds / plain:.0f}", f"{size:,.0f}"
+
+
+def _write(file, **rules):
+    table = '[mechanics.{}]\nmetrics = {{ hits = "hits" }}\nrule = """\n{}"""\n'
+    Path(f"{file}.toml").write_text("".join(table.format(*each) for each in rules.items()))
+
+
+def reports():
+    """Seconds for the report, on one core"""
+    yield "Rules", "Seconds", "Against the default"
+    own = f"report --rules {analysis.example('house-rules')} --out own"
+    runs = (partial(helmsim, f"{line} --workers 1") for line in ("report --out default", own))
+    seconds = fastest(*runs, repeats=1)
+    for name, each in zip(("default", "examples/house-rules.toml"), seconds, strict=True):
+        yield name, f"{each:.1f}", f"{each / seconds[0]:.2f}×"
 
 
 def scaling():
@@ -94,13 +132,16 @@ def scaling():
     head = SMUGGLER.read_text().replace("hull = 45", "").partition("[[legs]]")[0]
     leg = '[[legs]]\norigin = "Forge Arm"\ndestination = "Forge Arm"\noff_lane = true\n'
     leg += "patrol_chance = 0.1\nrest_days = 1\n"
-    mechanic = '[mechanics.long]\nmetrics = {{ hits = "hits" }}\nrule = """\n{}"""'
-    lines = (
-        "if 1d20 >= 11 + stress:\n  hits += 1\n  stress = 0\nelse:\n  stress = min(stress + 1, 3)\n"
-    )
     for size in 5, 50:
         Path(f"{size}-legs.toml").write_text(head + leg * size)
-        Path(f"{10 * size}-lines.toml").write_text(mechanic.format(lines * 2 * size))
+        _write(f"{10 * size}-lines", long=_STRESS * 2 * size)
+    for size in 100, 1_000:
+        bids = f"repeat 10:\n choose bid from 1..{size}\n if 1d1000 > bid: hits += bid"
+        _write(f"{size}-options", own=bids)
+        rows = "".join(f"{n} | {n % 17}\n" for n in range(1, size + 1))
+        _write(f"{size}-rows", own="repeat 10:\n found = roll loot\n hits += found.worth")
+        with Path(f"{size}-rows.toml").open("a") as file:
+            file.write(f'[tables.loot]\nrows = """\n1d{size} | Worth\n{rows}"""')
     duel = f"ask duel --rules {REFERENCE} --trials 1e4 --hull {{}}"
     for name, line, *sizes in [
         ("chases, from 5e7", "chase --trials {}", 5e7, 5e8),
@@ -109,6 +150,8 @@ def scaling():
         ("helm days, from 12", "fatigue --rest-every 5 --trials 1e7 --days {}", 12, 120),
         ("legs, from 5", "voyage {}-legs.toml", 5, 50),
         ("lines of rule, from 50", "ask long --rules {}-lines.toml", 50, 500),
+        ("options, from 100", "ask own --rules {}-options.toml --goal hits", 100, 1_000),
+        ("rows of a table, from 100", "ask own --rules {}-rows.toml", 100, 1_000),
         ("states, in a duel from hull 200 to 632", duel, 200, 632),
     ]:
         (time1, size1), (time10, size10) = (

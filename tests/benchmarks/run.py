@@ -14,12 +14,12 @@ import psutil
 
 from analysis.display.views import View
 from analysis.running import pool
-from tests.benchmarks.commands import largest, scaling, waiting, workers
+from tests.benchmarks.commands import costly, reports, scaling, waiting, workers
 from tests.benchmarks.controls import controls
 from tests.benchmarks.peers import best_play, solving, studies, sweeps, voyages, written
 
 ON_ONE_CORE = studies, voyages, written, best_play, sweeps, solving, controls
-COMMANDS = largest, waiting, workers, scaling
+COMMANDS = costly, reports, waiting, workers, scaling
 SECTIONS = {section.__name__: section for section in ON_ONE_CORE + COMMANDS}
 
 if __name__ == "__main__":
