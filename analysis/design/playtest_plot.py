@@ -65,7 +65,8 @@ def plot_playtest(table: pd.DataFrame, *, title: str | None = None) -> Chart:
             _seen(axes, row, with_verdict=not varied)
             marks |= marks_on(axes)
         if varied:
-            label_rows(grid[0], [rule_set(rows[0], varied) for rows in rule_sets], 34, 3)
+            for axes in grid[::across]:
+                label_rows(axes, [rule_set(rows[0], varied) for rows in rule_sets], 34, 3)
         else:
             for axes in grid:
                 axes.set_yticks([])

@@ -18,14 +18,16 @@ from analysis.catalogue.register import study_named
 from analysis.display.playtests import COLUMNS, FITS, IMPOSSIBLE, UNUSUAL, sentence
 from analysis.inputs.cases import UNRESOLVED, Scenario
 from analysis.inputs.logs import Log, read_log
+from analysis.inputs.outcomes import refuse_outcomes
 from analysis.inputs.playing import may_choose
+from analysis.inputs.rule_keys import rules_with
 from analysis.inputs.scenarios import cases_of, scenarios_of, varied_values
 from analysis.running.fitting import Fit, MetricFit, fit
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
 from analysis.running.sums import TAIL, Total
 from analysis.running.workers import Workers
-from sims import InputError, Rules, load_rules
+from sims import InputError, Rules
 from sims.config.files import FilePath
 from sims.rules import Pairs, pairs
 from sims.values import option
@@ -58,10 +60,11 @@ def playtest(
     set gets the `log_likelihood` of the whole log, and the likeliest comes first. `trials` are used
     only for what is too large to solve.
     """
-    base, cores = load_rules(rules, set), Workers.of(workers, executor)
+    base, cores = rules_with(rules, set), Workers.of(workers, executor)
     declared = _study(study, voyage, base)
     given = {"file": voyage, PLAY.name: play, GOAL.name: goal}
     given = pairs(inputs, "inputs") | {name: it for name, it in given.items() if it is not None}
+    refuse_outcomes(declared, given, "a playtest")
     with warnings.catch_warnings(action="ignore"):  # They come again with the plays.
         varied = varied_values(base, vary)
         metrics = _metrics(declared, given, base, varied)

@@ -1,6 +1,7 @@
 """A playtest's table in words: is it luck, what could so few plays show, and which reading fits."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -144,21 +145,20 @@ def playtest_view(table: pd.DataFrame) -> View:
             f"Among {len(best)} metrics, luck alone makes one unusual in up to "
             f"{min(len(best), 100)} logs of 100."
         )
-    for rows in rule_sets[:_MAX_RULE_SETS]:
-        notes += _notes(rows, notes, varied if rows is not best else [])
+    notes += (said := [each for each in _notes(best) if each not in "".join(notes)])
+    for rows in rule_sets[1:_MAX_RULE_SETS]:
+        if more := [each for each in _notes(rows) if each not in said]:
+            notes.append(f"Under {rule_set(rows[0], varied)}: {' '.join(more)}")
     if (hidden := len(rule_sets) - _MAX_RULE_SETS) > 0:
         notes.append(f"The CSV has {figure(hidden, 'less likely rule sets')} as well.")
     notes += [method(table), rules_of(table), *table.attrs.get("notes", ())]
     return View(header, body, f"{headline(table)}.", list(filter(None, dict.fromkeys(notes))))
 
 
-def _notes(rows: list[Row], said: list[str], varied: list[str]) -> list[str]:
-    """What the rows' notes add to what was `said`, under the name of their rule set."""
-    notes = [cell_text(row.get("note")) for row in rows]
-    for text in filter(None, said):
-        notes = [note.replace(text, "").strip() for note in notes]
-    whose = f"Under {rule_set(rows[0], varied)}: " if varied else ""
-    return [f"{whose}{note}" for note in dict.fromkeys(notes) if note]
+def _notes(rows: list[Row]) -> list[str]:
+    """Each sentence in the rows' notes, once."""
+    text = " ".join(cell_text(row.get("note")) for row in rows).strip()
+    return list(filter(None, dict.fromkeys(re.split(r"(?<=\.)\s+(?=[A-Z])", text))))
 
 
 def method(table: pd.DataFrame) -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from analysis.catalogue.declaration import PLAY, Input, Metric, Percentile, TextInput, flag
 from analysis.catalogue.limits import MAX_PLAYS
-from analysis.catalogue.wording import one_line
+from analysis.catalogue.wording import joined, one_line
 from analysis.inputs.sheets import (
     SUMMARIES,
     Sheet,
@@ -25,7 +25,19 @@ from analysis.inputs.sheets import (
 )
 from sims import Rules
 from sims.config.files import FilePath
-from sims.values import InputError, about, bare, fraction, quoted, switch
+from sims.rules import values_of
+from sims.values import (
+    InputError,
+    about,
+    bare,
+    choose,
+    find,
+    fraction,
+    is_switch_word,
+    option,
+    quoted,
+    switch,
+)
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -33,6 +45,7 @@ if TYPE_CHECKING:
 _TICKS, _CROSSES, _LETTER_X = {*"✓✔☑☒✅√"}, {*"✗✘❌☐"}, {"x", "×"}
 _UNKNOWN = ("?", "??", "n/a", "na", "#n/a", "nan", "unknown")
 _SUMMARIES = (*SUMMARIES, "average", "averages", "avg", "mean", "median")
+_ENDINGS = ("outcome", "result", "ending", "end", "howitended")
 _WAY_TO_PLAY = re.compile(r"(?i)(best|random|always|never)\b")
 _LARGEST = 10**15
 
@@ -81,12 +94,14 @@ def read_log(
     with about(source):
         sheet = open_sheet(log, known)
         _settle_headers(sheet, known, given)
+        _refuse_settings(sheet, rules)
+        _keep_plays(sheet)
+        notes = _spread_endings(sheet, known, [it.name for it in metrics if it.unit == "chance"])
         columns = {
             column: by_name[meant.metric]
             for column, name in enumerate(sheet.headings)
             if isinstance(meant := known.get(bare(name)), MetricColumn)
         }
-        _keep_plays(sheet)
         fate = "The column is not used."
         rows = read_rows(sheet, known, rules, f"{source}: row", "a metric or an input", fate)
         if not columns:
@@ -99,9 +114,8 @@ def read_log(
         for column, metric in columns.items():
             with about(f"the column {quoted(sheet.headings[column])}"):
                 values = {play.seen.get(metric.name) for play in plays.values()} - {None}
-                _check_marks(metric, sheet.cells(column), is_all_yes=values == {1})
+                _check_marks(metric, _marks_in(sheet, column), is_all_yes=values == {1})
     used = [each for each in columns.values() if any(each.name in p.seen for p in plays.values())]
-    notes = []
     if blank := [n for n in plays if n not in recorded]:
         notes.append(f"No result is recorded in {numbered(blank)}.")
     if empty := [each.name for each in columns.values() if each not in used]:
@@ -142,9 +156,42 @@ def _settle_headers(sheet: Sheet, known: dict[str, Input], given: Collection[str
             sheet.headings[column] = f"seen {heading}"
 
 
+def _refuse_settings(sheet: Sheet, rules: Rules) -> None:
+    for heading in sheet.headings:
+        if "." in heading and find(heading, map(".".join, values_of(rules))):
+            raise InputError(
+                f"the header {quoted(heading)} is a setting of the rules, which all of a log's "
+                f"plays share. Keep a log for each value, and give that with {option('set')}."
+            )
+
+
+def _spread_endings(sheet: Sheet, known: dict[str, Input], chances: list[str]) -> list[str]:
+    """A column such as Outcome, whose cells name chances, becomes a column for each. Say so."""
+    notes, width = [], max(map(len, [sheet.headings, *sheet.rows.values()]))
+    for column, heading in enumerate(list(sheet.headings)):
+        cells = ["" if _mark(cell) in _UNKNOWN else cell for cell in sheet.cells(column)]
+        if bare(heading) in known or bare(heading) not in _ENDINGS or width > len(sheet.headings):
+            continue
+        present = {known[key] for key in map(bare, sheet.headings) if key in known}
+        named = dict.fromkeys(filter(None, (find(cell, chances) for cell in cells)))
+        if not (new := [name for name in named if known[bare(name)] not in present]):
+            continue
+        for (number, row), cell in zip(sheet.rows.items(), cells, strict=True):
+            with about(f"row {number} ({heading})"):
+                ending = cell and choose(cell, chances, "outcome")
+            row += [""] * (len(sheet.headings) - len(row))
+            row += [ending and ("yes" if ending == name else "no") for name in new]
+            row[column] = ""
+        sheet.headings[column] = ""
+        sheet.headings.extend(new)
+        notes.append(f"{heading} is read as a yes or no for {joined(new)}.")
+    return notes
+
+
 def _keep_plays(sheet: Sheet) -> None:
     for number, row in list(sheet.rows.items()):
-        if opening_word(row) in _SUMMARIES:
+        # No total says yes or no, so this is the play of someone who is called Mean.
+        if opening_word(row) in _SUMMARIES and not any(map(_says_yes_or_no, row)):
             warnings.warn(f"Row {number} sums up the log, so it is left out.", stacklevel=2)
             del sheet.rows[number]
     if not sheet.rows:
@@ -164,6 +211,10 @@ def _play(row: SheetRow, known: dict[str, Input]) -> LoggedPlay:
 def _mark(cell: object) -> str:
     """Without the invisible sign that makes an emoji of a tick."""
     return str(cell).replace("\ufe0f", "").lower()
+
+
+def _says_yes_or_no(cell: str) -> bool:
+    return _mark(cell) in _TICKS | _LETTER_X | _CROSSES or (cell.isalpha() and is_switch_word(cell))
 
 
 def _value(metric: Metric, cell: object, rules: Rules) -> float:
@@ -186,24 +237,26 @@ def _value(metric: Metric, cell: object, rules: Rules) -> float:
     return float(number)
 
 
-def _check_marks(metric: Metric, cells: list[str], is_all_yes: bool) -> None:
+def _marks_in(sheet: Sheet, column: int) -> dict[int, str]:
+    """By row. Where a play leaves no other trace, an empty row may be one."""
+    marks = dict(zip(sheet.rows, map(_mark, sheet.cells(column)), strict=True))
+    if all(not any(row[:column] + row[column + 1 :]) for row in sheet.rows.values()):
+        marks |= dict.fromkeys(sheet.empty_rows, "")
+    return marks
+
+
+def _check_marks(metric: Metric, cells: dict[int, str], is_all_yes: bool) -> None:
     """Refuse a column of marks that has two readings."""
-    marks = {_mark(cell) for cell in cells if cell}
+    marks = set(cells.values()) - {""}
     if metric.unit != "chance" or not marks:
         return
     if marks & _LETTER_X and marks & _TICKS:
         raise InputError("has both ticks and x, and x could mean yes or no. Write yes and no.")
-    if is_all_yes and (blanks := cells.count("")):
-        ticks = sum(_mark(cell) not in ("", *_UNKNOWN) for cell in cells)
-        plays = ticks + blanks
+    if is_all_yes and (blanks := sorted(row for row, cell in cells.items() if not cell)):
+        ticks = sum(cell not in ("", *_UNKNOWN) for cell in cells.values())
+        plays = ticks + len(blanks)
         raise InputError(
             f"has only ticks and blanks, so it could mean {ticks:,} of {plays:,} (a blank is no) "
             f"or {ticks:,} of {ticks:,} (a blank was not recorded). For the first, write no in "
-            "the blanks. For the second, write ? in them."
+            f"{numbered(blanks)}. For the second, write ? there."
         )
-
-
-def blank_log(metrics: Sequence[Metric]) -> str:
-    """The header of a log to fill in. A numbered series of metrics is left out."""
-    names = [each.name for each in metrics if "{}" not in each.name]
-    return ",".join(["date", "players", *names, "remarks"]) + "\n"

@@ -43,6 +43,7 @@ class Sheet:
     headings: list[str]
     rows: dict[int, list[str]]
     separator: str
+    empty_rows: list[int]
 
     def cells(self, column: int) -> list[str]:
         return [_cell(row, column) for row in self.rows.values()]
@@ -68,12 +69,12 @@ def open_sheet(sheet: FilePath | DataFrame, known: dict[str, Input]) -> Sheet:
     if grid.fault:
         raise InputError(grid.fault)
     headings = list(grid.rows[top])
-    below = enumerate(grid.rows[top + 1 :], top + 2)
+    below = list(enumerate(grid.rows[top + 1 :], top + 2))
     rows = {n: row for n, row in below if row != headings and not _is_drawing(row)}
     if grid.worksheet:
         _join_merged_columns(headings, rows)
     _empty_dashes(rows, _columns_of(headings, known))
-    return Sheet(headings, rows, grid.separator)
+    return Sheet(headings, rows, grid.separator, [n for n, row in below if not any(row)])
 
 
 def read_rows(

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from analysis.catalogue.declaration import Metric
-from analysis.catalogue.wording import amount, in_words, joined
+from analysis.catalogue.wording import amount, in_words, joined, mid_sentence
 from analysis.inputs.cases import Scenario
 from analysis.inputs.logs import Log, LoggedPlay
 from analysis.running.joint import DECIMALS, Cells, Joint, PlayOdds
@@ -131,7 +131,7 @@ def _metric_fit(metric: Metric, groups: Sequence[_AlikePlays], log: Log, seed: i
         seen=math.fsum(value for values in seen.values() for value in values),
         trials=max(joint.trials for joint in joints.values()),
         impossible=_impossible([each for each in groups if name in each.clash], log),
-        notes=tuple(filter(None, _remarks(name, groups))),
+        notes=tuple(filter(None, _remarks(metric, groups))),
     )
     if not all(each.total for each, _ in parts):
         return found
@@ -140,7 +140,7 @@ def _metric_fit(metric: Metric, groups: Sequence[_AlikePlays], log: Log, seed: i
         tested = total_of([(_pooled(joints[o], name, it), len(it)) for o, it in seen.items()], seed)
     return replace(
         found,
-        expected=sum(each.mean * times for each, times in parts),
+        expected=sum(odds.mean(name) * len(values) for odds, values in seen.items()),
         total=total,
         p_value=tested.p_value(found.seen),
         trials=found.trials or total.draws,
@@ -156,8 +156,11 @@ def _pooled(joint: Joint, name: str, seen: list[float]) -> Histogram:
     return found + Histogram.of(np.array(seen), np.full(len(seen), 1 / joint.trials))
 
 
-def _remarks(name: str, groups: Sequence[_AlikePlays]) -> list[str]:
-    words, said = in_words(name), []
+def _remarks(metric: Metric, groups: Sequence[_AlikePlays]) -> list[str]:
+    name, words, said = metric.name, in_words(metric.name), []
+    clashing = (each for each in groups if name in each.clash and each.clash[1:])
+    if any(each.odds.of([name]).may_lack(name) for each in clashing):
+        said.append(f"Not every play has {words} ({mid_sentence(metric.help)}).")
     if any(name in each.odds.absent for each in groups):
         said.append(f"Where the rules have no metric called {words}, it is taken as 0.")
     moved = (
@@ -195,11 +198,12 @@ def _impossible(groups: Sequence[_AlikePlays], log: Log) -> str:
         shown = ("yes" if value else "no") if name in chances else amount(value, 9)
         return f"{in_words(name)} = {shown}"
 
-    told = [
-        f"{joined([cell(name, each.cells[name]) for name in each.clash])} in {play.name}"
+    clashes = {
+        id(play): joined([cell(name, each.cells[name]) for name in each.clash])
         for each in groups
         for play in each.plays
-    ]
+    }
+    told = [f"{clashes[id(play)]} in {play.name}" for play in log.plays if id(play) in clashes]
     more = len(told) - _MAX_NAMED
     told = [*told[:_MAX_NAMED], f"{more:,} more"] if more > 0 else told
     return f"The rules cannot give {', nor '.join(told)}." if told else ""

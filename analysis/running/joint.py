@@ -1,6 +1,7 @@
 """The joint distribution of some metrics in one trial: solved within the budget, or sampled."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,14 +11,18 @@ from analysis.catalogue.declaration import Metric
 from analysis.inputs.cases import needs_an_end
 from analysis.running.sampling import PILOT, Sampling
 from sims.arrays import Bools, Floats, Ints
-from sims.explore.budget import NEGLIGIBLE, TooLarge
+from sims.explore.budget import NEGLIGIBLE, SHARE_FOR_NARROWING, Budget, TooLarge
 from sims.program.linear import Linear
-from sims.program.metrics import measure, metric_names
+from sims.program.measured import Measured
+from sims.program.metrics import Values, measure, metric_names
 from sims.program.process import Process
 from sims.program.variables import STATUS, Status
 from sims.simulate.interpreter import BLOCK, Interpreter
 from sims.simulate.model import Model, pieces
 from sims.solve.histogram import Histogram
+from sims.solve.narrowing import Ways, narrowed_ends
+from sims.solve.solution import Solution
+from sims.solve.stages import StagedChain
 from sims.solve.totals import ends_with_totals
 
 DECIMALS = 9
@@ -76,19 +81,20 @@ class PlayOdds:
 
     def __init__(self, process: Process, metrics: Sequence[Metric], sampling: Sampling) -> None:
         self._process, self._metrics, self._sampling = process, metrics, sampling
-        self.absent = {each.name for each in metrics} - set(metric_names(process))
+        names = {each.name for each in metrics}
+        self.absent = names - set(metric_names(process))
         self.cut = 0  # Trials that the work budget cut short.
         self._solved: dict[frozenset[str], Joint | None] = {}
         self._tallies: dict[str, frozenset[str]] = dict.fromkeys(self.absent, frozenset())
-        self._unsettled = frozenset[str]()
+        self._too_many: list[frozenset[str]] = []
+        self._budget, self._solution = Budget(SHARE_FOR_NARROWING), Solution()
         model = Model(process)
         self._chain = chain = model.chain
         if chain is None or chain.ends is None or chain.chance_of(Status.CUT) > NEGLIGIBLE:
             return
-        if chain.chance_of(Status.ENDLESS):
-            self._unsettled = model.solve().unsettled
+        self._solution = model.solve()
         linear = Linear(process, chain.tallies, chain.ends.columns)
-        for name in linear.slopes.keys() - set(chain.unknown):
+        for name in sorted(names - self.absent - set(chain.unknown)):
             self._tallies[name] = frozenset(
                 linear.slopes[name] or (() if linear.holds else linear.read)
             )
@@ -110,31 +116,50 @@ class PlayOdds:
         """Whether it can be read from the last state, with no tally to follow."""
         return self._tallies.get(name) == frozenset()
 
+    def mean(self, name: str) -> float:
+        """It is often exact even where its distribution is too large to solve."""
+        if not self._solution.endless and name in self._solution.means:
+            return self._solution.means[name]
+        return self.of([name]).marginal(name).mean
+
     def _solve(self, tallies: frozenset[str]) -> Joint | None:
-        if (chain := self._chain) is None or chain.ends is None:
+        if (chain := self._chain) is None:
             return None
-        end, chance = chain.ends.columns, chain.ends.chance
-        if tallies:
-            try:
-                end, chance = ends_with_totals(chain, sorted(tallies))
-            except TooLarge:
-                return None
-        kept = (chance > 0) & (end[STATUS] != Status.CUT)
-        end = dict.fromkeys(chain.tallies, np.zeros_like(end[STATUS])) | end
-        columns = {
-            name: column[kept]
-            for name, column in self._columns(end).items()
-            if name in self._tallies and self._tallies[name] <= tallies
-        }
+        known = [name for name, needed in self._tallies.items() if needed <= tallies]
+        try:
+            found, chance = self._ways(chain, tallies, known)
+        except TooLarge:
+            return None
+        kept = (chance > 0) & (found[STATUS] != Status.CUT)
+        columns = {name: it[kept] for name, it in self._columns(found).items() if name in known}
         is_whole = not tallies and not chain.chance_of(Status.CUT)
         return Joint(columns, chance[kept] / chance[kept].sum(), is_whole=is_whole)
+
+    def _ways(self, chain: StagedChain, tallies: frozenset[str], names: list[str]) -> Ways:
+        """From the process's own tables if they allow it, and else from tables for these names."""
+        assert chain.ends is not None
+        if not tallies:
+            return self._measured(chain.ends.columns), chain.ends.chance
+        if not any(fewer <= tallies for fewer in self._too_many):
+            with suppress(TooLarge):
+                end, chance = ends_with_totals(chain, sorted(tallies))
+                return self._measured(end), chance
+            self._too_many.append(tallies)
+        if self._solution.endless:  # Its tallies would be variables that grow for ever.
+            raise TooLarge
+        names = [name for name in names if name not in self.absent]
+        return narrowed_ends(Measured(self._process), names, self._budget)
+
+    def _measured(self, end: Mapping[str, Ints]) -> dict[str, Values]:
+        zeros = dict.fromkeys(self._process.tallies, np.zeros_like(end[STATUS]))
+        return measure(self._process, {**zeros, **end}) | {STATUS: end[STATUS]}
 
     @cached_property
     def _sampled(self) -> Joint:
         trials, blocks = range(self._sampling.trials), []
         for block in [trials[:PILOT], *pieces(trials[PILOT:], BLOCK)]:
             end = Interpreter(self._process, self._sampling.seed, block).play()
-            blocks.append(np.array([*self._columns(end).values()]).T)
+            blocks.append(np.array([*self._columns(self._measured(end)).values()]).T)
             self.cut += int((end[STATUS] == Status.CUT).sum())
             if self.cut and not block.start:  # More would take far too long.
                 break
@@ -144,12 +169,11 @@ class PlayOdds:
         columns = dict(zip((each.name for each in self._metrics), rows.T, strict=True))
         return Joint(columns, counts / counts.sum(), int(counts.sum()))
 
-    def _columns(self, end: Mapping[str, Ints]) -> dict[str, Floats]:
-        found, columns = measure(self._process, end), {}
-        unfinished = np.isin(end[STATUS], (Status.ENDLESS, Status.CUT))
+    def _columns(self, found: Mapping[str, Values]) -> dict[str, Floats]:
+        unfinished, columns = np.isin(found[STATUS], (Status.ENDLESS, Status.CUT)), {}
         for metric in self._metrics:
             column = np.asarray(found.get(metric.name, 0 * unfinished), float).round(DECIMALS)
-            if needs_an_end(metric) or metric.name in self._unsettled:
+            if needs_an_end(metric) or metric.name in self._solution.unsettled:
                 column = np.where(unfinished, np.nan, column)
             columns[metric.name] = column + 0.0  # No negative zero.
         return columns

@@ -10,6 +10,7 @@ from sims.games import GAMES
 from sims.values import choose
 
 VARIANT, TARGETS, VOYAGE = "variant.toml", "targets.toml", "voyage.toml"
+LOG = "playtest.csv"
 NOTEBOOKS, MEMORY = "notebooks", ".helmsim"
 FIRST_VOYAGE = "smugglers-run"
 

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from analysis.display.saving import write
 from analysis.inputs.examples import bundled, example
 from analysis.team import places
-from analysis.team.places import MEMORY, NOTEBOOKS, TARGETS, VARIANT, VOYAGE
+from analysis.team.places import LOG, MEMORY, NOTEBOOKS, TARGETS, VARIANT, VOYAGE
 from analysis.team.source import installable
 from sims.config.files import FilePath
 
@@ -26,18 +26,21 @@ _JUPYTER_FOLDERS = (
 
 
 def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
-    """Give a design team a variant, targets, a voyage, the notebooks and a GitHub workflow.
+    """Give a design team a variant, targets, a voyage, a log, the notebooks and a GitHub workflow.
 
     The workflow installs helmsim from `source`: by default, where this copy came from. Files that
     are there already are left alone. Returns those that were written.
     """
     quoted_source = json.dumps(installable(source))  # JSON's quoting is also YAML's.
     targets = _read(example(TARGETS)).partition("\n")[2].replace(places.FIRST_VOYAGE, "voyage")
+    log = min(bundled("examples").glob("*-log.csv"))
+    study = log.stem.removesuffix("-log")
     files = {
-        "README.md": _read(_STARTER / "README.md"),
+        "README.md": _read(_STARTER / "README.md").replace("STUDY_GOES_HERE", study),
         VARIANT: _read(_STARTER / VARIANT),
         TARGETS: f"# Our design goals.\n{targets}",
         VOYAGE: _read(example(places.FIRST_VOYAGE)),
+        LOG: _read(log).splitlines()[0] + "\n",
         ".gitignore": f".ipynb_checkpoints/\n{MEMORY}/\n",
         ".github/balance.sh": _read(_STARTER / "balance.sh"),
         ".github/workflows/balance.yml": _read(_STARTER / "balance.yml").replace(

@@ -13,6 +13,7 @@ MAX_ROLLS = 5_000_000  # Ways for the dice of one step to fall.
 MAX_ACTIONS = 10_000_000  # Of the choices that are expanded at once.
 MAX_WORK = 2_000_000_000  # About one for each number that is copied or worked out.
 SHARE_FOR_RECORDS = 0.12  # Of all those, for a try with the variables that could be dropped.
+SHARE_FOR_NARROWING = 0.3  # Of all those, for tables that follow only a few metrics.
 
 # Solving.
 MAX_FACTORING = 3e10

@@ -13,25 +13,22 @@ import numpy as np
 from sims.arrays import Floats, Ints
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Expression, Name, Number, Operation
-from sims.explore.budget import NEGLIGIBLE, Budget, TooLarge
+from sims.explore.budget import SHARE_FOR_NARROWING, Budget, TooLarge
 from sims.program.linear import tallies_read
 from sims.program.measured import GIVEN, Measured, lacking
 from sims.program.metrics import Values, measure
 from sims.program.tracing import dependencies
 from sims.program.variables import STATUS, Status
 from sims.solve.histogram import Histogram, mean_of
-from sims.solve.narrowing import narrowed
+from sims.solve.narrowing import Ways, narrowed_ends
 from sims.solve.solution import Solution
-from sims.solve.stages import StagedChain, solve_stages, totals_by_ending
+from sims.solve.stages import StagedChain, totals_by_ending
 from sims.solve.totals import ends_with_totals
 
 _NOISE = 1e-14
-_SHARE_FOR_NARROWING = 0.3
 # Trials too rare to follow could change the first nine digits under a rarer condition than this.
 _RAREST = 1e-6
 _TOO_RARE = "the condition holds too seldom to work the rest out to nine digits"
-# Each metric's value in each way to end, with the status among them, and the chance of each way.
-_Ways = tuple[dict[str, Values], Floats]
 
 
 class MeasureSolver:
@@ -48,9 +45,9 @@ class MeasureSolver:
         if process.given is not None:
             own = {name: Name(key) for key, name in self._own.items()}
             self._formulas = {GIVEN: Number(1), **self._formulas, **own}
-        self._joint: dict[frozenset[str], _Ways | TooLarge] = {}
-        self._averaged: _Ways | None = None
-        self._budget = Budget(_SHARE_FOR_NARROWING)
+        self._joint: dict[frozenset[str], Ways | TooLarge] = {}
+        self._averaged: Ways | None = None
+        self._budget = Budget(SHARE_FOR_NARROWING)
 
     def solution(self) -> Solution:
         plain = self._plain
@@ -98,7 +95,7 @@ class MeasureSolver:
             known, means=means, endings=endings, why_not=why_not, unsettled=frozenset(unsettled)
         )
 
-    def _ways(self, name: str, is_whole: bool = False) -> _Ways:
+    def _ways(self, name: str, is_whole: bool = False) -> Ways:
         """Enough for the metric's mean, or for the `whole` of its distribution."""
         formula = self._formulas.get(name, Name(name.casefold()))
         sources = self._sources(formula) | self._sources(self._condition)
@@ -116,17 +113,12 @@ class MeasureSolver:
                 raise
         return self._narrowed(name)
 
-    def _narrowed(self, name: str) -> _Ways:
+    def _narrowed(self, name: str) -> Ways:
         """From tables of its own, which can be far smaller where a process has many metrics."""
         names = [name, lacking(name)] if name in (GIVEN, *dict(self._process.measures)) else [name]
-        chain = solve_stages(analysis := narrowed(self._process, names), self._budget)
-        if chain.ends is None or chain.chance_of(Status.CUT) > NEGLIGIBLE:
-            raise TooLarge(chain.why_not)
-        end = chain.ends.columns
-        metrics = measure(analysis.process, end) | {STATUS: end[STATUS]}
-        return metrics, chain.ends.chance * (end[STATUS] != Status.CUT)
+        return narrowed_ends(self._process, names, self._budget)
 
-    def _with_totals(self, tallies: frozenset[str]) -> _Ways:
+    def _with_totals(self, tallies: frozenset[str]) -> Ways:
         for fewer, found in self._joint.items():
             if isinstance(found, TooLarge) and fewer <= tallies:
                 raise found
@@ -140,14 +132,14 @@ class MeasureSolver:
         self._joint[tallies] = ways
         return ways
 
-    def _with_mean_tallies(self) -> _Ways:
+    def _with_mean_tallies(self) -> Ways:
         read = {tally for each in self._formulas.values() for tally in self._tallies(each)}
         ends = totals_by_ending(self._chain, read)
         means = ends.totals / np.where(ends.chance > 0, ends.chance, 1)
         end = ends.columns | dict(zip(self._chain.tallies, means, strict=True))
         return self._measured(end, ends.chance * (end[STATUS] != Status.CUT))
 
-    def _measured(self, end: Mapping[str, Ints], chance: Floats) -> _Ways:
+    def _measured(self, end: Mapping[str, Ints], chance: Floats) -> Ways:
         zeros = dict.fromkeys(self._chain.tallies, np.zeros_like(end[STATUS]))
         return measure(self._process, {**zeros, **end}) | {STATUS: end[STATUS]}, chance
 
