@@ -138,7 +138,7 @@ class Study:
     `mechanic` builds the mechanic from the inputs, and from the `rules` if it takes them. A
     built-in study names it as "module:function", so that listing the commands need not import
     NumPy. `resolve` fills in inputs that follow from the others or from the rules. `remarks`
-    gives a note for each input that is ignored or replaced.
+    gives a note for each input that is ignored or replaced. `round` is its word for a round.
     """
 
     name: str
@@ -149,6 +149,7 @@ class Study:
     resolve: Callable[[Rules, Inputs], Inputs] = lambda rules, inputs: {}
     remarks: Callable[[Rules, Inputs], Iterable[str]] = lambda rules, inputs: ()
     game: str = ""
+    round: str = "round"
 
     @cached_property
     def takes_voyage(self) -> bool:

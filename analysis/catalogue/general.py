@@ -29,6 +29,7 @@ VOYAGE = Study(
     "sims.config.voyages:set_up",
     (FileInput("file", "The voyage, as a TOML file, or several.", None, parse=_read_voyage),),
     (),
+    round="day",
 )
 
 ROLL = Study(

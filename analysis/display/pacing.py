@@ -46,7 +46,7 @@ def plot_pacing(table: pd.DataFrame, *, title: str | None = None) -> Chart:
 
 
 def _rounds(table: pd.DataFrame) -> str:
-    return "days" if set(table["study"]) == {"voyage"} else "rounds"
+    return str(next(iter(table["unit"][table["metric"] == IDLE]), "time"))
 
 
 def _point(table: pd.DataFrame, name: str) -> str:

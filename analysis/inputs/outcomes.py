@@ -14,12 +14,6 @@ from sims.program.nodes import Block, NewRound, walk
 from sims.solve.pacing import COMEBACK, FOREGONE, FOREGONE_ODDS, IDLE, LONG_ODDS, SWING
 from sims.values import InputError, about, find, option
 
-PACING_METRICS = (
-    Metric(COMEBACK, f"Chance of an outcome that had been {LONG_ODDS:.0%} likely or less"),
-    Metric(IDLE, "Rounds that leave the odds as they were", "rounds"),
-    Metric(FOREGONE, f"Rounds that start {1 - FOREGONE_ODDS:.0%} decided or more", "rounds"),
-    Metric(SWING, "Total distance that the odds travel", ""),
-)
 _MAX_MEASURES = 50
 
 
@@ -38,7 +32,7 @@ def refuse_outcomes(study: Study, given: Collection[str], command: str) -> None:
             raise InputError(f"{name}: {command} does not take it. Ask it of the study itself.")
 
 
-def with_outcomes(cases: list[Case], asked: Mapping[str, str]) -> list[Case]:
+def with_outcomes(study: Study, cases: list[Case], asked: Mapping[str, str]) -> list[Case]:
     """Each case with what is `asked` of its outcomes, which is the same for them all."""
     if GIVEN.name in asked and PACING.name in asked:
         raise InputError(
@@ -49,11 +43,11 @@ def with_outcomes(cases: list[Case], asked: Mapping[str, str]) -> list[Case]:
     for scenario, _, row in cases:
         if id(scenario) not in done:
             with about_row(row):
-                done[id(scenario)] = _measured(scenario, asked)
+                done[id(scenario)] = _measured(study, scenario, asked)
     return [Case(done[id(scenario)], how, row) for scenario, how, row in cases]
 
 
-def _measured(scenario: Scenario, asked: Mapping[str, str]) -> Scenario:
+def _measured(study: Study, scenario: Scenario, asked: Mapping[str, str]) -> Scenario:
     from sims.language.measures import is_test, parse_given, parse_measure
 
     # A percentile is a figure of many trials, which no one trial has.
@@ -80,7 +74,7 @@ def _measured(scenario: Scenario, asked: Mapping[str, str]) -> Scenario:
     if PACING.name in asked:
         with about(PACING.name):
             process = replace(process, pacing=_followed(scenario, asked[PACING.name], metrics))
-            metrics += _new(PACING_METRICS, metrics)
+            metrics += _new(_pacing_metrics(f"{study.round}s"), metrics)
         asked = {**asked, PACING.name: str(process.pacing)}
     return replace(
         scenario,
@@ -92,10 +86,21 @@ def _measured(scenario: Scenario, asked: Mapping[str, str]) -> Scenario:
     )
 
 
+def _pacing_metrics(unit: str) -> list[Metric]:
+    return [
+        Metric(COMEBACK, f"Chance of an outcome that had been {LONG_ODDS:.0%} likely or less"),
+        Metric(IDLE, f"{unit.title()} that leave the odds as they were", unit),
+        Metric(
+            FOREGONE, f"{unit.title()} that start {1 - FOREGONE_ODDS:.0%} decided or more", unit
+        ),
+        Metric(SWING, "Total distance that the odds travel", ""),
+    ]
+
+
 def _followed(scenario: Scenario, name: str, metrics: list[Metric]) -> str:
     if not any(isinstance(node, NewRound) for node in walk(_counting_rounds(scenario))):
         raise InputError(
-            "there are no rounds here. It follows the rounds of a chase, the days of a trip or "
+            "there are no rounds here. It follows the rounds of a pursuit, the days of a trip or "
             "voyage, or the turns of a written rule's first unindented loop."
         )
     if (metric := replace(scenario, metrics=tuple(metrics)).metric(name)).unit != "chance":

@@ -110,7 +110,7 @@ def cases_of(
         cases = _told_apart(cases)
     if ways:
         cases = played(cases, choices_of(rules) if strict and is_asked_how else None, is_asked_how)
-    return with_outcomes(cases, outcomes) if outcomes else cases
+    return with_outcomes(study, cases, outcomes) if outcomes else cases
 
 
 def varied_values(rules: Rules, vary: Pairs) -> dict[str, list[object]]:

@@ -103,8 +103,7 @@ def pace_of(process: Measured) -> Pace:
         return _pace_of(process)
     except TooLarge as refusal:
         raise InputError(
-            f"pacing: it needs the exact odds in every state, but {refusal}. Make the question "
-            "smaller."
+            f"pacing: it needs the exact odds in every state, but {refusal}."
         ) from None
 
 

@@ -160,6 +160,7 @@ fatigue = declare(
         _PEAK,
     ),
     remarks=remarks.on_fatigue,
+    round="day",
 )
 
 navigation = declare(
@@ -174,6 +175,7 @@ navigation = declare(
     ),
     _trip,
     remarks.on_sailing,
+    round="day",
 )
 
 fuel = declare(
@@ -204,6 +206,7 @@ fuel = declare(
     ),
     _trip,
     remarks.on_fuel,
+    round="day",
 )
 
 route = declare(

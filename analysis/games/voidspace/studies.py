@@ -180,6 +180,7 @@ void = declare(
         *_TROUBLES,
     ),
     _heroes,
+    round="day",
 )
 
 fold = declare(
