@@ -43,7 +43,8 @@ def _searched(search: Search, chances: Floats, budget: Budget) -> TransitionTabl
         # Each look costs a solve, so they are far apart, and wait while the search is closing in.
         frontiers.append(frontier)
         is_due = (sweeps >= depth or search.found >= size) and frontier >= frontiers[0]
-        if (is_due or sweeps - 1 == search.turns) and search.has_an_end:
+        # Until the first sweep, the states at a counted loop's head would pass for finished.
+        if sweeps and (is_due or sweeps - 1 == search.turns) and search.has_an_end:
             if (
                 beyond := _chance_beyond(table := search.table(), chances, budget.cut)
             ) <= budget.cut:

@@ -153,6 +153,12 @@ def test_the_turns_of_a_counted_loop_cost_no_states():
     assert means(many)["n"] == approx(3.5 * (5_000 / 4 - 1 / 4))
 
 
+def test_a_counted_loop_that_is_entered_in_many_ways_takes_its_turns(monkeypatch):
+    monkeypatch.setattr("sims.solve.truncation._FIRST_SIZE", 6)
+    turns = loop(lambda now: now.x > 0, add("x", D4), most=2)
+    assert means(Scripted(in_turn(add("x", D6), turns)))["x"] == approx(3.5 + 2 * 2.5)
+
+
 @pytest.mark.parametrize("most", [70, 5_000])
 def test_a_limit_may_end_a_walk_before_its_end(most):
     walk = Scripted(loop(lambda now: now.x < 100, add("x", Die.parse("1")), most=most))

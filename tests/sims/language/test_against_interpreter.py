@@ -67,6 +67,7 @@ def test_random_rules_with_pools(batch, is_large, monkeypatch):
     if is_large:  # Small pools then go the ways that are meant for large ones.
         monkeypatch.setattr(pools, "_SMALL", 0)
         monkeypatch.setattr(pools, "FEW", 1)
+        monkeypatch.setattr("sims.solve.truncation._FIRST_SIZE", 1)
     first = 24 * batch + 12 * is_large
     assert answered(range(first, first + 12), PoolAuthor) >= 4
 
