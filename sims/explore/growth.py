@@ -37,7 +37,9 @@ def _advice(name: str, low: int, high: int) -> str:
     if not isinstance(name, Variable):
         return f"The game's `{name}` {reach}, so ask about a shorter trip or a smaller number"
     if name.kind is VariableKind.COUNTER:
-        return f"The count of {name.label} {reach}, so repeat fewer times"
+        return (
+            f"Each turn of a loop makes new states ({name.label}: {high:,}), so repeat fewer times"
+        )
     label, whose = name.label, f" of the house rule {name.owner}" if name.owner else ""
     capped = f"min({label}, HIGHEST)" if high > 0 else label
     capped = f"max(LOWEST, {capped})" if low < 0 else capped
