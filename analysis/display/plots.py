@@ -256,7 +256,7 @@ def _overlap(part: pd.DataFrame, names: Names, layout: Arrangement) -> bool:
 
 
 def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[str]) -> str:
-    """A title that gives a metric's lowest and highest values, or where several lines end."""
+    """A title that gives a metric's peak, its lowest and highest values, or where lines end."""
     label, unit = names.metric(rows["metric"].iloc[0]), rows["unit"].iloc[0]
     if marks.has_rings(rows):
         label += ", with tied choices declined"
@@ -264,6 +264,8 @@ def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[s
     if rows.empty:
         return f"{label}: no value here. See the notes in the table"
     x = layout.x if layout.marks is Marks.LINES else ""
+    if x and (peak := _peak(rows, names, x, others)):
+        return f"{label} {peak}"
     if x and others:
         last = rows[rows[x] == rows[x].max()]
         if len({figure(value, unit) for value in last["estimate"]}) > 1:
@@ -277,6 +279,19 @@ def _point(rows: pd.DataFrame, names: Names, layout: Arrangement, panels: list[s
         names.scenario({name: row[name] for name in [*filter(None, [x]), *others]}) for row in ends
     )
     return f"{label}: from {least} ({low}) to {most} ({high})"
+
+
+def _peak(rows: pd.DataFrame, names: Names, x: str, others: list[str]) -> str:
+    """Where the first exact curve that only rises and then only falls has its top, if any does."""
+    for name, line in groups(rows.sort_values(x, kind="stable"), names, others):
+        steps = np.sign(np.diff(line["exact"].round(9)))
+        rises = int((steps > 0).sum())
+        if 0 < rises < len(steps) and (steps[rises:] < 0).all():
+            top = records(line)[rises]
+            where = f"{names.heading(x)} {names.cell(x, top[x])}"
+            which = f" ({name})" if others else ""
+            return f"peaks at {where}, with {figure(top['exact'], top['unit'])}{which}"
+    return ""
 
 
 def _bulk(part: pd.DataFrame, unit: str) -> str:

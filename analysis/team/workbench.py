@@ -30,6 +30,8 @@ from analysis.team.readable import readable
 from analysis.team.variant import Variant
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
+from sims.config.voyages import open_voyage
+from sims.games import GAMES
 from sims.rules import Pairs, as_text, key_of, pairs, settings_of, values_of
 from sims.values import choose
 
@@ -68,6 +70,13 @@ class Workbench:
         return places.teams(places.TARGETS) or example(places.TARGETS)
 
     voyage_file = staticmethod(places.voyage_file)
+
+    def for_voyage(self, file: FilePath, *keys: str) -> list[str]:
+        """These keys, without the settings of any game but that voyage's."""
+        rules, game = self.ruleset, open_voyage(file).game
+        known = settings_of(rules)
+        games = {key: getattr(known.get(key_of(rules, key)), "game", game) for key in keys}
+        return [key for key in keys if games[key] == game or games[key] not in GAMES]
 
     def settings(self, *keys: str) -> View:
         """How these settings stand under the variant, what that means, and their lines in it."""

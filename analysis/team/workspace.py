@@ -8,6 +8,7 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from textwrap import indent
 from urllib.parse import quote
 
 from analysis.display.saving import write
@@ -32,12 +33,13 @@ def init(directory: FilePath, *, source: str | None = None) -> list[Path]:
     are there already are left alone. Returns those that were written.
     """
     quoted_source = json.dumps(installable(source))  # JSON's quoting is also YAML's.
+    settings = indent(_read(example("fair-passage")).partition("\n\n")[2], "# ")
     targets = _read(example(TARGETS)).partition("\n")[2].replace(places.FIRST_VOYAGE, "voyage")
     log = min(bundled("examples").glob("*-log.csv"))
     study = log.stem.removesuffix("-log")
     files = {
         "README.md": _read(_STARTER / "README.md").replace("STUDY_GOES_HERE", study),
-        VARIANT: _read(_STARTER / VARIANT),
+        VARIANT: _read(_STARTER / VARIANT).replace("SETTINGS_GO_HERE\n", settings),
         TARGETS: f"# Our design goals.\n{targets}",
         VOYAGE: _read(example(places.FIRST_VOYAGE)),
         LOG: _read(log).splitlines()[0] + "\n",

@@ -240,3 +240,12 @@ def test_voyages_that_differ_in_play_are_drawn_with_their_goal():
 def test_a_table_with_columns_dropped_still_plots():
     table = analysis.lock(bonus="0..4", **QUICK).drop(columns=["seed", "rules", "note"])
     assert "to 35.0%" in analysis.plot(table).alt
+
+
+def test_a_curve_that_turns_back_is_titled_by_its_peak():
+    ways = {"push.cooperation": "best_only,fumble_overrides"}
+    table = analysis.push(helpers="0..10", vary=ways, trials=10)
+    title = analysis.plot(table, "speed_gain").alt
+    assert "peaks at helpers 4" in title
+    assert "fumble overrides" in title
+    assert "peaks" not in analysis.plot(table[table["helpers"] <= 4], "speed_gain").alt

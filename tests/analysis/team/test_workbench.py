@@ -160,3 +160,9 @@ def test_another_slip_of_syntax_is_left_to_python(shell, capsys):
     analysis.workbench()
     shell.run_cell("print(1 +)")
     assert "SyntaxError" in capsys.readouterr().out
+
+
+def test_only_the_settings_of_a_voyages_game_are_for_it():
+    bench, keys = analysis.workbench(), ("ship.hull", "navigation.dc", "challenge.roll_twice")
+    assert bench.for_voyage(bench.voyage_file("aether"), *keys) == ["ship.hull", "navigation.dc"]
+    assert bench.for_voyage(bench.voyage_file("voidspace"), *keys) == [keys[0], keys[2]]
