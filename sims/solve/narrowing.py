@@ -27,7 +27,9 @@ def narrowed(process: Measured, metrics: Collection[str], counts_rounds: bool = 
     for metric, columns in dependencies(inner, [*inner.start, *inner.tallies]).items():
         read |= columns if metric.casefold() in sources else set()
     narrow = Narrowed(process, tuple(metrics), frozenset(read), counts_rounds)
-    return Analysis(narrow, program_of(narrow), kept=narrow.kept, strategy=policy)
+    return Analysis(
+        narrow, program_of(narrow), kept=narrow.kept, strategy=policy.playbook if policy else None
+    )
 
 
 def narrowed_ends(process: Measured, metrics: Collection[str], budget: Budget) -> Ways:
