@@ -37,8 +37,8 @@ off_lane = true
 """
 
 
-def process(study, set=None, **inputs):
-    return scenarios_of(STUDIES[study], inputs, load_rules(set=set))[0].process
+def process(study, set=None, rules=None, **inputs):
+    return scenarios_of(STUDIES[study], inputs, load_rules(rules, set))[0].process
 
 
 def exact(study, set=None, **inputs):

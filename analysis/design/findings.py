@@ -14,6 +14,7 @@ from analysis.design.playbook import Coach
 from analysis.design.policy_map import PolicyMap, options_map, policy_map
 from analysis.display.goal_terms import GoalTerms
 from analysis.running.exact import rounded, solved
+from analysis.running.progress import counted
 from analysis.running.shares import shares_of
 from analysis.running.ties import WITH_TIES, if_different, taking_ties
 from sims import InputError
@@ -95,13 +96,11 @@ class _Inquiry:
         self._options = ("",) if offers.is_yes_or_no else offers.options
         self._sign = 1 if offers.side is Side.PLAYER else -1
         self._cues, self._visits = cues_of(offers, compared), offers.visits + _UNMET
-        self._always, self._never = (
-            {
-                option: _goal_of(replace(playing, play=Play((Habit(way, offers.choice, option),))))
-                for option in self._options
-            }
-            for way in (Way.ALWAYS, Way.NEVER)
-        )
+        self._always, self._never = dict[str, float](), dict[str, float]()
+        for option in counted("Trying each option", self._options, len(self._options)):
+            for way, fixed in (Way.ALWAYS, self._always), (Way.NEVER, self._never):
+                habit = Habit(way, offers.choice, option)
+                fixed[option] = _goal_of(replace(playing, play=Play((habit,))))
         # An even game is worth 0 only as nearly as its mixes are known.
         goals = [best, *self._always.values(), *self._never.values()]
         self._noise = _TIE * max(map(abs, goals)) if offers.is_in_a_game else 0

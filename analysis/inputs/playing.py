@@ -62,7 +62,7 @@ def _with_play(
     goal, text = goal_of(scenario.process, scenario.metrics, how.get(GOAL.name), open_choices)
     if isinstance(goal, str) and (written := [pick for pick in picks if pick.site]):
         sites = {f"{pick.name} ({pick.site})": None for pick in written}
-        goal += f" It is needed for the choice of {joined([*sites])}."
+        goal += f" This concerns the choice of {joined([*sites])}."
     cells: dict[str, Cell] = {PLAY.name: str(play) if choices and not absent else typed}
     cells = {name: (cells | {GOAL.name: text})[name] for name in how}
     notes = list(_never_offered(play, picks))
