@@ -19,6 +19,8 @@ _GONE = f"To get the controls that were here, {RUN_ALL}."
 
 
 class Live(ipywidgets.VBox):  # type: ignore[misc]
+    children: tuple[Any, ...]
+
     def __init__(self, children: list[Any]) -> None:
         super().__init__(children)
         self.add_class("helmsim-live")
