@@ -9,8 +9,9 @@ from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import captioned, joined
 from analysis.design.questions import headlines
 from analysis.display.endings import has_endings, plot_endings
-from analysis.reporting import choices
+from analysis.reporting import choices, what_ifs
 from analysis.reporting.brief import Brief
+from analysis.reporting.calculators import Calculator
 from analysis.reporting.citations import unused_name
 from analysis.reporting.desk import Desk
 from analysis.reporting.exhibits import Chapter, Exhibit, Listing
@@ -60,6 +61,12 @@ def chapters(desk: Desk) -> Iterator[Chapter]:
         pieces = choices.most_telling(desk.pieces["choices"])
         told = [each for it in pieces for each in (*choices.exhibits(it), choices.policy(it))]
         yield Chapter("choices", "Which of our choices are real", told)
+
+
+def calculators(brief: Brief) -> list[Calculator]:
+    homes = ((heading, _csvs(brief.rules, heading)) for heading in (MECHANICS, HOUSE_RULES))
+    anchors = {(heading, name): csv for heading, csvs in homes for name, csv in csvs.items()}
+    return what_ifs.calculators(brief, anchors)
 
 
 def _csvs(rules: Rules, heading: str) -> dict[str, str]:

@@ -80,7 +80,10 @@ def outline_of(brief: Brief, workers: Workers) -> Contents:
         _advice(desk, games, mending),
         together(mending, brief),
         _findings(desk, games, mending),
-        [calculator for game in games for calculator in game.calculators(brief.rules)],
+        [
+            *(it for game in games for it in game.calculators(brief.rules)),
+            *homemade.calculators(brief),
+        ],
         [chapter for chapter in chapters if any(chapter.contents)],
         settings_in_play(desk),
         tables,

@@ -1,6 +1,6 @@
 """The report as files: README.md, index.html, figures, CSVs and rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from typing import Any
 
@@ -10,6 +10,7 @@ from analysis.catalogue.wording import joined
 from analysis.display.export import csv_bytes
 from analysis.reporting.calculators import worked_out
 from analysis.reporting.citations import TARGETS, Citations
+from analysis.reporting.exhibits import Exhibit
 from analysis.reporting.figures import figures_of
 from analysis.reporting.folder import SIGNATURE
 from analysis.reporting.mended import mended_variants
@@ -48,6 +49,7 @@ def files(outline: Contents, commands: Citations, workers: Workers) -> dict[str,
         "figures": figures,
         "calculators": calculators,
         "commands": commands.lines,
+        "downloads": _downloads(outline, data),
         "data": data,
         "targets_file": TARGETS,
     }
@@ -61,6 +63,18 @@ def files(outline: Contents, commands: Citations, workers: Workers) -> dict[str,
         "README.md": markdown.encode(),
         "index.html": html_template("index.html").render(context).encode(),
     }
+
+
+def _downloads(outline: Contents, data: Mapping[str, bytes]) -> dict[Exhibit, str]:
+    """The name of each exhibit's rows: its CSV's if they are all of it, and else one of its own."""
+    places = [(chapter.anchor, chapter.exhibits) for chapter in outline.chapters]
+    names = {}
+    for anchor, exhibits in *places, ("method", [outline.settings]):
+        for number, each in enumerate(exhibits, 1):
+            whole = f"{each.source.csv}.csv"
+            is_whole = data.get(whole) == csv_bytes(each.source.rows)
+            names[each] = whole if is_whole else f"{each.source.csv}-{anchor}-{number}.csv"
+    return names
 
 
 def _sentences(outline: Contents, commands: Citations) -> pd.DataFrame:

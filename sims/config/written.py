@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import permutations
 from textwrap import dedent, indent
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self, cast
 
 from pydantic import Field, model_validator
 
@@ -145,9 +145,9 @@ class MechanicTable(RuleTable):
 
         inputs, numbers = tuple(self.inputs.items()), _as_variables(self.numbers)
         metrics = tuple(self.metrics.items())
-        return WrittenMechanic(
-            name, self.rule, inputs, numbers, metrics, self.goal, self.question or "", tables=tables
-        )
+        fields = name, self.rule, inputs, numbers, metrics, self.goal, self.question or "", tables
+        types = tuple(map(type, self.inputs.values()))
+        return cast(WrittenMechanic, _checked(WrittenMechanic, fields, types))
 
 
 class HouseRuleTable(RuleTable):
@@ -184,7 +184,8 @@ class HouseRuleTable(RuleTable):
 
         numbers, metrics = _as_variables(self.numbers), tuple(self.metrics.items())
         shared = name, self.rule, self.moments(), numbers, metrics, self.goal
-        return HouseRule(*shared, self.before, self.after, self.replaces, self._span(), tables)
+        own = self.before, self.after, self.replaces, self._span()
+        return cast(HouseRule, _checked(HouseRule, (*shared, *own, tables)))
 
     def settings(self, name: str) -> Iterator[tuple[Key, Setting]]:
         meaning = f"Whether this house rule, on {', '.join(self.on)}, is in force."
@@ -324,6 +325,12 @@ def _check_name(name: str, taken: list[str]) -> None:
         )
     if clash := find(name, taken):
         raise InputError(f"'{clash}' is the name of a group of settings. Give this rule another.")
+
+
+@lru_cache(maxsize=2 * MAX_WRITTEN)
+def _checked(kind: Any, fields: tuple[Any, ...], types: tuple[type, ...] = ()) -> Any:
+    """Cached, since a sweep changes one rule of many. `types` tells a switch from the number 1."""
+    return kind(*fields)
 
 
 def _as_variables(values: Mapping[str, bool | int | str]) -> tuple[tuple[str, int | str], ...]:

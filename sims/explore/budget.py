@@ -43,6 +43,10 @@ class Budget:
         self._most = share
         self._work = self._states = self._cells = self._transition_cells = 0
 
+    @property
+    def work(self) -> int:
+        return self._work
+
     def leave_room(self, stages: int) -> None:
         """For so many large stages to come, which are seldom smaller than this one."""
         if self._share == 1:

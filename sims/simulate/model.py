@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial, reduce
 from operator import add
 
-from sims.explore.budget import DEEPER_CUT, MAX_SAMPLED_STATES, TooLarge
+from sims.explore.budget import DEEPER_CUT, MAX_SAMPLED_STATES, MAX_WORK, TooLarge
 from sims.program.measured import Measured, is_paced, unmeasured
 from sims.program.process import Process, program_of
 from sims.simulate import interpreter
@@ -90,7 +90,8 @@ class Model:
         return partial(interpreter.play, self.process, playbook=self._playbook)
 
     def solve(self) -> Solution:
-        solution = self._solve()
+        work = sum(stage.work for stage in self.chain.stages) if self.chain else MAX_WORK
+        solution = replace(self._solve(), work=work)
         if self._pace is None:
             return solution
         why_not = solution.why_not or self._pace.why_not

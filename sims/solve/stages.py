@@ -67,7 +67,7 @@ class Stage:
     """A table, and the variables `passing` through it, with a row for each group.
 
     Each row that arrives has an `entry` to the table and a `group`. `following` gives the row of
-    the next stage's arrivals for each exit and group.
+    the next stage's arrivals for each exit and group. `work` is what the table cost.
     """
 
     table: TransitionTable
@@ -75,6 +75,7 @@ class Stage:
     group: Ints
     groups: int
     passing: dict[str, Ints]
+    work: int = 0
     stops: Stops | None = None
     following: Ints | None = None
 
@@ -185,7 +186,7 @@ def at_the_start(analysis: Analysis) -> Distribution:
 
 
 def stage_of(analysis: Analysis, region: Region, arrivals: Distribution, budget: Budget) -> Stage:
-    rows = len(arrivals.chance)
+    rows, spent = len(arrivals.chance), budget.work
     own = {name: each for name, each in arrivals.columns.items() if name in region.used}
     passing = {name: each for name, each in arrivals.columns.items() if name not in own}
     entries, entry = distinct_rows(list(own.values()), rows)
@@ -195,7 +196,7 @@ def stage_of(analysis: Analysis, region: Region, arrivals: Distribution, budget:
     if (cells := table.size * len(groups) * (1 + len(analysis.tallies))) > MAX_CELLS:
         raise blaming(TooLarge("there are too many states"), arrivals.columns.items())
     budget.spend(cells * (len(groups) > 1) * 5)
-    return Stage(table, entry, group, len(groups), take(passing, groups))
+    return Stage(table, entry, group, len(groups), take(passing, groups), budget.work - spent)
 
 
 def _stops_in(stage: Stage, arrivals: Distribution, by_ending: list[int]) -> Stops:

@@ -26,36 +26,46 @@ function csvCell(value) {
   return `"${isFormula ? "'" : ""}${text.replaceAll('"', '""')}"`;
 }
 
-for (const { study, controls, metrics, places, answers } of JSON.parse(document.getElementById("calculators").textContent)) {
-  const form = document.getElementById(`try-${study}`);
-  const picked = () => controls.map((control) => form.elements[control.name].selectedIndex);
-  const lookUp = (picks) => answers[places[controls.reduce((at, c, n) => at * c.size + c.options[picks[n]][1], 0)]];
+for (const { anchor, controls, metrics, places, answers } of JSON.parse(document.getElementById("calculators").textContent)) {
+  const form = document.getElementById(`try-${anchor}`);
+  const picked = () => [...form.querySelectorAll("select")].map((menu) => menu.selectedIndex);
+  const placeOf = (picks) => controls.reduce((at, c, n) => at * c.size + c.options[picks[n]][1], 0);
+  const missing = metrics.map(() => [null, "not on this page"]);
+  const lookUp = (picks) => answers[places[placeOf(picks)]] ?? missing;
   const alongFirst = () => controls[0].options.map((_, first) => [first, ...picked().slice(1)]);
 
   form.onchange = () => {
     const now = lookUp(picked());
-    form.querySelectorAll("output").forEach((output, n) => (output.value = now[n][1]));
+    form.querySelector(".beyond").hidden = now !== missing;
+    form.querySelectorAll("output").forEach((output, n) => (output.value = now === missing ? "–" : now[n][1]));
     const rows = alongFirst().map((picks) => lookUp(picks)[0]);
-    const full = metrics[0].unit === "chance" ? 1 : Math.max(1, ...rows.map(([value]) => value));
+    const values = rows.map(([value]) => value ?? 0);
+    const [low, high] = metrics[0].unit === "chance" ? [0, 1] : [Math.min(0, ...values), Math.max(0, ...values)];
+    const share = (length) => `${(100 * length) / (high - low || 1)}%`;
     const body = form.querySelector("tbody");
     body.replaceChildren();
-    rows.forEach(([value, text], n) => {
+    rows.forEach(([, text], n) => {
       const row = body.insertRow();
       row.className = n === picked()[0] ? "picked" : "";
       row.insertCell().textContent = controls[0].options[n][0];
       row.insertCell().textContent = text;
-      row.insertCell().appendChild(document.createElement("div")).style.width = `${(100 * value) / full}%`;
+      const bar = row.insertCell().appendChild(document.createElement("div")).style;
+      [bar.marginLeft, bar.width] = [share(Math.min(0, values[n]) - low), share(Math.abs(values[n]))];
     });
   };
   form.querySelector("button").onclick = () => {
     const header = [...controls, ...metrics].map((column) => column.name);
-    const rows = alongFirst().map((picks) => [
+    const rows = alongFirst().filter((picks) => lookUp(picks) !== missing).map((picks) => [
       ...picks.map((pick, n) => controls[n].options[pick][0]),
       ...lookUp(picks).map(([value]) => value),
     ]);
-    save(`${study}.csv`, "\ufeff" + [header, ...rows].map((row) => row.map(csvCell).join(",") + "\n").join(""));
+    // The name says which controls were moved, so that no two tables share one.
+    const moved = picked().flatMap((pick, n) => (n && pick !== controls[n].start ? `${controls[n].label} ${controls[n].options[pick][0]}` : []));
+    const name = [`try-${anchor}`, ...moved].join("_").replace(/[^\p{L}\p{N}_+-]+/gu, "-").toLowerCase();
+    save(`${name}.csv`, "\ufeff" + [header, ...rows].map((row) => row.map(csvCell).join(",") + "\n").join(""));
   };
   form.onchange();
-  // After Back, the browser puts the controls as they were and sends no change event.
-  addEventListener("pageshow", () => setTimeout(form.onchange));
+  // After Back or a reset, the browser moves the controls and sends no change event.
+  form.onreset = () => setTimeout(form.onchange);
+  addEventListener("pageshow", form.onreset);
 }

@@ -92,7 +92,7 @@ def verify_by_its_queries(sentence, answers):
 @pytest.mark.parametrize("seed", range(3))
 def test_every_sentence_is_true_under_a_random_variant(seed, write, helmsim, monkeypatch):
     monkeypatch.setattr("analysis.reporting.figures._draw", lambda job: None)
-    monkeypatch.setattr("analysis.reporting.calculators._MAX_QUESTIONS", 1)
+    monkeypatch.setattr("analysis.reporting.coverage._MAX_PLACES", 0)
     variant = write("variant.toml", random_variant(seed))
     analysis.report("report", rules=variant, trials=TRIALS, workers=1)
     game = Game(variant, TRIALS)

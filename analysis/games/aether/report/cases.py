@@ -47,6 +47,13 @@ def far_apart(rules: Rules) -> tuple[str, str] | None:
     )
 
 
+def trip_lengths(rules: Rules) -> list[Fraction]:
+    """Each length of trip in the travel table, in lane days."""
+    travel = rules.travel
+    tables = travel.same_region, travel.core_to_outer, travel.neighbouring, travel.across
+    return sorted({days for table in tables for days in table.values() if days})
+
+
 def slow_crossing(rules: Rules) -> int:
     """Helm days for a slow ship that goes straight across."""
     return math.ceil(Fraction(rules.travel.across["slow"]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from analysis.games.aether.report.cases import NAV_BONUS
+from analysis.games.aether.report.cases import NAV_BONUS, trip_lengths
 from analysis.reporting.desk import Desk, Runs
 from analysis.reporting.exhibits import Exhibit
 from analysis.running.question import ask
@@ -17,11 +17,7 @@ def grids(rules: Rules) -> Runs:
     ships, regions, bands = (
         list(it)[:_MOST] for it in (rules.ships, rules.regions, rules.chase.bands)
     )
-    travel = rules.travel
-    tables = travel.same_region, travel.core_to_outer, travel.neighbouring, travel.across
-    trips = [
-        plain(days) for days in sorted({days for it in tables for days in it.values() if days})
-    ]
+    trips = [*map(plain, trip_lengths(rules))]
     own = [name for name in ships if rules.ships[name] != load_rules().ships.get(name)]
     by_speed = list(dict.fromkeys([*reversed(SPEEDS), *own]))
     fuel = ask("fuel", lane_days=trips, ship=ships, grid="crystals_to_carry")
