@@ -151,6 +151,8 @@ class _Builder(ExpressionBuilder):
     def call(self, name: Token, values: tuple[Expression, ...]) -> Expression:
         if name.casefold() in _CALLS:
             return Call(values, name.casefold())
+        if name.casefold() == "draw":
+            raise InputError(f"`{name}` takes no brackets. Write `{name} {values[0].typed}`.")
         if advice := pool_call_advice(name.casefold(), values):
             raise InputError(advice)
         return super().call(name, values)

@@ -9,7 +9,7 @@ _HEADINGS = "if", "elif", "else", "while", "repeat", "may"
 KEYWORDS = (*_HEADINGS, "stop", "and", "or", "not", "in", "true", "false")
 _HEADING = rf"(?:{'|'.join(_HEADINGS)})\b"
 
-# These three kinds of advice would mislead about a formula, which has decimals and no dice.
+# These kinds of advice would mislead about a formula, which has decimals and no dice.
 _ON_WHOLE_NUMBERS = (
     (r"\d\.\d|(?<![\w).])\.\d", "values are whole numbers. For half of x, write `x / 2`. For a "
      "chance of 0.3, write `1d100 <= 30`."),
@@ -67,6 +67,28 @@ _ON_CHOICES = (
     (rf"{_CHOOSING}(?!\w+\s+from\s+[^,\[]*\.\.)", "write `choose move from jink, go_dark`, with "
      "one word for each name and no brackets, or `choose effort from 0..points`."),
 )  # fmt: skip
+_NAME = r"(?!(?:and|or|not|in|is|if|with|d[\df]\w*)\b)([^\W\d]\w*)"
+_ON_TABLES = (
+    (rf"\bdraw\s+\(?(?:\d+|\w+\))\s+(?:cards?\s+)?(?:from\s+)?{_NAME}", r"`draw` takes one card. "
+     r"For several, put `card = draw \1` under `repeat 3:`, or give each card a line and a name."),
+    (rf"\bdraw\s+(?:a\s+card\s+from\s+|from\s+)?(?:the\s+)?{_NAME}", r"a draw takes a line of its "
+     r"own: `card = draw \1`. Later lines can then test `card` or read its columns."),
+    (r"(\w+)\.(?:draw|pop|deal)\(", r"write `card = draw \1`."),
+    (rf"(?:^|:\s*)(?:discard|burn)\s+{_NAME}", "a card that is drawn stays out until its deck is "
+     "shuffled. To discard one unread, write `burnt = draw DECK`."),
+    (r"\bshuffle\b.*\b(?:into|to|in)\s+(\w+)", r"`shuffle \1` returns all its cards. To take a "
+     r"card and put it straight back, write `card = roll \1`."),
+    (r"(?:^|:\s*)(?:re)?shuffle[\s(]+(?:the\s+)?(\w+)\)?$", r"write `shuffle \1`."),
+    (r"(\w+)\.shuffle\(", r"write `shuffle \1`."),
+    (r"(?:^|:\s*)(?:re)?shuffle$", "say which deck, as in `shuffle DECK`."),
+    (r"\broll\s+(\S*d\d.*?)\s+on\s+(?:the\s+)?(\w+)", r"to look a total up, write `row = \2[\1]`."),
+    (rf"\broll\s+(?:on\s+)?(?:the\s+)?{_NAME}\s+(?:with|at)\s", r"to roll other dice on a table, "
+     r"look their total up, as in `row = \1[max(2d6, 2d6)]`."),
+    (rf"\broll\s+(?:on\s+)?(?:the\s+)?{_NAME}(?!\s*d\d)", r"a roll on a table takes a line of its "
+     r"own: `row = roll \1`. Later lines can then test `row` or read its columns."),
+    (r"^(\w+)\.(\w+)\s*[-+]?=(?!=)", r"a table's cells cannot be changed. Copy this one first, as "
+     r"in `\2 = \1.\2`."),
+)  # fmt: skip
 # The first pattern that is found in the line gives the advice. \1 is what its first group found.
 _ADVICE = (
     (r"^```", "take out this line, which is not part of the rule."),
@@ -106,6 +128,7 @@ _ADVICE = (
     (r"//", "a comment starts with #. To divide and round down, write a single /."),
     (r"\*\*|\^", "there are no powers. Multiply, as in `x * x`."),
     *_ON_POOLS,
+    *_ON_TABLES,
     (r"(?:\bin|==)\s*\(?(\d+)\s*(?:\.\.\.?|-|to)\s*(\d+)", r"to test a range, write `in \1..\2`."),
     (r"=\s*(\d+)\s*(?:\.\.|to)\s*(\d+)", r"to roll any of those numbers, write `d{\1..\2}`."),
     *_ON_WHOLE_NUMBERS,
@@ -153,7 +176,12 @@ def syntax_advice(text: str, at: int, *, is_formula: bool = False) -> str:
     if not is_formula and (advice := dice_advice(code) or bracket_advice(text)):
         return advice
     for pattern, advice in _ADVICE:
-        if is_formula and (pattern, advice) in (*_ON_WHOLE_NUMBERS, *_ON_DICE, *_ON_POOLS):
+        if is_formula and (pattern, advice) in (
+            *_ON_WHOLE_NUMBERS,
+            *_ON_DICE,
+            *_ON_POOLS,
+            *_ON_TABLES,
+        ):
             continue
         found = re.search(pattern, code, re.IGNORECASE)
         if found and not (found.lastindex and _is_heading_of(found, is_heading)):

@@ -24,11 +24,15 @@ def check_variables(symbols: Symbols, usage: Usage, numbers: Collection[str]) ->
         raise line.mistake(cause) if line else InputError(cause)
     for name, held in symbols.held.items():
         if name in numbers:
-            example = next((symbol.name for symbol in held if symbol.name), "...")
+            example = next((symbol.name for symbol in held if symbol.name), "")
+            table = symbols.tables.get(next(iter(held)).table)
+            ways = [f"picked.{column}" for column in (table.columns[:1] if table else ())]
+            ways += [f"picked == {example}"] if example else []
             cause = (
-                f"'{name}' holds a name, which is not a number, so it cannot be an input, a "
-                "number, a metric or a value of the game. Keep the name in another variable, and "
-                f"report a test of it, as in `{name} = picked == {example}`."
+                f"'{name}' holds {f'a row of {table.name}' if table else 'a name'}, which is not "
+                "a number, so it cannot be an input, a number, a metric or a value of the game. "
+                "Keep it in another variable, such as `picked`, and then write "
+                f"{' or '.join(f'`{name} = {way}`' for way in ways)}."
             )
             raise usage.changed[name].mistake(cause) if name in usage.changed else InputError(cause)
 
@@ -89,9 +93,19 @@ def unknown(name: str, what: str, names: Collection[str], variables: Iterable[st
 
 
 def not_a_row(table: Table, name: str) -> str:
+    if name in ("left", "count", "size", "remaining") and table.kind is TableKind.DECK:
+        return f"for the cards that remain, write `left({table.name})`."
     if name in table.columns:
         return f"say which row's {name} you mean. {_uses(table, name)}"
     return unknown(name, f"row of {table.name}", table.names)
+
+
+def modified(table: Table, typed: str) -> str:
+    """For `roll weather + 1`."""
+    if table.kind is not TableKind.ROLLED:
+        return f"`roll` takes only the table's name. {_uses(table)}"
+    total = re.sub(rf"(?i)\b{table.name}\b", table.dice, typed)
+    return f"to change the roll, look its total up: `{table.name}[{total}]`."
 
 
 def no_table(name: str, symbols: Symbols) -> str:

@@ -15,7 +15,7 @@ from sims.dice.reading import is_ambiguous, read_dice
 from sims.language.grammar import parse_expression
 from sims.language.pool_checks import check_pools
 from sims.language.resolving import resolve
-from sims.language.tree import Block, Line, statements_in
+from sims.language.tree import Assign, Block, Drawing, Line, statements_in
 from sims.language.usage import Usage, usage_in, uses_beyond_adding
 from sims.tables.table import Table
 from sims.values import InputError, about, nearest, quoted
@@ -76,6 +76,8 @@ def check_names(
     tables: Iterable[Table] = (),
 ) -> None:
     """Refuse a name that is out of place, or that is only set or only read: a likely slip."""
+    assignments = (each for each in statements_in(block) if isinstance(each, Assign))
+    discards = [each.name for each in assignments if isinstance(each.value, Drawing)]
     block = resolve(block, tables, [*given, *metrics], offered.names).block
     usage = usage_in(block)
     dice = {name: v for name, v in given.items() if isinstance(v, str) and not is_ambiguous(v)}
@@ -101,7 +103,7 @@ def check_names(
     if unread := {*usage.changed, *given}.difference(used):
         _refuse_as_labels(block, unread)
     for name, line in usage.changed.items():
-        if name not in used:
+        if name not in (*used, *discards):
             advice = did_you_mean(name, used, usage.read) or (
                 " Add it to `metrics`, or take the line out."
                 + _listed(offered, "change", (*offered.changes, *offered.adds))

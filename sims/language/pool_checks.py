@@ -62,7 +62,7 @@ def pool_call_advice(function: str, values: Sequence[Expression]) -> str:
             f"its highest die, `{pool}[2]` the next, and `lowest({pool})` its lowest."
         )
     if function in ("len", "length", "size"):
-        return f"there is no {function}(). {_size_of(pool)}"
+        return f"there is no {function}(). {_size_of(pool)} For a deck's, write `left({pool})`."
     if function in ("any", "all") and isinstance(values[0], Operation | Chain):
         meant = f"count({first}) >= 1" if function == "any" else f"count(not ({first})) == 0"
         return f"there is no {function}(). For the dice of a pool, write `{meant}`."

@@ -169,6 +169,8 @@ class _Resolver:
                 names = () if table.heading_totals else table.columns
                 column = self._key(others[0], names, f"column of {table.name}")
                 return cell_at(table, self._row(table, row), column)
+            case Rolling((Operation(_, (Name(name), *_)) as total,)) if self._is_table(name):
+                raise InputError(misuses.modified(self.symbols.tables[name], total.inner))
             case Rolling((Name(name),)) | Index((Name(name), *_)) if (
                 name not in self.symbols.variables
             ):
@@ -177,6 +179,9 @@ class _Resolver:
 
     def _compared(self, test: Operation) -> Expression:
         sides = [self._named(side) for side in test.operands]
+        for typed, side in zip(test.operands, sides, strict=True):
+            if side is None and isinstance(typed, Cell):
+                self._number(typed)  # It may be a column of words, which has advice of its own.
         at = next(
             at for at, side in enumerate(sides) if (side and side.starts) or at == len(sides) - 1
         )

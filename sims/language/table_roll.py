@@ -52,6 +52,11 @@ class TableRoll(Process):
         return tuple(self.columns)
 
     @property
+    def note(self) -> str:
+        notes = " or ".join(each for each in self.table.notes[1:] if rule_name(each) != "notes")
+        return notes and f"There is no average for {notes}, whose cells are not numbers or dice."
+
+    @property
     def ending_names(self) -> tuple[str, ...]:
         return tuple(self.rows)
 

@@ -2,6 +2,7 @@
 
 import re
 
+from sims.dice.die import Die
 from sims.dice.grammar import plain_signs
 from sims.dice.notation import tidy
 from sims.tables.table import Amount, Totals
@@ -50,7 +51,10 @@ def amount_in(cell: str) -> Amount:
     text = re.sub(r"\[[^\[\]]*\]", "", plain_signs(cell)).strip()
     if is_blank(cell):
         return 0
-    return _whole(text) if re.fullmatch(_NUMBER, text) else tidy(cell)
+    if re.fullmatch(_NUMBER, text):
+        return _whole(text)
+    Die.parse(dice := tidy(cell))  # Refuses a spelling with two meanings.
+    return dice
 
 
 def totals_in(cell: str) -> Totals | None:
@@ -89,6 +93,11 @@ def _top(digits: str) -> int:
 
 
 def _whole(text: str) -> int:
+    if re.search(r"(?<![\d,])[1-9]\d{0,2}\.000$", text):
+        raise InputError(
+            f"{text} could be {text.removesuffix('.000')} or {text.replace('.', '')}. Write the "
+            "one that you mean."
+        )
     digits = re.sub(r"[\s,]|\.0+$", "", text)
     if len(digits) > 30 or abs(int(digits)) > MAX_VALUE:
         raise InputError(f"{quoted(text)} is past the limit on values, which is ±{MAX_VALUE:,}.")

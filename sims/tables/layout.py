@@ -56,8 +56,10 @@ def cut(text: str) -> list[Pasted]:
     for row in rows:
         if len(row.cells) > len(heading.cells):
             raise row.mistake(
-                f"it has {len(row.cells)} cells, but there are {len(heading.cells)} headings. Put "
-                "a bar (|) between each cell and the next, and nowhere else."
+                f"it has {len(row.cells)} cells, but line {heading.number}, the headings, has "
+                f"{len(heading.cells)}. Put "
+                "a bar (|) between each cell and the next, and nowhere else. Take out any title "
+                "above the headings."
             )
     return [heading, *rows]
 
@@ -114,7 +116,7 @@ def _delimited(line: Pasted, sign: str) -> list[str]:
 
 def _by_sense(text: str, columns: int) -> list[str]:
     """Cells with single spaces between them. Each number is one, and so is each run of words."""
-    text = plain_signs(text).strip()
+    text = re.sub(r"(?<=\d) \+ (?=\d)", "+", plain_signs(text).strip())
     first = found[0] if (found := LEADING_TOTALS.match(text)) else ""
     cells, rest = [first] if first else [], text[len(first) :].split()
     if first and columns == 2:

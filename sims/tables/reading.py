@@ -32,6 +32,8 @@ def read_table(text: str) -> Table:
     _check_headings(heading, len(lines))
     width = len(heading.cells)
     wordy = [at for at in range(1, width) if _has_words(heading, lines, at)]
+    # A column such as 10%, 25% is only notes, so the names come from a later one.
+    wordy.sort(key=lambda at: not any(re.search(r"[^\W\d]", _cell(x, at)) for x in lines))
     numeric = [at for at in range(1, width) if at not in wordy]
     _check_cells(lines, width, numeric)
     is_named = kind is TableKind.LOOKUP and _is_keyed_by_name(heading, lines)
@@ -121,7 +123,10 @@ def _mend(cell: str) -> str:
         return f"For any of those numbers, write `d{{{found[1]}..{found[2]}}}`."
     if re.fullmatch(r"[-+]?\d*[.,/]\d+", text):
         return "Numbers are whole, so count in a smaller unit."
-    return "Write a whole number, dice or a dash, and keep any words in a column of their own."
+    return (
+        "Write a whole number, dice or a dash, and keep any words in a column of their own. If "
+        "these are the rows' names, spell them all in words, as in Two and Jack."
+    )
 
 
 def _check_cells(lines: Sequence[Pasted], width: int, numeric: Sequence[int]) -> None:
@@ -190,7 +195,8 @@ def _check_ranges(heading: Pasted, lines: Sequence[Pasted], rows: Sequence[Row],
             raise second.mistake(f"it overlaps line {first.number}: both have {shared}.{hint}")
     if not dice:
         return
-    faces, (lows, highs) = Die.parse(dice).faces, np.array([totals for totals, *_ in ranges]).T
+    faces = _read(heading, Die.parse, dice).faces
+    lows, highs = np.array([totals for totals, *_ in ranges]).T
     below = lows.searchsorted(faces, "right") - 1
     if (is_lacking := (below < 0) | (faces > highs[below])).any():
         total, line = faces[is_lacking][0], ranges[min(below[is_lacking][0] + 1, len(rows) - 1)][2]

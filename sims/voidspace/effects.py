@@ -1,6 +1,7 @@
 """What the cells of a complication's row do."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -20,6 +21,7 @@ TROUBLE = hidden("trouble")
 DEALT, DELAY = hidden("dealt"), hidden("delay")
 
 
+@cache
 def tally_of(metric: str) -> str:
     """A designer's names are kept apart from the game's variables."""
     return metric if metric in TROUBLES else hidden(metric, COMPLICATIONS)

@@ -13,6 +13,7 @@ from sims.voidspace.rules import VoidspaceRules
 from sims.voyage.moments import HULL_DAMAGE
 
 MOST = {ROLLS: 10, EXTRA_DAYS: 1_000}
+MAX_NAMES = 200
 
 # A heading is a near miss if, but for `_FILLERS`, it has only the words of one column.
 _WORDS = {
@@ -82,6 +83,11 @@ def _near(column: str) -> str | None:
 
 
 def _check_names(table: Table) -> None:
+    if len(table.names) > MAX_NAMES:
+        raise InputError(
+            f"its rows have {len(table.names):,} different names, and each is a metric. The limit "
+            f"is {MAX_NAMES}, so give rows that are alike the same name."
+        )
     own = [name for name in table.columns if name not in KNOWN_COLUMNS]
     for kind, names, taken in ("column", own, _METRICS), ("row", table.names, (*_METRICS, *own)):
         for name in names:
