@@ -21,9 +21,10 @@ from analysis.reporting.voyages import voyage_exhibits
 from analysis.rulebook.filling import filled
 from analysis.running.question import Question, ask, call
 from sims import InputError, Rules, load_rules
+from sims.config.tables import TABLES
 from sims.config.voyages import VoyageFile
 from sims.config.written import HOUSE_RULES, MECHANICS, HouseRuleTable
-from sims.rules import homes_of, written_rules
+from sims.rules import homes_of, tables_of, written_rules
 
 _POINTS_EACH_WAY = 3
 
@@ -38,11 +39,14 @@ def runs(brief: Brief) -> dict[str, Question | list[Question]]:
             asked[f"swept_{csv}"] = ask(name, **sweep)
     for name, csv in _csvs(rules, HOUSE_RULES).items():
         switch = f"{name}.enabled"
+        if _obstacle(rules, name):
+            continue
         sides = tuple(load_rules(rules, {switch: is_on}) for is_on in (False, True))
         asked[csv] = call("compare", *sides, **brief.only_games)
         if felt := [file for file in brief.voyages if _differs(file, sides)]:
             both = {switch: [False, True]}
             asked[f"voyages_{csv}"] = [ask("voyage", file=file, vary=both) for file in felt]
+    asked |= {csv: ask(name) for name, csv in _rolled(rules).items()}
     if decisions := _decisions(brief):
         asked["choices"] = decisions
     return asked
@@ -57,6 +61,8 @@ def chapters(desk: Desk) -> Iterator[Chapter]:
         yield Chapter(csv, f"Our mechanic: {captioned(name)}", list(_mechanic(desk, name, csv)))
     for name, csv in _csvs(rules, HOUSE_RULES).items():
         yield Chapter(csv, f"House rule: {captioned(name)}", list(_house_rule(desk, name, csv)))
+    for name, csv in _rolled(rules).items():
+        yield Chapter(csv, f"Our table: {captioned(name)}", list(_table(desk, name, csv)))
     if "choices" in desk.pieces:
         pieces = choices.most_telling(desk.pieces["choices"])
         told = [each for it in pieces for each in (*choices.exhibits(it), choices.policy(it))]
@@ -75,6 +81,22 @@ def _csvs(rules: Rules, heading: str) -> dict[str, str]:
     for name in (name for kind, name in homes_of(rules) if kind == heading):
         csvs[name] = unused_name(f"{heading.removesuffix('s')} {name}", csvs.values())
     return csvs
+
+
+def _rolled(rules: Rules) -> dict[str, str]:
+    """The same for the tables whose rows have chances."""
+    return {
+        name: csv for name, csv in _csvs(rules, TABLES).items() if rules.tables[name].has_chances
+    }
+
+
+def _obstacle(rules: Rules, house_rule: str) -> str:
+    """Why it cannot be switched on beside the others, if it cannot."""
+    try:
+        load_rules(rules, {f"{house_rule}.enabled": True})
+    except InputError as refusal:
+        return f"It cannot be tried beside the rules in force: {refusal}"
+    return ""
 
 
 def _differs(voyage: VoyageFile, sides: tuple[Rules, ...]) -> bool:
@@ -125,8 +147,14 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
         yield source.curves(f"{metric.help}, by {swept}.", title, metric.name, x=swept)
 
 
+def _table(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing]:
+    rows = tables_of(desk.rules)[TABLES, name]["rows"]
+    yield Listing(study_named(name, desk.rules).question, rows.strip("\n"))
+    yield desk[csv].table("The chance of each row, and the average of each column.")
+
+
 def _house_rule(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | Claim]:
-    table, compared = written_rules(desk.rules)[HOUSE_RULES, name], desk[csv]
+    table, obstacle = written_rules(desk.rules)[HOUSE_RULES, name], _obstacle(desk.rules, name)
     assert isinstance(table, HouseRuleTable)
     numbers = [f"{key} is {value}" for key, value in table.numbers.items()]
     sentences = [
@@ -135,9 +163,11 @@ def _house_rule(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing |
         table.lasts and f"Its variables last for one {table.lasts}.",
         f"Here {joined(numbers)}." if numbers else "",
         table.text and f"It reads: “{filled(table.text, table.values)}”",
+        obstacle,
     ]
     yield Listing(" ".join(filter(None, sentences)), table.code)
-    yield from movements(compared, "with it, against without it")
+    if not obstacle:
+        yield from movements(desk[csv], "with it, against without it")
     for piece in desk.pieces.get(f"voyages_{csv}", ()):
         sides = {False: "without", True: "with"}
         sailed = piece.worded(f"{name}.enabled", "house rule", sides)
