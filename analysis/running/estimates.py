@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from analysis.running import intervals
 from analysis.running.counting import are_too_few, counting_note, never_holds
 from analysis.running.exact import exact_in, rounded
 from analysis.running.progress import stage
+from analysis.running.repeats import once
 from analysis.running.sampling import PILOT, Sampling, sample
 from analysis.running.ties import (
     BOTH_WAYS,
@@ -74,24 +75,28 @@ def estimate_all(
 ) -> list[Estimate]:
     """An estimate for each metric, or for each value of the metric named by `distribution`."""
 
-    def is_precise(drawn: Sample) -> bool:
+    def is_precise(solution: Solution, drawn: Sample) -> bool:
         if sampling.precision is None or not scenario.process.has_dice:
             return True
         return _widest(scenario, drawn, solution, distribution) <= sampling.precision
 
-    enough = None if sampling.precision is None else is_precise
-    # How many trials are enough depends on what is asked of them.
-    kept = None if enough else _last_run.get()
-    if kept and distribution is not None:
-        model, solution, drawn = kept.pop()
-    else:
+    def run() -> tuple[Model, Solution, Sample]:
         with stage("Working out the odds"):
             model = Model(scenario.process, sampling.trials)
             solution = model.solve()
+        enough = None if sampling.precision is None else partial(is_precise, solution)
         drawn = sample(model.sample, model.block, sampling, workers, enough, not model.has_tables)
         if kept is not None and distribution is None:
             kept[:] = [(model, solution, drawn)]
+        return model, solution, drawn
+
+    # With a precision, how many trials are enough depends on what is asked of them.
+    is_fixed = sampling.precision is None
+    kept = _last_run.get() if is_fixed else None
     if distribution is None:
+        solution, drawn = (
+            once((scenario.process, sampling), lambda: run()[1:]) if is_fixed else run()[1:]
+        )
         metrics = scenario.metrics
         if (drawn.cut or drawn.endless or solution.endless) and all(
             metric.name != UNRESOLVED.name for metric in metrics
@@ -101,6 +106,7 @@ def estimate_all(
             taking = solved_taking_ties(scenario.process)
         found = [_beside_exact(metric, drawn, solution, taking) for metric in metrics]
     else:
+        model, solution, drawn = kept.pop() if kept else run()
         found = _chances_of_values(model, solution, drawn, scenario.metric(distribution))
     if not scenario.process.has_dice:
         found = [_certain(each) for each in found]
@@ -110,7 +116,7 @@ def estimate_all(
     notes += [scenario.briefing, *notes_on_mixes(scenario.process)]
     if any(not math.isnan(each.exact_if_taken) for each in found):
         notes.append(BOTH_WAYS)
-    if not is_precise(drawn):
+    if not is_precise(solution, drawn):
         notes.append(f"The precision was not reached in {drawn.trials:,} trials.")
     return [noted(each, *notes) for each in found]
 

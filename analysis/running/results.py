@@ -16,6 +16,7 @@ from analysis.inputs.scenarios import cases_of
 from analysis.running.estimates import Estimate, estimate_all
 from analysis.running.exact import rounded
 from analysis.running.pace import pace_facts
+from analysis.running.repeats import without_repeats
 from analysis.running.sampling import Sampling
 from analysis.running.table import PlainTable, input_columns
 from analysis.running.ties import IF_TAKEN
@@ -56,7 +57,8 @@ def run(
             with about("distribution"):
                 scenario.metric(distribution)
     work = partial(estimate_all, sampling, distribution)
-    answers = list(cores.share_out(work, distinct, "Scenarios", sampling.parts))
+    with without_repeats():
+        answers = list(cores.share_out(work, distinct, "Scenarios", sampling.parts))
     table = _table(study, distinct, answers, sampling.seed)
     if distribution is None:
         del table["value"]

@@ -11,9 +11,10 @@ import analysis
 import sims
 from analysis.catalogue.register import STUDIES
 from analysis.display.export import csv_text
-from analysis.running import results
+from analysis.running import estimates, results
 from analysis.running.estimates import estimate_all
 from analysis.running.intervals import t_score, wilson
+from sims.simulate.model import Model
 from tests.support import RARE, read_csv, rows
 
 TAIL = "metric unit estimate ci_low ci_high exact p05 p50 p95 trials seed rules note"
@@ -111,6 +112,17 @@ def test_a_scenario_that_a_sheet_repeats_is_answered_once(write, monkeypatch):
     assert table["name"].tolist() == [f"T{n}" for n in range(60)]
     alone = analysis.lock(bonus="0..2", trials=1_000)
     assert table["estimate"].tolist() == alone["estimate"].tolist() * 20
+
+
+def test_scenarios_that_come_to_one_process_share_a_run_and_keep_their_own_rows(monkeypatch):
+    alone = analysis.chase(runner="raider", trials=1_000, workers=1)
+    made = []
+    monkeypatch.setattr(estimates, "Model", lambda *given: made.append(given) or Model(*given))
+    swept = analysis.chase(runner=["skiff", "hauler", "raider"], trials=1_000, workers=1)
+    assert len(made) == 2  # A skiff and a raider are both fast.
+    assert csv_text(swept[swept["runner"] == "raider"]) == csv_text(alone)
+    analysis.chase(runner="raider", trials=1_000, workers=1)
+    assert len(made) == 3
 
 
 def test_voyages_of_one_name_are_not_taken_for_one_another(write):
