@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
-from analysis.design.checking import Judgement
 from analysis.design.knobs import Knob, knob, playable_knob
 from analysis.design.playable import keeps_order
 from analysis.design.searching import Attempt, EditSearch, combinations_of
@@ -31,12 +30,12 @@ class Candidates:
     misses: list[Attempt]
 
 
-def candidates(search: EditSearch, before: Judgement) -> Candidates:
+def candidates(search: EditSearch) -> Candidates:
     """What the search's one target lists in `vary`, or else one printed number at a time.
 
     If no such number will do, it tries one ruling or assumption, and two numbers together.
     """
-    target, rules = before.target, search.base
+    (target,), rules = search.targets, search.base
     found = Candidates([], [], [])
 
     def widened(attempts: Iterable[Attempt]) -> Candidates:
@@ -49,11 +48,12 @@ def candidates(search: EditSearch, before: Judgement) -> Candidates:
         with about(f"{target.place}: vary"):
             return widened(_listed(target, rules))
     unguarded = replace(search, guards=())
-    numbers = _knobs_that_move(unguarded, before, [Kind.PRINTED])
+    (now,) = unguarded.tried([Attempt({})])
+    numbers = _knobs_that_move(unguarded, now, [Kind.PRINTED])
     if (found := widened(_one_at_a_time(numbers))).passing:
         return found
-    others = _knobs_that_move(unguarded, before, [Kind.RULING, Kind.ASSUMPTION])
-    return widened([*_one_at_a_time(others), *_two_together(numbers, found.misses, before)])
+    others = _knobs_that_move(unguarded, now, [Kind.RULING, Kind.ASSUMPTION])
+    return widened([*_one_at_a_time(others), *_two_together(numbers, found.misses, now)])
 
 
 def is_playable(attempt: Attempt, targets: Iterable[Target], rules: Rules) -> bool:
@@ -80,28 +80,25 @@ def _one_at_a_time(knobs: Iterable[Knob]) -> list[Attempt]:
     return [attempt for each in knobs for attempt in combinations_of([each])[1:]]
 
 
-def _two_together(
-    knobs: Sequence[Knob], misses: Sequence[Attempt], before: Judgement
-) -> list[Attempt]:
-    """The two numbers that came nearest, each at the values that helped."""
-    helpful = [each.edits for each in misses if round(each.miss, 9) < round(before.miss, 9)]
-    keys = list(dict.fromkeys(key for edits in helpful for key in edits))[:2]
-    pair = [
-        each.keeping(value for value in each.values if {each.key: value} in helpful)
-        for each in knobs
-        if each.key in keys
-    ]
+def _two_together(knobs: Sequence[Knob], misses: Sequence[Attempt], now: Attempt) -> list[Attempt]:
+    """The two numbers that helped most, each moved the way that helped."""
+    nearest = sorted(misses, key=lambda each: each.shortfall)
+    helpful = [each.edits for each in nearest if each.shortfall < now.shortfall]
+    by_key, pair = {each.key: each for each in knobs}, []
+    for key in list(dict.fromkeys(key for edits in helpful for key in edits))[:2]:
+        sides = [it for it in _sides(by_key[key]) if any({key: value} in helpful for value in it)]
+        pair.append(by_key[key].keeping(chain.from_iterable(sides)))
     return [each for each in combinations_of(pair) if len(each.edits) == 2]
 
 
-def _knobs_that_move(search: EditSearch, before: Judgement, kinds: list[Kind]) -> list[Knob]:
-    """A knob for each setting of these kinds that moves the target's worst case."""
-    knobs, moving = _knobs_felt(before.target, search.base, kinds), set[str]()
+def _knobs_that_move(search: EditSearch, now: Attempt, kinds: list[Kind]) -> list[Knob]:
+    """A knob for each setting of these kinds that moves a failing case of the target."""
+    knobs, moving = _knobs_felt(search.targets[0], search.base, kinds), set[str]()
     for reach in 0, -1:  # A chance of 0% or 100% may take a long way to move.
         still = [each for each in knobs if each.key not in moving]
         probes = [Attempt({each.key: side[reach]}) for each in still for side in _sides(each)]
         for probe in search.tried(probes):
-            if probe.worst[before.target.name].room != before.room:
+            if probe.shortfall != now.shortfall:
                 moving.update(probe.edits)
     return [each for each in knobs if each.key in moving]
 

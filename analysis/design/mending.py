@@ -98,9 +98,7 @@ def mend(
     failed = [each for each in now.values() if each.verdict is Verdict.FAIL]
     search, found, failures = EditSearch(rules, [], sampling, workers, guards), {}, []
     for before in sorted(failed, key=lambda each: -round(each.miss, 9)):
-        own = found[before.target.name] = candidates(
-            replace(search, targets=[before.target]), before
-        )
+        own = found[before.target.name] = candidates(replace(search, targets=[before.target]))
         mends = list(_mends(search, before, own.passing, judged, games))
         notes += notes_on(each.side_effects for each in mends)
         failures.append(Failure(before, mends, [] if mends else own.misses))

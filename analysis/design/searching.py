@@ -27,6 +27,7 @@ _ATTEMPTS_IN_A_JOB = 16
 class Attempt:
     """One edit. Trying it fills in each target's `worst` case, and the guards that it `breaks`.
 
+    `shortfall` is the sum of the misses of all cases, and not only the worst.
     It `is_unfinished` if the search ended before it was tried on every target.
     """
 
@@ -35,6 +36,7 @@ class Attempt:
     distance: float = 0
     worst: dict[str, Judgement] = field(default_factory=dict)
     breaks: list[str] = field(default_factory=list)
+    shortfall: float = 0
     is_unfinished: bool = False
 
     @property
@@ -146,7 +148,9 @@ def _try(search: EditSearch, workers: Workers, attempts: Sequence[Attempt]) -> l
     for attempt in attempts:
         with suppress(InputError):
             rules = load_rules(search.base, attempt.edits)
-            tried = replace(attempt, worst=worst_cases(judge(search.targets, rules, *run)))
+            cases = judge(search.targets, rules, *run)
+            shortfall = round(sum(each.miss for each in cases), 9)
+            tried = replace(attempt, worst=worst_cases(cases), shortfall=shortfall)
             if tried.verdict is Verdict.PASS:
                 tried = replace(tried, breaks=unmet(search.guards, rules, *run))
             found.append(tried)

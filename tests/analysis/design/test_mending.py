@@ -128,6 +128,12 @@ def test_two_numbers_move_together_where_neither_will_do_alone(mended):
     assert only.edits == {"patrol.fine": 5000, "patrol.fake_dc": 17}  # 16 in 20 are fined.
 
 
+def test_two_cases_may_each_need_their_own_number(mended):
+    hazards = "inputs.hazard = ['storm_dock', 'narrow_gap']"
+    mending = mended(target("Hit", "hazard", "failed", "min = 0.6", "max = 0.9", hazards))
+    assert mending.edits == {"hazard.dc.storm_dock": 13, "hazard.dc.narrow_gap": 19}
+
+
 def test_an_assumption_is_tried_where_no_printed_number_will_do(mended):
     seized = target("Seized", "patrol", "seized", "min = 0.2", "inputs.licence = 'none'")
     assert mended(seized).edits == {"patrol.seizure_chance": 0.2}
