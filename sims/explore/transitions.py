@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -53,8 +53,7 @@ class Transitions:
         graph.sum_duplicates()
         graph.data = np.broadcast_to(1.0, graph.nnz)  # Or SciPy would make a float for each.
         # SciPy does not promise this order, so a test holds it to that.
-        components: Ints = connected_components(graph, connection="strong")[1]
-        return components
+        return cast(Ints, connected_components(graph, connection="strong")[1])
 
     def recurrent(self, absorbing: Bools) -> Bools:
         """The other states that a trial returns to for ever: their components have no way out."""

@@ -53,7 +53,7 @@ class Mixes:
 
     @cached_property
     def firsts(self) -> Ints:
-        return self.counts.cumsum() - self.counts
+        return np.subtract(self.counts.cumsum(), self.counts, dtype=np.int64)
 
     @cached_property
     def _index(self) -> tuple[RowIndex, Ints]:
