@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from analysis.catalogue.declaration import GIVEN
 from analysis.catalogue.wording import (
     capitalised,
     figure,
@@ -67,7 +68,8 @@ def _value(key: str, value: object) -> str:
 
 def neighbours_in_words(near: Neighbours) -> tuple[str, str]:
     """A sentence without its full stop, and the sentences that follow it."""
-    cases = _any_of([case_in_words(near.study, {near.name: each}) for each in near.values])
+    condition = {GIVEN.name: near.question.given.get(GIVEN.name)}
+    cases = _any_of([case_in_words(near.study, condition | {near.name: it}) for it in near.values])
     answers = metric_phrase(near.after[0].metric).replace("{}", _answers(near.after))
     detail = f"Without the edit, that is {_answers(near.before)}."
     if near.zigzags(near.after):
@@ -78,7 +80,7 @@ def neighbours_in_words(near: Neighbours) -> tuple[str, str]:
 
 def _any_of(phrases: Sequence[str]) -> str:
     """Phrases as one, in which what they share is said once: "with 2, 3 or 4 tries"."""
-    words = [re.findall(r"[() ]|[^() ]+", each) for each in phrases]
+    words = [re.findall(r"[(), ]|[^(), ]+", each) for each in phrases]
     start = "".join(_shared(words))
     end = "".join(reversed(_shared([each[::-1] for each in words])))
     *most, last = (each.removeprefix(start).removesuffix(end) for each in phrases)

@@ -15,6 +15,7 @@ from analysis.catalogue import limits
 from analysis.catalogue.declaration import GOAL, PLAY, Metric, Study
 from analysis.catalogue.general import VOYAGE
 from analysis.catalogue.register import study_named
+from analysis.catalogue.wording import listing
 from analysis.display.playtests import COLUMNS, FITS, IMPOSSIBLE, UNUSUAL, sentence
 from analysis.inputs.cases import UNRESOLVED, Scenario
 from analysis.inputs.logs import Log, read_log
@@ -78,7 +79,7 @@ def playtest(
     if varied:
         found.sort(key=lambda pair: -round(pair[1].log_likelihood, 9))
     table = _table(declared, list(varied), found, sampling.seed)
-    table.attrs["notes"] = plays.notes
+    table.attrs["notes"] = [*_in_every_play(rule_sets), *plays.notes]
     table.attrs["bars"] = {
         it.metric.name: _bars(it.total) for it in found[0][1].metrics if it.total
     }
@@ -125,6 +126,17 @@ def _rule_sets(
             "column for that input."
         )
     return [cases[first : first + len(rows)] for first in range(0, len(cases), len(rows))]
+
+
+def _in_every_play(rule_sets: list[list[Scenario]]) -> list[str]:
+    """The inputs that all the plays share, since the log may have left them to their defaults."""
+    first, *others = {id(each): each for plays in rule_sets for each in plays}.values()
+    shared = {
+        name: cell
+        for name, cell in first.cells.items()
+        if all(each.cells.get(name) == cell for each in others)
+    }
+    return [f"In every play: {text}."] if (text := listing(shared)) else []
 
 
 def _table(

@@ -44,6 +44,7 @@ from analysis.running.crosstab import Grid
 from analysis.running.table import varying
 from analysis.running.ties import IF_TAKEN
 from sims import InputError
+from sims.program.measured import GIVEN
 from sims.values import about, choose, find
 
 _MAX_PANELS = 9
@@ -170,7 +171,7 @@ def plot_voyage(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         raise InputError("plot_voyage takes the results of one voyage under one rule set.")
     names, rows = Names(table), drawable(table).reset_index(drop=True)
     first, rest = rows[:1], rows[1:]
-    rest = rest[(rest["unit"] == "chance") & (rest["estimate"] > 0)]
+    rest = rest[(rest["unit"] == "chance") & (rest["estimate"] > 0) & (rest["metric"] != GIVEN)]
     by_leg = rest[rest["metric"].map(names.is_numbered).astype(bool)]
     is_split = [by_leg["metric"].str.startswith(f"{name}_").any() for name in rest["metric"]]
     others = rest[~np.array(is_split, bool)].drop(index=by_leg.index, errors="ignore")

@@ -11,7 +11,7 @@ from sims.dice.expression import Expression, Name
 from sims.program.builder import Builder
 from sims.program.measured import Measured
 from sims.program.nodes import Block, NewRound, walk
-from sims.solve.pacing import COMEBACK, FOREGONE, FOREGONE_ODDS, IDLE, LONG_ODDS, SWING
+from sims.solve.pacing import COMEBACK, FOREGONE, IDLE, SWING
 from sims.values import InputError, about, find, option
 
 _MAX_MEASURES = 50
@@ -88,12 +88,10 @@ def _measured(study: Study, scenario: Scenario, asked: Mapping[str, str]) -> Sce
 
 def _pacing_metrics(unit: str) -> list[Metric]:
     return [
-        Metric(COMEBACK, f"Chance of an outcome that had been {LONG_ODDS:.0%} likely or less"),
-        Metric(IDLE, f"{unit.title()} that leave the odds as they were", unit),
-        Metric(
-            FOREGONE, f"{unit.title()} that start {1 - FOREGONE_ODDS:.0%} decided or more", unit
-        ),
-        Metric(SWING, "Total distance that the odds travel", ""),
+        Metric(COMEBACK, "Chance of a comeback"),
+        Metric(IDLE, f"Idle {unit}", unit),
+        Metric(FOREGONE, f"Foregone {unit}", unit),
+        Metric(SWING, "Total swing of the odds", ""),
     ]
 
 

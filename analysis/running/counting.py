@@ -29,7 +29,8 @@ def counting_note(
     if not isinstance(process, Measured):
         return ""
     if never_holds(process, solution):
-        return "The condition never holds, so no trial counts."
+        doubt = ", or too seldom to work out" if solution.is_truncated else ""
+        return f"The condition never holds{doubt}, so no trial counts."
 
     def share(name: str) -> float:
         seen = drawn.histograms[lacking(name)].mean if drawn else 0

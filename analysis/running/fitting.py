@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from analysis.catalogue.declaration import Metric
+from analysis.catalogue.declaration import PLAY, Metric
 from analysis.catalogue.wording import amount, in_words, joined, mid_sentence
 from analysis.inputs.cases import Scenario
 from analysis.inputs.logs import Log, LoggedPlay
@@ -17,6 +17,7 @@ from analysis.running.sampling import Sampling
 from analysis.running.sums import Total, total_of
 from sims.explore.budget import NEGLIGIBLE
 from sims.solve.histogram import Histogram
+from sims.values import option
 
 _MAX_NAMED = 3
 
@@ -69,12 +70,14 @@ def fit(log: Log, sampling: Sampling, with_likelihood: bool, scenarios: Sequence
     for key, scenario in {id(each): each for each in scenarios}.items():
         odds = PlayOdds(scenario.process, log.metrics, sampling)
         groups += _grouped(odds, by_scenario[key])
-        notes += [*scenario.notes, scenario.process.note]
+        notes += [*scenario.notes, scenario.process.note, scenario.briefing]
     found = [_metric_fit(metric, groups, log, sampling.seed) for metric in log.metrics]
     likelihood, error = math.nan, math.nan
     if with_likelihood:
         likelihood, error, said = _log_likelihood(groups)
         notes += said
+    if any(each.clash for each in groups) and any(each.choices for each in scenarios):
+        notes.append(f"If the table made other choices, say how with {option(PLAY.name)}.")
     if any(each.odds.cut for each in groups):
         notes.append("The work budget cut some trials short, so the longest plays are left out.")
     return Fit(found, likelihood, error, tuple(filter(None, dict.fromkeys(notes))))

@@ -62,13 +62,14 @@ class MeasureSolver:
         except TooLarge as refusal:
             return Solution(why_not=str(refusal))
         holds = mean_of(metrics[GIVEN], chance)
-        is_truncated = self._tallies(self._condition) or self._chain.chance_of(Status.CUT)
+        is_truncated = bool(self._tallies(self._condition) or self._chain.chance_of(Status.CUT))
         if is_truncated and 0 < holds < _RAREST:
             return Solution(why_not=_TOO_RARE)
         never_ends = metrics[GIVEN] & (metrics[STATUS] == Status.ENDLESS)
         endless = holds and mean_of(never_ends, chance) / holds
         unsettled = plain.unsettled if endless else frozenset()
-        return self._with_metrics(Solution(endless=endless, unsettled=unsettled))
+        known = Solution(endless=endless, unsettled=unsettled, is_truncated=is_truncated)
+        return self._with_metrics(known)
 
     def distribution(self, name: str) -> Histogram | None:
         if not self._plain.means or (self._process.given and not self.solution().means):

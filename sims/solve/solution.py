@@ -32,6 +32,7 @@ class Solution:
     `endings` has a metric's value at each ending, and the chances of those. The `unsettled` metrics
     have no value, since trials that never end keep changing them. The `unsure` ones are left out
     because the rare trials that were cut could change them. `work` is what its tables cost.
+    If it `is_truncated`, a chance of 0 may stand for one that is too small to follow.
     """
 
     means: Mapping[str, float] = field(default_factory=dict)
@@ -40,6 +41,7 @@ class Solution:
     why_not: str = ""
     unsettled: frozenset[str] = frozenset()
     unsure: frozenset[str] = frozenset()
+    is_truncated: bool = False
     work: int = field(default=0, compare=False)
 
     @cached_property

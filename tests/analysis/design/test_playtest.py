@@ -26,6 +26,14 @@ repeat guns:
 swept = hits == guns
 '''
 
+[mechanics.gamble]
+goal = "haul"
+metrics = { haul = "Crowns" }
+rule = '''
+haul = 1d6
+may reroll: haul = 1d6
+'''
+
 [mechanics.siege]
 numbers = { needed = 4 }
 metrics = { nights = "nights", taken = "chance" }
@@ -111,6 +119,18 @@ def test_cells_can_be_possible_alone_but_not_together(playtest):
     table = playtest({"hits": [3, 2], "swept": ["yes", "yes"]})
     assert set(table["verdict"]) == {"impossible"}
     assert "hits = 2 and swept = yes in row 3" in table["sentence"][0]
+
+
+def test_the_answer_says_what_the_log_left_to_defaults(playtest):
+    told = str(analysis.show(playtest({"runner": ["skiff", "hauler"], "rounds": [2, 3]}, "chase")))
+    assert "In every play: chaser=normal," in told
+
+
+def test_plays_are_held_against_the_way_that_the_table_chose(playtest):
+    log = {"haul": [1, 2]}
+    best, timid = playtest(log, "gamble"), playtest(log, "gamble", play="never:reroll")
+    assert [best["expected"][0], timid["expected"][0]] == pytest.approx([2 * 4.25, 2 * 3.5])
+    assert "play=best" in str(analysis.show(best))
 
 
 def test_a_very_long_play_is_unusual_but_not_impossible(playtest):

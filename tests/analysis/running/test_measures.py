@@ -14,7 +14,7 @@ from analysis.running.intervals import wilson
 from sims import InputError, load_rules
 from sims.simulate.interpreter import play_each
 from tests.analysis.team.screen import recipes
-from tests.support import SIGMAS, TIRED_NAVIGATOR, read_csv, rows
+from tests.support import EXAMPLES, SIGMAS, TIRED_NAVIGATOR, read_csv, rows
 
 RULES = """
 [mechanics.loot]
@@ -154,6 +154,26 @@ def test_a_condition_that_never_or_seldom_holds_is_told_so(ask):
     assert (seldom["given"].exact, seldom["last"].exact) == (pytest.approx(1 / 216), 6)
     assert math.isnan(seldom["last"].estimate)
     assert "too seldom" in seldom["last"].note
+
+
+def test_a_condition_far_out_in_a_tail_is_not_said_to_be_impossible():
+    remote, never = (analysis.chase(given=it, trials=9) for it in ("rounds > 300", "unresolved"))
+    assert "never holds, or too seldom" in remote["note"][0]
+    assert "never holds, so" in never["note"][0]
+
+
+def test_a_voyages_picture_has_no_bar_for_the_condition():
+    table = analysis.voyage(EXAMPLES / "honest-hauler.toml", given="wrecked", trials=2_000)
+    bars = [label.get_text() for label in picture_of(table).axes[0].get_yticklabels()]
+    assert bars == ["Arrived", "Wrecked on leg 1", "Wrecked on leg 2"]
+
+
+@pytest.mark.slow
+def test_the_cases_beside_a_tuned_target_keep_its_condition(write, helmsim):
+    target = 'study = "chase"\ngiven = "escaped"\ninputs = { start = "close" }\nmetric = "rounds"'
+    write("goals.toml", f"[[targets]]\n{target}\nmax = 6")
+    told = helmsim("tune goals.toml --vary chase.open_margin=3").out
+    assert "from Close, Near or Far, if “escaped” holds, the length" in told
 
 
 def test_a_precision_is_sought_among_the_trials_that_count(ask):
