@@ -22,7 +22,11 @@ def ending_column(speaker: str = "") -> str:
 
 
 def check_endings(
-    block: Block, given: Collection[str], units: Mapping[str, str], known: Collection[str] = ()
+    block: Block,
+    given: Collection[str],
+    units: Mapping[str, str],
+    known: Collection[str],
+    rows_and_options: Collection[str],
 ) -> None:
     """Refuse an ending that is also a variable. Those `known` belong to a house rule's moment."""
     usage, declared = usage_in(block), {name.casefold(): unit for name, unit in units.items()}
@@ -34,7 +38,8 @@ def check_endings(
             raise end.line.mistake(f"'{name}' is a row that helmsim adds. Use another name.")
         if name in given:
             raise end.line.mistake(f"'{name}' is also given a value. Rename one of the two.")
-        if line := usage.changed.get(name) or usage.read.get(name):
+        read = None if name in rows_and_options else usage.read.get(name)
+        if line := usage.changed.get(name) or read:
             raise line.mistake(
                 f"'{name}' is an ending ({end.line.place}), so it cannot also be a variable. "
                 f"`end {name}` is enough to report its chance."

@@ -16,6 +16,8 @@ _ON_WHOLE_NUMBERS = (
     (r"(?<![\w%])(\d+)\s*%(?!\s*[\d(])", r"for a chance of \1%, write `1d100 <= \1`."),
 )  # fmt: skip
 _ON_DICE = (
+    (r"(?<![\w)}])(?!d[\df])([^\W\d]\w*)(!!?)(?!=)(?=\s*(?:$|[-+,)}]))", r"\2 follows dice, not a "
+     r"name. If \1 is a number of sides, write `1d(\1)\2`. If it is dice, put the \2 in its value."),
     (r"(?<![\w)])([^\W\d]\w*)\s+(d\d+)", r"a number of dice goes in brackets: `(\1)\2`."),
     (r"\b(\d+d)\s*(?![fF]\b)([^\W\d]\w*)", r"a die's size goes in brackets: `\1(\2)`."),
 )
@@ -28,6 +30,9 @@ _ON_POOLS = (
     (r"(\w+)\.(sum|highest|lowest)\s*\(\)", r"write `\2(\1)`."),
     (r"\b(highest|lowest)\s+(\w+)\s+of\s+(?!d[\df])([^\W\d]\w*)", r"write `\1(\3, \2)`."),
     (r"\bcount\s*\((\w+)[\s,>=]+(\d+)\+\s*\)", r"write `count(\1 >= \2)`."),
+    (r"(\w+)\s*=\s*roll\s+\(?(\d+|\w+(?=\)))\)?\s*(?:x\s+)?(?!d[\d(%{]|df\b|x\b)([^\W\d]\w*)$",
+     r"a table is rolled one die at a time. Write `repeat \2:`, and under it `\1 = roll \3` and "
+     r"lines that add up what it shows."),
     (r"=\s*(?:pool|rolls|throw)\s+(\S*d\d\S*)", r"for a pool, write `roll \1`."),
     (r"(\w+)\s+not\s+in\s+(?!d[\df])([^\W\d]\w*)\b\s*(?:$|:|and\b|or\b)", r"for a pool, write "
      r"`count(\2 == \1) == 0`. Otherwise `in` takes a list in round brackets."),

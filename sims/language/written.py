@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sims.language.endings import check_endings, endings_in
 from sims.language.goals import parse_goal
 from sims.language.names import Given, Offered, check_names, values_of, variables
-from sims.language.symbols import tables_in
+from sims.language.symbols import Symbols, tables_in
 from sims.language.tree import Block
 from sims.language.usage import choices_in
 from sims.tables.table import Table
@@ -47,7 +47,8 @@ class WrittenRule(ABC):
     def _check(self, given: Given, offered: Offered, known_endings: Collection[str] = ()) -> None:
         variables("metrics", dict(self.metrics))
         metrics, values = variables("metrics", self._reported_variables(offered)), values_of(given)
-        check_endings(self.block, values, dict(self.metrics), known_endings)
+        names = Symbols(self.block, self.tables, values).names
+        check_endings(self.block, values, dict(self.metrics), known_endings, names)
         check_names(self.block, values, metrics, offered, self.tables)
         if self.goal is not None:
             with about("goal"):
