@@ -8,6 +8,7 @@ from sims.arrays import Ints
 from sims.dice.die import Die
 from sims.language.ambiguity import refuse_ambiguous
 from sims.language.bounds import Bounds, variable_bounds
+from sims.language.endings import note_on_unreached
 from sims.language.expressions import (
     OVERFLOW,
     Value,
@@ -28,6 +29,8 @@ from sims.values import about
 
 # A moment's dice, bonuses and DCs are far smaller than this.
 _A_MOMENTS_VALUE = Bounds(-1_000_000, 1_000_000)
+
+_NOTES = note_on_recounts, note_on_unreached
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def compile_rule(source: Source) -> CompiledRule:
             if not bounds[name].fits
         },
         {metric: extremes[metric.casefold()] for metric in source.units},
-        note_on_recounts(block, source.place),
+        " ".join(filter(None, (note(block, source.place) for note in _NOTES))),
     )
 
 

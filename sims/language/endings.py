@@ -1,9 +1,10 @@
 """The endings that a rule names with `end`."""
 
 from collections.abc import Collection, Iterator, Mapping
+from itertools import pairwise
 
 from sims.language.names import CHANCE, RESERVED_METRICS
-from sims.language.tree import Block, End, statements_in
+from sims.language.tree import Block, End, If, May, Statement, Stop, statements_in
 from sims.language.usage import usage_in
 from sims.program.variables import hidden
 
@@ -19,6 +20,27 @@ def endings_in(block: Block) -> tuple[str, ...]:
 def ending_column(speaker: str = "") -> str:
     """Holds 0, or the place of the rule's ending among `endings_in` it, counted from 1."""
     return hidden("ending", speaker)
+
+
+def note_on_unreached(block: Block, place: str) -> str:
+    """About the first line that stands where every trial has ended already."""
+    blocks = (getattr(x, way, ()) for x in statements_in(block) for way in ("body", "otherwise"))
+    for lines in block, *blocks:
+        for last, unreached in pairwise(lines):
+            if _always_ends(last) and last.line.part == unreached.line.part:
+                return (
+                    f"In {place}, {unreached.line} never runs, since the rule has always ended "
+                    f"by then. Move it above {last.line.place}."
+                )
+    return ""
+
+
+def _always_ends(statement: Statement) -> bool:
+    if not isinstance(statement, If | May):
+        return isinstance(statement, End | Stop)
+    arms = (statement, *statement.others) if isinstance(statement, If) else (statement,)
+    ways = *(arm.body for arm in arms), statement.otherwise
+    return all(any(map(_always_ends, way)) for way in ways)
 
 
 def check_endings(

@@ -16,8 +16,11 @@ _ON_WHOLE_NUMBERS = (
     (r"(?<![\w%])(\d+)\s*%(?!\s*[\d(])", r"for a chance of \1%, write `1d100 <= \1`."),
 )  # fmt: skip
 _ON_DICE = (
-    (r"(?<![\w)}])(?!d[\df])([^\W\d]\w*)(!!?)(?!=)(?=\s*(?:$|[-+,)}]))", r"\2 follows dice, not a "
-     r"name. If \1 is a number of sides, write `1d(\1)\2`. If it is dice, put the \2 in its value."),
+    (
+        r"(?<![\w)}])(?!d[\df])([^\W\d]\w*)(!!?)(?!=)(?=\s*(?:$|[-+,)}]))",
+        r"\2 follows dice, not a "
+        r"name. If \1 is a number of sides, write `1d(\1)\2`. If it is dice, put the \2 in its value.",
+    ),
     (r"(?<![\w)])([^\W\d]\w*)\s+(d\d+)", r"a number of dice goes in brackets: `(\1)\2`."),
     (r"\b(\d+d)\s*(?![fF]\b)([^\W\d]\w*)", r"a die's size goes in brackets: `\1(\2)`."),
 )
@@ -30,6 +33,7 @@ _ON_POOLS = (
     (r"(\w+)\.(sum|highest|lowest)\s*\(\)", r"write `\2(\1)`."),
     (r"\b(highest|lowest)\s+(\w+)\s+of\s+(?!d[\df])([^\W\d]\w*)", r"write `\1(\3, \2)`."),
     (r"\bcount\s*\((\w+)[\s,>=]+(\d+)\+\s*\)", r"write `count(\1 >= \2)`."),
+    (r"\broll\s+(\d+|\(.*\))\s*dice$", r"say which dice, as in `roll \1d6`."),
     (r"(\w+)\s*=\s*roll\s+\(?(\d+|\w+(?=\)))\)?\s*(?:x\s+)?(?!d[\d(%{]|df\b|x\b)([^\W\d]\w*)$",
      r"a table is rolled one die at a time. Write `repeat \2:`, and under it `\1 = roll \3` and "
      r"lines that add up what it shows."),
@@ -104,6 +108,12 @@ _ADVICE = (
     (r"^(else\s*if|elsif|elseif)\b", r"write `elif` in place of `\1`."),
     (r"^(?:otherwise)\b\W*$", "write `else:`."),
     (r"^else\b\s*[^:\s].*:", "`else` takes no test. For another test, write `elif`."),
+    (r"(?:^|:\s*)(?:(?:stop|return)\s+|end\s*[(:]\s*)([^\W\d]\w*)\)?$", r"for an ending, write "
+     r"`end \1`. To report a variable, list it in `metrics`."),
+    (r"(?:,|\band)\s+(end\s+[^\W\d]\w*)$", r"put `\1` on a line of its own. For two lines under "
+     "one test, indent both below it."),
+    (r"^(\w+)\s*,\s*(\w+)[\w\s,]*=(?!=)", r"a line sets one name. Give each its own, as in "
+     r"`\1 = 1d6` and `\2 = 1d6`."),
     (r"^(break|return|exit|quit)\b(?!\s*[-+]?=)", r"there is no `\1`. `stop` ends the rule, and a "
      "`while` ends when its test fails."),
     (r"(?:^|:\s*)end\W*$", "`end` takes the name of an ending, as in `end sunk`. `stop` ends the "

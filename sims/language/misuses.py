@@ -202,7 +202,8 @@ def _uses(table: Table, column: str = "") -> str:
     if table.kind is TableKind.ROLLED:
         return f"Write `row = roll {table.name}` on a line of its own{then}"
     if table.kind is TableKind.DECK:
-        return f"Write `row = draw {table.name}` on a line of its own{then}"
+        back = f"For a die, or a card that goes back, write `row = roll {table.name}`."
+        return f"Write `row = draw {table.name}` on a line of its own{then} {back}"
     first = table.rows[0]
     key = min(first.totals, key=abs) if first.totals else first.name
     return f"Look a row up, as in `{table.name}[{key}]{cell}`."

@@ -152,7 +152,8 @@ class _Checker:
                 example = f"({entry.inner})d6"
             raise InputError(
                 f"a pool is only dice, as in `roll {example}`. Do any arithmetic when you ask, as "
-                "in `sum(hand) + 2`. For one number, leave out `roll`."
+                "in `sum(hand) + 2`. A number of dice goes in brackets, as in `roll (n + 1)d6`. "
+                "For one number, leave out `roll`."
             )
         plain = re.split("(?i)cs", dice.inner)[0]
         for test in dice.pool.counting:

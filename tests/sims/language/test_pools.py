@@ -9,7 +9,7 @@ import icepool
 import pytest
 from pytest import approx
 
-from sims import InputError
+from sims import InputError, load_rules
 from sims.program.playing import Playing
 from sims.simulate.interpreter import play
 from sims.simulate.model import Model
@@ -255,6 +255,8 @@ def test_a_slip_in_a_question_gets_advice_that_works(slip, advised, meant):
         ("roll 3d6cs6", "hand = roll 3d6", SIXES),
         ("roll nd6", "roll (n)d6", SIXES),
         ("roll n", "roll (n)d6", SIXES),
+        ("roll 3 dice", "roll 3d6", SIXES),
+        ("roll n + 1d6", "roll (n + 1)d6", 4 / 6),
         ("roll 3d8!", "roll 3d8!!", 3 / 8),
         ("roll 2d6 + 1d8", "roll {2d6,1d8}", 2 / 6 + 1 / 8),
         ("roll 2d6, 1d8", "roll {2d6, 1d8}", 2 / 6 + 1 / 8),
@@ -278,6 +280,8 @@ def test_a_slip_in_a_roll_gets_advice_that_works(slip, advised, meant):
         (HAND + "x = count(hand + 1d4 >= 7)", HAND + "{0}\nx = count(hand + extra >= 7)", 1.25),
         (HAND + "hand += 1\nx = sum(hand)", HAND + "{1}\nx = total", 11.5),
         (HAND + "hand[3] = 1d6\nx = sum(hand)", HAND + "{0}\nx = sum(again)", 1.75),
+        ("a, b = roll 2d6\nx = a + b", "{0}\n{1}\nx = a + b", 7),
+        ("n = 8\nhand = roll {n!, d6!}\nx = sum(hand)", "n = 8\nx = {0}", 36 / 7),
         (HAND + "for die in hand: x += die", HAND + "x = {2}", 10.5),
     ],
 )
@@ -302,6 +306,18 @@ def test_advice_that_takes_a_further_line_works(slip, mended, meant):
 )
 def test_other_slips_are_named(rule, said):
     assert said in refusal(rule)
+
+
+def test_several_dice_of_symbols_get_advice_that_works():
+    def hits(rule):
+        table = {"rows": "Count | Face\n1 | Hit\n3 | Blank"}
+        mechanic = {"rule": rule, "metrics": {"hits": "hits"}}
+        rules = load_rules(set={"tables.red": table, "mechanics.volley": mechanic})
+        return solved(rules.mechanics["volley"])
+
+    with pytest.raises(InputError, match="`repeat 3:`, and under it `face = roll red`"):
+        hits("face = roll 3 red\nhits = count(face == hit)")
+    assert hits("repeat 3:\n  face = roll red\n  hits += face == hit")["hits"] == approx(3 / 4)
 
 
 def test_the_words_of_pools_are_not_reserved():
