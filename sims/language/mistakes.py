@@ -16,14 +16,12 @@ _ON_WHOLE_NUMBERS = (
     (r"(?<![\w%])(\d+)\s*%(?!\s*[\d(])", r"for a chance of \1%, write `1d100 <= \1`."),
 )  # fmt: skip
 _ON_DICE = (
-    (
-        r"(?<![\w)}])(?!d[\df])([^\W\d]\w*)(!!?)(?!=)(?=\s*(?:$|[-+,)}]))",
-        r"\2 follows dice, not a "
-        r"name. If \1 is a number of sides, write `1d(\1)\2`. If it is dice, put the \2 in its value.",
-    ),
+    (r"(?<![\w)}])(?!d[\df])([^\W\d]\w*)(!!?)(?!=)(?=\s*(?:$|[-+,)}]))", r"\2 follows dice, not "
+     r"a name. If \1 is a number of sides, write `1d(\1)\2`. If it is dice, put the \2 in its "
+     "value."),
     (r"(?<![\w)])([^\W\d]\w*)\s+(d\d+)", r"a number of dice goes in brackets: `(\1)\2`."),
     (r"\b(\d+d)\s*(?![fF]\b)([^\W\d]\w*)", r"a die's size goes in brackets: `\1(\2)`."),
-)
+)  # fmt: skip
 _ON_POOLS = (
     (r"(\w+)\[[^\]]*(?::|\.\.)[^\]]*\]", r"square brackets take one place. For the total of a "
      r"pool's best two dice, write `highest(\1, 2)`, and for its worst two `lowest(\1, 2)`."),
@@ -116,6 +114,8 @@ _ADVICE = (
      r"`\1 = 1d6` and `\2 = 1d6`."),
     (r"^(break|return|exit|quit)\b(?!\s*[-+]?=)", r"there is no `\1`. `stop` ends the rule, and a "
      "`while` ends when its test fails."),
+    (rf"^{_HEADING}[^:]*:\s*{_HEADING}.*:", "a line takes one heading. Put the second on the next "
+     "line, indented."),
     (r"(?:^|:\s*)end\W*$", "`end` takes the name of an ending, as in `end sunk`. `stop` ends the "
      "rule without one, and a block ends where its indentation does."),
     (r"(?:^|:\s*)end\s+(?!if\b)\w", "`end` takes a name of one word, as in `end lost_at_sea`. A "

@@ -1,5 +1,6 @@
 """What each text of a house rule may use, and what to tell one that uses something else."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -69,7 +70,7 @@ class Parts:
                     self._refuse_if_offered_elsewhere(name, line, is_set=name in usage.changed)
             for name, line in usage.changed.items():
                 if name in offer.reads:
-                    raise line.mistake(self._cannot_change(name, part))
+                    raise line.mistake(self._cannot_change(name, line))
         self._check_switches()
         for end in ends_in(self.block):
             self._check_end(end)
@@ -79,10 +80,10 @@ class Parts:
         if not homes:
             return
         if is_set:
-            raise line.mistake(self._cannot_change(name, line.part))
+            raise line.mistake(self._cannot_change(name, line))
         if PARTS.index(homes[0]) > PARTS.index(line.part):
             wait = "the dice are rolled" if homes[0] == RULE else "the outcome is read"
-            cause = f"'{name}' is not known until {wait}. Move this line to `{homes[0]}`."
+            cause = f"'{name}' is not known until {wait}.{self._move(line, homes[0])}"
         else:
             cause = f"'{name}' can be read only in `{homes[0]}`."
         raise line.mistake(
@@ -90,7 +91,22 @@ class Parts:
             f"`{homes[0]}`, and read last_{name} here."
         )
 
-    def _cannot_change(self, name: str, part: str) -> str:
+    def _move(self, line: Line, home: str) -> str:
+        """Advice to move the line, unless it changes something that cannot be changed there."""
+        fixed = set(self.offer(line.part).changes) - set(self.offer(home).changes)
+        if not (stuck := [name for name in self._usage_around(line).changed if name in fixed]):
+            return f" Move this line to `{home}`."
+        if (total := _total_of(stuck[0])) in self.offer(home).changes:
+            return f" Move this line to `{home}`, and there change {total} in place of {stuck[0]}."
+        return f" By then it is too late to change {stuck[0]}."
+
+    def _usage_around(self, line: Line) -> Usage:
+        """Of the unindented statement that has this line in it."""
+        around = (x for x in self.block if any(y.line == line for y in statements_in((x,))))
+        return usage_in(tuple(around))
+
+    def _cannot_change(self, name: str, line: Line) -> str:
+        part = line.part
         if name in self.verdicts:
             return f"'{name}' cannot be set. To end the {self.moments[0].name}, write `end {name}`."
         homes = [each for each in PARTS if name in self.offer(each).changes]
@@ -101,9 +117,15 @@ class Parts:
         )
         if not homes:
             return f"'{name}' can be read but not changed.{allowed}"
-        if part == AFTER and {"total", "dc"} <= set(self.offer(RULE).names):
+        if part == AFTER and RULE in homes and {"total", "dc"} <= set(self.offer(RULE).names):
             allowed = f" There, a check has failed if `total < dc`.{allowed}"
-        return f"'{name}' cannot be changed in `{part}`. Move this line to `{homes[0]}`.{allowed}"
+        unknown = set(self.offer(RULE).names) - set(self.offer(BEFORE).names)
+        late = [each for each in self._usage_around(line).read if each in unknown and each != name]
+        if homes == [BEFORE] and late:
+            if (total := _total_of(name)) in self.offer(RULE).changes:
+                allowed = f" In `rule`, change {total} instead."
+            return f"'{name}' can be changed only in `before`, ahead of {late[0]}.{allowed}"
+        return f"'{name}' cannot be changed in `{part}`. Move this line to `{homes[-1]}`.{allowed}"
 
     def _check_switches(self) -> None:
         settings = [each for each in statements_in(self.text(BEFORE)) if isinstance(each, Assign)]
@@ -141,6 +163,11 @@ class Parts:
                 f"'{end.name}' counts as {first.counts_as} in {first.line.place}. Give this ending "
                 "a name of its own."
             )
+
+
+def _total_of(name: str) -> str:
+    """The total of the roll that a bonus or an advantage is for."""
+    return re.sub("bonus|(dis)?advantage", "total", name)
 
 
 def _used(usage: Usage) -> dict[str, Line]:

@@ -286,7 +286,17 @@ def test_the_new_names_are_a_rules_own_where_they_are_not_offered():
     ("on", "table", "said", "mended"),
     [
         ("lock", {"before": "bonus += die"}, "'die' is not known until the dice are rolled. Move "
-         "this line to `rule`", {"rule": "total += die"}),
+         "this line to `rule`, and there change total in place of bonus", {"rule": "total += die"}),
+        ("lock", {"before": "dc += die == 1"}, "Move this line to `rule`. ",
+         {"rule": "dc += die == 1"}),
+        ("chase", {"rule": "if runner_die == 1:\n  runner_bonus += 1"}, "change runner_total",
+         {"rule": "if runner_die == 1:\n  runner_total += 1"}),
+        ("lock", {"rule": "dc += failed"}, "too late to change dc. To remember it for `rule`",
+         {"rule": "dc += last_failed", "after": "last_failed = failed"}),
+        ("lock", {"after": "if failed: dc += 1"}, "to `rule`. There, a check has failed if",
+         {"rule": "if total < dc: dc += 1"}),
+        ("chase", {"after": "if caught: if 1d2 == 1: end escaped"}, "a line takes one heading",
+         {"after": "if caught:\n  if 1d2 == 1: end escaped"}),
         ("lock", {"before": "bonus += die"}, "add `last_die = die` to `rule`",
          {"before": "bonus += last_die", "rule": "last_die = die"}),
         ("lock", {"rule": "crowns += failed"}, "Move this line to `after`",
