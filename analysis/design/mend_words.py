@@ -58,10 +58,10 @@ def _edit_in_words(rules: Rules, key: str, value: object) -> str:
         return f"set {name} to {printed(value)}"
     old, new = fraction(present), fraction(value)
     verb = "change" if old is None or new is None else "raise" if new > old else "lower"
-    return f"{verb} {name} from {_value(key, present)} to {_value(key, value)}"
+    return f"{verb} {name} from {as_printed(key, present)} to {as_printed(key, value)}"
 
 
-def _value(key: str, value: object) -> str:
+def as_printed(key: str, value: object) -> str:
     playable, _ = playable_of(split(key))
     return printed(value, playable.style if playable else "")
 
@@ -123,8 +123,8 @@ def what_was_tried(failure: Failure, rules: Rules) -> str:
 def _span(key: str, values: Sequence[object]) -> str:
     numbers = sorted({number for each in values if (number := fraction(each)) is not None})
     if len(numbers) < 2 or len(numbers) < len(set(values)):
-        return joined([_value(key, each).lower() for each in dict.fromkeys(values)])
-    return f"{_value(key, numbers[0])} to {_value(key, numbers[-1])}"
+        return joined([as_printed(key, each).lower() for each in dict.fromkeys(values)])
+    return f"{as_printed(key, numbers[0])} to {as_printed(key, numbers[-1])}"
 
 
 def what_to_try(failure: Failure) -> str:

@@ -19,6 +19,7 @@ from analysis.catalogue.wording import (
     joined,
     mid_sentence,
 )
+from analysis.inputs.cases import Taken
 from analysis.rulebook.filling import filled, printed
 
 # The words for an input, in which {it} is its value. Some values may have words of their own, and
@@ -40,12 +41,14 @@ def metric_phrase(metric: Metric) -> str:
     """Such as "the chance of arriving is {}"."""
     name = metric_in_words(metric)
     if metric.unit != "chance" and name.endswith("”"):
-        return f"{name} averages {{}}"
+        return f"{name} {'comes up' if metric.unit == 'times' else 'averages'} {{}}"
     subject = re.split(r" (?:of|in|at|on|for|from|after|until|to|that) ", name)[0]
     return f"{name} {'come to' if re.search(r'[^su]s( |$)', subject) else 'is'} {{}}"
 
 
 def metric_in_words(metric: Metric) -> str:
+    if isinstance(metric, Taken):
+        return f"the chance of choosing “{in_words(metric.option or metric.choice)}”"
     if metric.name == GOAL.name:
         return "the goal's average"
     if metric.help != captioned(metric.name) or metric.name in _built_in_metrics(metric.unit):

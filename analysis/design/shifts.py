@@ -96,7 +96,7 @@ class Shift:
         if math.isnan(self.after):
             return f"{self.question.answer(was)} before the change, with no such figure after it."
         if math.isnan(self.before):
-            return f"{self.question.answer(f'about {now}' if self.trials else now)}, which is new."
+            return f"{self.question.answer(f'about {now}' if self.trials else now)} (a new figure)."
         answer = (
             f"{self.question.answer(now)}, {'up' if self.difference > 0 else 'down'} from {was}"
         )

@@ -66,6 +66,11 @@ class Brief:
         )
 
     @property
+    def has_choices(self) -> bool:
+        """Whether a house rule brings a choice into the games' own questions."""
+        return any(rule.choices for rule in self.rules.house_rules)
+
+    @property
     def only_games(self) -> dict[str, list[str]]:
         """The option that leaves the other games out of a question, if there are others."""
         return {"games": self.games} if len(self.games) < len(GAMES) else {}

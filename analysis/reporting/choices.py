@@ -4,24 +4,26 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from analysis.catalogue.wording import captioned
+from analysis.design.phrasing import case_in_words
 from analysis.design.policy_plot import plot_choices
 from analysis.display.choices import advice_on, by_choice, choice_of, figures_of, option_of
 from analysis.display.views import records
 from analysis.reporting.exhibits import Dataset, Exhibit
 from analysis.reporting.facts import Claim
-from analysis.reporting.words import question_in_words
+from analysis.reporting.words import without_keys
+from sims import Rules
 from sims.program.nodes import Side
 
 
-def exhibits(source: Dataset) -> Iterator[Claim | Exhibit]:
+def exhibits(source: Dataset, rules: Rules) -> Iterator[Claim | Exhibit]:
     """From the table of one `choices` question."""
-    rows, where = records(source.rows), _where(source)
+    rows, where = records(source.rows), _where(source, rules)
     for own in by_choice(source.rows):
         is_real = own[0]["worth"] > 0
         verdict = "a real choice" if is_real else "not a real choice"
         heading = f"“{captioned(own[0]['choice'])}” is {verdict}"
         heading += " for the opponent" if own[0]["side"] == Side.OPPONENT else ""
-        yield source.claim(f"{heading} ({where})", advice_on(own))
+        yield source.claim(f"{heading} {where}", without_keys(advice_on(own), rules))
     header = ["Choice", "Best play", "Always", "Never", "Thinking is worth", "Taken when offered"]
     body = [
         [
@@ -31,15 +33,15 @@ def exhibits(source: Dataset) -> Iterator[Claim | Exhibit]:
         ]
         for row, (*figures, taken) in zip(rows, figures_of(source.rows), strict=True)
     ]
-    yield source.showing(f"The goal under each way of playing ({where}).", header, body)
+    yield source.showing(f"The goal under each way of playing, {where}.", header, body)
 
 
-def policy(source: Dataset) -> Exhibit | None:
+def policy(source: Dataset, rules: Rules) -> Exhibit | None:
     """A picture of best play, where one or two things decide it."""
     if not source.rows.attrs.get("policies"):
         return None
     return source.unremarked().picture(
-        f"What best play does ({_where(source)}).", None, plot_choices
+        f"What best play does {_where(source, rules)}.", None, plot_choices
     )
 
 
@@ -63,6 +65,6 @@ def _stakes(source: Dataset) -> tuple[float, float]:
     )
 
 
-def _where(source: Dataset) -> str:
+def _where(source: Dataset, rules: Rules) -> str:
     (question,) = source.questions
-    return question_in_words(question)
+    return case_in_words(question.study_in(rules), question.inputs)

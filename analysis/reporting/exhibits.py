@@ -56,9 +56,11 @@ class Errata:
 
 @dataclass(frozen=True)
 class Chapter:
+    """A dataset among its `contents` shows only its notes."""
+
     anchor: str
     title: str
-    contents: Sequence[Exhibit | Listing | Errata | Claim | None]
+    contents: Sequence["Exhibit | Listing | Errata | Claim | Dataset | None"]
 
     @property
     def exhibits(self) -> list[Exhibit]:
@@ -82,14 +84,13 @@ class Dataset:
     shows_remarks: bool = True
 
     @property
-    def notes(self) -> list[str]:
-        """What was not answered, and what helmsim did with the inputs."""
-        refused = (f"Not answered under these rules: {why}" for why in self.refusals)
+    def remarks(self) -> list[str]:
+        """What helmsim did with the inputs."""
         own = self.rows["note"].dropna() if "note" in self.rows else ()
         remarks = [*self.rows.attrs.get("notes", ()), *own] if self.shows_remarks else []
         if not remarks and IF_TAKEN in self.rows and self.rows[IF_TAKEN].notna().any():
             remarks = [BOTH_WAYS]
-        return list(dict.fromkeys(filter(None, [*refused, *remarks])))
+        return list(dict.fromkeys(filter(None, remarks)))
 
     def unremarked(self) -> "Dataset":
         """Without its remarks on the inputs, for an exhibit whose caption or neighbour has them."""
@@ -137,7 +138,7 @@ class Dataset:
         measured = list(rows["metric"].unique())
         grid = [[*map(captioned, inputs or ["measure"]), *map(names.metric, measured)]]
         grid += [
-            [*key, *(cells.get(name, "") for name in measured)] for key, cells in found.items()
+            [*key, *(cells.get(name, "none") for name in measured)] for key, cells in found.items()
         ]
         if not inputs or (len(inputs) == 1 and len(measured) > len(found)):
             grid = [list(column) for column in zip(*grid, strict=True)]

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+import pandas as pd
+
 from analysis.catalogue.declaration import Study
 from analysis.catalogue.register import study_named
-from analysis.catalogue.wording import captioned, joined
+from analysis.catalogue.wording import capitalised, captioned, in_words
+from analysis.design.phrasing import metric_in_words, metric_phrase
 from analysis.design.questions import headlines
 from analysis.display.endings import has_endings, plot_endings
 from analysis.reporting import choices, what_ifs
@@ -14,16 +17,17 @@ from analysis.reporting.brief import Brief
 from analysis.reporting.calculators import Calculator
 from analysis.reporting.citations import unused_name
 from analysis.reporting.desk import Desk
-from analysis.reporting.exhibits import Chapter, Exhibit, Listing
+from analysis.reporting.exhibits import Chapter, Dataset, Exhibit, Listing
 from analysis.reporting.facts import Claim, answers_in
 from analysis.reporting.overview import movements
 from analysis.reporting.voyages import voyage_exhibits
 from analysis.rulebook.filling import filled
+from analysis.rulebook.written import kind_of, values_in_words
 from analysis.running.question import Question, ask, call
 from sims import InputError, Rules, load_rules
 from sims.config.tables import TABLES
 from sims.config.voyages import VoyageFile
-from sims.config.written import HOUSE_RULES, MECHANICS, HouseRuleTable
+from sims.config.written import HOUSE_RULES, MECHANICS, HouseRuleTable, MechanicTable
 from sims.rules import homes_of, tables_of, written_rules
 
 _POINTS_EACH_WAY = 3
@@ -65,7 +69,9 @@ def chapters(desk: Desk) -> Iterator[Chapter]:
         yield Chapter(csv, f"Our table: {captioned(name)}", list(_table(desk, name, csv)))
     if "choices" in desk.pieces:
         pieces = choices.most_telling(desk.pieces["choices"])
-        told = [each for it in pieces for each in (*choices.exhibits(it), choices.policy(it))]
+        told = [
+            e for it in pieces for e in (*choices.exhibits(it, rules), choices.policy(it, rules))
+        ]
         yield Chapter("choices", "Which of our choices are real", told)
 
 
@@ -95,7 +101,7 @@ def _obstacle(rules: Rules, house_rule: str) -> str:
     try:
         load_rules(rules, {f"{house_rule}.enabled": True})
     except InputError as refusal:
-        return f"It cannot be tried beside the rules in force: {refusal}"
+        return str(refusal)
     return ""
 
 
@@ -129,22 +135,34 @@ def _decisions(brief: Brief) -> list[Question]:
     return questions
 
 
+def _listing(opening: str, rule: MechanicTable | HouseRuleTable) -> Listing:
+    sentences = [
+        opening,
+        rule.text and f"It reads: “{filled(rule.text, rule.values)}”",
+        f"Here {values_in_words(rule.values)}." if rule.values else "",
+    ]
+    return Listing(" ".join(filter(None, sentences)), rule.code)
+
+
 def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | Claim]:
     study, answered = study_named(name, desk.rules), desk[csv]
-    mechanic = desk.rules.mechanics[name]
-    given = [f"{key} is {value}" for key, value in (*mechanic.inputs, *mechanic.numbers)]
-    setting = f" Here {joined(given)}." if given else ""
-    yield Listing(f"{study.question}{setting}", mechanic.rule.strip("\n"))
-    yield answered.table(f"How it turns out{' under best play' if mechanic.choices else ''}.")
+    rule = written_rules(desk.rules)[MECHANICS, name]
+    assert isinstance(rule, MechanicTable)
+    yield _listing(rule.question or "", rule)
+    how = " under best play" if desk.rules.mechanics[name].choices else ""
+    yield answered.table(f"How it turns out{how}.")
     if has_endings(answered.rows):
         yield answered.unremarked().picture("The chance of each ending.", None, plot_endings)
     if sweep := _sweep(study):
         (swept,), metric = sweep, study.metrics[0]
-        source, title = desk[f"swept_{csv}"], None
+        source, title, along = desk[f"swept_{csv}"], None, f"“{in_words(swept)}”"
         if answers := answers_in(source.only(metric=metric.name).rows):
-            first, last = (f"{a} at {swept} {a.cells[swept]}" for a in (answers[0], answers[-1]))
-            title = source.claim(f"{metric.help}: {first}, and {last}")
-        yield source.curves(f"{metric.help}, by {swept}.", title, metric.name, x=swept)
+            first, last = answers[0], answers[-1]
+            told = capitalised(metric_phrase(metric)).replace("{}", str(first))
+            ends = f"at {first.cells[swept]}, and {last} at {last.cells[swept]}"
+            title = source.claim(f"{told} with {along} {ends}")
+        caption = f"How {metric_in_words(metric)} changes with {along}."
+        yield source.curves(caption, title, metric.name, x=swept)
 
 
 def _table(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing]:
@@ -153,22 +171,17 @@ def _table(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing]:
     yield desk[csv].table("The chance of each row, and the average of each column.")
 
 
-def _house_rule(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | Claim]:
+def _house_rule(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | Claim | Dataset]:
     table, obstacle = written_rules(desk.rules)[HOUSE_RULES, name], _obstacle(desk.rules, name)
     assert isinstance(table, HouseRuleTable)
-    numbers = [f"{key} is {value}" for key, value in table.numbers.items()]
-    sentences = [
-        f"{'In force' if table.enabled else 'Switched off'}. It applies to: {joined([*table.on])}.",
-        "It replaces the book's own outcome." if table.replaces else "",
-        table.lasts and f"Its variables last for one {table.lasts}.",
-        f"Here {joined(numbers)}." if numbers else "",
-        table.text and f"It reads: “{filled(table.text, table.values)}”",
-        obstacle,
-    ]
-    yield Listing(" ".join(filter(None, sentences)), table.code)
-    if not obstacle:
-        yield from movements(desk[csv], "with it, against without it")
+    state = "It is in force." if table.enabled else "It is switched off."
+    yield _listing(f"{kind_of(table)}. {state}", table)
+    if obstacle:
+        refused = Dataset(csv, pd.DataFrame(), (), (obstacle,))
+        yield Exhibit(refused, "It cannot be tried beside the rules in force.")
+    else:
+        yield from movements(desk[csv], "when this rule is added")
     for piece in desk.pieces.get(f"voyages_{csv}", ()):
         sides = {False: "without", True: "with"}
         sailed = piece.worded(f"{name}.enabled", "house rule", sides)
-        yield sailed.table(f"{piece.questions[0].given['file']}, without it and with it.")
+        yield sailed.table(f"“{piece.questions[0].given['file']}”, without the rule and with it.")

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from analysis.catalogue.wording import captioned
+import pandas as pd
+
+from analysis.catalogue.wording import capitalised, captioned
 from analysis.design.checking import Verdict, tally
+from analysis.design.phrasing import case_in_words, metric_in_words
 from analysis.design.plots import plot_compare, plot_rulings
 from analysis.display.views import records
 from analysis.reporting.brief import Brief
 from analysis.reporting.desk import Desk, Runs
 from analysis.reporting.exhibits import Chapter, Dataset, Errata, Exhibit
 from analysis.reporting.facts import Claim
-from analysis.reporting.words import listing_in_words, settings_in_words
+from analysis.reporting.words import settings_in_words
 from analysis.rulebook.errata import complete_errata
 from analysis.running.question import call
 from sims import load_rules
@@ -39,18 +42,12 @@ def verdict(desk: Desk) -> Claim | None:
 def opening_chapters(desk: Desk) -> Iterator[Chapter]:
     if desk.brief.targets:
         checked = desk[_targets_csv(desk.brief)]
-        cases = sorted(records(checked.rows), key=lambda row: -Verdict(row["verdict"]).badness)
+        judged = zip(records(checked.rows), _cases(desk), strict=False)
         body = [
-            [
-                captioned(row["verdict"]),
-                row["target"],
-                listing_in_words(row["inputs"]),
-                row["wanted"],
-                row["found"],
-            ]
-            for row in cases
+            [captioned(row["verdict"]), row["target"], case, row["wanted"], row["found"]]
+            for row, case in sorted(judged, key=lambda it: -Verdict(it[0]["verdict"]).badness)
         ]
-        header = ["Verdict", "Target", "Case", "Wanted", "Found"]
+        header = ["Verdict", "Target", "What is measured", "Wanted", "Found"]
         table = checked.showing("Each case of each target, failures first.", header, body)
         yield Chapter("targets", "Targets", [table])
     if changes(desk.rules):
@@ -61,27 +58,38 @@ def opening_chapters(desk: Desk) -> Iterator[Chapter]:
             "left out unless you changed it.",
             [it for it in entries if not (it.passage.is_addition and it.now in usual)],
         )
-        moved = movements(desk["changes"], "against the default rules")
+        moved = movements(desk["changes"], "from the default rules")
         yield Chapter("changes", "What these rules change", [edits, *moved])
 
 
-def movements(compared: Dataset, sides: str) -> Iterator[Exhibit | Claim]:
+def _cases(desk: Desk) -> Iterator[str]:
+    """What each case of each target measures, in the order in which they are checked."""
+    for case in (each for target in desk.brief.targets for each in target.cases(desk.rules)):
+        where = case_in_words(case.question.study_in(desk.rules), case.question.inputs)
+        yield f"{capitalised(metric_in_words(case.metric))}, {where}"
+
+
+def movements(compared: Dataset, sides: str) -> Iterator[Exhibit | Claim | Dataset]:
     """The table of a `compare`: a figure of the largest changes, and all of them in words."""
     rows = compared.rows
     if compared.refusals:
-        yield Exhibit(compared, f"What moves {sides}.")
+        yield Exhibit(compared, f"What changes {sides}.")
     elif rows.empty:
-        yield compared.claim(rows.attrs["stillness"].removesuffix("."), " ".join(compared.notes))
+        yield compared.claim(f"None of the standard questions has an answer that changes {sides}")
+        yield compared
     else:
+        # A figure that is new has not moved by any amount, so it comes after those that have.
+        rows = rows.sort_values("before", key=pd.isna, kind="stable")
         largest = replace(compared, rows=rows.head(_CHANGES_DRAWN))
         title = compared.claim(rows["sentence"].iloc[0].removesuffix("."))
         if len(rows) <= _CHANGES_DRAWN:
-            yield largest.picture(f"What moves {sides}.", title, plot_compare)
+            yield largest.picture(f"What changes {sides}.", title, plot_compare)
             return
-        caption = f"The {_CHANGES_DRAWN} largest of {len(rows):,} changes {sides}."
+        caption = f"The first {_CHANGES_DRAWN} of {len(rows):,} changes {sides}."
         yield largest.unremarked().picture(caption, title, plot_compare)
         body = [[sentence] for sentence in rows["sentence"]]
-        yield compared.showing(f"All {len(rows):,} of them.", ["Largest change first"], body)
+        header = ["Largest change first, and then any new figures"]
+        yield compared.showing(f"All {len(rows):,} of them.", header, body)
 
 
 def rulings(desk: Desk) -> Chapter:

@@ -10,10 +10,11 @@ from analysis.catalogue.wording import joined
 from analysis.display.export import csv_bytes
 from analysis.reporting.calculators import worked_out
 from analysis.reporting.citations import TARGETS, Citations
-from analysis.reporting.exhibits import Exhibit
+from analysis.reporting.exhibits import Chapter, Exhibit
 from analysis.reporting.figures import figures_of
 from analysis.reporting.folder import SIGNATURE
 from analysis.reporting.mended import mended_variants
+from analysis.reporting.notes import as_notes, notes_in
 from analysis.reporting.outline import Contents
 from analysis.reporting.templating import Markdown, html_template, markdown_template
 from analysis.running.progress import stage
@@ -49,6 +50,8 @@ def files(outline: Contents, commands: Citations, workers: Workers) -> dict[str,
         "figures": figures,
         "calculators": calculators,
         "commands": commands.lines,
+        "notes": notes_in([*outline.chapters, Chapter("", "", [outline.settings])], brief.rules),
+        "opening_notes": list(as_notes(outline.mending.notes, brief.rules, set())),
         "downloads": _downloads(outline, data),
         "data": data,
         "targets_file": TARGETS,

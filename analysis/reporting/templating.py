@@ -75,7 +75,7 @@ def _template(name: str, **options: Any) -> jinja2.Template:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["base64"] = lambda data: b64encode(data).decode()
     environment.filters |= {"deflate": zlib.compress, "csv": csv_bytes}
-    environment.filters |= {"in_parts": _in_parts, "fenced": _fenced}
+    environment.filters |= {"in_parts": _in_parts, "fenced": _fenced, "as_it_is": Markdown}
     environment.filters |= {"in_html": _erratum_in_html, "in_markdown": _errata_in_markdown}
     environment.tests["a"] = lambda it, kind: type(it).__name__ == kind
     return environment.get_template(f"{name}.jinja")

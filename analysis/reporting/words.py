@@ -1,13 +1,12 @@
-"""Keys and inputs as a reader who has only the book would say them."""
+"""Keys as a reader who has only the book would say them."""
 
 import re
 
-from analysis.catalogue.wording import captioned, joined, mid_sentence, spaced
-from analysis.display.commands import typed
+from analysis.catalogue.wording import captioned, mid_sentence, spaced
+from analysis.design.mend_words import setting_in_words
 from analysis.display.settings import in_words
-from analysis.running.question import Question
 from sims import Rules
-from sims.rules import settings_of
+from sims.rules import homes_of, settings_of
 
 
 def settings_in_words(rules: Rules) -> dict[str, str]:
@@ -17,15 +16,16 @@ def settings_in_words(rules: Rules) -> dict[str, str]:
     }
 
 
-def question_in_words(question: Question) -> str:
-    """Such as "roll, with dice 2d6 and DC 7". A voyage goes by its name."""
-    given = question.inputs
-    title = str(given.pop("file", spaced(question.study)))
-    told = [f"{spaced(name)} {typed(value)}" for name, value in given.items() if value is not None]
-    return f"{title}, with {joined(told)}" if told else title
+def without_keys(text: str, rules: Rules) -> str:
+    """A command's sentence with each setting in words, and its names and formulas spaced out."""
+    written = {".".join(home): home[1] for home in homes_of(rules)}
+    written |= {f"{name}.enabled": name for _, name in homes_of(rules)}
+    keys = [*written, *map(".".join, settings_of(rules))] if re.search(r"\w\.\w", text) else []
 
+    def worded(found: re.Match[str]) -> str:
+        key = found[0]
+        return f"“{captioned(written[key])}”" if key in written else setting_in_words(rules, key)
 
-def listing_in_words(listing: str) -> str:
-    """The inputs as a table of results lists them, without the spelling of the command line."""
-    unnamed = re.sub(r"(^|(?<=, ))file=", "", listing)
-    return re.sub(r"(^|(?<=, ))([\w-]+)=", lambda name: f"{name[2].replace('-', ' ')} ", unnamed)
+    if named := sorted((key for key in keys if key in text), key=len, reverse=True):
+        text = re.sub(rf"(?<![\w.])(?:{'|'.join(map(re.escape, named))})(?!\w)", worded, text)
+    return spaced(text).replace(" * ", " × ")

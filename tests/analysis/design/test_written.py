@@ -45,7 +45,7 @@ def test_a_mechanics_numbers_are_ranked_and_compared(write):
 def test_a_mechanic_on_one_side_only_is_new_or_gone(write):
     ours, plain = write("ours.toml", REPAIRS), write("plain.toml", "")
     told = "In “Repairs”, the chance of “mended” is 52.8%"
-    assert analysis.compare(ours)["sentence"].tolist() == [f"{told}, which is new."]
+    assert analysis.compare(ours)["sentence"].tolist() == [f"{told} (a new figure)."]
     gone = analysis.compare(ours, plain, study="repairs")
     assert gone["sentence"].tolist() == [f"{told} before the change, with no such figure after it."]
     (erratum,) = gone.attrs["errata"]

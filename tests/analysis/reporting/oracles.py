@@ -172,7 +172,7 @@ def as_written(game, gaps, capture, night):
 
 
 @oracle(
-    r"A lone \+2 mage who never rests (?:dies on # of slow crossings; with best play, on #"
+    r"A lone \+2 mage who never rests (?:dies on # of slow crossings; with well-timed rests, on #"
     r"|survives every slow crossing)"
     r"(?:\. After # the mage averages # of Exhaustion if (.+), as read here\. It is ([^A-Z]+)"
     r"(?:\. A day off after every (\d* ?helm days?) avoids every save)?(?:\. (If the crew.+))?)?"

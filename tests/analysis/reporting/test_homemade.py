@@ -78,7 +78,7 @@ def test_a_mechanic_is_answered_and_its_text_stays_text(folder):
 
 @pytest.mark.slow
 def test_it_says_which_choices_are_real(folder):
-    assert "“Reroll” is a real choice (Last chance)" in (folder / "README.md").read_text("utf-8")
+    assert "“Reroll” is a real choice in “Last chance”" in (folder / "README.md").read_text("utf-8")
     assert (folder / "figures/choices-2.svg").is_file()
 
 

@@ -10,6 +10,7 @@ from analysis.games.aether.report.rulebook import grids
 from analysis.reporting.brief import Brief
 from analysis.running.sampling import Sampling
 from sims import load_rules
+from tests.analysis.reporting.reading import raw_keys_in, sentences_in
 from tests.support import ROOT, TIRED_NAVIGATOR
 
 
@@ -102,7 +103,7 @@ def test_the_errata_are_those_of_compare_and_tune(report, write):
 
 def test_the_default_findings_with_those_of_failing_studies_first(report):
     expected = [
-        "never rests dies on 83.1% of slow crossings; with best play, on 0%",
+        "never rests dies on 83.1% of slow crossings; with well-timed rests, on 0%",
         "A day off after every 3 helm days avoids every save",
         "dies on 0% of slow crossings (12 helm days), and they last 12.8 days",
         "Equal ships escape 28.5% of the time from Near",
@@ -159,7 +160,7 @@ def test_every_change_is_listed(variant_report):
         section(variant_report, "What these"),
         pd.read_csv(variant_report / "changes.csv"),
     )
-    assert f"The 12 largest of {len(changes)} changes" in told
+    assert f"The first 12 of {len(changes)} changes" in told
     assert len(re.findall(r"^\| ", told, re.MULTILINE)) == len(changes) + 2
 
 
@@ -257,3 +258,14 @@ def test_the_committed_report_is_true_and_complete(report):
             assert stored["estimate"].notna().equals(fresh["estimate"].notna()), path.name
             stored, fresh = stored.drop(columns=sampled), fresh.drop(columns=sampled)
         pd.testing.assert_frame_equal(stored, fresh, rtol=1e-9, obj=path.name)
+
+
+def test_no_sentence_shows_a_raw_key(report, variant_report):
+    assert len(sentences_in(report)) > 1_000
+    assert raw_keys_in(report) == {}
+    assert set(raw_keys_in(variant_report)) <= {
+        "id=marked",
+        "id=marked>Ours</i>",
+        "src=x>",
+        "id=marked>hold</b>",
+    }

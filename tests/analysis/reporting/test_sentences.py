@@ -64,7 +64,8 @@ def verify_by_its_queries(sentence, answers):
         named = re.fullmatch(r"No ruling moves an answer more than “(\w+): .+”\.", sentence)[1]
         assert table["key"][table["effect"].idxmax()].startswith(named.lower())
     elif "sentence" in table:
-        assert sentence == table["sentence"][0]
+        moved_first = table.sort_values("before", key=pd.isna, kind="stable")
+        assert sentence == moved_first["sentence"].iloc[0]
     elif "choice" in table:
         row = table[table["advice"].map(sentence.endswith)].iloc[0]
         # The CSV marks -inf as text, since a spreadsheet would take it for a formula.
@@ -78,11 +79,15 @@ def verify_by_its_queries(sentence, answers):
         assert any(says(text, after) for text in re.findall(FIGURE, sentence.rpartition(",")[0]))
     elif figures := figures_in(r".*: the chance of arriving is #\.", sentence):
         assert says(figures[0], *values(table, "arrived"))
-    elif figures := figures_in(r"Mended: # at bonus (\d+), and # at bonus (\d+)\.", sentence):
+    elif figures := figures_in(
+        r".*“mended” is # with “bonus” at (\d+), and # at (\d+)\.", sentence
+    ):
         by_bonus = dict(zip(table["bonus"].unique(), values(table, "mended"), strict=True))
         assert all(says(figures[n], by_bonus[int(figures[n + 1])]) for n in (0, 2))
     else:
-        assert re.search("With that edit, |, where the target is |^N(o longer|ewly) so", sentence)
+        assert re.search(
+            "With that edit, |, where the target is |a new figure|no such figure", sentence
+        )
         found = [value for answer in answers for value in values(*answer)]
         told = re.findall(FIGURE, sentence.partition(", where the target")[0])
         assert any(says(text, value) for text in told for value in found)

@@ -93,13 +93,13 @@ def _fatigue(desk: Desk) -> Iterator[Exhibit | Claim | None]:
             desk["rest_habits"]
             .worded("ship.rest_when", "the crew rests", habits(desk.rules))
             .table(
-                f"A slow crossing of {days} at {CON_SAVE:+}: best play beside three fixed habits.",
+                f"A slow crossing of {days} at {CON_SAVE:+}: the best rests beside three habits.",
                 "dead",
                 "peak_exhaustion",
                 "days_out",
             )
         )
-        yield from choices.exhibits(desk["rest_choice"])
+        yield from choices.exhibits(desk["rest_choice"], desk.rules)
     mage = desk["fatigue"].only(con_save=CON_SAVE).worded(night, "reading", NIGHTS)
     yield mage.curves(
         f"A {CON_SAVE:+} mage under each reading of nightly rest.",

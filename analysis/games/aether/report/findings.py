@@ -93,7 +93,7 @@ def crossing(facts: Facts) -> tuple[str, str]:
     headline = f"{mage} dies on {deaths[ours]} of slow crossings"
     with suppress(InputError):  # The chapter says why there is no best play.
         if voyage := lone_mage(facts.rules):
-            headline += f"; with best play, on {facts.answer('voyage', 'dead', file=voyage)}"
+            headline += f"; with well-timed rests, on {facts.answer('voyage', 'dead', file=voyage)}"
             detail += f" {best_rest(facts)}."
     return headline, detail
 
