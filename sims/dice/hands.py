@@ -18,7 +18,7 @@ import numpy as np
 from sims.arrays import Floats, Ints, merge_rows, spread
 from sims.dice.odds import kept_ranks, one_die
 from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Modifier, Pool, check_size
-from sims.dice.statistics import Shown, Statistic, Turn, overlap
+from sims.dice.statistics import SortedDice, Statistic, Turn, overlap
 from sims.values import InputError
 
 # Numbers held at one face, and at all of them together. The second is a few seconds' work.
@@ -26,7 +26,7 @@ _MAX_CELLS, _MAX_WORK = 12_000_000, 100_000_000
 
 
 @dataclass(frozen=True)
-class Hand:
+class Handful:
     """Dice of one or more `kinds`. `keeping` chooses among all that the kinds themselves keep."""
 
     kinds: tuple[Pool[int], ...]
@@ -58,12 +58,12 @@ class Hand:
         ):
             raise InputError(f"{self} is past the limit on dice: {LIMITS}.")
 
-    def shown(self, dice: Ints) -> Shown:
+    def shown(self, dice: Ints) -> SortedDice:
         """The kept dice, from a row for each real die in the order of the kinds."""
         parts = np.split(dice, np.cumsum([kind.count for kind in self.kinds]))
         kept = [_kept(part, _ranks(kind)) for part, kind in zip(parts, self.kinds, strict=False)]
         every = _kept(np.concatenate(kept), self.ranks) if self.kinds[1:] else kept[0]
-        return Shown(every[::-1], self.size)
+        return SortedDice(every[::-1], self.size)
 
 
 def _ranks(kind: Pool[int]) -> range:
@@ -74,7 +74,7 @@ def _kept(dice: Ints, ranks: range) -> Ints:
     return np.sort(dice, axis=0)[ranks.start : ranks.stop]
 
 
-def joint_odds(hand: Hand, statistics: Sequence[Statistic]) -> tuple[Ints, Floats] | None:
+def joint_odds(hand: Handful, statistics: Sequence[Statistic]) -> tuple[Ints, Floats] | None:
     """A row of the statistics for each way that they can come out, and its chance.
 
     None if that is too much work.
@@ -135,7 +135,7 @@ def _choices() -> Floats:
 
 
 def _kept_at_a_face(
-    hand: Hand, kinds: Sequence[Pool[int]], left: Sequence[Ints], showing: Sequence[Ints]
+    hand: Handful, kinds: Sequence[Pool[int]], left: Sequence[Ints], showing: Sequence[Ints]
 ) -> tuple[Any, Any]:
     """How many of the kept dice show a higher face, and how many this one."""
     lower: Any = 0

@@ -14,7 +14,7 @@ from sims.arrays import Bools, Ints
 from sims.dice.pool import MAX_DICE
 
 
-class Shown(NamedTuple):
+class SortedDice(NamedTuple):
     """A row for each die from the highest down, and a column for each trial.
 
     A trial has `size` dice, and what is in its further rows means nothing.
@@ -55,7 +55,7 @@ class RankTotal:
         start = size - self.skipped - self.count if self.from_lowest else self.skipped
         return start, start + self.count
 
-    def of(self, shown: Shown) -> Any:
+    def of(self, shown: SortedDice) -> Any:
         start, stop = self.span(shown.size)
         counts = shown.is_there & (start <= shown.ranks) & (shown.ranks < stop)
         return (shown.dice * counts).sum(axis=0)
@@ -70,7 +70,7 @@ class FaceCount:
 
     test: Callable[[Any], Any]
 
-    def of(self, shown: Shown) -> Any:
+    def of(self, shown: SortedDice) -> Any:
         return (self.test(shown.dice) & shown.is_there).sum(axis=0)
 
     def deal(self, so_far: Ints, turn: Turn) -> Any:
@@ -81,7 +81,7 @@ class FaceCount:
 class LargestSet:
     """The most dice that show one face."""
 
-    def of(self, shown: Shown) -> Any:
+    def of(self, shown: SortedDice) -> Any:
         return _longest(shown, step=0)
 
     def deal(self, so_far: Ints, turn: Turn) -> Any:
@@ -92,7 +92,7 @@ class LargestSet:
 class LongestRun:
     """The most numbers in a row that all show."""
 
-    def of(self, shown: Shown) -> Any:
+    def of(self, shown: SortedDice) -> Any:
         return _longest(shown, step=1)
 
     def deal(self, so_far: Ints, turn: Turn) -> Any:
@@ -111,7 +111,7 @@ def overlap(first: Any, count: Any, start: int, stop: int) -> Any:
     return np.maximum(np.minimum(first + count, stop) - np.maximum(first, start), 0)
 
 
-def _longest(shown: Shown, step: int) -> Any:
+def _longest(shown: SortedDice, step: int) -> Any:
     """The longest chain of faces that go down by `step`."""
     chain = longest = np.zeros(shown.dice.shape[1], np.int64)
     for rank, is_there in enumerate(shown.is_there):

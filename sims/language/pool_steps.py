@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from sims.arrays import Bools, Floats, Ints, distinct_rows
 from sims.dice.die import Die
-from sims.dice.hands import Hand, joint_odds
+from sims.dice.hands import Handful, joint_odds
 from sims.dice.odds import MAX_KINDS, one_die
 from sims.dice.pool import Modifier, Pool
 from sims.dice.statistics import FaceCount, Statistic
@@ -31,7 +31,7 @@ class AnswersDie(Die):
     Its odds are worked out only when a table asks for them, since real dice do not need them.
     """
 
-    def __init__(self, hand: Hand, statistics: tuple[Statistic, ...]) -> None:
+    def __init__(self, hand: Handful, statistics: tuple[Statistic, ...]) -> None:
         dice = [die for kind in hand.kinds if kind.count for die in [_single(kind)] * kind.count]
         self.hand, self.statistics = hand, statistics
         # With no dice, one that is never looked at still says how many trials there are.
@@ -97,12 +97,12 @@ class VariedHand:
         amounts = [amount for kind in self.kinds for amount in kind.amounts()]
         return _columns_among([*amounts, *(keep.amount for keep in self.keeping)])
 
-    def given(self, state: State) -> Hand:
+    def given(self, state: State) -> Handful:
         def number(amount: Plain) -> int:
             return int(amount.of(state, NO_DICE))
 
         kinds = tuple(kind.map(number) for kind in self.kinds)
-        return Hand(kinds, tuple(keep.map(number) for keep in self.keeping))
+        return Handful(kinds, tuple(keep.map(number) for keep in self.keeping))
 
     def fault(self, *values: ArrayLike) -> str:
         try:

@@ -17,7 +17,7 @@ import numpy as np
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Compound, Expression, Number, names_in, parts_of
 from sims.dice.pool import LIMITS, MAX_DICE
-from sims.dice.statistics import Shown
+from sims.dice.statistics import SortedDice
 from sims.language.bounds import Bounds, bounds_of
 from sims.language.expressions import ExpressionCompiler, Value
 from sims.language.formulas import NO_DICE, Column, Constant, Formula, Provided, applied
@@ -213,6 +213,6 @@ class _FromEveryDie:
     size: str
 
     def __call__(self, state: State, roll: State) -> Changes:
-        shown = Shown(np.array([state[name] for name in self.dice]), state[self.size])
+        shown = SortedDice(np.array([state[name] for name in self.dice]), state[self.size])
         values = [each.of(state, NO_DICE) + 0 for each in self.arguments]
         return {self.column: self.question.statistic(values).of(shown)}
