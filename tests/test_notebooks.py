@@ -6,6 +6,7 @@ import pytest
 from IPython.utils.capture import capture_output
 
 import analysis
+from analysis.team.live import Live
 from tools.refresh_notebooks import NOTEBOOKS, WIDGET, execute, read, tidy
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -41,6 +42,17 @@ name = "Milk run"
 ship = { type = "galleon", helm = "rune" }
 legs = [{ origin = "Bright Core", destination = "Forge Arm" }]
 """
+LUCK = """
+[house_rules.luck]
+on = "fatigue"
+goal = "-dead"
+rule = '''
+if spent < 3 and total < dc:
+    may spend_luck:
+        spent += 1
+        total += 1d6
+'''
+"""
 HOPELESS_TARGET = """
 [[targets]]
 name = "No lock ever opens"
@@ -75,6 +87,16 @@ def told(notebook):
 @pytest.fixture(autouse=True)
 def with_no_workers_to_start(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
+def shown_by(shell, cell):
+    """What a cell gives, by kind of content. Of a widget, that is the copy of its answer."""
+    with capture_output() as captured:
+        ran = shell.run_cell(cell.source)
+    ran.raise_error()
+    if isinstance(ran.result, Live):
+        return captured.outputs[-1].data
+    return shell.display_formatter.format(ran.result)[0]
 
 
 def run(*sources):
@@ -115,16 +137,40 @@ def test_a_notebook_answers_for_a_team_whose_files_are_nothing_like_ours(
     notebook, everything = read(Path(path.name)), ""
     assert told(notebook) == []
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-        with capture_output() as captured:
-            shell.run_cell(cell.source).raise_error()
-        shown = captured.outputs[-1].data if captured.outputs else {}
+        shown = shown_by(shell, cell)
         words = shown.get("text/html", "") + shown.get("text/plain", "")
-        if shown.keys() & {"text/html", "image/png"} and not words.endswith((".png.", "<Buttons>")):
+        if shown.keys() & {"text/html", "image/png"} and not re.search(
+            r"(\.png\.|<Keeper>)$", words
+        ):
             assert "Strange seas" in words, cell.source
         everything += words
     assert {file: file.read_text() for file in written} == written
     assert ("Milk run" in everything) or path.stem != "05-voyages"
     assert ("0 of 1" in everything) or path.stem != "07-changing-rules"
+
+
+def cell_with(number, words):
+    (cell,) = (cell for cell in read(NOTEBOOKS[number - 1]).cells if words in cell.source)
+    return cell
+
+
+@pytest.mark.slow
+def test_the_fixed_habits_need_no_best_play_of_a_teams_own_choices(write, shell):
+    write("variant.toml", LUCK)
+    shell.run_cell(cell_with(5, "workbench()").source).raise_error()
+    table = shell.run_cell(cell_with(5, "aether, goal =").source).result.table
+    assert set(table["play"]) == {"random"}
+    assert table[table["metric"] == "goal"]["estimate"].nunique() == 3
+
+
+@pytest.mark.slow
+def test_a_voidspace_voyage_gets_the_controls_of_its_own_game(write, shell):
+    write("voyage.toml", analysis.example("long-dark").read_text("utf-8"))
+    for words in "workbench()", "trip = ", "rulings = ", "explorer = ":
+        (ran := shell.run_cell(cell_with(5, words).source)).raise_error()
+    captions = [control.children[0].description for control in ran.result.panel.children]
+    assert captions[2:] == ["D100 rounding", "Push cooperation", "Challenge roll twice"]
+    assert set(ran.result.table["file"]) == {"The long dark"}
 
 
 @each_notebook

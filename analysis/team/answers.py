@@ -18,7 +18,7 @@ from sims import Rules
 from sims.values import InputError, about, choose
 
 Metrics = str | Sequence[str] | None
-_ROWS_IN_THE_OPEN = 30
+_ROWS_IN_THE_OPEN = 25
 
 
 @dataclass(frozen=True)
