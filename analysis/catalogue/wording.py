@@ -100,7 +100,8 @@ def captioned(name: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    first = 2 if text.startswith("“") else 1
+    return text[:first].upper() + text[first:]
 
 
 def cell_text(cell: object) -> str:

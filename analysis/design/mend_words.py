@@ -7,6 +7,7 @@ from itertools import takewhile
 from analysis.catalogue.declaration import GIVEN
 from analysis.catalogue.wording import (
     capitalised,
+    captioned,
     figure,
     in_words,
     joined,
@@ -25,7 +26,7 @@ from analysis.rulebook.filling import printed
 from sims import Rules
 from sims.config.settings import split
 from sims.rules import as_text, settings_of, values_of
-from sims.values import fraction, titled
+from sims.values import fraction
 
 _MOST_NAMED = 4
 
@@ -39,7 +40,7 @@ def setting_in_words(rules: Rules, dotted: str) -> str:
     if setting is None:
         return f"the voyage's {in_words(dotted)}"
     if not setting.game:
-        return f"“{in_words('.'.join(key[1:]))}” in {titled(key[0])}"
+        return " for ".join(f"“{in_words(it)}”" for it in key[:0:-1]) + f" in {captioned(key[0])}"
     meaning = mid_sentence(settings.in_words(key, setting))
     return f"the ruling on {meaning}" if setting.readings else meaning
 

@@ -40,7 +40,7 @@ def result_phrase(metric: Metric, study: Study, given: Mapping[str, object]) -> 
 def metric_phrase(metric: Metric) -> str:
     """Such as "the chance of arriving is {}"."""
     name = metric_in_words(metric)
-    if metric.unit != "chance" and name.endswith("”"):
+    if metric.name == GOAL.name or (metric.unit != "chance" and name.endswith("”")):
         return f"{name} {'comes up' if metric.unit == 'times' else 'averages'} {{}}"
     subject = re.split(r" (?:of|in|at|on|for|from|after|until|to|that) ", name)[0]
     return f"{name} {'come to' if re.search(r'[^su]s( |$)', subject) else 'is'} {{}}"
@@ -50,7 +50,7 @@ def metric_in_words(metric: Metric) -> str:
     if isinstance(metric, Taken):
         return f"the chance of choosing “{in_words(metric.option or metric.choice)}”"
     if metric.name == GOAL.name:
-        return "the goal's average"
+        return "the goal"
     if metric.help != captioned(metric.name) or metric.name in _built_in_metrics(metric.unit):
         return f"the {mid_sentence(metric.help).removeprefix('the ')}"
     name = f"“{in_words(metric.name)}”"

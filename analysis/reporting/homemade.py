@@ -1,12 +1,12 @@
 """The chapters on what the team wrote: voyages, mechanics and house rules, and their choices."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import pandas as pd
 
-from analysis.catalogue.declaration import Study
+from analysis.catalogue.declaration import Metric, Study
 from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import capitalised, captioned, in_words
 from analysis.design.phrasing import metric_in_words, metric_phrase
@@ -153,16 +153,22 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
     yield answered.table(f"How it turns out{how}.")
     if has_endings(answered.rows):
         yield answered.unremarked().picture("The chance of each ending.", None, plot_endings)
-    if sweep := _sweep(study):
-        (swept,), metric = sweep, study.metrics[0]
-        source, title, along = desk[f"swept_{csv}"], None, f"“{in_words(swept)}”"
-        if answers := answers_in(source.only(metric=metric.name).rows):
-            first, last = answers[0], answers[-1]
-            told = capitalised(metric_phrase(metric)).replace("{}", str(first))
-            ends = f"at {first.cells[swept]}, and {last} at {last.cells[swept]}"
-            title = source.claim(f"{told} with {along} {ends}")
-        caption = f"How {metric_in_words(metric)} changes with {along}."
-        yield source.curves(caption, title, metric.name, x=swept)
+    for swept in _sweep(study):
+        yield _curve(desk[f"swept_{csv}"], study.metrics, swept)
+
+
+def _curve(source: Dataset, metrics: Sequence[Metric], swept: str) -> Exhibit:
+    """Of the first metric that the swept input moves."""
+    lines = [(each, answers_in(source.only(metric=each.name).rows)) for each in metrics]
+    metric, answers = max(lines, key=lambda line: len({*map(str, line[1])}) > 1)
+    title, along = None, f"“{in_words(swept)}”"
+    if answers:
+        first, last = answers[0], answers[-1]
+        told = capitalised(metric_phrase(metric)).replace("{}", str(first))
+        ends = f"at {first.cells[swept]}, and {last} at {last.cells[swept]}"
+        title = source.claim(f"{told} with {along} {ends}")
+    caption = f"How {metric_in_words(metric)} changes with {along}."
+    return source.curves(caption, title, metric.name, x=swept)
 
 
 def _table(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing]:

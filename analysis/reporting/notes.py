@@ -11,10 +11,11 @@ from analysis.reporting.words import without_keys
 from sims import Rules
 
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
-_SKIPPED = re.compile(r"Skipped (.+?) about (.+?): (.*)", re.DOTALL)
+_SKIPPED = re.compile(r"Skipped (.+?) about (.+?): ")
 _NOT_EXACT = re.compile(r"No exact value: (.*)")
-# These are about what the command shows or could do next, and are not true of the page.
-_FOR_THE_COMMAND = re.compile(r"Every trial gave the same|Compare on a study|To hold it still")
+_UNFELT = re.compile(r"No headline question moves with (.+) alone, nor do")
+# These are about what the command shows or could do next, and are of no use on the page.
+_FOR_THE_COMMAND = re.compile(r"Every trial gave|No headline question|Compare on a|To hold it")
 
 
 @dataclass(frozen=True)
@@ -37,19 +38,22 @@ def notes_in(chapters: Iterable[Chapter], rules: Rules) -> dict[Exhibit | Datase
     return found
 
 
-def as_notes(remarks: Iterable[str], rules: Rules, said: set[str]) -> Iterator[Note]:
-    """A sentence that was already `said` is left out, unless it is about these very figures."""
-    sentences = []
-    for remark in remarks:
-        if skipped := _SKIPPED.fullmatch(remark):
-            where = joined([*map(occasion_of, re.split(", | and ", skipped[2]))])
-            yield Note(f"This leaves out {skipped[1]}, {where}:", skipped[3])
-            continue
-        for sentence in _SENTENCE_END.split(remark):
-            if not_exact := _NOT_EXACT.fullmatch(sentence):
-                sentences.append(f"A figure here is sampled, since {not_exact[1]}")
-            elif sentence not in said and not _FOR_THE_COMMAND.match(sentence):
-                said.add(sentence)
-                sentences.append(sentence)
-    if sentences:
-        yield Note(without_keys(" ".join(dict.fromkeys(sentences)), rules))
+def as_notes(remarks: Iterable[str], rules: Rules, said: set[str]) -> list[Note]:
+    texts = (" ".join(_sentences(remark, said)) for remark in remarks)
+    return [Note(without_keys(text, rules)) for text in dict.fromkeys(texts) if text]
+
+
+def _sentences(remark: str, said: set[str]) -> Iterator[str]:
+    """One that was already `said` is left out, unless it is about these very figures."""
+    if skipped := _SKIPPED.match(remark):
+        where = joined([*map(occasion_of, re.split(", | and ", skipped[2]))])
+        yield f"This leaves out {skipped[1]}, {where}, that could not be answered."
+        return
+    for sentence in _SENTENCE_END.split(remark):
+        if not_exact := _NOT_EXACT.fullmatch(sentence):
+            yield f"A figure here is sampled, since {not_exact[1]}"
+        elif unfelt := _UNFELT.match(sentence):
+            yield f"No standard question is moved by {unfelt[1]} alone, but other answers may be."
+        elif sentence not in said and not _FOR_THE_COMMAND.match(sentence):
+            said.add(sentence)
+            yield sentence
