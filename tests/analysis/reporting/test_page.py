@@ -13,6 +13,14 @@ from pytest import approx
 import analysis
 from tests.support import exact
 
+SHOT = """
+[mechanics.shot]
+inputs = { length = 2 }
+numbers = { dc = 4 }
+metrics = { margin = "pips" }
+rule = "margin = 1d6 + length - dc"
+"""
+
 
 @pytest.fixture
 def opened(page):
@@ -141,3 +149,20 @@ def test_markup_in_a_name_is_shown_as_text(opened, variant_report):
     assert pick(page, "fuel", {"ship": ship, "off_lane": "On the lanes"})[0] == "3,000 Crowns"
     assert page.locator("#marked").count() == 0
     assert pd.read_csv(downloaded(page, page.locator("#try-fuel button")))["ship"][0] == f"'{ship}"
+
+
+def test_a_teams_own_rule_can_be_tried_and_says_what_it_lacks(opened, write, monkeypatch):
+    monkeypatch.setattr("analysis.reporting.what_ifs._WORK_OF_ONE", 10_000_000)
+    monkeypatch.setattr("analysis.reporting.figures._draw", lambda job: None)
+    rules = write("ours.toml", SHOT)
+    targets = write("t.toml", '[[targets]]\nstudy = "shot"\nmetric = "margin"\nmax = 9')
+    analysis.report("out", rules=rules, targets=targets, games="voidspace", trials=10, workers=1)
+    page, anchor = opened(Path("out")), "mechanic_shot"
+    assert pick(page, anchor, {"shot.dc": "9"}) == ["-3.5 pips"]
+    with page.expect_download() as download:
+        page.locator(f"#try-{anchor} button").click()
+    assert download.value.suggested_filename == "try-mechanic_shot_dc-9.csv"
+    assert pick(page, anchor, {"length": "0"}) == ["\N{EN DASH}"]
+    page.get_by_role("button", name="start again").click()
+    expect(page.locator(f"#try-{anchor} output")).to_have_text("1.5 pips")
+    expect(page.get_by_text("does not have that combination")).to_be_hidden()
