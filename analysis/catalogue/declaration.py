@@ -86,7 +86,8 @@ class FileInput(TextInput):
 
 PLAY = TextInput(
     "play",
-    "How choices are made: best, random, always:NAME or never:NAME. Join several with /.",
+    "How choices are made: best, random, random:NAME, always:NAME or never:NAME, with =OPTION for "
+    "a `choose`. Join several with /.",
     None,
     unset="best",
     parse=lambda text, rules: str(text).strip(),

@@ -194,7 +194,9 @@ class _Inquiry:
         """An option that is picked has how to play the choice, after any verdict on itself."""
         offers = self._offers
         habit = min(self._options, key=lambda it: self._shortfall(self._always[it]))
-        found = Coach(offers, self._cues, self._visits, self._cost_of).advise(habit, self._enough)
+        # Where any mix would do, as once the goal is lost, the one that is played says nothing.
+        visits = self._visits * np.maximum(1 - offers.leeway, _UNMET)
+        found = Coach(offers, self._cues, visits, self._cost_of).advise(habit, self._enough)
         how = self._priced(found.words, found.cost)
         kinds = {option: (verdicts[option], taken[option] > 0) for option in self._options}
         equals = [it for it in self._options if verdicts[it] is Decision.NO_DIFFERENCE]
@@ -203,7 +205,7 @@ class _Inquiry:
             alike = [each for each in self._options if kinds[each] == kind]
             said = self._said_of(equals if option in equals else alike, *kind)
             advice[option] = " ".join(filter(None, [said, how if kind[1] else ""])) or how
-        return advice, options_map(self._cues, found.cues, offers, self._visits)
+        return advice, options_map(self._cues, found.cues, offers, visits)
 
     def _said_of(self, options: list[str], verdict: Decision, is_picked: bool) -> str:
         listed, several = self._listed(options), len(options) > 1

@@ -16,6 +16,7 @@ from analysis.running.question import Question
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
+from sims.config.written import TABLES
 from sims.rules import changes
 
 _MAX_KEYS_TRIED = 30
@@ -97,8 +98,12 @@ def _is_askable(question: Question, sides: Sequence[Rules]) -> bool:
 
 
 def _each_change_alone(before: Rules, after: Rules) -> dict[str, Rules]:
-    alone = {}
+    """A new table that a rule reads does nothing without that rule, so it is not tried."""
+    alone, written = {}, (*after.mechanics.values(), *after.house_rules)
+    read = {table.name for rule in written for table in rule.tables_used} - before.tables.keys()
     for key, value in list(changes(after, before).items())[:_MAX_KEYS_TRIED]:
+        if key[0] == TABLES and key[1] in read:
+            continue
         with suppress(InputError):  # Some changes cannot stand alone.
             alone[".".join(key)] = load_rules(before, {".".join(key): value})
     return alone

@@ -101,14 +101,19 @@ class Offers:
         )
         return {key: it.astype(float) for key, it in found.items() if key[0] in self.sees}
 
-    @property
-    def has_equal_mixes(self) -> bool:
-        """Whether best play meets a secret choice in which other mixes are just as good."""
+    @cached_property
+    def leeway(self) -> Floats:
+        """For each secret offer, the share of its mix that could change at no cost. Others have 0."""
         policy = self._policy
         actions = policy.decisions.choices.sides[self._side]
         is_secret = policy.decisions.choices.is_secret[actions.choice[self._actions]]
-        differs = abs(self.chance - policy.best.others[self._side][self._actions]) > SAME_MIX
-        return bool((is_secret & differs & (self.visits[self.offer] > 0)).any())
+        moved = abs(self.chance - policy.best.others[self._side][self._actions])
+        return np.bincount(self.offer, is_secret * moved, len(self.visits)) / 2
+
+    @property
+    def has_equal_mixes(self) -> bool:
+        """Whether best play meets a secret choice in which other mixes are just as good."""
+        return bool((self.leeway[self.visits > 0] > SAME_MIX).any())
 
     @property
     def takes(self) -> Bools:

@@ -215,7 +215,9 @@ def test_a_habit_must_name_its_choice(refusal):
 
 @pytest.mark.slow
 def test_compare_and_sensitivity_play_both_sides_best(helmsim):
-    assert "Equal ships escape 49.3% of the time, up from 28.5%" in helmsim(f"compare {CHASE}").out
+    told = helmsim(f"compare {CHASE}").out
+    assert "Equal ships escape 49.3% of the time, up from 28.5%" in told
+    assert "No headline question moves" not in told
     told = helmsim(f"sensitivity chase --rules {CHASE} --metric escaped").out
     nudged = analysis.chase(rules=CHASE, set={"edge.dive.head_off": 7}, trials=1)
     to = re.search(r"\+1 to edge.dive.head_off, .* to ([\d.]+%)", told)[1]
@@ -228,6 +230,13 @@ def test_every_chase_of_a_voyage_is_played_as_a_game(write):
     assert rows(table)["fined"].exact == approx(1 - ESCAPED**4)
     with pytest.raises(InputError, match="Give a goal for this question"):
         analysis.voyage(voyage, rules=rules, trials=100)
+
+
+@pytest.mark.slow
+def test_advice_on_a_mix_ignores_the_chases_that_no_longer_matter(write):
+    table = analysis.choices("voyage", write("v.toml", PATROLLED), rules=CHASE, goal="-fined")
+    in_one_chase = analysis.choices("chase", rules=CHASE)["advice"][0]
+    assert table["advice"][0].startswith(in_one_chase)
 
 
 def rivals(ours="escaped", theirs="caught", side=""):
