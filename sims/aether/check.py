@@ -121,7 +121,7 @@ class Check:
         level = self.roller.level(state)
         bonus = self.own_bonus(state, roll) + (self.edge - self.penalty(level))
         if "bonus" in self.adjusted:
-            bonus = bonus + state[prepared(f"{self.prefix}bonus")] - self._fixed_bonus(state)
+            bonus = bonus + (state[prepared(f"{self.prefix}bonus")] - self._fixed_bonus(state))
         return self._kept(state, roll), bonus, level
 
     def at(

@@ -153,8 +153,8 @@ class Housed(Wrapper):
         """A trial has one ending. A study that runs on past an ending of its own keeps that one."""
         ended = {name: Ending(name).befell(end) for name in self.own_endings}
         for name in House(self.rules).endings:
-            others = (inner[each] for each in self.inner.ending_names if each != name)
-            is_taken = reduce(np.logical_or, others, np.False_)
+            others = (np.asarray(inner[x], bool) for x in self.inner.ending_names if x != name)
+            is_taken = reduce(np.logical_or, others, np.zeros((), bool))
             ended[name] = np.logical_or(inner.get(name, False), ended[name] & ~is_taken)
         return ended
 

@@ -236,7 +236,7 @@ class Meeting:
 
     def _note_ending(self, state: State, roll: State) -> Changes:
         """A voyage may have many contests, and reports whether any of them ended in this way."""
-        noted: dict[str, ArrayLike] = {}
+        noted: dict[str, Bools] = {}
         for place, (name, verdict) in enumerate(self.ends, 1):
             if name != verdict:
                 column = Ending(name).column

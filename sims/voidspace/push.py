@@ -46,7 +46,8 @@ class Push(Process):
 
     def free_turns(self, state: State) -> Ints:
         gained = by_grade(self.effort.rules.turns)[self.effort.grade(state)]
-        return np.maximum(self.turns + np.where(self.effort.house.replaces(PUSH), 0, gained), 0)
+        turns: Ints = np.maximum(self.turns + gained * (not self.effort.house.replaces(PUSH)), 0)
+        return turns
 
 
 def set_up(
