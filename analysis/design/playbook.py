@@ -49,7 +49,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Playbook:
+class Guidance:
     """Advice in `words` that go by some `cues`, with the exact `cost` of following it."""
 
     words: str
@@ -75,7 +75,7 @@ class Coach:
         self._mixes = bool(((offers.chance > 0) & (offers.chance < 1)).any())
         self._losses: dict[Move, Floats] = {}
 
-    def advise(self, habit: str, enough: float) -> Playbook:
+    def advise(self, habit: str, enough: float) -> Guidance:
         """The shortest that costs little `enough`. The `habit` is the best option to keep to.
 
         Mixes are given state by state if they fit.
@@ -102,7 +102,7 @@ class Coach:
             self._visits = self._visits + self._offers.visits_with(self._chance_under(entries))
             self._losses.clear()
 
-    def _table(self) -> Playbook | None:
+    def _table(self) -> Guidance | None:
         """A mix for each value of the one cue that tells them apart best."""
         tables = [
             self._refitted(
@@ -224,7 +224,7 @@ class Coach:
         chance: Floats = np.sum([self._chance(it.move) * own[offer] for it, own in shares], 0)
         return chance
 
-    def _playbook(self, entries: list[Entry]) -> Playbook:
+    def _playbook(self, entries: list[Entry]) -> Guidance:
         told = []
         for place, entry in enumerate(entries):
             what = self._move_in_words(entry.move)
@@ -237,7 +237,7 @@ class Coach:
                 told.append(f"C{what[1:]}" if what.startswith("choose") else f"Mix {what}")
         return self._priced(entries, told)
 
-    def _priced(self, entries: list[Entry], told: list[str]) -> Playbook:
+    def _priced(self, entries: list[Entry], told: list[str]) -> Guidance:
         offers, chance, falls_short = self._offers, self._chance_under(entries), False
         for entry, own in zip(entries, self._shares(entries), strict=True):
             for option, _ in self._wanted(entry.move):
@@ -253,7 +253,7 @@ class Coach:
         # Rounding to whole percentages is not a simplification.
         is_best = (abs(chance - offers.chance) < 0.01).all()
         cost = 0 if is_best else self._cost_of(chance)
-        return Playbook(". ".join(told), tuple(dict.fromkeys(cues)), cost)
+        return Guidance(". ".join(told), tuple(dict.fromkeys(cues)), cost)
 
     def _move_in_words(self, move: Move) -> str:
         offers, choice = self._offers, spaced(self._offers.choice)

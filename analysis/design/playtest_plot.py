@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from analysis.catalogue.wording import amount, captioned, figure
@@ -54,7 +55,7 @@ def plot_playtest(table: pd.DataFrame, *, title: str | None = None) -> Chart:
             spare.set_axis_off()
         if varied:
             _likelihoods(grid[0], [rows[0] for rows in rule_sets])
-        marks = {}
+        marks: dict[str, Artist] = {}
         for axes, row in zip(grid[bool(varied) :], best, strict=False):
             if row["metric"] in bars:
                 _bars(axes, row, bars[row["metric"]])

@@ -63,8 +63,8 @@ def playtest(
     """
     base, cores = rules_with(rules, set), Workers.of(workers, executor)
     declared = _study(study, voyage, base)
-    given = {"file": voyage, PLAY.name: play, GOAL.name: goal}
-    given = pairs(inputs, "inputs") | {name: it for name, it in given.items() if it is not None}
+    how = {"file": voyage, PLAY.name: play, GOAL.name: goal}
+    given = pairs(inputs, "inputs") | {name: it for name, it in how.items() if it is not None}
     refuse_outcomes(declared, given, "a playtest")
     with warnings.catch_warnings(action="ignore"):  # They come again with the plays.
         varied = varied_values(base, vary)

@@ -186,12 +186,12 @@ def _remarks(metric: Metric, groups: Sequence[_AlikePlays]) -> list[str]:
 
 
 def _named(groups: Sequence[_AlikePlays]) -> str:
-    return _first_few([play.name for each in groups for play in each.plays])
+    return joined(_first_few([play.name for each in groups for play in each.plays]))
 
 
-def _first_few(names: list[str]) -> str:
+def _first_few(names: list[str]) -> list[str]:
     more = len(names) - _MAX_NAMED
-    return joined([*names[:_MAX_NAMED], f"{more:,} more"] if more > 0 else names)
+    return [*names[:_MAX_NAMED], f"{more:,} more"] if more > 0 else names
 
 
 def _impossible(groups: Sequence[_AlikePlays], log: Log) -> str:
@@ -207,9 +207,7 @@ def _impossible(groups: Sequence[_AlikePlays], log: Log) -> str:
         for play in each.plays
     }
     told = [f"{clashes[id(play)]} in {play.name}" for play in log.plays if id(play) in clashes]
-    more = len(told) - _MAX_NAMED
-    told = [*told[:_MAX_NAMED], f"{more:,} more"] if more > 0 else told
-    return f"The rules cannot give {', nor '.join(told)}." if told else ""
+    return f"The rules cannot give {', nor '.join(_first_few(told))}." if told else ""
 
 
 def _log_likelihood(groups: Sequence[_AlikePlays]) -> tuple[float, float, list[str]]:
