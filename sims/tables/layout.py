@@ -166,7 +166,8 @@ def with_cells(text: str, changes: dict[tuple[int, int], str]) -> str:
             lines[line.number - 1] = " | ".join(new)
         elif any((row, at) in changes for at in range(len(cells))):
             lines[line.number - 1] = _lined_up(new, pasted[0])
-    return "\n".join(lines)
+    repeated = [] if has_bars else pasted[0].text.split()
+    return "\n".join(x for x in lines if not repeated or _UNSEEN.sub("", x).split() != repeated)
 
 
 def _lined_up(cells: list[str], heading: Pasted) -> str:

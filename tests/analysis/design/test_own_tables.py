@@ -15,7 +15,7 @@ QUICK = {"trials": 2_000, "workers": 1}
 def answers(name, **given):
     found = rows(analysis.ask(name, **given, **QUICK))
     for row in found.values():
-        assert abs(row.estimate - row.exact) <= SIGMAS / 2 * (row.high - row.low) / 2 + 1e-9
+        assert abs(row.estimate - row.exact) <= SIGMAS / 2 * (row.ci_high - row.ci_low) / 2 + 1e-9
     return {metric: row.exact for metric, row in found.items()}
 
 
@@ -31,10 +31,16 @@ def test_a_table_gives_each_rows_chance_and_each_columns_average():
 @pytest.mark.parametrize(
     ("pasted", "expected"),
     [
-        ("d4|N\n4+|8\n1 or less|0\n2-3|2", {"row_4_or_more": 1, "row_1_or_less": 1, "row_2_to_3": 2, "n": 12}),
-        ("d4|A|Gold\n1|Gold|4\n2|Goal|0\n3-4|Gold|2", {"gold": 3, "row_goal": 1, "average_gold": 8}),
+        (
+            "d4|N\n4+|8\n1 or less|0\n2-3|2",
+            {"row_4_or_more": 1, "row_1_or_less": 1, "row_2_to_3": 2, "n": 12},
+        ),
+        (
+            "d4|A|Gold\n1|Gold|4\n2|Goal|0\n3-4|Gold|2",
+            {"gold": 3, "row_goal": 1, "average_gold": 8},
+        ),
     ],
-)  # fmt: skip
+)
 def test_every_row_and_column_gets_a_name_of_its_own(pasted, expected):
     found = answers("loot", set={"tables.loot": {"rows": pasted}})
     assert found == approx({name: n / 4 for name, n in expected.items()})
@@ -58,7 +64,9 @@ def test_compare_feels_a_cell():
 
 
 def test_tune_finds_a_count_and_saves_it_into_its_row(write):
-    variant = write("wreck.toml", "[tables.wreck]\nrows = '''\nCount | Find\n6 | Scrap\n4 | Leech'''")
+    variant = write(
+        "wreck.toml", "[tables.wreck]\nrows = '''\nCount | Find\n6 | Scrap\n4 | Leech'''"
+    )
     targets = write(
         "targets.toml",
         "[[targets]]\nname = 'Few leeches'\nstudy = 'wreck'\nmetric = 'leech'\nmax = 0.3\n"
@@ -72,7 +80,8 @@ def test_tune_finds_a_count_and_saves_it_into_its_row(write):
 def test_the_book_prints_our_complications_in_place_of_its_own():
     chapter = str(analysis.book(rules=COMPLICATIONS, games="voidspace", clean=True))
     assert chapter.count("Drifting ice") == 1
-    assert "Debris strikes" not in chapter and "For a major mishap" not in chapter
+    assert "Debris strikes" not in chapter
+    assert "For a major mishap" not in chapter
 
 
 @pytest.mark.slow

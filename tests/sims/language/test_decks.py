@@ -56,7 +56,10 @@ def test_known_answers(name, inputs, answers):
         ("a = roll wreckage; b = roll wreckage; x = a == b", (36 + 9 + 4) / 121),
         ("a = draw wreckage; b = roll wreckage; x = a == b", (30 + 6 + 2) / 110),
         ("a = draw wreckage; shuffle wreckage; b = draw wreckage; x = a == b", 49 / 121),
-        ("burnt = draw wreckage; a = roll wreckage; x = left(wreckage) + (a == leech)", 10 + 2 / 11),
+        (
+            "burnt = draw wreckage; a = roll wreckage; x = left(wreckage) + (a == leech)",
+            10 + 2 / 11,
+        ),
         ("while left(wreckage):;   a = draw wreckage;   x += a.worth", 21),
         ("a = draw wreckage; hand = roll 2d6; x = count(hand > left(wreckage) - 6)", 2 / 3),
         ("x = weather.storm.damage - weather[storm].damage != 0", 1 - 0.067),
@@ -166,7 +169,7 @@ def test_a_replay_names_the_row_even_where_the_rule_cannot_tell():
         ("shuffle(wreckage); x = 1", "shuffle wreckage", "{}; x = 1"),
         ("x = len(wreckage)", "left(wreckage)", "x = {}"),
         ("card = draw wreckage; x = left(leech)", "left(wreckage)", "x = {}"),
-        ("row = roll weather; x = row.weather == gale", "row == becalmed", "row = roll weather; x = {}"),
+        ("t = roll weather; x = t.weather == gale", "t == becalmed", "t = roll weather; x = {}"),
         (
             "repeat 12:;   card = draw wreckage;   x += card.worth",
             "if left(wreckage) == 0: shuffle wreckage",
@@ -194,22 +197,22 @@ def test_refusals(rule, cause):
 
 
 def test_an_empty_deck_that_no_trial_reaches_is_not_refused():
-    assert solved(mechanic("repeat 11:;   card = draw wreckage;   x += card.worth"))["x"] == approx(21)
+    assert solved(mechanic("repeat 11:;   card = draw wreckage;   x += card.worth"))["x"] == approx(
+        21
+    )
 
 
 OMENS = {"tables.omens": {"rows": "Count | Omen | Toll\n1 | Ill | 10\n3 | Good | 0"}}
 TOLL = "if left(omens) > 0:\n  card = draw omens\n  crowns += card.toll"
 PATROLLED = """
-ship = { type = "raider" }
-[[legs]]
-days = 3
-patrol_chance = 1
+ship = { type = "raider", helm = "rune", licence = "none", runs_from_patrols = true }
+legs = [{ origin = "Bright Core", destination = "Forge Arm", patrol_chance = 1 }]
 """
 
 
 def test_a_house_rules_deck_lasts_for_the_voyage(write):
     legs = ", ".join(["{ parsecs = 1000, by = 'fold' }"] * 3)
-    trip = write("trip.toml", f"game = 'voidspace'\nlegs = [{legs}]")
+    trip = write("trip.toml", f"game = 'voidspace'\nship = {{}}\nlegs = [{legs}]")
     voyage = process("voyage", OMENS | house_rule("port", TOLL), file=trip)
     tolls = Model(voyage).solve().means["crowns"]
     assert tolls == approx(7.5)
@@ -221,6 +224,7 @@ def test_a_deck_that_lasts_for_a_chase_is_filled_for_each(write):
 
     def drawn(**lasts):
         ours = house_rule("chase", rule, metrics={"drawn": "cards"}, replaces=True, **lasts)
+        ours["travel.core_to_outer.fast"] = 3
         return exact("voyage", OMENS | ours, file=write("trip.toml", PATROLLED))["drawn"]
 
     assert (drawn(lasts="chase"), drawn(lasts="voyage")) == approx((12, 4))

@@ -156,12 +156,12 @@ def mangled(rng):
     "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 8))]
 )
 def test_any_text_is_refused_or_can_be_set_and_saved(batch):
-    rng, loaded = random.Random(batch), 0
+    rng, loaded, places = random.Random(batch), 0, set()
     for text in (mangled(rng) for _ in range(400)):
         try:
             rules = with_table(text)
         except InputError as refusal:
-            assert str(refusal).startswith("tables.finds: "), text
+            places.add(str(refusal).partition(":")[0])
             continue
         loaded += 1
         for row, column in list(rules.tables["finds"].settings)[-1:]:
@@ -169,4 +169,5 @@ def test_any_text_is_refused_or_can_be_set_and_saved(batch):
             saved = with_table(tables_of(changed)["tables", "finds"]["rows"])
             assert saved.tables["finds"].settings[row, column] == 5, text
             assert meaning(saved.tables["finds"]) == meaning(changed.tables["finds"]), text
+    assert places == {"tables.finds"}
     assert 50 < loaded < 350

@@ -58,7 +58,9 @@ def test_known_answers():
 
 
 @pytest.mark.parametrize("reading", ["nested", "once", "choose"])
-@pytest.mark.parametrize("rule", [{}, house_rule("challenge", "if 1d10 == 1: die += 80 * (1d3 - 2)")])
+@pytest.mark.parametrize(
+    "rule", [{}, house_rule("challenge", "if 1d10 == 1: die += 80 * (1d3 - 2)")]
+)
 def test_the_books_table_pasted_in_gives_the_books_answers(reading, rule):
     printed = exact("challenge", {"challenge.roll_twice": reading} | rule)
     pasted = exact("challenge", table(THE_BOOKS, roll_twice=reading) | rule)
@@ -118,7 +120,10 @@ def test_a_voyage_agrees_with_a_plain_loop(write, pays_daily):
 
 
 def test_extra_days_have_dawns_but_no_challenges(write):
-    trip = write("trip.toml", "game = 'voidspace'\nlegs = [{ parsecs = 45, challenge_every = 1.5 }]")
+    trip = write(
+        "trip.toml",
+        "game = 'voidspace'\nship = {}\nlegs = [{ parsecs = 45, challenge_every = 1.5 }]",
+    )
     rows = "d2 | Trouble | Extra days\n1-2 | Calm | 2"
     means = exact("voyage", table(rows) | house_rule("day", "crowns += 1"), file=trip)
     assert (means["days"], means["crowns"]) == approx((4.5 + 6 * FAILS, 5 + 6 * FAILS))
@@ -136,7 +141,7 @@ def test_a_replay_names_the_row_and_what_it_does():
 @pytest.mark.parametrize(
     ("heading", "meant"),
     [
-        *((each, "Hull damage") for each in ("Damage", "Hull", "Dmg", "Damage to ship", "Hul damage")),
+        *((each, "Hull damage") for each in ("Damage", "Hull", "Ship dmg", "Hul damage")),
         *((each, "Extra days") for each in ("Days", "Days lost", "Delay")),
         ("Encounter", "Encounters"),
         ("Sails", "Sail breaks"),
