@@ -22,7 +22,7 @@ _UNQUOTED = re.compile(
 
 def running_shell() -> Any:
     """IPython's, or None in a plain program."""
-    return get_ipython()  # type: ignore[no-untyped-call]
+    return get_ipython()
 
 
 def this_cell() -> tuple[str, str] | None:
@@ -35,7 +35,7 @@ def this_cell() -> tuple[str, str] | None:
 def prepare(shell: Any, rule_cell: Callable[[str, str], object] | None = None) -> None:
     """Make the shell explain common slips, and run `%%rule` cells with this function."""
 
-    @no_var_expand  # type: ignore[untyped-decorator]
+    @no_var_expand
     def rule(line: str, cell: str) -> object:
         if rule_cell is None:
             raise InputError(f"%%rule needs the workbench from the first cell, so {RUN_ALL}.")

@@ -97,10 +97,8 @@ class RuleDraft:
 
     def explore(self, variant: Variant) -> Live:
         """An explorer of the draft, with a button that saves it into the variant."""
-        tried, verb = (
-            replace(variant.trying(self.edit), typed=self.text),
-            partial(self._verb, variant),
-        )
+        tried = replace(variant.trying(self.edit), typed=self.text)
+        verb = partial(self._verb, variant)
         if study := self.study or self._usual_study(tried.load()):
             explorer = self._explorer(tried, study)
             explorer.put_under_answer(Keeper(tried, verb, partial(self._as_shown, tried, explorer)))
@@ -156,9 +154,8 @@ class RuleDraft:
         if study.name in rules.mechanics:
             return [*inputs, PLAY.name] if rules.mechanics[study.name].choices else inputs
         named = [name for name in self.given if find(name, inputs)] or inputs[:_STUDY_CONTROLS]
-        return (
-            [*named, PLAY.name] if choices_of(rules) and study.name not in rules.tables else named
-        )
+        may_choose = choices_of(rules) and study.name not in rules.tables
+        return [*named, PLAY.name] if may_choose else named
 
     def _verb(self, variant: Variant) -> str:
         what = "table" if next(iter(self.parts))[0] == TABLES else "rule"
