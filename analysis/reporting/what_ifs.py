@@ -1,5 +1,6 @@
 """A calculator for each of the team's mechanics and house rules, over its inputs and numbers."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -156,9 +157,10 @@ def _largest(effects: Mapping[str, float], case: Question) -> float:
 
 
 def _telling(scenario: Scenario, effects: Mapping[str, float], headline: str) -> list[Metric]:
-    """The metrics that the rule moves, and the headline's, which comes first if it is one."""
+    """The metrics that the rule moves, most first. The headline's leads if it is one of them."""
     shown = [it for it in scenario.metrics if it.name in (*effects, headline) and it != UNRESOLVED]
-    return sorted(shown, key=lambda it: (it.name not in effects, it.name != headline))
+    sizes = {**effects, headline: math.inf if headline in effects else 0}
+    return sorted(shown, key=lambda it: -round(sizes[it.name], 9))
 
 
 def _main_input(case: Question, scenario: Scenario, rules: Rules) -> Iterable[Menu]:
