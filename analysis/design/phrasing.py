@@ -7,7 +7,6 @@ quoted, since nothing says what part of speech they are.
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
 
 from analysis.catalogue.declaration import GIVEN, GOAL, PLAY, Metric, Study
 from analysis.catalogue.register import STUDIES, parts
@@ -21,6 +20,7 @@ from analysis.catalogue.wording import (
 )
 from analysis.inputs.cases import Taken
 from analysis.rulebook.filling import filled, printed
+from sims.config.written import every_moment
 
 # The words for an input, in which {it} is its value. Some values may have words of their own, and
 # the rest then come under "". Phrases that open with "with" are joined into one.
@@ -51,16 +51,15 @@ def metric_in_words(metric: Metric) -> str:
         return f"the chance of choosing “{in_words(metric.option or metric.choice)}”"
     if metric.name == GOAL.name:
         return "the goal"
-    if metric.help != captioned(metric.name) or metric.name in _built_in_metrics(metric.unit):
+    if metric.help != captioned(metric.name) or _is_built_in(metric):
         return f"the {mid_sentence(metric.help).removeprefix('the ')}"
     name = f"“{in_words(metric.name)}”"
     return f"the chance of {name}" if metric.unit == "chance" else name
 
 
-@cache
-def _built_in_metrics(unit: str) -> set[str]:
-    every = (metric for study in STUDIES.values() for metric in study.metrics)
-    return {each.name for each in every if each.unit == unit != "chance"}
+def _is_built_in(metric: Metric) -> bool:
+    is_added_to = any(metric.name in moment.adds for moment in every_moment().values())
+    return is_added_to or any(metric in study.metrics for study in STUDIES.values())
 
 
 def occasion_of(study: str) -> str:

@@ -132,4 +132,6 @@ def _other_reading(table: pd.DataFrame, row: dict[str, Any]) -> str:
 def name_of_key(table: pd.DataFrame, key: str) -> str:
     """The book's words for a key. Failing that, `ship.hull` becomes "Hull (ship)"."""
     *whose, last = key.split(".")
-    return str(table.attrs.get("names", {}).get(key, f"{captioned(last)} ({' '.join(whose)})"))
+    return str(
+        table.attrs.get("names", {}).get(key, f"{captioned(last)} ({spaced(' '.join(whose))})")
+    )

@@ -23,6 +23,7 @@ from analysis.reporting.overview import movements
 from analysis.reporting.voyages import voyage_exhibits
 from analysis.rulebook.filling import filled
 from analysis.rulebook.written import kind_of, values_in_words
+from analysis.running.exact import solved
 from analysis.running.question import Question, ask, call
 from sims import InputError, Rules, load_rules
 from sims.config.tables import TABLES
@@ -39,7 +40,7 @@ def runs(brief: Brief) -> dict[str, Question | list[Question]]:
         asked["our_voyages"] = [ask("voyage", file=file) for file in brief.voyages]
     for name, csv in _csvs(rules, MECHANICS).items():
         asked[csv] = ask(name)
-        if sweep := _sweep(study_named(name, rules)):
+        if sweep := _sweep(study_named(name, rules), rules):
             asked[f"swept_{csv}"] = ask(name, **sweep)
     for name, csv in _csvs(rules, HOUSE_RULES).items():
         switch = f"{name}.enabled"
@@ -112,14 +113,28 @@ def _differs(voyage: VoyageFile, sides: tuple[Rules, ...]) -> bool:
     return True
 
 
-def _sweep(study: Study) -> dict[str, range]:
-    """The first input that is a number, a few steps each way. One above 0 stays above 0."""
+def _sweep(study: Study, rules: Rules) -> dict[str, range]:
+    """The first input that is a number, a few steps each way, as far as the rule has an answer.
+
+    One above 0 stays above 0.
+    """
     for each in study.inputs:
         if type(each.default) is int and each.usual:
             step = max(1, abs(each.default) // 10)
-            low, high = (each.default + side * step * _POINTS_EACH_WAY for side in (-1, 1))
-            return {each.name: range(max(low, 1) if each.default > 0 else low, high + 1, step)}
+            ends = []
+            for side in -step, step:
+                inward = (each.default + side * n for n in range(_POINTS_EACH_WAY, 0, -1))
+                inward = (it for it in inward if it > 0 or each.default <= 0)
+                playable = (it for it in inward if _has_an_answer(study, {each.name: it}, rules))
+                ends.append(next(playable, each.default))
+            return {each.name: range(ends[0], ends[1] + 1, step)} if ends[0] < ends[1] else {}
     return {}
+
+
+def _has_an_answer(study: Study, inputs: dict[str, int], rules: Rules) -> bool:
+    with suppress(InputError):
+        return bool(solved(Question.of(study, inputs).scenario(rules).process))
+    return False
 
 
 def _decisions(brief: Brief) -> list[Question]:
@@ -153,8 +168,8 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
     yield answered.table(f"How it turns out{how}.")
     if has_endings(answered.rows):
         yield answered.unremarked().picture("The chance of each ending.", None, plot_endings)
-    for swept in _sweep(study):
-        yield _curve(desk[f"swept_{csv}"], study.metrics, swept)
+    for piece in desk.pieces.get(f"swept_{csv}", ()):
+        yield _curve(piece, study.metrics, *piece.questions[0].given)
 
 
 def _curve(source: Dataset, metrics: Sequence[Metric], swept: str) -> Exhibit:
@@ -167,7 +182,7 @@ def _curve(source: Dataset, metrics: Sequence[Metric], swept: str) -> Exhibit:
         told = capitalised(metric_phrase(metric)).replace("{}", str(first))
         ends = f"at {first.cells[swept]}, and {last} at {last.cells[swept]}"
         title = source.claim(f"{told} with {along} {ends}")
-    caption = f"How {metric_in_words(metric)} changes with {along}."
+    caption = f"{capitalised(metric_in_words(metric))}, as {along} changes."
     return source.curves(caption, title, metric.name, x=swept)
 
 

@@ -14,6 +14,11 @@ _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 _SKIPPED = re.compile(r"Skipped (.+?) about (.+?): ")
 _NOT_EXACT = re.compile(r"No exact value: (.*)")
 _UNFELT = re.compile(r"No headline question moves with (.+) alone, nor do")
+# A goal or a choice, whose name would read as a slip of grammar without quotation marks.
+_NAMED = re.compile(
+    r"(wants the most of|^The goal is|of the goal:|^The \w+ chooses) (.+?)"
+    r"(?=, (?:and the|so|before|after) | in secret|\.$)"
+)
 # These are about what the command shows or could do next, and are of no use on the page.
 _FOR_THE_COMMAND = re.compile(r"Every trial gave|No headline question|Compare on a|To hold it")
 
@@ -56,4 +61,4 @@ def _sentences(remark: str, said: set[str]) -> Iterator[str]:
             yield f"No standard question is moved by {unfelt[1]} alone, but other answers may be."
         elif sentence not in said and not _FOR_THE_COMMAND.match(sentence):
             said.add(sentence)
-            yield sentence
+            yield _NAMED.sub(r"\1 “\2”", sentence)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from analysis.catalogue.register import STUDIES
 from analysis.catalogue.wording import capitalised, captioned
 from analysis.design.checking import Verdict, tally
 from analysis.design.phrasing import case_in_words, metric_in_words
@@ -18,9 +19,11 @@ from analysis.reporting.words import settings_in_words
 from analysis.rulebook.errata import complete_errata
 from analysis.running.question import call
 from sims import load_rules
+from sims.program.nodes import Side
 from sims.rules import changes, key_of, settings_of
 
 _CHANGES_DRAWN = 12
+_WHO_CHOOSES = tuple(f"The {side} " for side in Side)
 
 
 def runs(brief: Brief) -> Runs:
@@ -58,8 +61,17 @@ def opening_chapters(desk: Desk) -> Iterator[Chapter]:
             "left out unless you changed it.",
             [it for it in entries if not (it.passage.is_addition and it.now in usual)],
         )
-        moved = movements(desk["changes"], "from the default rules")
+        moved = movements(_in_the_games(desk["changes"]), "from the default rules")
         yield Chapter("changes", "What these rules change", [edits, *moved])
+
+
+def _in_the_games(compared: Dataset) -> Dataset:
+    """Without the team's own mechanics and tables, or who chooses in them. Each has a chapter."""
+    if compared.refusals or (is_built_in := compared.rows["study"].isin(STUDIES)).all():
+        return compared
+    rows = compared.rows[is_built_in]
+    rows.attrs["notes"] = [it for it in rows.attrs["notes"] if not it.startswith(_WHO_CHOOSES)]
+    return replace(compared, rows=rows)
 
 
 def _cases(desk: Desk) -> Iterator[str]:

@@ -137,3 +137,13 @@ def test_a_choice_with_no_goal_is_skipped_and_says_so(write):
     assert Path("out/challenge.csv").is_file()
     assert not Path("out/push.csv").exists()
     assert analysis.report("out", check=True, rules=aimless, **OPTIONS).empty
+
+
+def test_a_curve_keeps_to_the_inputs_that_the_rule_can_answer():
+    split = {
+        "inputs": {"losses": 0},
+        "metrics": {"each": "gold"},
+        "rule": "each = 12 / (3 - losses)",
+    }
+    brief = Brief.of(None, {"mechanics.split": split}, None, None, None, Sampling(1, None, 1))
+    assert homemade.runs(brief)["swept_mechanic_split"].given == {"losses": range(-3, 3)}

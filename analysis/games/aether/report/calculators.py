@@ -81,7 +81,7 @@ def _chase(rules: Rules) -> Calculator:
 
 def _fatigue(rules: Rules) -> Calculator:
     free, last = rules.fatigue.free_days, min(max(12, slow_crossing(rules)), _MOST_DAYS)
-    turns = sorted({3, 4, 5, 6, max(1, free)})
+    turns = sorted({3, 4, 6, max(1, free)})
     rests = {"Never": "never", **{f"After every {days}": days for days in turns}}
     editions = {year: year for year in ("2024", "2014")}
     controls = [
