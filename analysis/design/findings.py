@@ -8,9 +8,9 @@ from enum import StrEnum
 import numpy as np
 
 from analysis.catalogue.wording import captioned, joined, spaced
+from analysis.design.coaching import Coach
 from analysis.design.cues import Pair, cues_of
 from analysis.design.instructions import Adviser
-from analysis.design.playbook import Coach
 from analysis.design.policy_map import PolicyMap, options_map, policy_map
 from analysis.display.goal_terms import GoalTerms
 from analysis.running.exact import rounded, solved
@@ -125,7 +125,7 @@ class _Inquiry:
         else:
             advice, picture = self._on_options(verdicts, taken)
         for option in self._options:
-            cells = {
+            cells: dict[str, object] = {
                 "choice": offers.choice,
                 "side": offers.side.value,
                 "option": option or None,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, YAxis
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.patches import Patch
@@ -157,7 +157,7 @@ def _draw_options(axes: Axes, policy: PolicyMap) -> None:
         bars.set(rasterized=len(x) > 400, antialiased=False)
         axes.add_collection(bars)
         patches.append(Patch(color=colour, label=spaced(policy.options[option])))
-        ink = INK if np.dot(colour[:3], [0.3, 0.6, 0.1]) > 0.55 else "white"
+        ink = INK if np.dot(colour, [0.3, 0.6, 0.1]) > 0.55 else "white"
         for n in np.flatnonzero((top - bottom) / (up[-1] - up[0]) > 0.08) if is_roomy else ():
             words = policy.options[option] if policy.is_an_amount and len(up) > 2 else ""
             middle = (left[n] + right[n]) / 2, (top[n] + bottom[n]) / 2
@@ -168,10 +168,10 @@ def _draw_options(axes: Axes, policy: PolicyMap) -> None:
     axes.legend(handles=shown, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=9)
 
 
-def _colours(policy: PolicyMap) -> list[tuple[float, ...]]:
+def _colours(policy: PolicyMap) -> list[tuple[float, float, float]]:
     count = len(policy.options)
     if policy.is_an_amount or count > len(COLOURS):
-        return [colormaps["viridis"](float(each)) for each in np.linspace(0.95, 0.05, count)]
+        return [to_rgb(colormaps["viridis"](float(it))) for it in np.linspace(0.95, 0.05, count)]
     return [*map(to_rgb, COLOURS[:count])]
 
 
@@ -185,7 +185,7 @@ def _lay_out(axes: Axes, cues: Sequence[Cue]) -> tuple[Floats, Floats]:
 
 def _marked(axis: Axis, cue: Cue) -> Floats:
     axis.set_label_text(
-        "\n".join(wrapped(captioned(cue.label), 34 if axis.axis_name == "y" else 70, 2))
+        "\n".join(wrapped(captioned(cue.label), 34 if isinstance(axis, YAxis) else 70, 2))
     )
     if cue.names or isinstance(cue, Margin):
         labels = [cue.spelt(value) for value in cue.values]
@@ -197,4 +197,5 @@ def _marked(axis: Axis, cue: Cue) -> Floats:
     values = cue.values
     axis.set_major_locator(MaxNLocator(_MAX_TICKS, steps=[1, 2, 5, 10], integer=True))
     half = np.diff(values).min() / 2
-    return np.concatenate([values[:1] - half, (values[:-1] + values[1:]) / 2, values[-1:] + half])
+    middles = (values[:-1] + values[1:]) / 2
+    return np.concatenate([values[:1] - half, middles, values[-1:] + half], dtype=float)

@@ -16,7 +16,7 @@ from analysis.running.question import Question
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
-from sims.config.written import TABLES
+from sims.config.tables import TABLES
 from sims.rules import changes
 
 _MAX_KEYS_TRIED = 30

@@ -24,7 +24,7 @@ def shares_of(process: Process) -> dict[tuple[str, str], float]:
 
     A yes-or-no choice has the one option "".
     """
-    shares = {}
+    shares: dict[tuple[str, str], float] = {}
     for choice in program_of(process).choices:
         offers = Offers(policy_of(process), choice)
         if offered := offers.visits.sum():

@@ -103,7 +103,7 @@ class Offers:
 
     @cached_property
     def leeway(self) -> Floats:
-        """For each secret offer, the share of its mix that could change at no cost. Others have 0."""
+        """The share of each offer's mix that could change at no cost. It is 0 unless secret."""
         policy = self._policy
         actions = policy.decisions.choices.sides[self._side]
         is_secret = policy.decisions.choices.is_secret[actions.choice[self._actions]]

@@ -85,14 +85,14 @@ class Coach:
             return table
         always = Move.mixing(np.equal(self._offers.options, habit) * 1.0)
         entries = self._refitted([Entry((), always)])
-        best = min(map(self._playbook, [[Entry((), always)], entries]), key=lambda it: it.cost)
+        best = min(map(self._guidance, [[Entry((), always)], entries]), key=lambda it: it.cost)
         for _ in range(_MAX_LINES - 1):
             if best.cost <= enough:
                 break
             self._learn_from(entries)
             if not (longer := self._longer(entries)):
                 break
-            found = self._playbook(entries := longer)
+            found = self._guidance(entries := longer)
             best = found if found.cost < _EARNS_ITS_PLACE * best.cost else best
         return table if table and table.cost <= best.cost else best
 
@@ -117,7 +117,7 @@ class Coach:
         moves = list(dict.fromkeys(entry.move for entry in entries))
         cue, told = entries[0].tests[0].cue, []
         if not moves[1:] and not cue.is_place:
-            return self._playbook([Entry((), moves[0])])
+            return self._guidance([Entry((), moves[0])])
         for move in moves:
             values = [cue.spelt(it.tests[0].value) for it in entries if it.move == move]
             told.append(_line(cue.being(either(values)), self._move_in_words(move)))
@@ -179,7 +179,8 @@ class Coach:
         rows = self._often.searchsorted(offers.offer[seen])
         best[rows, offers.option[seen]] = offers.chance[seen]
         for mix, visits in zip(best, self._visits[self._often], strict=True):
-            weights[move] = weights.get(move := Move.mixing(mix), 0) + visits
+            move = Move.mixing(mix)
+            weights[move] = weights.get(move, 0) + visits
         moves = sorted(weights, key=lambda move: -weights[move])[:_MAX_MOVES]
         if self._mixes or not offers.is_an_amount:
             return moves
@@ -224,7 +225,7 @@ class Coach:
         chance: Floats = np.sum([self._chance(it.move) * own[offer] for it, own in shares], 0)
         return chance
 
-    def _playbook(self, entries: list[Entry]) -> Guidance:
+    def _guidance(self, entries: list[Entry]) -> Guidance:
         told = []
         for place, entry in enumerate(entries):
             what = self._move_in_words(entry.move)
