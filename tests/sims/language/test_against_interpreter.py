@@ -59,6 +59,26 @@ def test_random_rules(batch):
     assert answered(range(30 * batch, 30 * batch + 30), Author) >= 10
 
 
+# The sizes at which the engine changes its method, made so small that any rule passes them.
+THRESHOLDS = {
+    "explore.index": {"_A_TRICKLE": 1, "_A_STREAM": 3, "_FEW": 5, "_AT_ONCE": 16, "_SMALL_BOX": 16},
+    "explore.outcomes": {"_ROLLS_AT_ONCE": 300},
+    "explore.search": {"_TRANSITIONS_AT_ONCE": 500, "_WORTH_MERGING": 1},
+    "explore.transitions": {"_FEW": 2, "_AT_ONCE": 7},
+    "solve.chain": {"_LARGE_COMPONENT": 2, "_BLOCK": 40, "_WORTH_LEVELS": 1, "DENSE": 3},
+    "solve.equations": {"DENSE": 3},
+    "solve.truncation": {"_FIRST_SIZE": 2, "_FIRST_DEPTH": 2},
+}
+
+
+@pytest.mark.slow
+def test_random_rules_by_the_methods_for_large_ones(monkeypatch):
+    for module, sizes in THRESHOLDS.items():
+        for name, size in sizes.items():
+            monkeypatch.setattr(f"sims.{module}.{name}", size)
+    assert answered(range(180, 240), Author) >= 20
+
+
 @pytest.mark.parametrize("is_large", [False, True])
 @pytest.mark.parametrize(
     "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 4))]
