@@ -48,7 +48,7 @@ class PastedTable(Section):
         """As a file should hold it: each cell that was set is written into its row."""
         from sims.tables.layout import with_cells
 
-        table, changes = self.table(""), {}
+        table, changes = self.table(""), dict[tuple[int, int], str]()
         for (row, column), value in flatten(self.cells):
             place = table.places[table.columns.index(column)] if column in table.columns else 0
             changes |= {(position, place): str(value) for position in table.names[row]}

@@ -167,8 +167,8 @@ class _Resolver:
                 if others[1:]:
                     raise InputError("a look-up takes a row, or a row and a column, and no more.")
                 names = () if table.heading_totals else table.columns
-                column = self._key(others[0], names, f"column of {table.name}")
-                return cell_at(table, self._row(table, row), column)
+                key = self._key(others[0], names, f"column of {table.name}")
+                return cell_at(table, self._row(table, row), key)
             case Rolling((Operation(_, (Name(name), *_)) as total,)) if self._is_table(name):
                 raise InputError(misuses.modified(self.symbols.tables[name], total.inner))
             case Rolling((Name(name),)) | Index((Name(name), *_)) if (

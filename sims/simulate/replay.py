@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,8 @@ class _Narrator(Interpreter):
         rolls = {name: self._roll(node, name, shown[name]) for name in node.dice}
         before = self._only_row()
         self._change(node, rolls)
-        told = {name: column[0] for name, column in rolls.items()} | {MEMORY: self._memory}
+        told: dict[str, Any] = {MEMORY: self._memory}
+        told |= {name: column[0] for name, column in rolls.items()}
         told |= {f"{name}:dice": np.array(faces) for name, faces in shown.items()}
         if node.tell and (words := node.tell(before, State(told), self._only_row())):
             self._say(words, node.depth)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sims.arrays import Bools, Ints
 from sims.dice.die import Die
@@ -157,15 +158,22 @@ class Challenges(Process):
             )
         if self.rules.roll_twice == "choose":
             builder.when(self._effect(ROLLS).applies, self._pick_another)
-        builder.apply(self._count, {})
+        builder.apply(self._count, {}, self._tell_count)
         builder.apply(lambda state, _: {"troubled": state.troubled | (state[TROUBLE] != NONE)}, {})
-        for column in sorted(table.table.columns, key=lambda column: column == ROLLS):
-            self._effect(column).add_to(builder)
+        for effect in self._effects:
+            if effect.dice:
+                effect.roll(builder)
         builder.assign({}, lambda *_: f"{GOES_ON}.")
         if self.hull:
             builder.when(self._effect(HULL_DAMAGE).applies, partial(self.hull.take, column=DEALT))
         if EXTRA_DAYS in table.units:
             builder.when(self._effect(EXTRA_DAYS).applies, wait)
+
+    @cached_property
+    def _effects(self) -> list[Effect]:
+        """Any further rolls are told last."""
+        columns = sorted(self.table.table.columns, key=lambda column: column == ROLLS)
+        return list(map(self._effect, columns))
 
     def _effect(self, column: str) -> Effect:
         return Effect(column, self.table.cells(column), not self.table.is_the_books)
@@ -179,14 +187,23 @@ class Challenges(Process):
         )
 
     def _count(self, state: State, roll: State) -> Changes:
-        """One roll is paid."""
+        """One roll is paid, and the columns that have no dice take effect."""
         trouble, names = state[TROUBLE], {} if self.table.is_the_books else self.table.table.names
-        return {
-            "owed": state.owed - 1,
+        paid = state | {"owed": state.owed - 1}
+        changes: dict[str, ArrayLike] = {
+            "owed": paid.owed,
             _FURTHER: 1,
+            **dict.fromkeys((DEALT, DELAY), 0),  # Or the last ones would be kept in the state.
             "complication": (state[_FURTHER] == 0) & (trouble != NONE),
             **{tally_of(name): np.isin(trouble - 1, rows) for name, rows in names.items()},
         }
+        for effect in self._effects:
+            changes |= {} if effect.dice else effect.step(paid, roll)
+        return changes
+
+    def _tell_count(self, before: State, roll: State, after: State) -> str:
+        told = (effect.tell(before, roll, after) for effect in self._effects if not effect.dice)
+        return GOES_ON + "".join(words.removeprefix(GOES_ON) for words in told)
 
     @cached_property
     def _most_owed(self) -> float:

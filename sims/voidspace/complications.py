@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sims.arrays import Floats, Ints
+from sims.arrays import Bools, Floats, Ints
 from sims.dice.die import Die
 from sims.tables.table import Amount, Row, Table, TableKind, Totals
 from sims.values import find, nearest
@@ -50,7 +50,7 @@ class Complications:
         """Below the first row there is none, and the last row goes on upward."""
         return np.searchsorted(self._ranges[0], totals, "right")
 
-    def has_no_row(self, totals: Ints) -> Ints:
+    def has_no_row(self, totals: Ints) -> Bools:
         """Whether each falls between two rows."""
         highs = np.array([np.inf, *self._ranges[1][:-1], np.inf])
         return totals > highs[self.trouble_at(totals)]
@@ -96,7 +96,7 @@ class Complications:
         dice = [Die.parse(str(cell)) for cell in cells]
         rolls = np.concatenate([np.maximum(die.faces, 0) for die in dice])
         chances = [share * die.chances for share, die in zip(shares, dice, strict=True)]
-        return np.bincount(rolls, np.concatenate(chances))
+        return np.bincount(rolls, np.concatenate(chances)).astype(float)
 
     @property
     def is_endless(self) -> bool:

@@ -42,14 +42,18 @@ class Effect:
     def applies(self, state: State) -> Bools:
         return np.array([bool(cell) for cell in self.cells])[state[TROUBLE]]
 
-    def add_to(self, builder: Builder) -> None:
-        if self.dice:
-            dice = {self.column: Varied((TROUBLE,), lambda at: Die.parse(str(self.cells[at])))}
-            builder.when(self.applies, lambda body: body.apply(self._step, dice, self._tell))
-        elif any(self.cells):
-            builder.apply(self._step, {}, self._tell)
+    def roll(self, builder: Builder) -> None:
+        """For a column with dice in it."""
+        first, *others = filter(None, dict.fromkeys(self.cells))
+        die = Varied((TROUBLE,), self._die_for) if others else Die.parse(str(first))
+        builder.when(
+            self.applies, lambda body: body.apply(self.step, {self.column: die}, self.tell)
+        )
 
-    def _step(self, state: State, roll: State) -> Changes:
+    def _die_for(self, trouble: int) -> Die:
+        return Die.parse(str(self.cells[trouble]))
+
+    def step(self, state: State, roll: State) -> Changes:
         amount = roll[self.column] if self.dice else np.array(self.cells)[state[TROUBLE]]
         amount = np.maximum(amount, 0) if self.column in KNOWN_COLUMNS else amount
         if self.column == ROLLS:
@@ -57,14 +61,14 @@ class Effect:
         held = {HULL_DAMAGE: DEALT, EXTRA_DAYS: DELAY}.get(self.column)
         return {tally_of(self.column): amount} | ({held: amount} if held else {})
 
-    def _tell(self, before: State, roll: State, after: State) -> str:
-        cell, name = self.cells[int(before[TROUBLE])], tally_of(self.column)
+    def tell(self, before: State, roll: State, after: State) -> str:
+        cell = self.cells[int(before[TROUBLE])]
+        amount = int(roll[self.column] if isinstance(cell, str) else cell)
+        amount = max(amount, 0) if self.column in KNOWN_COLUMNS else amount
         rolled = f" on {cell}" if isinstance(cell, str) else ""
         if cell and self.column == ROLLS:
-            more = int(after.owed - before.owed)
-            times = {1: "once more", 2: "twice"}.get(more, f"{more} more times")
-            return f"{GOES_ON}, so roll {times}{rolled and f' ({more}{rolled})'}"
+            times = {1: "once more", 2: "twice"}.get(amount, f"{amount} more times")
+            return f"{GOES_ON}, so roll {times}{rolled and f' ({amount}{rolled})'}"
         if rolled or (cell and self.tells_numbers):
-            words = self.column.replace("_", " ")
-            return f"{GOES_ON}, {words} {after[name] - before[name]:+}{rolled}"
+            return f"{GOES_ON}, {self.column.replace('_', ' ')} {amount:+}{rolled}"
         return ""

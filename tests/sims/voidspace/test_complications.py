@@ -8,8 +8,11 @@ import pytest
 from pytest import approx
 
 from sims import InputError
+from sims.program.liveness import Analysis
+from sims.program.process import program_of
 from sims.simulate.model import Model
 from sims.simulate.replay import retell
+from sims.voidspace.effects import DEALT, DELAY, TROUBLE
 from tests.support import (
     EXAMPLES,
     assert_conforms,
@@ -129,12 +132,20 @@ def test_extra_days_have_dawns_but_no_challenges(write):
     assert (means["days"], means["crowns"]) == approx((4.5 + 6 * FAILS, 5 + 6 * FAILS))
 
 
+def test_what_a_complication_dealt_is_not_carried_to_the_next_challenge():
+    voyage = process("voyage", table(ROUGH), file=EXAMPLES / "long-dark.toml")
+    points = Analysis(voyage, program_of(voyage)).points
+    checks = [point for point in points if "failed" in getattr(point.node, "dice", ())]
+    assert checks
+    assert all(point.live.isdisjoint({DEALT, DELAY, TROUBLE}) for point in checks)
+
+
 def test_a_replay_names_the_row_and_what_it_does():
     rows = "d4 | Trouble | Hull damage | Morale\n1-4 | Drifting ice | 1d6 | -1"
     lines, metrics = retell(process("challenge", table(rows), skill=0), 1, 0)
     damage = f"hull damage +{metrics['hull_damage']:.0f} on 1d6"
     assert re.fullmatch(r" +Complication d4 \d: (.*)", lines[-1])[1] == (
-        f"Drifting ice, {damage}, morale -1."
+        f"Drifting ice, morale -1, {damage}."
     )
 
 
