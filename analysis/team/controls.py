@@ -170,3 +170,24 @@ def rule_control(setting: Setting | None, key: str, value: object, start: str) -
         return Control(caption, help, start, options=options, is_closed=True)
     span = (min(0, 2 * value), max(10, 2 * value)) if isinstance(value, int) else None
     return Control(caption, help, start, span=span, blank=start or "none")
+
+
+def cell_control(key: str, start: str) -> Control:
+    """A bare box for a table's cell, which its row and column will name."""
+    control = Control(captioned(key), key, start, blank=start)
+    control.layout.width, control.children[0].style.description_width = "7em", "0"
+    return control
+
+
+def in_a_grid(table: str, cells: Mapping[tuple[str, str], Control]) -> Any:
+    """The controls of a table's cells, which are given by row and column."""
+    rows, columns = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
+    centred = {"display": "flex", "justify_content": "center"}
+    parts = [ipywidgets.Label(captioned(table), style={"font_weight": "bold"})]
+    parts += [ipywidgets.Label(captioned(column), layout=centred) for column in columns]
+    for row in rows:
+        parts.append(ipywidgets.Label(captioned(row)))
+        parts += [cells.get((row, column)) or ipywidgets.Label() for column in columns]
+    template = f"repeat({1 + len(columns)}, max-content)"
+    layout = {"grid_template_columns": template, "width": "100%", "margin": "0 0 .6em"}
+    return ipywidgets.GridBox(parts, layout=layout)

@@ -17,7 +17,7 @@ from analysis.inputs.sweeps import expand
 from analysis.running.question import Question
 from analysis.team.asking import RuleSource
 from analysis.team.cells import this_cell
-from analysis.team.controls import Control, input_control, rule_control
+from analysis.team.controls import Control, cell_control, in_a_grid, input_control, rule_control
 from analysis.team.notes import noting
 from analysis.team.places import MEMORY
 from sims import InputError, Rules, load_rules
@@ -39,19 +39,19 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
         self._question, self._source, self._moved = question, source, moved
         rules = self._rules()
         self._controls = dict(_control(question, rules, name) for name in names)
-        super().__init__(list(self._controls.values()), layout={"flex_flow": "row wrap"})
+        super().__init__(_arranged(self._controls, rules), layout={"flex_flow": "row wrap"})
         fixed = {k: typed(v) for k, v in question.inputs.items() if k not in self._controls}
         identity = repr((question.study, this_cell() or fixed))
         digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
         self._memory = Path.cwd() / MEMORY / f"{digest}.json"
         self._recall()
         self._at_rest = self._unmoved()
-        for control in self.children:
+        for control in self._controls.values():
             control.observe(moved, "value")
 
     @property
     def is_at_start(self) -> bool:
-        return all(control.value == control.start for control in self.children)
+        return all(control.value == control.start for control in self._controls.values())
 
     def remember(self) -> None:
         """Keep the controls' positions beside the notebook, and those of any that it once had."""
@@ -76,12 +76,12 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
                 control.value = value
 
     def fit_sliders(self) -> None:
-        for control in self.children:
+        for control in self._controls.values():
             control.fit_slider()
 
     def reset(self) -> None:
         """Put every control back, without asking a question for each."""
-        for control in self.children:
+        for control in self._controls.values():
             self._put_at_start(control)
         self._at_rest = self._unmoved()
 
@@ -137,12 +137,30 @@ def _control(question: Question, rules: Rules, name: str) -> tuple[str, Control]
         key = key_of(rules, name)
         name = ".".join(key)
         value, start = _standing(question, rules, name), _start(question, rules, name)
+        if _is_cell(name, rules):
+            return name, cell_control(name, start)
         return name, rule_control(settings_of(rules).get(key), name, value, start)
     declared = question.study_in(rules).input(name)
     if isinstance(declared, FileInput):
         raise InputError(f"{declared.name} cannot have a control. Give it as {declared.name}=.")
     choices = _choices(question, rules) if declared is PLAY else ()
     return declared.name, input_control(declared, rules, question.given.get(declared.name), choices)
+
+
+def _is_cell(name: str, rules: Rules) -> bool:
+    """Whether it is TABLE.ROW.COLUMN, of one of the designer's tables."""
+    return name.count(".") == 2 and name.partition(".")[0] in rules.tables
+
+
+def _arranged(controls: Mapping[str, Control], rules: Rules) -> list[ipywidgets.Box]:
+    """Each table's cells in their rows and columns, and then the other controls."""
+    tables: dict[str, dict[tuple[str, str], Control]] = {}
+    for name, control in controls.items():
+        if _is_cell(name, rules):
+            table, row, column = name.split(".")
+            tables.setdefault(table, {})[row, column] = control
+    others = [control for name, control in controls.items() if not _is_cell(name, rules)]
+    return [*(in_a_grid(name, cells) for name, cells in tables.items()), *others]
 
 
 def _start(question: Question, rules: Rules, name: str) -> str:

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+import analysis
 from tests.analysis.team.browser import choose, control, run_cell, shown, visit
 
 EXPLORER = """import analysis
 bench = analysis.workbench()
 bench.explore("chase", {}, metric="escaped", trials={})"""
+MANOEUVRES = "%%rule\n" + analysis.example("manoeuvres").read_text("utf-8").partition("\n\n")[2]
 CONTROLS = '"runner", "runner_bonus", "chaser_bonus"'
 
 
@@ -124,6 +126,25 @@ def stop_says_one_line(page):
     assert page.get_by_text("KeyboardInterrupt").count() == 0
 
 
+def a_tables_cells_stand_in_their_rows_and_columns(page):
+    run_cell(page, 1, MANOEUVRES)
+    shown(page, "At Near or Far")
+    boxes = page.locator(".widget-gridbox input")
+    places = [box.bounding_box() for box in boxes.all()]
+    assert len(places) == 9
+    assert len({place["x"] for place in places}) == len({place["y"] for place in places}) == 3
+    boxes.last.fill("3")
+    boxes.last.press("Enter")
+    shown(page, "--set edge.dive.hang_back=3")
+
+
+def a_shutdown_marks_the_answers_as_old(page):
+    assert page.locator(".jupyter-widgets-disconnected").count() == 0
+    choose(page, "Kernel", "kernelmenu:shutdown")
+    page.locator(".helmsim-live.jupyter-widgets-disconnected").first.wait_for()
+    assert page.locator(".helmsim-live input").filter(visible=True).count() == 0
+
+
 def test_a_designer_is_never_lost(page, lab):
     page.set_viewport_size({"width": 1280, "height": 2000})
     visit(page, lab)
@@ -137,3 +158,5 @@ def test_a_designer_is_never_lost(page, lab):
     the_saved_notebook_opens_with_its_last_answer(page)
     a_cell_that_is_run_too_early_says_what_to_do(page)
     stop_says_one_line(page)
+    a_tables_cells_stand_in_their_rows_and_columns(page)
+    a_shutdown_marks_the_answers_as_old(page)
