@@ -20,6 +20,7 @@ from analysis.display.commands import typed
 from analysis.inputs.sweeps import expand
 from sims import Rules
 from sims.config.settings import Setting
+from sims.program.nodes import YES_OR_NO, Pick
 from sims.values import about, fraction
 
 _MAX_LISTED = 25
@@ -126,7 +127,7 @@ class Control(ipywidgets.HBox):  # type: ignore[misc]
 
 
 def input_control(
-    declared: Input, rules: Rules, given: object, choices: Iterable[str] = ()
+    declared: Input, rules: Rules, given: object, picks: Iterable[Pick] = ()
 ) -> Control:
     if declared in OUTCOME_OPTIONS:
         text = "" if given is None else read(declared, given, rules)
@@ -137,7 +138,7 @@ def input_control(
     names = options_of(declared, rules)
     low, high = declared.usual or (int(declared.low), int(declared.high))
     if declared is PLAY:
-        names = ["random", *(f"{way}:{name}" for name in choices for way in ("always", "never"))]
+        names = ["random", *(habit for pick in picks for habit in _habits(pick))]
         start = "" if start == PLAY.unset else start
     options = {name: spaced(name) for name in names or ()}
     if is_switch(declared):
@@ -157,6 +158,13 @@ def input_control(
         is_closed=is_closed,
         blank=declared.unset if declared.default is None else typed(declared.default),
     )
+
+
+def _habits(pick: Pick) -> list[str]:
+    """The ways to fix one choice. An amount has too many to list, so its ends stand for them."""
+    if pick.options == YES_OR_NO:
+        return [f"always:{pick.name}", f"never:{pick.name}"]
+    return [f"always:{pick.name}={option}" for option in pick.options or pick.extent or ()]
 
 
 def rule_control(setting: Setting | None, key: str, value: object, start: str) -> Control:

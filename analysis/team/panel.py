@@ -22,6 +22,8 @@ from analysis.team.notes import noting
 from analysis.team.places import MEMORY
 from sims import InputError, Rules, load_rules
 from sims.config.voyages import read_voyage
+from sims.program.nodes import Pick
+from sims.program.playing import picks_of
 from sims.rules import key_of, settings_of, values_of, voyage_edits
 from sims.values import about, find
 
@@ -143,8 +145,8 @@ def _control(question: Question, rules: Rules, name: str) -> tuple[str, Control]
     declared = question.study_in(rules).input(name)
     if isinstance(declared, FileInput):
         raise InputError(f"{declared.name} cannot have a control. Give it as {declared.name}=.")
-    choices = _choices(question, rules) if declared is PLAY else ()
-    return declared.name, input_control(declared, rules, question.given.get(declared.name), choices)
+    picks = _picks(question, rules) if declared is PLAY else ()
+    return declared.name, input_control(declared, rules, question.given.get(declared.name), picks)
 
 
 def _is_cell(name: str, rules: Rules) -> bool:
@@ -180,7 +182,7 @@ def _standing(question: Question, rules: Rules, name: str) -> object:
     return values[0] if values and values.count(values[0]) == len(values) else None
 
 
-def _choices(question: Question, rules: Rules) -> tuple[str, ...]:
+def _picks(question: Question, rules: Rules) -> list[Pick]:
     with noting(), suppress(InputError):  # The answer will say what is wrong.
-        return scenarios_of(question.study_in(rules), question.inputs, rules)[0].choices
-    return ()
+        return picks_of(scenarios_of(question.study_in(rules), question.inputs, rules)[0].process)
+    return []

@@ -273,3 +273,18 @@ def test_a_picture_comes_from_the_tables_run_and_equals_its_own_question(amount,
 def test_scenarios_of_one_explorer_share_no_run():
     asked = {"runner_bonus": "0,1", "vary": {"chase.open_margin": "4,5"}}
     assert explore("chase", **asked).table.equals(analysis.chase(**asked, trials=2000))
+
+
+@pytest.mark.slow
+def test_every_way_to_play_that_is_offered_is_answered():
+    rule = (
+        "choose side from left, right\nchoose bet from 1..3\nmay stay: won = bet + (side == left)"
+    )
+    table = {"rule": rule, "metrics": {"won": "coins"}, "goal": "won"}
+    explorer = explore("bets", "play", rules=load_rules(set={"mechanics.bets": table}))
+    menu, won = labelled(explorer, "Play"), {}
+    for _, way in menu.options:
+        menu.value = way
+        won[way] = rows(explorer.table)["won"].exact
+    assert (won[""], won["always:side=right"], won["always:bet=1"]) == (4, 3, 2)
+    assert won["never:stay"] == 0
