@@ -71,7 +71,7 @@ class Challenges(Process):
             )
         if ruling == "nested" and table.is_endless:
             raise InputError(
-                f"tables.{COMPLICATIONS}: on average a roll calls for one more or over, so the "
+                f"tables.{COMPLICATIONS}: the average roll calls for at least one more, so the "
                 "average number of complications is infinite. Lower the Rolls, make those rows "
                 "rarer, or set challenge.roll_twice to once or choose."
             )

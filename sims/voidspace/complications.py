@@ -10,6 +10,7 @@ from sims.arrays import Bools, Floats, Ints
 from sims.dice.die import Die
 from sims.tables.table import Amount, Row, Table, TableKind, Totals
 from sims.values import find, nearest
+from sims.voidspace.moments import CHALLENGE
 from sims.voidspace.rules import D100, VoidspaceRules
 from sims.voidspace.terms import COMPLICATIONS
 from sims.voyage.moments import HULL_DAMAGE
@@ -47,8 +48,13 @@ class Complications:
         return "no complication", *rows, "a complication"
 
     def trouble_at(self, totals: Ints) -> Ints:
-        """Below the first row there is none, and the last row goes on upward."""
-        return np.searchsorted(self._ranges[0], totals, "right")
+        """The last row goes on upward. Below the first there is none.
+
+        Nor is there at 0, even under `3 or less`, unless the table's own dice can roll it.
+        """
+        troubles = np.searchsorted(self._ranges[0], totals, "right")
+        lowest = self.die.faces[0]
+        return np.where(totals < min(lowest, 1), NONE, troubles)
 
     def has_no_row(self, totals: Ints) -> Bools:
         """Whether each falls between two rows."""
@@ -100,7 +106,7 @@ class Complications:
 
     @property
     def is_endless(self) -> bool:
-        """Whether a roll calls for one more or over, on average, so that their mean is infinite."""
+        """Whether the average roll calls for at least one more, so that their mean is infinite."""
         return bool(self.further_rolls @ np.arange(len(self.further_rolls)) > 1 - 1e-9)
 
     def most_owed(self, chance: float) -> float:
@@ -126,7 +132,8 @@ def own_complications(rules: VoidspaceRules) -> Table | None:
 
 def complications_of(rules: VoidspaceRules) -> Complications:
     if own := own_complications(rules):
-        return Complications(_in_order(own), False, _note_on(own))
+        has_house_rule = any(CHALLENGE in rule.moments for rule in rules.house_rules)
+        return Complications(_in_order(own), False, _note_on(own, has_house_rule))
     unused = nearest(COMPLICATIONS, rules.tables, 0.7)
     note = f"Only a table called {COMPLICATIONS} replaces the book's, so {unused} does not."
     return Complications(_the_books(rules), True, note if unused else "")
@@ -153,10 +160,15 @@ def _in_order(table: Table) -> Table:
     return replace(rolled, rows=tuple(sorted(rolled.rows, key=lambda row: row.totals or Totals())))
 
 
-def _note_on(table: Table) -> str:
+def _note_on(table: Table, has_house_rule: bool) -> str:
     notes = []
     if table.kind is TableKind.DECK:
         notes.append(f"Each card of {table.name} goes back before the next is drawn.")
+    if table.dice and (lowest := Die.parse(table.dice).faces[0]) < 1 and has_house_rule:
+        notes.append(
+            f"{table.dice} can roll {lowest}, so for no complication a house rule must set `die` "
+            "below that."
+        )
     if words := table.notes[1:]:
         notes.append(f"In {table.name}, the words under {' and '.join(words)} have no effect.")
     return " ".join(notes)

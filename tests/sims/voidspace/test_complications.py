@@ -140,6 +140,14 @@ def test_what_a_complication_dealt_is_not_carried_to_the_next_challenge():
     assert all(point.live.isdisjoint({DEALT, DELAY, TROUBLE}) for point in checks)
 
 
+@pytest.mark.parametrize(("die", "ice", "calm"), [(0, 0, 0), (1, 1, 0), (50, 0, 1)])
+def test_a_house_rules_die_of_0_is_no_complication_even_under_an_open_range(die, ice, calm):
+    rows = "2d6 | Trouble\n6 or less | Ice\n7-12 | Calm"
+    means = exact("challenge", table(rows) | house_rule("challenge", f"die = {die}"))
+    assert (means["ice"], means["calm"]) == approx((ice * FAILS, calm * FAILS))
+    assert means["complication"] == approx((ice + calm) * FAILS)
+
+
 def test_a_replay_names_the_row_and_what_it_does():
     rows = "d4 | Trouble | Hull damage | Morale\n1-4 | Drifting ice | 1d6 | -1"
     lines, metrics = retell(process("challenge", table(rows), skill=0), 1, 0)
@@ -198,6 +206,7 @@ def test_refusals(changes, cause):
     ("changes", "note"),
     [
         ({"tables.complication": {"rows": OURS}}, "so complication does not"),
+        (table("1d2-1|A\n0-1|Ice") | house_rule("challenge", "die = 0"), "1d2-1 can roll 0"),
         (table("Count|A\n2|Ice"), "goes back before the next is drawn"),
         (table("d2|A|Effect\n1-2|Ice|2d10 damage"), "under Effect have no effect"),
         (table("d2|A|Extra days\n1-2|Ice|1d4-2"), "1d4-2 under 0 counts as 0"),
