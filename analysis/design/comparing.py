@@ -18,10 +18,12 @@ from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
+from sims.repeats import without_repeats
 from sims.rules import Pairs
 from sims.values import about
 
 
+@without_repeats()
 def compare(
     before: Rules | FilePath | None = None,
     after: Rules | FilePath | None = None,

@@ -17,7 +17,6 @@ from analysis.reporting.facts import Claim
 from analysis.reporting.plain import plain_part
 from analysis.reporting.settings import settings, settings_in_play
 from analysis.running.progress import stage
-from analysis.running.repeats import without_repeats
 from analysis.running.workers import Workers
 from sims.games import without_clashes
 
@@ -61,7 +60,7 @@ def outline_of(brief: Brief, workers: Workers) -> Contents:
     asked = zip(brief.games, (game.runs(brief.rules).items() for game in games), strict=True)
     runs = {**overview.runs(brief), **homemade.runs(brief)}
     runs |= without_clashes("table", ((game, *run) for game, its in asked for run in its))
-    with stage("Rolling"), without_repeats():
+    with stage("Rolling"):
         desk = Desk(brief, workers, runs)
     rulebook = [exhibit for game in games for exhibit in game.rulebook(desk)]
     chapters = [

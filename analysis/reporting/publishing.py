@@ -19,9 +19,11 @@ from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import Rules
 from sims.config.files import FilePath
+from sims.repeats import without_repeats
 from sims.rules import Pairs
 
 
+@without_repeats()
 def report(
     out: FilePath = "reports",
     *,

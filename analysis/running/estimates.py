@@ -18,7 +18,6 @@ from analysis.running import intervals
 from analysis.running.counting import are_too_few, counting_note, never_holds
 from analysis.running.exact import exact_in, rounded
 from analysis.running.progress import stage
-from analysis.running.repeats import once
 from analysis.running.sampling import PILOT, Sampling, sample
 from analysis.running.ties import (
     BOTH_WAYS,
@@ -32,6 +31,7 @@ from analysis.running.workers import Workers
 from sims.explore.budget import NEGLIGIBLE
 from sims.program.measured import is_paced
 from sims.program.process import Process
+from sims.repeats import Memo
 from sims.simulate.model import Model
 from sims.simulate.sample import Sample
 from sims.solve.histogram import Histogram
@@ -40,6 +40,7 @@ from sims.solve.solution import Solution
 
 NAN = math.nan
 _SWING_STEP = 0.1
+_RUNS = Memo(1_024)
 _last_run = ContextVar[list[tuple[Model, Solution, Sample]] | None]("last_run", default=None)
 
 
@@ -95,7 +96,7 @@ def estimate_all(
     kept = _last_run.get() if is_fixed else None
     if distribution is None:
         solution, drawn = (
-            once((scenario.process, sampling), lambda: run()[1:]) if is_fixed else run()[1:]
+            _RUNS.once((scenario.process, sampling), lambda: run()[1:]) if is_fixed else run()[1:]
         )
         metrics = scenario.metrics
         if (drawn.cut or drawn.endless or solution.endless) and all(

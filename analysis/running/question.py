@@ -14,7 +14,9 @@ from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.running.crosstab import GRID, GRID_OPTIONS
 from analysis.running.functions import OPTIONS, as_function
 from sims import Rules
+from sims.repeats import Memo
 
+_SCENARIOS = Memo(4_096)
 _OPTIONS_NOT_TAKEN = {"rules": ("trials", "seed", "workers"), "choices": ("trials", "seed")}
 
 
@@ -83,7 +85,9 @@ class Question:
         return replace(self, metrics=(metric,), phrase=phrase)
 
     def scenario(self, rules: Rules) -> Scenario:
-        return self.scenarios(rules)[0]
+        # Rules do not hash. They are kept beside the scenario, so that no others can take their id.
+        key = id(rules), self.study, self.declared, *self.given.items()
+        return _SCENARIOS.once(key, lambda: (self.scenarios(rules)[0], rules))[0]
 
     def scenario_if_any(self, rules: Rules) -> Scenario | None:
         """None if it is about a mechanic that these rules do not have."""

@@ -16,7 +16,6 @@ from analysis.inputs.scenarios import cases_of
 from analysis.running.estimates import Estimate, estimate_all
 from analysis.running.exact import rounded
 from analysis.running.pace import pace_facts
-from analysis.running.repeats import without_repeats
 from analysis.running.sampling import Sampling
 from analysis.running.table import PlainTable, input_columns
 from analysis.running.ties import IF_TAKEN
@@ -24,6 +23,7 @@ from analysis.running.workers import Workers
 from sims import Rules
 from sims.config.files import FilePath
 from sims.program.measured import GIVEN, Measured
+from sims.repeats import without_repeats
 from sims.solve.pacing import PACING_ROWS
 from sims.values import about
 

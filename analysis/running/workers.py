@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from analysis.catalogue.limits import MAX_WORKERS
 from analysis.running.progress import counted
+from sims.repeats import without_repeats
 from sims.values import about, whole
 
 Job = TypeVar("Job")
@@ -125,7 +126,7 @@ def _each(
     work: Callable[[Job], Result], jobs: Sequence[Job]
 ) -> tuple[list[Result], list[Warning | str]]:
     """The results, and the warnings, which a notebook would not show from a worker."""
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, without_repeats():
         return [work(job) for job in jobs], [each.message for each in caught]
 
 

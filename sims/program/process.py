@@ -12,6 +12,9 @@ from sims.program.linking import link
 from sims.program.nodes import Program
 from sims.program.state import State, as_column
 from sims.program.variables import STATUS
+from sims.repeats import Memo
+
+_PROGRAMS = Memo(512)
 
 
 class Process(ABC):
@@ -90,7 +93,7 @@ class Process(ABC):
 
 
 def program_of(process: Process) -> Program:
-    return link(process.run, process.start, process.tallies)
+    return _PROGRAMS.once(process, lambda: link(process.run, process.start, process.tallies))
 
 
 def starting_columns(source: Process | Program, rows: int) -> dict[str, Ints]:
