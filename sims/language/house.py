@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -94,7 +94,7 @@ class Housed(Wrapper):
                 taken.setdefault(name, f"the house rule {rule.name}")
             kinds |= own
 
-    @property
+    @cached_property
     def start(self) -> Mapping[str, int]:
         start = {**self.inner.start, **{Ending(name).column: 0 for name in self.own_endings}}
         for rule in self.rules:

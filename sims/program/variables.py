@@ -1,6 +1,7 @@
 """The kinds of variable. A game's own are plain strings, such as "band"."""
 
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Self
 
 
@@ -43,10 +44,12 @@ def in_words(variable: str, value: int) -> str:
     )
 
 
+@lru_cache(maxsize=4_096)
 def hidden(label: str, owner: str = "") -> Variable:
     return Variable(VariableKind.HIDDEN, label, owner)
 
 
+@lru_cache(maxsize=4_096)
 def offered(label: str) -> Variable:
     return Variable(VariableKind.MOMENT, label)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sims.arrays import Bools, Ints, distinct_rows
+from sims.arrays import Bools, Ints, distinct_rows, merge_rows
 from sims.program.process import Process
 from sims.program.state import take
 from sims.program.variables import STATUS, Status
@@ -123,6 +123,7 @@ def _ends_of(stage: Stage, sampler: StageSampler, chain: StagedChain) -> dict[st
 
 def _counted(words: Ints) -> tuple[Ints, Ints]:
     if len(words) > 1:
-        return words, np.ones(words.shape[1], int)
+        firsts, totals = merge_rows(list(words), np.ones(words.shape[1]))
+        return words[:, firsts], totals.astype(int)
     distinct, counts = np.unique(words[0], return_counts=True)
     return distinct[np.newaxis], counts
