@@ -1,7 +1,7 @@
 """Precomputed exact answers, for the page's controls to pick from. The page knows no rule."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
@@ -11,7 +11,7 @@ from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import figure
 from analysis.inputs.scenarios import Scenario, scenarios_of
 from analysis.reporting.coverage import Axis, Coverage, Place, covered
-from analysis.running.exact import exact_in, solved
+from analysis.running.exact import exact_in, solved_alike
 from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, solved_taking_ties
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
@@ -24,12 +24,14 @@ from sims.values import Unplayable
 Picks = dict[str, Any]
 # The rules to set and the inputs, each as pairs.
 _Question = tuple[tuple[tuple[str, Any], ...], tuple[tuple[str, Any], ...]]
+# Questions that one table answers.
+_Alike = list[_Question]
 
 # In the units of the engine's budget: what one calculator may take, and what any answer takes.
-WORK = 2_000_000_000
+WORK = 1_200_000_000
 _WORK_TO_ASK = 300_000
 _WORK_OF_CHOICES = 3  # Finding best play costs about so many times its table.
-_QUESTIONS_IN_A_JOB = 40
+_TABLES_IN_A_JOB = 40
 _BEST_PLAY = "Wherever there is a choice to make, these answers are under best play."
 
 
@@ -78,6 +80,7 @@ class Calculator:
     """The table of bars has the first metric, along the first control.
 
     `same_as` turns picks into others with the same answers, so that fewer need to be solved. The
+    controls that are `only_read` change how a trial's end is read, and nothing in the trial. The
     inputs that are `given` have no control. It stands in the chapter with the anchor `chapter`, or
     else with the games' own. `anchor` is its own, if that is not its study's name.
     """
@@ -87,6 +90,7 @@ class Calculator:
     controls: Sequence[Menu]
     metrics: Sequence[Metric]
     same_as: Callable[[Picks], Picks] = dict
+    only_read: Collection[str] = ()
     given: Mapping[str, object] = field(default_factory=dict)
     notes: Sequence[str] = ()
     chapter: str = ""
@@ -119,7 +123,7 @@ def worked_out(calculator: Calculator, rules: Rules, workers: Workers) -> dict[s
         return _question(calculator.same_as(picks))
 
     def solve(questions: list[_Question]) -> int:
-        for found in workers.map(work, list(_jobs(questions))):
+        for found in workers.map(work, list(_jobs(questions, calculator.only_read))):
             answers.update(found)
         return sum(answers[each].work for each in questions)
 
@@ -196,14 +200,15 @@ def _question(picked: Picks) -> _Question:
     return edits, tuple(pair for pair in picked.items() if "." not in pair[0])
 
 
-def _jobs(questions: list[_Question]) -> Iterator[list[_Question]]:
-    """The questions of one job set the same rules."""
-    by_rules: dict[object, list[_Question]] = {}
+def _jobs(questions: list[_Question], only_read: Collection[str]) -> Iterator[list[_Alike]]:
+    """The tables of one job are made under the same rules."""
+    by_rules: dict[object, dict[object, _Alike]] = {}
     for question in questions:
-        by_rules.setdefault(question[0], []).append(question)
-    for alike in by_rules.values():
-        for first in range(0, len(alike), _QUESTIONS_IN_A_JOB):
-            yield alike[first : first + _QUESTIONS_IN_A_JOB]
+        edits, inputs = (tuple(it for it in pairs if it[0] not in only_read) for pairs in question)
+        by_rules.setdefault(edits, {}).setdefault(inputs, []).append(question)
+    for tables in (list(each.values()) for each in by_rules.values()):
+        for first in range(0, len(tables), _TABLES_IN_A_JOB):
+            yield tables[first : first + _TABLES_IN_A_JOB]
 
 
 def _answers(
@@ -211,22 +216,29 @@ def _answers(
     given: Mapping[str, object],
     metrics: Sequence[Metric],
     rules: Rules,
-    questions: list[_Question],
+    job: list[_Alike],
 ) -> dict[_Question, _Answer]:
-    variant, answers = cache(lambda: load_rules(rules, dict(questions[0][0]))), {}
-    for question in questions:
+    variant, answers = cache(lambda edits: load_rules(rules, dict(edits))), {}
+
+    def scenario_of(question: _Question) -> Scenario:
+        edited, inputs = variant(question[0]), {**given, **dict(question[1])}
+        return scenarios_of(study_named(study, edited), inputs, edited)[0]
+
+    for alike in job:
         try:
-            declared, inputs = study_named(study, variant()), {**given, **dict(question[1])}
-            (scenario,) = scenarios_of(declared, inputs, variant())
-            answers[question] = _answer(scenario, metrics)
+            scenarios = [*map(scenario_of, alike)]
+            solutions = solved_alike([each.process for each in scenarios])
+            for question, scenario, solution in zip(alike, scenarios, solutions, strict=True):
+                answers[question] = _answer(scenario, solution, metrics)
         except InputError as refusal:
             work = MAX_WORK if isinstance(refusal, Unplayable) else _WORK_TO_ASK
-            answers[question] = _Answer([_Readout(None, "no answer")] * len(metrics), work)
+            none = _Answer([_Readout(None, "no answer")] * len(metrics), work)
+            answers |= dict.fromkeys(alike, none)
     return answers
 
 
-def _answer(scenario: Scenario, metrics: Sequence[Metric]) -> _Answer:
-    solution, taking = solved(scenario.process), solved_taking_ties(scenario.process)
+def _answer(scenario: Scenario, solution: Solution, metrics: Sequence[Metric]) -> _Answer:
+    taking = solved_taking_ties(scenario.process)
     measured = {each.name: each for each in scenario.metrics}
     readouts = [_readout(measured.get(each.name), solution, taking) for each in metrics]
     work = solution.work + (taking.work if taking else 0)

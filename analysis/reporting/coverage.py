@@ -1,8 +1,9 @@
 """Which of a calculator's combinations are solved, when there are too many to solve them all.
 
-They are taken in batches, nearest to the start first: one control moved, then any two, and so on.
-A batch is solved whole or not at all, so that the page can say in a sentence what it has. Work is
-counted and not timed, so that every machine makes the same page.
+They are taken in batches, nearest to the start first: one control moved, then all the rest if there
+is room, and otherwise any two, any three and so on. A batch is solved whole or not at all, so that
+the page can say in a sentence what it has. Work is counted and not timed, so that every machine
+makes the same page.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -71,6 +72,8 @@ def covered(
     for ring in range(1, max(len(axis.rings) for axis in axes)):
         if not solved(_ring(axes, start, ring), budget * _FOR_SINGLE_MOVES):
             return Coverage(questions, 0, 0)
+    if solved(product(*([*axis.rings[0], *axis.others] for axis in axes)), budget):
+        return Coverage(questions, len(axes), len(axes))
     movable = [n for n, axis in enumerate(axes) if axis.others]
     plain = [n for n in movable if not axes[n].is_ruling]
     reach = []

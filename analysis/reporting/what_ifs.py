@@ -24,7 +24,7 @@ from sims.rules import written_rules
 from sims.values import MAX_VALUE
 
 # What one of these calculators may take, and all of them together.
-_WORK_OF_ONE, _WORK_OF_ALL = WORK // 6, 2 * WORK
+_WORK_OF_ONE, _WORK_OF_ALL = WORK // 4, 2 * WORK
 _MAX_CONTROLS, _MAX_METRICS = 10, 8
 _STEPS = 5
 _SIDES = 4, 6, 8, 10, 12, 20

@@ -1,13 +1,15 @@
 """Exact values of metrics."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from analysis.catalogue.declaration import Metric, Percentile
 from analysis.inputs.cases import needs_an_end
 from sims.program.process import Process
 from sims.simulate.model import Model
-from sims.solve.solution import Solution
+from sims.solve.solution import Solution, solve_alike
 
 _ROUNDING = 1e-9
 
@@ -35,3 +37,13 @@ def exact_in(solution: Solution, metric: Metric) -> float | None:
 def solved(process: Process) -> Solution:
     """Cached, since most changes to the rules leave most mechanics equal."""
     return Model(process).solve()
+
+
+def solved_alike(processes: Sequence[Process]) -> list[Solution]:
+    """From one table, for processes with no choices that differ only in how their ends are read."""
+    if processes[1:] and (chain := Model(processes[0]).chain):
+        solutions = solve_alike(processes, chain)
+        if not any(each.unsure for each in solutions):
+            work = sum(stage.work for stage in chain.stages) // len(processes)
+            return [replace(each, work=work) for each in solutions]
+    return [*map(solved, processes)]

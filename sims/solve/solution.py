@@ -5,13 +5,13 @@ needs the joint distribution of the ending and the tallies.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from sims.arrays import Floats
+from sims.arrays import Floats, Ints
 from sims.explore.budget import NEGLIGIBLE, TooLarge
 from sims.program.linear import Linear, largest
 from sims.program.metrics import Values, measure
@@ -23,6 +23,7 @@ from sims.solve.stages import StagedChain
 from sims.solve.totals import ends_with_totals
 
 _NOISE, _PRECISION = 1e-14, 1e-10
+_Ends = tuple[dict[str, Ints], Floats]
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,17 @@ class Solution:
 
 
 def solve(process: Process, chain: StagedChain) -> Solution:
+    (solution,) = solve_alike([process], chain)
+    return solution
+
+
+def solve_alike(processes: Iterable[Process], chain: StagedChain) -> list[Solution]:
+    """For processes that run alike, and differ only in how their results are read at the end."""
+    with_totals = cache(lambda *tallies: ends_with_totals(chain, list(tallies)))
+    return [_solution(each, chain, with_totals) for each in processes]
+
+
+def _solution(process: Process, chain: StagedChain, with_totals: Callable[..., _Ends]) -> Solution:
     if chain.ends is None or chain.chance_of(Status.CUT) > NEGLIGIBLE:
         return Solution(why_not=chain.why_not or "some trials stray too far to be followed")
     chance = chain.ends.chance * (chain.ends.columns[STATUS] != Status.CUT)
@@ -63,7 +75,7 @@ def solve(process: Process, chain: StagedChain) -> Solution:
     found = {name: (base, chance) for name, base in linear.base.items() if name not in means}
     if not linear.holds:
         try:
-            metrics, weights = _endings(process, chain, linear.read)
+            metrics, weights = _endings(process, chain, with_totals(*linear.read))
             found = {name: (metrics[name], weights) for name in found}
         except TooLarge as refusal:
             found, why_not = {}, str(refusal)
@@ -87,14 +99,12 @@ def distribution(process: Process, chain: StagedChain, name: str) -> Histogram |
         return None
     if not (tallies := Linear(process, chain.tallies, chain.ends.columns).slopes.get(name)):
         return None
-    metrics, chance = _endings(process, chain, list(tallies))
+    metrics, chance = _endings(process, chain, ends_with_totals(chain, list(tallies)))
     return Histogram.of(metrics[name], chance)
 
 
-def _endings(
-    process: Process, chain: StagedChain, tallies: list[str]
-) -> tuple[dict[str, Values], Floats]:
-    end, chance = ends_with_totals(chain, tallies)
+def _endings(process: Process, chain: StagedChain, ends: _Ends) -> tuple[dict[str, Values], Floats]:
+    end, chance = ends
     return measure(process, dict.fromkeys(chain.tallies, np.zeros_like(end[STATUS])) | end), chance
 
 

@@ -1,6 +1,7 @@
 """The answers behind the page's controls."""
 
 import itertools
+import math
 import random
 from dataclasses import replace
 
@@ -74,6 +75,21 @@ def test_picks_that_share_an_answer_really_have_the_same_one(study, edits):
         controls = [replace(it, start=it.options[labels[it.name]]) for it in calculator.controls]
         page = worked_out(replace(calculator, controls=controls, work=0), rules, Workers())
         assert looked_up(page, {}) == approx(asked_directly(calculator, rules, labels), rel=1e-5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("edits", [{}, {"fuel.burn.small": 0, "navigation.days_lost": 1.5}])
+def test_ships_that_share_a_table_have_the_answers_that_each_has_alone(edits):
+    rules = load_rules(set=edits)
+    *_, fuel = calculators(rules)
+    held = [replace(it, options={"Start": it.start}) for it in fuel.controls]
+    pairs = zip(fuel.controls, held, strict=True)
+    fuel = replace(fuel, controls=[a if a.name in fuel.only_read else b for a, b in pairs])
+    page = worked_out(fuel, rules, Workers())
+    for picks in itertools.product(*(each.options for each in fuel.controls)):
+        labels = {each.name: pick for each, pick in zip(fuel.controls, picks, strict=True)}
+        expected = [it if math.isfinite(it) else None for it in asked_directly(fuel, rules, labels)]
+        assert looked_up(page, labels) == approx(expected, rel=1e-5)
 
 
 @pytest.mark.slow

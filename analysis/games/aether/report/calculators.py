@@ -17,7 +17,7 @@ from analysis.games.aether.report.runs import TIRING
 from analysis.reporting.calculators import Calculator, Menu, Picks
 from sims import Rules, load_rules
 from sims.aether.chase import speed_modifier
-from sims.aether.moments import CHASE
+from sims.aether.moments import CHASE, NAVIGATION
 from sims.aether.terms import SPEEDS
 from sims.language.usage import uses_beyond_adding
 from sims.values import bare, titled
@@ -121,7 +121,10 @@ def _fuel(rules: Rules) -> Calculator:
     ]
     metrics = _metrics("fuel", "crowns", "crystals_to_carry")
     notes = ["These are the trips in the travel table, away from the Dark Rim."]
-    return Calculator("fuel", "Fuel cost", controls, metrics, _by_route, notes=notes)
+    # The tank has no part in the trip, unless a house rule makes its choices by the cost of fuel.
+    is_plain = all(NAVIGATION not in rule.moments for rule in rules.house_rules)
+    tank = ["ship", "fuel.rounding"] if is_plain else []
+    return Calculator("fuel", "Fuel cost", controls, metrics, _by_route, tank, notes=notes)
 
 
 def _by_route(picks: Picks) -> Picks:
