@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from analysis.catalogue.register import study_named
+from analysis.catalogue.wording import joined, spaced
 from analysis.design.cues import Pair
 from analysis.design.findings import Finding, findings
 from analysis.display.goal_terms import GoalTerms
@@ -22,6 +23,10 @@ from sims.rules import Pairs
 
 COLUMNS = (
     *("choice", "side", "option", "best", "always", "never", "worth", "taken", "verdict", "advice"),
+)
+_LAPSES = (
+    "Where its option is not offered, Always plays best. So thinking about {} earns more than "
+    "Worth shows."
 )
 _TIES = (
     "Where the goal cannot tell options apart, best play may pick any. Of two figures for how "
@@ -74,6 +79,10 @@ def choices(
     table.attrs["policies"] = {n: each.policy for n, (_, each) in enumerate(pairs) if each.policy}
     table.attrs["terms"] = {each.cells[GOAL]: GoalTerms.of(each) for each in asked}
     table.attrs["notes"] = _notes(scenarios, asked)
+    underrated = [*{str(each.cells["choice"]): None for _, each in pairs if each.is_underrated}]
+    table.attrs["underrated"] = underrated
+    if underrated:
+        table.attrs["notes"].append(_LAPSES.format(joined([*map(spaced, underrated)])))
     if table[WITH_TIES].isna().all():
         del table[WITH_TIES]
     else:

@@ -69,7 +69,8 @@ class Coach:
     ) -> None:
         self._offers, self._visits, self._cost_of = offers, visits, cost_of
         sites, site = np.unique(offers.sites, return_inverse=True)
-        self._cues = known([*cues, Cue("the choice", site * 1.0, [f"on {it}" for it in sites])])
+        where = Cue("the choice", site.astype(float), [f"on {it}" for it in sites])
+        self._cues = known([*cues, where])
         self._often = np.sort(np.argsort(-visits, kind="stable")[:_MAX_OFFERS])
         self._size = len(offers.options)
         self._mixes = bool(((offers.chance > 0) & (offers.chance < 1)).any())
@@ -248,7 +249,8 @@ class Coach:
                 wanted = entry.move.follows.values + entry.move.plus
                 falls_short |= bool((picked != wanted)[own].any())
         if falls_short:
-            told = [*told, "If that is not offered, take the nearest that is"]
+            instead = "nearest" if offers.is_an_amount else "first"
+            told = [*told, f"If that is not offered, take the {instead} that is"]
         cues = [test.cue for entry in entries for test in entry.tests]
         cues += [entry.move.follows for entry in entries if entry.move.follows]
         # Rounding to whole percentages is not a simplification.

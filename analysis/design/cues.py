@@ -113,7 +113,7 @@ def either(parts: Sequence[str]) -> str:
 
 def all_of(tests: Sequence[Cutoff]) -> str:
     """With two bounds on one amount told as a range."""
-    words = {}
+    words: dict[str, None] = {}
     for test in tests:
         cue, same = test.cue, [each for each in tests if each.cue is test.cue]
         if isinstance(cue, Margin) or not same[1:]:

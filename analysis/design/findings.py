@@ -45,10 +45,14 @@ class Decision(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    """A row of the table. The first of a choice's rows has its picture."""
+    """A row of the table. The first of a choice's rows has its picture.
+
+    A choice `is_underrated` if thinking about it earns more than its `worth`.
+    """
 
     cells: dict[str, object]
     policy: PolicyMap | None
+    is_underrated: bool
 
 
 def findings(
@@ -106,7 +110,7 @@ class _Inquiry:
         self._noise = _TIE * max(map(abs, goals)) if offers.is_in_a_game else 0
         self._best = self._tidy(best)
         habits = [*self._always.values(), *(self._never.values() if offers.is_yes_or_no else ())]
-        self._worth = min(map(self._shortfall, habits), default=0)
+        self._worth = self._stakes = min(map(self._shortfall, habits), default=0)
 
     def findings(
         self, shares: Mapping[Pair, float], with_ties: Mapping[Pair, float]
@@ -123,7 +127,9 @@ class _Inquiry:
             words, picture = self._on_yes_or_no(verdicts[""])
             advice = {"": words}
         else:
-            advice, picture = self._on_options(verdicts, taken)
+            habit, self._stakes = self._best_habit(taken)
+            advice, picture = self._on_options(verdicts, taken, habit)
+        is_underrated = self._stakes > self._worth * (1 + _ENOUGH)
         for option in self._options:
             cells: dict[str, object] = {
                 "choice": offers.choice,
@@ -138,7 +144,7 @@ class _Inquiry:
                 "advice": advice[option],
                 WITH_TIES: if_different(with_ties.get((offers.choice, option)), taken[option]),
             }
-            yield Finding(cells, picture if option == self._options[0] else None)
+            yield Finding(cells, picture if option == self._options[0] else None, is_underrated)
 
     def _tidy(self, goal: float) -> float:
         return 0.0 if abs(goal) < _TIE * 1e5 * self._noise else goal
@@ -157,7 +163,7 @@ class _Inquiry:
 
     @property
     def _enough(self) -> float:
-        return _ENOUGH * self._worth if self._worth < math.inf else 0
+        return _ENOUGH * self._stakes if self._stakes < math.inf else 0
 
     def _cost_of(self, chance: Floats) -> float:
         """With the other choices played anew, which may make up for it or take advantage of it."""
@@ -188,12 +194,27 @@ class _Inquiry:
             named, cost = [], self._worth
         return self._priced(words, cost), policy_map(self._cues, named, stakes, self._visits)
 
+    def _best_habit(self, taken: Mapping[str, float]) -> tuple[str, float]:
+        """An option to keep to without any thought, and what that costs.
+
+        `always` plays best where its option is not offered, so it flatters one that seldom is.
+        """
+        offers = self._offers
+        best = min(self._options, key=lambda it: self._shortfall(self._always[it]))
+        if offers.are_always_offered([best]):
+            return best, self._worth
+        costs = {}
+        for option in dict.fromkeys([max(taken, key=taken.__getitem__), best]):
+            chance = np.zeros(len(offers.offer))
+            chance[offers.nearest(np.full(len(offers.visits), offers.options.index(option)))] = 1
+            costs[option] = self._cost_of(chance)
+        return min(costs.items(), key=lambda each: each[1])
+
     def _on_options(
-        self, verdicts: Mapping[str, Decision], taken: Mapping[str, float]
+        self, verdicts: Mapping[str, Decision], taken: Mapping[str, float], habit: str
     ) -> tuple[dict[str, str], PolicyMap]:
         """An option that is picked has how to play the choice, after any verdict on itself."""
         offers = self._offers
-        habit = min(self._options, key=lambda it: self._shortfall(self._always[it]))
         # Where any mix would do, as once the goal is lost, the one that is played says nothing.
         visits = self._visits * np.maximum(1 - offers.leeway, _UNMET)
         found = Coach(offers, self._cues, visits, self._cost_of).advise(habit, self._enough)
@@ -210,9 +231,7 @@ class _Inquiry:
     def _said_of(self, options: list[str], verdict: Decision, is_picked: bool) -> str:
         listed, several = self._listed(options), len(options) > 1
         listed, verb = listed[0].upper() + listed[1:], "are" if several else "is"
-        offers = self._offers
-        offered = np.isin(offers.option, [*map(offers.options.index, options)])
-        is_everywhere = offered.sum() == len(options) * len(offers.visits)
+        is_everywhere = self._offers.are_always_offered(options)
         if verdict is Decision.ALWAYS:
             where = "" if is_everywhere else " wherever offered"
             return f"{listed} {'crowd' if several else 'crowds'} out the rest{where}."
@@ -240,6 +259,6 @@ class _Inquiry:
             return f"{words}."
         joint = ". This" if ". " in words and not self._offers.is_yes_or_no else "; this"
         priced = f"{words}{joint} simplifies best play, and costs {self._terms.cost(cost)}."
-        if cost > self._worth / 2:
+        if cost > self._stakes / 2:
             return f"{_NOTHING_SIMPLE}: {priced[0].lower()}{priced[1:]}"
         return priced

@@ -198,4 +198,4 @@ def _marked(axis: Axis, cue: Cue) -> Floats:
     axis.set_major_locator(MaxNLocator(_MAX_TICKS, steps=[1, 2, 5, 10], integer=True))
     half = np.diff(values).min() / 2
     middles = (values[:-1] + values[1:]) / 2
-    return np.concatenate([values[:1] - half, middles, values[-1:] + half], dtype=float)
+    return np.concatenate([values[:1] - half, middles, values[-1:] + half]).astype(float)

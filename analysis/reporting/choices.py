@@ -19,7 +19,7 @@ def exhibits(source: Dataset, rules: Rules) -> Iterator[Claim | Exhibit]:
     """From the table of one `choices` question."""
     rows, where = records(source.rows), _where(source, rules)
     for own in by_choice(source.rows):
-        is_real = own[0]["worth"] > 0
+        is_real = own[0]["worth"] > 0 or own[0]["choice"] in source.rows.attrs.get("underrated", ())
         verdict = "a real choice" if is_real else "not a real choice"
         heading = f"“{captioned(own[0]['choice'])}” is {verdict}"
         heading += " for the opponent" if own[0]["side"] == Side.OPPONENT else ""

@@ -1,6 +1,6 @@
 """One choice as its side meets it, and what other ways of making it would get."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -86,11 +86,16 @@ class Offers:
         )
 
     def nearest(self, option: Ints) -> Ints:
-        """For each offer, the action that is this option, or else the closest to it."""
+        """For each offer, the action that is this option, else the closest amount or first name."""
         gaps = abs(self.option - option[self.offer])
+        gaps = gaps if self.is_an_amount else np.sign(gaps)
         firsts = np.flatnonzero(np.diff(self.offer, prepend=-1))
         closest = np.flatnonzero(gaps == np.minimum.reduceat(gaps, firsts)[self.offer])
         return closest[np.diff(self.offer[closest], prepend=-1) > 0]
+
+    def are_always_offered(self, options: Collection[str]) -> bool:
+        offered = np.isin(self.option, [*map(self.options.index, options)])
+        return bool(offered.sum() == len(options) * len(self.visits))
 
     @cached_property
     def margins(self) -> dict[tuple[str, int], Floats]:

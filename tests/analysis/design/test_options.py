@@ -120,6 +120,16 @@ def test_the_best_habit_may_be_an_amount_that_best_play_never_picks():
     assert table["best"][0] == approx(6 / 16)  # Bold play: 10/25 of the 16 ways, rounded down.
 
 
+def test_an_option_that_is_seldom_offered_does_not_hide_what_a_choice_earns():
+    rule = "low = 1d4\nchoose bid from low..low + 2\nwon = bid == low + 1"
+    table = analysis.choices("game", rules=written(rule))
+    # Always bidding 1 errs only when low is 1, but any one bid is right only one time in four.
+    assert list(table["worth"]) == [0.25] * 6
+    assert table["advice"][1] == "Choose bid equal to low plus 1."
+    assert any("thinking about bid earns more" in note for note in table.attrs["notes"])
+    assert not choices_in_a_chase().attrs["underrated"]
+
+
 def test_advice_has_no_variable_of_the_compilers_and_repeats_no_test():
     keep = "  die = 1d4\n  if not kept:\n   may keep:\n    won += die\n    kept = 1"
     (said,) = advice(f"repeat 2:\n kept = 0\n repeat 2:\n{keep}")
