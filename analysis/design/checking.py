@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.catalogue import limits
 from analysis.catalogue.declaration import Metric
-from analysis.catalogue.wording import figure, supported
+from analysis.catalogue.wording import figure, supported, told_apart
 from analysis.design.shifts import effect
 from analysis.design.targets import Target, Targets, targets_for
 from analysis.running.counting import counting_note
@@ -79,6 +79,10 @@ class Judgement:
     def shown(self) -> str:
         found, unit = self.found, self.metric.unit
         if not found.trials or math.isnan(found.estimate):
+            if self.verdict == Verdict.FAIL and math.isnan(found.exact_if_taken):
+                # Rounded as usual, a near miss would look like the bound that it misses.
+                low, high = _bounds(self.target)
+                return told_apart(found.estimate, low if found.estimate < low else high, unit)[0]
             return both_ways(found.estimate, found.exact_if_taken, unit)
         if math.isnan(half := (found.ci_high - found.ci_low) / 2):
             return f"about {figure(found.estimate, unit)} (too few trials)"

@@ -79,6 +79,8 @@ class Facts:
         question, found = ask(study, metric, **given), []
         for scenario in question.scenarios(self._rules):
             measured = scenario.metric(metric)
+            if scenario.early_endings and measured.unit != "chance":
+                raise InputError("a finding's averages are of whole trials, and some end early.")
             if (exact := exact_in(solved(scenario.process), measured)) is None:
                 found = answers_in(question.with_(**self._options).run(self._rules))
                 break

@@ -251,7 +251,7 @@ def roll(die: Die, uniform: Callable[[], Floats], shown: list[int] | None = None
         side = (uniform() * len(die.faces)).astype(np.int64)
     else:
         side = np.searchsorted(die.chances.cumsum()[:-1], uniform(), side="right")
-    faces: Ints = die.faces.take(side)
+    faces = die.faces.take(side)
     if shown is not None:
         shown.append(int(faces[0]))
     return faces

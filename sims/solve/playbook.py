@@ -53,7 +53,7 @@ class Mixes:
 
     @cached_property
     def firsts(self) -> Ints:
-        return np.subtract(self.counts.cumsum(), self.counts, dtype=np.int64)
+        return np.cumsum(self.counts, dtype=np.int64) - self.counts
 
     @cached_property
     def _index(self) -> tuple[RowIndex, Ints]:

@@ -8,11 +8,14 @@ from IPython.core.interactiveshell import InteractiveShell
 from pytest import approx
 
 import analysis
+import sims
 from analysis.games.aether.report.chapters import chapters
+from analysis.games.aether.report.findings import off_lane
 from analysis.games.aether.report.runs import runs
 from analysis.reporting import homemade
 from analysis.reporting.brief import Brief
 from analysis.reporting.desk import Desk
+from analysis.reporting.facts import Facts, claim_of
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError
@@ -120,6 +123,14 @@ def test_an_ending_is_not_passed_off_as_a_quicker_trip(variant):
     assert 'ends as mutiny adds no more to any total. given="not mutiny"' in note
     finished = rows(analysis.navigation(rules=variant, given="not mutiny", trials=100))["days"]
     assert finished.exact > days.after
+
+
+def test_nor_does_the_report_make_a_finding_of_it(variant):
+    def claim(rules):
+        return claim_of(off_lane, Facts(rules, Sampling(100, None, 1), Workers()))
+
+    assert "is really" in claim(sims.load_rules()).text
+    assert claim(sims.load_rules(variant)) is None
 
 
 @pytest.mark.slow

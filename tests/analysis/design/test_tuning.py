@@ -232,3 +232,8 @@ def test_every_case_of_a_target_is_drawn(write):
 def test_with_nothing_to_vary_tune_still_shows_the_nearest_miss(write, helmsim):
     write("t.toml", '[[targets]]\nstudy = "lock"\nmetric = "opened"\nmin = 0.9')
     assert "Nearest miss: lock.dc 18 -> 5" in helmsim("tune t.toml").out
+
+
+def test_a_near_miss_is_not_rounded_to_its_bound(write, helmsim):
+    write("near.toml", '[[targets]]\nstudy = "chase"\nmetric = "rounds"\nmax = 4.91\n')
+    assert "4.911 rounds" in helmsim("check near.toml").out
