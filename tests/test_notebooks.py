@@ -142,7 +142,9 @@ def test_a_notebook_answers_for_a_team_whose_files_are_nothing_like_ours(
         if shown.keys() & {"text/html", "image/png"} and not re.search(
             r"(\.png\.|<Keeper>)$", words
         ):
-            assert "Strange seas" in words, cell.source
+            # A chapter is for players, so it has the variant's rules but not its name.
+            theirs = "Galleon" if ".book(" in cell.source else "Strange seas"
+            assert theirs in words, cell.source
         everything += words
     assert {file: file.read_text() for file in written} == written
     assert ("Milk run" in everything) or path.stem != "05-voyages"
