@@ -102,9 +102,14 @@ def study_named(study: object, rules: Rules | None = None) -> Study:
                 f"{table} is a table to look things up in, so its rows have no chances. To roll "
                 "it, make its first heading the dice, such as 2d6, or Count for a deck."
             ) from None
+        option = worded("--rules", "rules=")
+        if str(typed).lower().endswith(".toml"):
+            raise InputError(
+                f"{typed} is a file, where a study's name goes. For a voyage, put `voyage` before "
+                f"it. For a variant, name the study or mechanic, and give the file with {option}."
+            ) from None
         if rules is None or rules.mechanics or rules.tables:
             raise
-        option = worded("--rules", "rules=")
         advice = f"For a mechanic of your own, give its variant with {option}."
         raise InputError(f"{refusal} {advice}") from None
     if isinstance(found, WrittenStudy) and find(found.name, _ADDED):

@@ -1,5 +1,6 @@
 """What a change to the rules moves."""
 
+import math
 from collections.abc import Collection
 from concurrent.futures import Executor
 
@@ -72,7 +73,9 @@ def compare(
     else:
         found = moves(questions, old, new, *run)
     labels = {"seed": run[0].seed, "rules_before": old.label, "rules_after": new.label}
-    table = frame([shift.cells() | labels for shift in found.shifts], [*COLUMNS, *labels])
+    # A figure that is new has not moved by any amount, so it comes after those that have.
+    shifts = sorted(found.shifts, key=lambda shift: math.isnan(shift.before))
+    table = frame([shift.cells() | labels for shift in shifts], [*COLUMNS, *labels])
     passages = [each.text() for each in errata(old, new)]
     table.attrs = labels | {"notes": notes_on([found]), "errata": passages}
     if table.empty:

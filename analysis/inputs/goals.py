@@ -50,7 +50,10 @@ def goal_of(
             "its own. Only if one side makes all these choices, give a goal that weighs both."
         ), None
     names = ", ".join(metric.name for metric in metrics[:12])
-    return f"best play needs a goal. Give one, as a weighted sum of metrics ({names}).", None
+    return (
+        "best play needs a goal. Give the rule a `goal`: what the player wants the most of, as a "
+        f"weighted sum of metrics ({names})."
+    ), None
 
 
 def worst_of(goal: Goal | str, metrics: Sequence[Metric]) -> float:

@@ -24,6 +24,7 @@ from analysis.catalogue.declaration import (
     read,
 )
 from analysis.catalogue.register import check_names
+from analysis.catalogue.written import WrittenStudy
 from analysis.inputs import sweeps
 from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, about_row
 from analysis.inputs.metrics import metrics_of
@@ -35,8 +36,11 @@ from sims import Rules, load_rules
 from sims.config.files import FilePath
 from sims.config.voyages import VoyageFile
 from sims.dice.doubt import Ambiguous
+from sims.language.house import house_rules_of
+from sims.program.process import Process
 from sims.rules import Pairs, as_text, choices_of, key_of, pairs, values_of, voyage_edits
 from sims.values import InputError, about, as_typed, quoted, worded
+from sims.voyage.moments import DAY_START, DAYS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -196,9 +200,25 @@ def _scenario(study: Study, inputs: Inputs, rules: Rules, varied: list[str]) -> 
         _cells(resolved) | shown,
         rules.label,
         inputs=inputs,
-        notes=(*study.remarks(rules, inputs), *map(_note_on_ending, early)),
+        notes=(
+            *study.remarks(rules, inputs),
+            *map(_note_on_ending, early),
+            *_notes_on_daily_rules(study, rules, process),
+        ),
         early_endings=early,
     )
+
+
+def _notes_on_daily_rules(study: Study, rules: Rules, process: Process) -> Iterator[str]:
+    """A study that counts days may seem to meet a house rule on `day`, but only a voyage does."""
+    counts_days = any(metric.unit == DAYS for metric in study.metrics)
+    if counts_days and not (study.takes_voyage or isinstance(study, WrittenStudy)):
+        for rule in rules.house_rules:
+            if DAY_START in rule.moments and rule not in house_rules_of(process):
+                yield (
+                    f"The house rule {rule.name} plays no part here, since it is for "
+                    f"{DAY_START.occasion}. Ask about a voyage to see what it does."
+                )
 
 
 def _note_on_ending(name: str) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import pandas as pd
-
 from analysis.catalogue.register import STUDIES
 from analysis.catalogue.wording import capitalised, captioned
 from analysis.design.checking import Verdict, tally
@@ -90,8 +88,6 @@ def movements(compared: Dataset, sides: str) -> Iterator[Exhibit | Claim | Datas
         yield compared.claim(f"None of the standard questions has an answer that changes {sides}")
         yield compared
     else:
-        # A figure that is new has not moved by any amount, so it comes after those that have.
-        rows = rows.sort_values("before", key=pd.isna, kind="stable")
         largest = replace(compared, rows=rows.head(_CHANGES_DRAWN))
         title = compared.claim(rows["sentence"].iloc[0].removesuffix("."))
         if len(rows) <= _CHANGES_DRAWN:

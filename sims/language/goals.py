@@ -1,5 +1,6 @@
 """A goal: the weighted sum of metrics that a player wants as much of as possible."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from fractions import Fraction
@@ -9,16 +10,25 @@ from itertools import permutations
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Expression, Name, Number, Operation
 from sims.language.grammar import parse_formula
+from sims.language.measures import is_test
 from sims.values import MAX_VALUE, InputError, about, quoted
 
 Goal = tuple[tuple[str, float], ...]
 _CONSTANT = ""
 _FORM = 'must be a weighted sum of metrics, such as "won" or "100 * won - turns"'
+_LESS = "not|no|avoid|least|fewest|lowest|min|minimi[sz]e"
+_MORE = "most|highest|max|maximi[sz]e"
+_IN_WORDS = re.compile(rf"\s*(?:({_LESS})|{_MORE})\s+(\w+)\s*", re.IGNORECASE)
 
 
 @lru_cache(maxsize=256)
 def parse_goal(text: str) -> Goal:
     """Each metric with its weight, sorted by name. A constant term has the name ""."""
+    if words := _IN_WORDS.fullmatch(text):
+        amount, sign = ("little", "-") if words[1] else ("much", "")
+        raise InputError(
+            f'{_FORM}. For as {amount} of {words[2]} as possible, write "{sign}{words[2]}".'
+        )
     with about(quoted(text)):
         formula = parse_formula(text)
     weights = _weights(formula)
@@ -63,4 +73,5 @@ def _weights(formula: Expression) -> dict[str, Fraction]:
                     raise InputError(f"{quoted(formula.inner)} divides by zero.")
                 factor = number[_CONSTANT] ** (1 if operator is Operator.MULTIPLY else -1)
                 return {name: weight * factor for name, weight in terms.items()}
-    raise InputError(f"{_FORM}, not {quoted(formula.inner)}.")
+    way = " To aim for a test, have the rule set a metric to 1 when it holds, and name that metric."
+    raise InputError(f"{_FORM}, not {quoted(formula.inner)}.{way if is_test(formula, ()) else ''}")

@@ -178,7 +178,8 @@ class HouseRule(WrittenRule):
 
     @property
     def note(self) -> str:
-        return _compiled(self).note
+        notes = _compiled(self).note, self.parts.note_on_outcome(self.place)
+        return " ".join(filter(None, notes))
 
     def run(self, builder: Builder, part: str = RULE) -> None:
         builder.add(*_compiled(self).parts[part])

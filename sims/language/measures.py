@@ -12,7 +12,7 @@ from sims.language.grammar import parse_formula
 from sims.language.names import did_you_mean
 from sims.values import InputError, about, quoted
 
-_NAMED = re.compile(r"\s*(\w+)\s*=(?!=)(.*\S.*)", re.DOTALL)
+_NAMED = re.compile(r"\s*(\w+(?: +\w+)*)\s*=(?!=)(.*\S.*)", re.DOTALL)
 _MAX_LISTED = 30
 
 

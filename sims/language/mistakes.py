@@ -8,6 +8,8 @@ from sims.values import nearest
 _HEADINGS = "if", "elif", "else", "while", "repeat", "may"
 KEYWORDS = (*_HEADINGS, "stop", "and", "or", "not", "in", "true", "false")
 _HEADING = rf"(?:{'|'.join(_HEADINGS)})\b"
+# A heading up to its colon, where an action follows on the same line.
+_BEFORE_ACTION = rf"(?:opponent\s+)?{_HEADING}(?:\[[^\]]*\]|[^:\[])*:\s*(?!{_HEADING}.*:)(?=[^\s=])"
 
 # These kinds of advice would mislead about a formula, which has decimals and no dice.
 _ON_WHOLE_NUMBERS = (
@@ -108,8 +110,8 @@ _ADVICE = (
     (r"^else\b\s*[^:\s].*:", "`else` takes no test. For another test, write `elif`."),
     (r"(?:^|:\s*)(?:(?:stop|return)\s+|end\s*[(:]\s*)([^\W\d]\w*)\)?$", r"for an ending, write "
      r"`end \1`. To report a variable, list it in `metrics`."),
-    (r"(?:,|\band)\s+(end\s+[^\W\d]\w*)$", r"put `\1` on a line of its own. For two lines under "
-     "one test, indent both below it."),
+    (r"(?:,|\band)\s+(end\s+[^\W\d]\w*|\w+\s*[-+]=.*)$", r"put `\1` on a line of its own. For "
+     "two lines under one test, indent both below it."),
     (r"^(\w+)\s*,\s*(\w+)[\w\s,]*=(?!=)", r"a line sets one name. Give each its own, as in "
      r"`\1 = 1d6` and `\2 = 1d6`."),
     (r"^(break|return|exit|quit)\b(?!\s*[-+]?=)", r"there is no `\1`. `stop` ends the rule, and a "
@@ -185,6 +187,11 @@ def syntax_advice(text: str, at: int, *, is_formula: bool = False) -> str:
     code = _code(text)
     if code.count("(") != code.count(")"):
         return "a ( is never closed." if code.count("(") > code.count(")") else "a ) has no (."
+    if heading := re.match(_BEFORE_ACTION, text, re.IGNORECASE):
+        # The half that is right must not get the blame.
+        if at >= heading.end():
+            return syntax_advice(text[heading.end() :], at - heading.end(), is_formula=is_formula)
+        return syntax_advice(heading[0].rstrip(), at, is_formula=is_formula)
     is_heading, rest = re.match(_HEADING, text, re.IGNORECASE), text[at:].strip()
     if is_heading and re.match(r"\w+\s*[-+]?=", text):
         return f"'{is_heading[0]}' is a word of the rule language, so it cannot be a name."
@@ -206,6 +213,8 @@ def syntax_advice(text: str, at: int, *, is_formula: bool = False) -> str:
     if is_heading and not rest and ":" not in code and re.search(r"[\w)%!]\s*$", code):
         return "it needs a colon (:) at its end."
     if is_formula:
+        if words := re.search(rf"\b{_NAME}(?:\s+{_NAME})+", code, re.IGNORECASE):
+            return f"a name is one word. Write `{'_'.join(words[0].split())}`."
         return _where(text[:at].strip(), rest, "A formula looks like `100 * won - turns / 2`.")
     example = "A line looks like `total = 1d20 + 5` or `if total >= 10:`."
     return _first_word_advice(text) or _where(text[:at].strip(), rest, example)

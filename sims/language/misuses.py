@@ -137,7 +137,16 @@ def no_deck(typed: Expression, use: str, symbols: Symbols) -> str:
 
 def wrong_kind(table: Table, use: str) -> str:
     needs = "dice or Count" if use == "roll" else "Count"
-    return f"`{use}` needs a table whose first heading is {needs}. {_uses(table)}"
+    cause = f"`{use}` needs a table whose first heading is {needs}."
+    if table.kind is not TableKind.LOOKUP:
+        return f"{cause} {_uses(table)}"
+    holds = "how many there are of each row, under Count"
+    if use == "roll":
+        holds = f"each row's totals, under dice such as 2d6, or {holds}"
+    return (
+        f"{cause} In the first column of {table.name}, put {holds}. As it stands, it is only for "
+        f"looking things up. {_uses(table)}"
+    )
 
 
 def left_of_a_kind(deck: Expression) -> str:

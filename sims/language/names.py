@@ -16,7 +16,7 @@ from sims.language.grammar import parse_expression
 from sims.language.pool_checks import check_pools
 from sims.language.resolving import resolve
 from sims.language.tree import Assign, Block, Drawing, Line, statements_in
-from sims.language.usage import Usage, usage_in, uses_beyond_adding
+from sims.language.usage import Usage, choices_in, usage_in, uses_beyond_adding
 from sims.tables.table import Table
 from sims.values import InputError, about, nearest, quoted
 
@@ -96,6 +96,11 @@ def check_names(
             )
             if (pool := re.fullmatch(r"(.+)(d\d+)", name)) and pool[1] in known:
                 advice = f" A number of dice goes in brackets: `({pool[1]}){pool[2]}`."
+            if name in choices_in(block):
+                advice = (
+                    f" It names a choice. To test that later, put `chosen = true` under `may "
+                    f"{name}:`, and test chosen."
+                )
             if advice_on_dice := dice_advice(name):
                 advice = f" If it is dice: {advice_on_dice}"
             raise line.mistake(f"'{name}' is read but never set.{advice}")

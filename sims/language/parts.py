@@ -30,6 +30,10 @@ class Parts:
     def verdicts(self) -> tuple[str, ...]:
         return _shared(moment.verdicts for moment in self.moments)
 
+    @property
+    def _has_a_dc(self) -> bool:
+        return {"total", "dc"} <= set(self.offer(RULE).names)
+
     def offer(self, part: str) -> Offer:
         """What all of the moments offer to this text."""
         offers = [moment.offer(part) for moment in self.moments]
@@ -75,6 +79,21 @@ class Parts:
         for end in ends_in(self.block):
             self._check_end(end)
 
+    def note_on_outcome(self, place: str) -> str:
+        """`caught = true` sets a variable of the rule's own, which may seem to be the outcome."""
+        outcomes = _shared(moment.after for moment in self.moments)
+        for each in statements_in(self.block):
+            if isinstance(each, Assign) and each.name in outcomes and literal(each.value) == 1:
+                changes = ", ".join(self.offer(RULE).changes)
+                way = (
+                    f"write `end {each.name}`" if self.verdicts else f"`rule` may change {changes}"
+                )
+                return (
+                    f"In {place}, {each.line} sets a variable of the rule's own, and leaves the "
+                    f"outcome as it was. To decide the outcome, {way}."
+                )
+        return ""
+
     def _refuse_if_offered_elsewhere(self, name: str, line: Line, *, is_set: bool) -> None:
         homes = [part for part in PARTS if name in self.offer(part).names]
         if not homes:
@@ -83,7 +102,10 @@ class Parts:
             raise line.mistake(self._cannot_change(name, line))
         if PARTS.index(homes[0]) > PARTS.index(line.part):
             wait = "the dice are rolled" if homes[0] == RULE else "the outcome is read"
-            cause = f"'{name}' is not known until {wait}.{self._move(line, homes[0])}"
+            cause = f"'{name}' is not known until {wait}."
+            if line.part == RULE and self._has_a_dc:
+                cause += " Here, a check is failing if `total < dc`."
+            cause += self._move(line, homes[0])
         else:
             cause = f"'{name}' can be read only in `{homes[0]}`."
         raise line.mistake(
@@ -117,7 +139,7 @@ class Parts:
         )
         if not homes:
             return f"'{name}' can be read but not changed.{allowed}"
-        if part == AFTER and RULE in homes and {"total", "dc"} <= set(self.offer(RULE).names):
+        if part == AFTER and RULE in homes and self._has_a_dc:
             allowed = f" There, a check has failed if `total < dc`.{allowed}"
         unknown = set(self.offer(RULE).names) - set(self.offer(BEFORE).names)
         late = [each for each in self._usage_around(line).read if each in unknown and each != name]

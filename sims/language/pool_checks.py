@@ -1,7 +1,7 @@
 """Slips with pools, each refused with a line that works in its place."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -22,11 +22,12 @@ from sims.dice.expression import (
     parts_of,
     spelled,
 )
-from sims.dice.pool import Action, Modifier
+from sims.dice.pool import Action, Modifier, Pool
 from sims.language.pool_questions import (
     FUNCTIONS_OF_A_POOL,
     bare_names,
     is_question,
+    pool_dice,
     rolls_in,
     spelled_out,
 )
@@ -205,6 +206,19 @@ class _Checker:
         if not _is_a_test(test):
             raise InputError(f"count() needs a test, as in `count({pool} >= 5)`. {_size_of(pool)}")
         self._on_a_face(test, pool)
+        self._check_can_show(test, pool)
+
+    def _check_can_show(self, test: Expression, pool: str) -> None:
+        """No die of `5d10!!` ends on 10, so `hand == 10` would count none of its tens."""
+        rolls = (rolling for line, rolling in rolls_in(self.block) if line.name == pool)
+        with suppress(Ambiguous):
+            kinds = [kind for rolling in rolls for kind in pool_dice(rolling, self.given).kinds]
+            tops = {_exploding_face(kind) for kind in kinds}
+            if len(tops) == 1 and (top := tops.pop()) and top in _faces_named(test, pool):
+                raise InputError(
+                    f"a die of {pool} that shows {top} is rolled again and added to, so none ends "
+                    f"on {top}. To count those dice, write `{pool} >= {top}`."
+                )
 
     def _on_a_face(self, part: Expression, pool: str) -> None:
         if Name(pool) not in bare_names(part):
@@ -265,6 +279,22 @@ class _Checker:
         return f"`{value.inner}` needs a pool, which a line such as `hand = roll 5d10` makes." + (
             f" For numbers, write `{instead[function]}`." if others and function in instead else ""
         )
+
+
+def _exploding_face(dice: Pool[Expression]) -> int | None:
+    explodes_last = dice.each and dice.each[-1].action is Action.EXPLODE
+    return literal(dice.sides) if explodes_last and not dice.faces else None
+
+
+def _faces_named(test: Expression, pool: str) -> Iterator[int | None]:
+    """Those that the test holds a die against exactly, or as the top of a range."""
+    for part in parts_of(test):
+        match part:
+            case Operation(Operator.EQUAL | Operator.UNEQUAL | Operator.IN, sides):
+                if Name(pool) in sides:
+                    yield from map(literal, sides)
+            case Chain((_, Operator.AT_MOST), (_, Name(name), last)) if name == pool:
+                yield literal(last)
 
 
 def _is_a_test(value: Expression) -> bool:

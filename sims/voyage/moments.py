@@ -3,6 +3,7 @@
 from sims.games import parts
 from sims.language.moments import Moment
 
+DAYS = "days"
 HULL_DAMAGE = "hull_damage"
 ADDS = (HULL_DAMAGE, "crowns"), ("hull points", "Crowns")
 

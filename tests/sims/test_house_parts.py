@@ -293,6 +293,8 @@ def test_the_new_names_are_a_rules_own_where_they_are_not_offered():
          {"rule": "if runner_die == 1:\n  runner_total += 1"}),
         ("lock", {"rule": "dc += failed"}, "too late to change dc. To remember it for `rule`",
          {"rule": "dc += last_failed", "after": "last_failed = failed"}),
+        ("navigation", {"rule": "if failed: extra_days += 1"}, "is failing if `total < dc`",
+         {"rule": "if total < dc: extra_days += 1"}),
         ("lock", {"after": "if failed: dc += 1"}, "to `rule`. There, a check has failed if",
          {"rule": "if total < dc: dc += 1"}),
         ("chase", {"after": "if caught: if 1d2 == 1: end escaped"}, "a line takes one heading",
@@ -333,6 +335,29 @@ def test_a_slip_gets_advice_that_works(on, table, said, mended):
         load_rules(set=ours(on, **table))
     if mended:
         assert load_rules(set=ours(on, **mended)).house_rules
+
+
+def note(study, changes):
+    return getattr(analysis, study)(set=changes, trials=10)["note"].fillna("").iloc[0]
+
+
+def test_setting_a_variable_named_as_the_outcome_is_said_to_decide_nothing():
+    caught = "if 1d6 == 1: caught = true\nif caught: crowns += 1"
+    assert "To decide the outcome, write `end caught`" in note("chase", ours("chase", rule=caught))
+    failed = "failed = {}\nif failed: crowns += 1"
+    assert "`rule` may change total, dc" in note("lock", ours("lock", rule=failed.format("true")))
+    assert not note("lock", ours("lock", rule=failed.format("total < dc")))
+
+
+@pytest.mark.parametrize("study", ["navigation", "route", "void"])
+def test_a_study_of_days_says_that_a_daily_rule_is_for_voyages(study):
+    daily = ours("day", rule="extra_days += 1d6 == 1")
+    assert "ours plays no part here, since it is for each day of a voyage" in note(study, daily)
+
+
+def test_a_daily_rule_gets_no_note_where_it_runs_or_where_there_are_no_days():
+    both = ours(["day", "navigation"], rule="crowns += 1")
+    assert note("navigation", both) == note("lock", both) == ""
 
 
 def test_rewording_a_rule_changes_no_answer_and_no_label():

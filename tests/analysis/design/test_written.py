@@ -155,3 +155,16 @@ def test_a_rule_that_handles_complications_does_not_make_the_crew_fail_less():
     moved = analysis.compare(set=handled, study="challenge").set_index("metric")
     assert moved["after"]["complication"] == 0
     assert "crew_failed" not in moved.index
+
+
+def test_compare_puts_what_moved_ahead_of_figures_that_are_new():
+    rule = {"on": "lock", "rule": "total += 1\naided += 1", "metrics": {"aided": "tries"}}
+    table = analysis.compare(set={"house_rules.aid": rule}, study="lock", trials=100)
+    assert table["metric"].iloc[-1] == "aided"
+    assert table["before"].iloc[0] > 0
+
+
+def test_a_file_in_place_of_a_study_is_told_where_it_goes():
+    trip = analysis.example("smugglers-run")
+    with pytest.raises(InputError, match="For a voyage, put `voyage` before it"):
+        analysis.replay(str(trip))

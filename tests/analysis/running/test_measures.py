@@ -227,6 +227,8 @@ def test_an_explorer_keeps_them_in_its_recipe():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
+        ('--measure "long chase = rounds > 3"', "Write `long_chase`"),
+        ('--given "escaped and hull damage > 3"', "Write `hull_damage`"),
         ('--measure "rounds > 3"', "must be a name, = and a formula"),
         ('--measure "rounds = 3"', "already a metric called rounds"),
         ('--measure "x = round"', "Did you mean 'rounds'?"),

@@ -244,3 +244,12 @@ def test_two_house_rules_may_roll_one_table():
     rule = "card = roll omens\ncrowns += card.toll"
     both = OMENS | house_rule("push", rule) | house_rule("push", rule, "theirs")
     assert exact("push", both)["crowns"] == approx(5)
+
+
+@pytest.mark.parametrize("use", ["draw", "roll"])
+def test_a_deck_with_its_count_in_a_later_column_gets_advice_that_works(use):
+    rule = f"card = {use} deck; x = card.worth"
+    with pytest.raises(InputError, match=r"In the first column of deck, put .* under Count"):
+        mechanic(rule, "Card | Count | Worth\nAce | 1 | 11\nTwo | 2 | 2")
+    mended = mechanic(rule, "Count | Card | Worth\n1 | Ace | 11\n2 | Two | 2")
+    assert solved(mended)["x"] == approx(5)

@@ -308,6 +308,16 @@ def test_other_slips_are_named(rule, said):
     assert said in refusal(rule)
 
 
+@pytest.mark.parametrize("test", ["hand == 10", "10 != hand", "hand in (9, 10)", "hand in 8..10"])
+def test_no_exploding_die_ends_on_its_top_face(test):
+    assert "write `hand >= 10`" in refusal(f"hand = roll 5d10!!\nx = count({test})")
+
+
+def test_a_top_face_may_be_counted_where_some_die_can_end_on_it():
+    assert mean("hand = roll 5d10!!\nx = count(hand >= 10)") == approx(5 / 10)
+    assert mean("hand = roll {d6!!,d8}\nx = count(hand == 6)") == approx(1 / 8)
+
+
 def test_several_dice_of_symbols_get_advice_that_works():
     def hits(rule):
         table = {"rows": "Count | Face\n1 | Hit\n3 | Blank"}
