@@ -16,7 +16,7 @@ from analysis.inputs.cases import needs_an_end
 from analysis.inputs.scenarios import UNRESOLVED, Scenario
 from analysis.running import intervals
 from analysis.running.counting import are_too_few, counting_note, never_holds
-from analysis.running.exact import exact_in, rounded
+from analysis.running.exact import exact_in, rounded, solution_of
 from analysis.running.progress import stage
 from analysis.running.sampling import PILOT, Sampling, sample
 from analysis.running.ties import (
@@ -84,7 +84,7 @@ def estimate_all(
     def run() -> tuple[Model, Solution, Sample]:
         with stage("Working out the odds"):
             model = Model(scenario.process, sampling.trials)
-            solution = model.solve()
+            solution = solution_of(model)
         enough = None if sampling.precision is None else partial(is_precise, solution)
         drawn = sample(model.sample, model.block, sampling, workers, enough, not model.has_tables)
         if kept is not None and distribution is None:

@@ -8,10 +8,12 @@ from functools import lru_cache
 from analysis.catalogue.declaration import Metric, Percentile
 from analysis.inputs.cases import needs_an_end
 from sims.program.process import Process
+from sims.repeats import Memo
 from sims.simulate.model import Model
 from sims.solve.solution import Solution, solve_alike
 
 _ROUNDING = 1e-9
+_SOLUTIONS = Memo(4_096)
 
 
 def rounded(value: float) -> float:
@@ -36,7 +38,12 @@ def exact_in(solution: Solution, metric: Metric) -> float | None:
 @lru_cache(maxsize=4_096)
 def solved(process: Process) -> Solution:
     """Cached, since most changes to the rules leave most mechanics equal."""
-    return Model(process).solve()
+    return _SOLUTIONS.once(process, lambda: Model(process).solve())
+
+
+def solution_of(model: Model) -> Solution:
+    """Within a report, this and `solved` share their work."""
+    return _SOLUTIONS.once(model.process, model.solve)
 
 
 def solved_alike(processes: Sequence[Process]) -> list[Solution]:

@@ -1,6 +1,6 @@
 """A chase: contested piloting checks move the ships between bands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
 
@@ -42,8 +42,11 @@ def piloting(
     rules: ChaseRules, house: House, side: str, pilot: Roller, roll: str, *speeds: str
 ) -> Check:
     """The runner's or chaser's check. The `speeds` are its own ship's, then the other's."""
-    check = Check(side, rules.dice, pilot, roll, edge=speed_modifier(rules, *speeds))
-    return check.under(house, CHASE, f"{side}_")
+    edge, (bonus, *others) = speed_modifier(rules, *speeds), pilot.bonuses
+    if isinstance(bonus, int) and not others:
+        # As one number, so that chases with the same totals are equal and are worked out once.
+        pilot, edge = replace(pilot, bonuses=(bonus + edge,)), 0
+    return Check(side, rules.dice, pilot, roll, edge).under(house, CHASE, f"{side}_")
 
 
 @dataclass(frozen=True)
