@@ -14,6 +14,7 @@ from sims.values import holding
 
 T = TypeVar("T")
 
+_MOST_NUMBERS = 5_000
 _kept = ContextVar[dict["Memo", dict[Hashable, Any]] | None]("kept", default=None)
 
 
@@ -27,9 +28,13 @@ def without_repeats() -> Iterator[None]:
 
 @dataclass(frozen=True, eq=False)
 class Memo:
-    """One kind of work, of which the latest `most` results are kept."""
+    """One kind of work, of which the latest `most` results are kept.
+
+    One that holds very many numbers, by its `size`, is not kept, so that memory stays flat.
+    """
 
     most: int
+    size: Callable[[Any], int] = lambda result: 0
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
         if (every := _kept.get()) is None:
@@ -40,7 +45,8 @@ class Memo:
         except TypeError:  # A designer's mechanic in Python need not hash.
             return work()
         if found is None:
-            found = kept[key] = work()
+            if self.size(found := work()) <= _MOST_NUMBERS:
+                kept[key] = found
             if len(kept) > self.most:
                 del kept[next(iter(kept))]
         return found

@@ -16,7 +16,7 @@ from analysis.inputs.cases import needs_an_end
 from analysis.inputs.scenarios import UNRESOLVED, Scenario
 from analysis.running import intervals
 from analysis.running.counting import are_too_few, counting_note, never_holds
-from analysis.running.exact import exact_in, rounded, solution_of
+from analysis.running.exact import exact_in, rounded, size_of, solution_of
 from analysis.running.progress import stage
 from analysis.running.sampling import PILOT, Sampling, sample
 from analysis.running.ties import (
@@ -40,7 +40,9 @@ from sims.solve.solution import Solution
 
 NAN = math.nan
 _SWING_STEP = 0.1
-_RUNS = Memo(1_024)
+_RUNS = Memo(
+    1_024, lambda run: size_of(run[0]) + sum(len(it.values) for it in run[1].histograms.values())
+)
 _last_run = ContextVar[list[tuple[Model, Solution, Sample]] | None]("last_run", default=None)
 
 

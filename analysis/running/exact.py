@@ -13,7 +13,13 @@ from sims.simulate.model import Model
 from sims.solve.solution import Solution, solve_alike
 
 _ROUNDING = 1e-9
-_SOLUTIONS = Memo(4_096)
+
+
+def size_of(solution: Solution) -> int:
+    return sum(len(chances) for _, chances in solution.endings.values())
+
+
+_SOLUTIONS = Memo(1_024, size_of)
 
 
 def rounded(value: float) -> float:
