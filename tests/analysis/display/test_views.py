@@ -155,7 +155,7 @@ def test_a_choice_is_shown_with_what_was_asked_and_a_habit_that_never_ends():
     table = {"inputs": {"dc": 4}, "metrics": {"turns": "turns"}, "goal": "-turns", "rule": rule}
     choices = analysis.choices("dither", set={"mechanics.dither": table})
     view = analysis.show(choices.assign(never=float("-inf")))
-    assert view.rows[0][:4] == ["finish", "-2", "-2", "minus infinity"]
+    assert view.rows[0][:4] == ("finish", "2 turns", "2 turns", "infinitely many turns")
     assert view.caption.startswith("DC: 4, goal: -turns. Rules: default")
 
 
