@@ -193,9 +193,9 @@ def _marked(axis: Axis, cue: Cue) -> Floats:
             labels[-1] = "none"
         step = int(np.ceil(len(labels) / (2 * _MAX_TICKS)))
         axis.set_ticks(range(len(labels))[::-step], labels[::-step])
-        return np.arange(len(labels) + 1) - 0.5
+        return np.arange(-0.5, len(labels), dtype=float)
     values = cue.values
     axis.set_major_locator(MaxNLocator(_MAX_TICKS, steps=[1, 2, 5, 10], integer=True))
     half = np.diff(values).min() / 2
     middles = (values[:-1] + values[1:]) / 2
-    return np.concatenate([values[:1] - half, middles, values[-1:] + half]).astype(float)
+    return np.concatenate([values[:1] - half, middles, values[-1:] + half], dtype=float)

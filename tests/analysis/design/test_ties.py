@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 import analysis
+from analysis import Metric
 from analysis.reporting.calculators import Calculator, Menu, worked_out
 from analysis.reporting.facts import Facts, claim_of
 from analysis.running.sampling import Sampling
@@ -94,9 +95,10 @@ def test_a_target_has_a_verdict_only_if_both_ways_agree(write, most, verdict):
 
 def test_the_reports_calculators_and_sentences_give_both_ways():
     controls = [Menu.of_numbers(name, name, [value], value) for name, value in TRIP.items()]
-    page = worked_out(Calculator("fatigue", "", controls, ["exhaustion"]), lucky(), Workers())
+    metrics = [Metric("exhaustion", "Exhaustion", "levels")]
+    page = worked_out(Calculator("fatigue", "", controls, metrics), lucky(), Workers())
     assert page["answers"][0][0][1].startswith("1.48 levels or 0.9")
-    assert CANNOT_TELL in page["note"]
+    assert CANNOT_TELL in " ".join(page["notes"])
     facts = Facts(lucky(), Sampling.of(100, None, 1), Workers())
     claim = claim_of(lambda facts: str(facts.answer("fatigue", "exhaustion", **TRIP)), facts)
     assert claim.text.startswith("1.48 levels or 0.9")

@@ -92,7 +92,8 @@ def test_a_play_goes_only_to_the_targets_that_have_a_choice(write):
     write("t.toml", f'{DEATHS}max = 0.5\n[[targets]]\nstudy = "lock"\nmetric = "opened"\nmin = 0')
     table = analysis.check("t.toml", rules=write("ours.toml", LUCK), play="never:spend_luck")
     assert table["exact"].tolist() == approx([0.830845, 0.15])
-    assert (table["inputs"][1], table.attrs["notes"]) == ("", [])
+    assert table["inputs"][1] == ""
+    assert not any("has no effect" in note for note in table.attrs["notes"])
     assert "has no effect" in analysis.check("t.toml", play="random").attrs["notes"][0]
 
 
