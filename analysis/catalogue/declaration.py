@@ -236,6 +236,8 @@ def _reader_of(declared: Input, options: Iterable[str] | None) -> readers.Reader
 
 def _leaves_out(declared: Input, value: object, options: list[str]) -> bool:
     """Whether the value is a word such as "none", and is not also a number or an option."""
+    if declared is PLAY and values.find(value, ["never"]):
+        return False  # Whoever writes it wants a choice declined, which is not best play.
     is_own_word = isinstance(value, str) and values.find(value, [declared.unset]) is not None
     is_value = values.fraction(value) is not None or values.find(value, options)
     return (values.is_unset(value) or is_own_word) and not is_value

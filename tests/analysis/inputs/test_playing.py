@@ -58,6 +58,12 @@ def test_only_best_play_needs_a_goal():
         analysis.ask("twice", rules=aimless, **QUICK)
 
 
+@pytest.mark.parametrize("play", ["never", "Never", "always"])
+def test_a_habit_that_names_no_choice_is_not_taken_for_best_play(play):
+    with pytest.raises(InputError, match=r"play: must be .*never:NAME"):
+        analysis.ask("twice", rules=rules(twice=SECOND_ROLL), play=play, **QUICK)
+
+
 def test_the_house_rule_that_lacks_a_goal_is_named():
     knack = {"house_rules.knack": {"on": "lock", "rule": "may force: total += 4"}}
     with pytest.raises(InputError, match=r"needs a goal.* force \(line 1 of knack\)"):
