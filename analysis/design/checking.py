@@ -81,8 +81,8 @@ class Judgement:
         if not found.trials or math.isnan(found.estimate):
             if self.verdict == Verdict.FAIL and math.isnan(found.exact_if_taken):
                 # Rounded as usual, a near miss would look like the bound that it misses.
-                low, high = _bounds(self.target)
-                return told_apart(found.estimate, low if found.estimate < low else high, unit)[0]
+                missed = min(_bounds(self.target), key=lambda bound: abs(bound - found.estimate))
+                return told_apart(found.estimate, missed, unit)[0]
             return both_ways(found.estimate, found.exact_if_taken, unit)
         if math.isnan(half := (found.ci_high - found.ci_low) / 2):
             return f"about {figure(found.estimate, unit)} (too few trials)"

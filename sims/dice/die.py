@@ -243,15 +243,15 @@ def roll(die: Die, uniform: Callable[[], Floats], shown: list[int] | None = None
     """
     if die._rule is not None:
         parts = [roll(part, uniform, shown) for part in die._parts]
-        faces: Ints = np.asarray(die._rule(*parts))
-        return faces if faces.dtype.kind == "V" else faces.astype(np.int64, copy=False)
+        made: Ints = np.asarray(die._rule(*parts))
+        return made if made.dtype.kind == "V" else made.astype(np.int64, copy=False)
     if len(die.faces) == 2:
         side = (uniform() >= die.chances[0]).astype(np.int64)
     elif die._is_fair:
         side = (uniform() * len(die.faces)).astype(np.int64)
     else:
         side = np.searchsorted(die.chances.cumsum()[:-1], uniform(), side="right")
-    faces = die.faces.take(side)
+    faces: Ints = die.faces.take(side)
     if shown is not None:
         shown.append(int(faces[0]))
     return faces
