@@ -1,6 +1,7 @@
 """Design goals as tests."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
@@ -33,6 +34,7 @@ from sims.values import about
 
 # The verdict is looked at after every doubling, so each look must be surer than 95%.
 _CONFIDENCE = 0.999
+_SPARE_ZEROS = re.compile(r"(?:\.|(\.\d*[1-9]))0+%")
 _ASSUMED = "No targets were given, so these are helmsim's own assumptions about each game."
 
 
@@ -94,7 +96,7 @@ class Judgement:
     @property
     def wanted(self) -> str:
         low, high = (
-            None if bound is None else figure(bound, self.metric.unit, 2).replace(".000%", "%")
+            None if bound is None else _SPARE_ZEROS.sub(r"\1%", figure(bound, self.metric.unit, 2))
             for bound in (self.target.min, self.target.max)
         )
         return (

@@ -60,7 +60,9 @@ def _of_mechanic(name: str, rule: MechanicTable, rules: Rules) -> Calculator:
     controls += _numbers(name, rule.numbers)
     # The bars run along the first control, which is of most use if it is a number.
     controls.insert(0, controls.pop(max(range(len(controls)), key=lambda n: _is_int(controls[n]))))
-    return Calculator(name, "What if?", controls, ask(name).scenario(rules).metrics)
+    scenario = ask(name).scenario(rules)
+    solved(scenario.process)  # This refuses a rule that has no answer, which gets no calculator.
+    return Calculator(name, "What if?", controls, scenario.metrics)
 
 
 def _is_int(menu: Menu) -> bool:
@@ -100,30 +102,31 @@ def dice_near(dice: str) -> list[str]:
 
 
 def _of_house_rule(name: str, rule: HouseRuleTable, brief: Brief) -> Iterator[Calculator]:
-    """One for each study that it steps into, on the case where it matters most."""
-    switch = f"{name}.enabled"
-    sides = [load_rules(brief.rules, {switch: is_on}) for is_on in (False, True)]
+    """One for each study that it steps into, and that has an answer."""
+    sides = [load_rules(brief.rules, {f"{name}.enabled": is_on}) for is_on in (False, True)]
     asked = dict.fromkeys(_cases(moment.name, brief, sides) for moment in rule.moments())
     for cases in filter(None, asked):
-        moved = [_effects(case, sides) for case in cases]
-        effects, case = max(zip(moved, cases, strict=True), key=lambda it: _largest(it[0], it[1]))
-        scenario = case.scenario(sides[1])
-        controls = [Menu(switch, "This rule", {"Off": False, "On": True}, True)]
-        controls = [
-            *_main_input(case, scenario, sides[1]),
-            *controls,
-            *_numbers(name, rule.numbers),
-        ]
-        given = {key: it for key, it in case.inputs.items() if key != controls[0].name}
-        where = case_in_words(case.study_in(sides[1]), given)
-        yield Calculator(
-            case.study,
-            f"What if? {capitalised(where)}",
-            controls,
-            _telling(scenario, effects, case.metric),
-            partial(_without_idle_numbers, switch),
-            given,
-        )
+        with suppress(InputError):
+            yield _where_it_matters_most(name, rule, cases, sides)
+
+
+def _where_it_matters_most(
+    name: str, rule: HouseRuleTable, cases: Sequence[Question], sides: Sequence[Rules]
+) -> Calculator:
+    moved = [(_effects(case, sides), case) for case in cases]
+    effects, case = max(moved, key=lambda pair: _largest(*pair))
+    scenario = case.scenario(sides[1])
+    switch = Menu(f"{name}.enabled", "This rule", {"Off": False, "On": True}, True)
+    controls = [*_main_input(case, scenario, sides[1]), switch, *_numbers(name, rule.numbers)]
+    given = {key: it for key, it in case.inputs.items() if key != controls[0].name}
+    return Calculator(
+        case.study,
+        f"What if? {capitalised(case_in_words(case.study_in(sides[1]), given))}",
+        controls,
+        _telling(scenario, effects, case.metric),
+        partial(_without_idle_numbers, switch.name),
+        given=given,
+    )
 
 
 def _cases(moment: str, brief: Brief, sides: Sequence[Rules]) -> tuple[Question, ...]:

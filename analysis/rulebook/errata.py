@@ -127,7 +127,9 @@ def _of_voyages(before: Rules, after: Rules) -> Iterator[Erratum]:
     for key, value in voyage_edits(after).items():
         if voyage_edits(before).get(key) != value:
             line = f"{'.'.join(key)} = {as_text(value)}"
-            yield Erratum(None, Excerpt("", key, "", "In the voyage's file", line), verb="Set:")
+            yield Erratum(
+                None, Excerpt("", key, "", "In the voyage's file", "", code=line), verb="Set:"
+            )
 
 
 def _keeps_its_shape(old: Cells, new: Cells) -> bool:

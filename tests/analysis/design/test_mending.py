@@ -201,7 +201,7 @@ def test_a_mend_to_a_voyage_is_not_claimed_for_the_variant(mended, write):
     vary = "vary = { crew.Isa.con_save = [30] }"
     mending = mended(target("Safe", "voyage", "dead", 'voyage = "v.toml"', "max = 0.01", vary))
     (erratum,) = mending.failures[0].mends[0].errata
-    assert erratum.text() == "In the voyage's file\nSet: crew.Isa.con_save = 30"
+    assert erratum.text() == "In the voyage's file\nSet:\n    crew.Isa.con_save = 30"
     assert (mending.edits, mending.failing) == ({}, ["Safe"])
 
 

@@ -123,6 +123,23 @@ def test_a_house_rule_has_a_calculator_at_each_moment_even_if_it_is_off():
     assert looked_up(page, {"bonus": "+7", "jammed.enabled": "Off"}) == approx([10 / 20])
 
 
+@pytest.mark.slow
+def test_a_house_rule_is_answered_for_the_case_that_its_title_names():
+    hardy = {"on": "fatigue", "rule": "if exhaustion >= 4: total += 15"}
+    rules, (calculator,) = own({"house_rules.hardy": hardy})
+    page = worked_out(replace(calculator, work=0), rules, Workers())
+    days, first = calculator.given["days"], calculator.metrics[0].name
+    assert page["title"] == f"What if? On a crossing of {days} helm days"
+    table = analysis.fatigue(rules=rules, days=days, con_save=2, trials=1).set_index("metric")
+    assert days == 12
+    assert looked_up(page, {})[0] == approx(table["exact"][first], rel=1e-5)
+
+
+def test_a_mechanic_with_no_answer_has_no_calculator():
+    aimless = {"inputs": {"pay": 1}, "metrics": {"gold": "gold"}, "rule": "may go: gold = pay"}
+    assert own({"mechanics.aimless": aimless})[1] == []
+
+
 def test_a_house_rule_on_each_day_is_tried_on_a_voyage():
     toll = {"on": "day", "numbers": {"toll": 2}, "rule": "crowns += toll"}
     _, (calculator,) = own({"house_rules.tolls": toll})

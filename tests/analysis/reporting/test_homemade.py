@@ -14,6 +14,7 @@ from analysis.reporting.choices import most_telling
 from analysis.reporting.desk import Desk
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
+from tests.analysis.reporting.reading import raw_keys_in
 
 VARIANT = """
 [mechanics."Last chance"]
@@ -109,7 +110,10 @@ def test_voyages_of_one_name_are_told_apart(folder):
 @pytest.mark.slow
 def test_a_mend_to_a_voyage_says_where_it_goes(folder):
     text = (folder / "README.md").read_text("utf-8")
-    assert "`ship.hull 30 -> 300`. It goes in the voyage" in text
+    assert "where the target is at least 99.9%." in text
+    assert "> ship.hull = 300" in text
+    assert "This edit goes in the voyage" in text
+    assert raw_keys_in(folder) == {}
     assert analysis.tune(folder / "inputs/targets.toml").attrs["proposal"] == {"ship.hull": 300}
     assert "does not pass: We get there" in (folder / "mended.toml").read_text("utf-8")
 

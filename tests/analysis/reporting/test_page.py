@@ -140,7 +140,7 @@ def test_on_paper_no_table_loses_a_column(opened, variant_report):
     page.emulate_media(media="print")
     ends = "[...document.querySelectorAll('table')].map((it) => it.getBoundingClientRect().right)"
     assert max(page.evaluate(ends)) <= 660
-    assert page.locator("#tables th", has_text="Cutter").count() == 2
+    assert page.locator("#tables th", has_text="Cutter").count() == 3
 
 
 def test_markup_in_a_name_is_shown_as_text(opened, variant_report):
