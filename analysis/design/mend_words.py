@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from analysis.catalogue.declaration import GIVEN
 from analysis.catalogue.wording import (
     capitalised,
     captioned,
@@ -69,8 +68,7 @@ def as_printed(key: str, value: object) -> str:
 
 def neighbours_in_words(near: Neighbours) -> tuple[str, str]:
     """A sentence without its full stop, and the sentences that follow it."""
-    condition = {GIVEN.name: near.question.given.get(GIVEN.name)}
-    cases = _any_of([case_in_words(near.study, condition | {near.name: it}) for it in near.values])
+    cases = _any_of([case_in_words(near.study, each.question.given) for each in near.before])
     answers = metric_phrase(near.after[0].metric).replace("{}", _answers(near.after))
     detail = f"Without the edit, that is {_answers(near.before)}."
     if near.zigzags(near.after):

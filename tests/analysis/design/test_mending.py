@@ -153,8 +153,8 @@ def test_the_neighbouring_cases_show_a_sawtooth_that_has_only_moved(mended):
     assert only.edits == {"challenge.pass_share": 0.3}
     # Fewer than 1, 1, 2, 2 and 2 heads in that many tosses: 1/4, 1/8, 5/16, 6/32 and 7/64.
     assert neighbours_in_words(only.neighbours[0]) == (
-        "In a challenge with 2, 3, 4, 5 or 6 heroes, the chance that the crew fails is 25.0%, "
-        "12.5%, 31.2%, 18.8% and 10.9%",
+        "In a challenge at skill 50 with 2, 3, 4, 5 or 6 heroes, the chance that the crew fails "
+        "is 25.0%, 12.5%, 31.2%, 18.8% and 10.9%",
         "Without the edit, that is 25.0%, 50.0%, 31.2%, 50.0% and 34.4%. It still goes up and "
         "down from one to the next.",
     )
