@@ -152,7 +152,7 @@ class Offers:
         transitions = policy.decisions.under((at_random[0], at_random[1]))
         table = replace(policy.table, locations=locations, transitions=transitions).with_endless()
         with suppress(TooLarge):
-            other = Policy(policy.analysis, replace(policy.stage, table=table))
+            other = Policy.of(policy.analysis, replace(policy.stage, table=table))
             return _goal_under(other, other.best.strategies)
         return np.nan
 

@@ -47,7 +47,9 @@ class Optimum:
     gap: float = 0
 
 
-def optimum(analysis: Analysis, stage: Stage, process: DecisionProcess) -> Optimum:
+def optimum(
+    analysis: Analysis, stage: Stage, process: DecisionProcess, takes_ties: bool = False
+) -> Optimum:
     playing, table, sides = analysis.process, stage.table, process.choices.sides
     if not isinstance(playing, Playing) or isinstance(playing.goal, str):
         if any(free.any() for free in process.free):
@@ -67,7 +69,7 @@ def optimum(analysis: Analysis, stage: Stage, process: DecisionProcess) -> Optim
         safety = rank(process, danger, process.solve(danger))[0]
         risk, objective = -safety.worth, replace(objective, allowed=safety.is_best)
     rankings = rank(process, objective, found := process.solve(objective))
-    step = -1 if playing.play.takes_ties else 1
+    step = -1 if takes_ties else 1
     strategies, others = (break_ties(process, objective, found, rankings, s) for s in (step, -step))
     worth, regret = [], []
     both = risk, np.zeros(len(sides[1].choice))

@@ -13,6 +13,7 @@ from sims.explore.transitions import Transitions
 from sims.program.linear import tallies_read
 from sims.program.liveness import Analysis
 from sims.program.nodes import Choose, Pick
+from sims.program.playing import Playing
 from sims.program.process import Process, program_of
 from sims.program.records import records_in
 from sims.program.state import State
@@ -20,7 +21,7 @@ from sims.program.variables import Status
 from sims.solve.absorption import Absorption
 from sims.solve.actions import Strategies
 from sims.solve.decisions import DecisionProcess, Unbounded
-from sims.solve.optimum import optimum
+from sims.solve.optimum import Optimum, optimum
 from sims.solve.playbook import Mixes, Playbook
 from sims.solve.stages import Stage, StagedChain, at_the_start, solve_stages, stage_of
 from sims.values import Unplayable
@@ -31,11 +32,24 @@ SAME_MIX = 1e-6
 class Policy:
     """It is found on one table of the whole program, without the records."""
 
-    def __init__(self, analysis: Analysis, stage: Stage) -> None:
+    def __init__(
+        self, analysis: Analysis, stage: Stage, decisions: DecisionProcess, best: Optimum
+    ) -> None:
         self.analysis, self.stage, self.table = analysis, stage, stage.table
-        self.decisions = DecisionProcess(stage.table)
-        self.best = optimum(analysis, stage, self.decisions)
+        self.decisions, self.best = decisions, best
         self._locations = {at.choice.number: at for at in self.table.locations if at.choice}
+
+    @staticmethod
+    def of(analysis: Analysis, stage: Stage) -> "Policy":
+        decisions = DecisionProcess(stage.table)
+        return Policy(analysis, stage, decisions, optimum(analysis, stage, decisions))
+
+    def taking_ties(self) -> "Policy":
+        """The same table serves. So do its values, but a game's strategies need their own proof."""
+        best = replace(self.best, strategies=self.best.others, others=self.best.strategies)
+        if (self.decisions.choices.widths > 1).any():
+            best = optimum(self.analysis, self.stage, self.decisions, takes_ties=True)
+        return Policy(self.analysis, self.stage, self.decisions, best)
 
     @cached_property
     def chain(self) -> StagedChain:
@@ -124,14 +138,17 @@ def too_large(refusal: TooLarge) -> Unplayable:
 
 @lru_cache(maxsize=2)
 def policy_of(process: Process) -> Policy:
-    program = program_of(process)
-    # A tally that the goal may bend is something that the player must know.
-    read, is_linear = tallies_read(process)
-    kept = () if is_linear else read
-    analysis = Analysis(process, program, kept=kept, dropped=records_in(process, program))
     try:
+        if isinstance(process, Playing) and process.play.takes_ties:
+            declining = replace(process, play=replace(process.play, takes_ties=False))
+            return policy_of(declining).taking_ties()
+        program = program_of(process)
+        # A tally that the goal may bend is something that the player must know.
+        read, is_linear = tallies_read(process)
+        kept = () if is_linear else read
+        analysis = Analysis(process, program, kept=kept, dropped=records_in(process, program))
         stage = stage_of(analysis, analysis.regions[0], at_the_start(analysis), Budget())
-        return Policy(analysis, stage)
+        return Policy.of(analysis, stage)
     except TooLarge as refusal:
         raise too_large(refusal) from None
     except Unbounded:
