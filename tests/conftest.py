@@ -18,7 +18,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-SLOW_FIXTURES = {"page", "report", "variant_report"}
+SLOW_FIXTURES = {"page", "one_game", "report", "variant_report"}
 
 
 def pytest_itemcollected(item):

@@ -21,6 +21,7 @@ def anchor_of(heading):
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
+@pytest.mark.slow
 @each_page
 def test_the_examples_run_and_the_page_is_current(path):
     assert refreshed(path) == path.read_text("utf-8"), "run tools/refresh_docs.py"

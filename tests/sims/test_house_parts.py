@@ -238,6 +238,7 @@ def test_an_ending_resolves_a_study(study, part):
     assert means["mutiny"] == approx(1 - means.get("untroubled", 0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("voyage", "on", "part"),
     [

@@ -153,6 +153,7 @@ def test_advantage_from_two_sources_does_not_stack_and_cancels():
     assert twice == approx(exact("navigation", charts="fresh", nav_bonus=1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "inputs", "rule"),
     [

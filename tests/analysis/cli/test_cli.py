@@ -65,6 +65,7 @@ def test_rules_lists_every_kind(helmsim):
     assert table.loc["lock.dc", ["value", "default"]].tolist() == ["12", "18"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -142,6 +143,7 @@ def test_a_failed_write_leaves_the_earlier_csv_whole(helmsim, write, monkeypatch
     assert [path.read_text() for path in earlier.parent.iterdir()] == ["earlier"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", ["rules", "lock --csv -", "replay chase", "--help"])
 def test_a_closed_pipe_is_not_an_error(arguments):
     reading, writing = os.pipe()
@@ -151,6 +153,7 @@ def test_a_closed_pipe_is_not_an_error(arguments):
     assert (ended.returncode, ended.stderr) == (0, b"")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", ["chase", "lock --scenarios party.csv --csv out.csv"])
 def test_a_quick_question_loads_no_slow_library(write, arguments):
     write("party.csv", "name,bonus\nIsa,1\n")

@@ -19,6 +19,7 @@ from tests.support import SIGMAS, TIRED_NAVIGATOR, exact, process, rows
 SMUGGLER = analysis.example("smugglers-run")
 
 
+@pytest.mark.slow
 def test_compare_leads_with_sentences_largest_first(helmsim, write):
     variant = write("kind.toml", "[chase]\nopen_margin = 3")
     table = analysis.compare(variant)
@@ -42,6 +43,7 @@ def test_what_a_change_cannot_affect_is_left_out():
     assert set(table["metric"]) == {"crowns", "fined"}
 
 
+@pytest.mark.slow
 def test_the_same_dice_narrow_the_interval_on_a_difference(unsolvable):
     asked = {"voyage": SMUGGLER, "metric": "arrived", "trials": 30_000, "workers": 1}
     (paired,) = analysis.compare(set={"navigation.dc": 14}, **asked).itertuples()
@@ -64,6 +66,7 @@ def test_the_interval_on_a_difference_has_the_right_width(write, metric):
     assert np.std(scores) == approx(1, abs=SIGMAS / math.sqrt(2 * runs))
 
 
+@pytest.mark.slow
 def test_an_answer_that_becomes_infinite_or_impossible_says_so():
     endless = analysis.compare(set={"navigation.dc": 40, "navigation.days_lost": 1})
     assert any("infinitely many days, up from 15.5 days" in text for text in endless["sentence"])
@@ -125,6 +128,7 @@ def test_a_route_that_no_headline_takes_is_compared():
     assert [9, 12] in table.query("study == 'route'")[["before", "after"]].to_numpy().tolist()
 
 
+@pytest.mark.slow
 def test_every_number_that_a_study_reads_is_felt_by_some_question():
     rules = load_rules()
     questions = [*headlines(), *further_questions([rules], None)]
@@ -162,6 +166,7 @@ def test_a_generator_of_inputs_serves_both_sides():
     assert table["after"].tolist() == approx([0.2, 0.45])
 
 
+@pytest.mark.slow
 def test_sensitivity_moves_a_voyages_own_numbers(write):
     file = write("v.toml", ROCKY)
     table = analysis.sensitivity(voyage=file, metric="arrived", set="ship.crystals=6")

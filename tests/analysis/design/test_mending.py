@@ -35,6 +35,7 @@ def firsts(mending):
     return [each.mends[0].edits for each in mending.failures]
 
 
+@pytest.mark.slow
 def test_the_default_targets_are_mended_worst_first_and_the_variant_passes(mended, write):
     mending = mended()
     misses = [each.before.miss for each in mending.failures]
@@ -99,6 +100,7 @@ def test_a_round_number_is_worth_a_few_more_steps(mended, crowns, price):
     assert mending.edits == {"fuel.crystal_price": price}
 
 
+@pytest.mark.slow
 def test_a_small_ship_burns_no_more_than_a_medium_one_unless_the_target_says_so(mended):
     thirsty = target("Thirst", "fuel", "crystals_needed", "min = 9", "inputs.ship = 'skiff'")
     (found,) = mended(thirsty).failures

@@ -97,6 +97,7 @@ def tune_while_saving(write, helmsim, monkeypatch):
     return tune
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("was_there", [True, False])
 def test_tune_keeps_what_was_saved_while_it_searched(write, tune_while_saving, was_there):
     if was_there:
@@ -141,6 +142,7 @@ def test_rule_sets_that_cannot_be_played_are_counted(write):
         analysis.tune(write("t.toml", FAIR), vary={"chase.open_margin": 0, "chase.close_margin": 0})
 
 
+@pytest.mark.slow
 def test_the_example_variant_is_what_tune_finds():
     knobs = {"chase.open_margin": "1..8", "fatigue.free_days": "3..9", "fatigue.base_dc": "5..10"}
     analysis.tune(EXAMPLES / "targets.toml", vary=knobs, out="tuned.toml")
@@ -160,6 +162,7 @@ def test_every_row_of_a_target_must_hold(helmsim, write):
     assert r"| fail | &lt;b>\| | bonus=7 | at most 40% | 50.0% |" in ended.out
 
 
+@pytest.mark.slow
 def test_a_voyage_is_sampled_until_the_verdict_is_clear(helmsim, write, unsolvable):
     clear = analysis.check(on_the_smuggler(write, "min = 0.2")).iloc[0]
     assert (clear["verdict"], clear["trials"]) == ("pass", 4_096)
@@ -208,6 +211,7 @@ def test_a_failed_tune_says_that_the_older_file_stands(write, helmsim):
     assert "ours.toml was left as it was" in ended.err
 
 
+@pytest.mark.slow
 def test_tune_finds_the_fuel_and_hull_that_a_voyage_needs(write, refusal):
     write("v.toml", ROCKY)
     write("t.toml", '[[targets]]\nvoyage = "v.toml"\nmetric = "arrived"\nmin = 0.9')

@@ -50,6 +50,7 @@ def write_variant(path, rules):
     VariantFile.read(path).revision(rules).save()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 @settings(max_examples=12)
 @given(keys=st.sets(st.sampled_from(sorted(EDITS)), min_size=1))

@@ -71,6 +71,7 @@ def test_a_house_rule_that_only_a_voyage_feels_is_compared():
     assert 7 < rows(table)["crowns"].difference <= 14
 
 
+@pytest.mark.slow
 def test_a_target_bounds_the_deaths_under_best_play(write, helmsim):
     ours = write("ours.toml", LUCK)
     write("t.toml", f"{DEATHS}max = 0.5")

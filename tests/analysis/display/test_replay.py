@@ -23,6 +23,7 @@ def test_the_same_seed_tells_the_same_story(helmsim, study):
     assert "\nResult: " in story
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edition", ["2024", "2014"])
 @pytest.mark.parametrize(
     ("study", "inputs"),
@@ -63,6 +64,7 @@ def test_a_chase_is_told_as_it_moves():
         assert result.startswith("Result: " + {-1: "caught", 3: "escaped"}[band])
 
 
+@pytest.mark.slow
 def test_a_trial_can_be_asked_for_by_its_ending():
     assert "The mage dies" in analysis.replay("fatigue", days=9, con_save=4, ending="dead")
     assert "The ship is wrecked" in analysis.replay("voyage", SMUGGLER, ending="wrecked")
@@ -96,6 +98,7 @@ while turns >= 5 and 1d2 > 0:
 """
 
 
+@pytest.mark.slow
 def test_a_trial_that_never_ends_is_cut_short_and_is_no_extreme(write):
     rules = write("spiral.toml", SOMETIMES_ENDLESS)
     endless = analysis.replay("spiral", rules=rules, ending="unresolved").splitlines()

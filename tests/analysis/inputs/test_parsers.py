@@ -50,6 +50,7 @@ def test_dice(text):
     assert die is None or die.chances.sum() == approx(1)
 
 
+@pytest.mark.slow
 @many
 @given(TYPED)
 def test_lists_and_ranges(text):

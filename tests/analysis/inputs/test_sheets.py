@@ -76,6 +76,7 @@ def test_unicode_is_read_without_a_word(write, encoding):
     assert read(write("party.csv", CLEAN.encode(encoding))) == EXPECTED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("before", "words"), [(27, "column AB"), (20_000, "16,384 columns")])
 def test_a_bad_cell_far_to_the_right_is_named(write, refusal, before, words):
     write("wide.csv", f"{',' * before}bonus\n{',' * before}lots\n")

@@ -82,6 +82,7 @@ def test_the_mended_variant_passes_what_it_says_and_keeps_the_teams_own(report, 
     assert (load_rules(mended).lock.dc, load_rules(mended).fatigue.free_days) == (20, 20)
 
 
+@pytest.mark.slow
 def test_the_rulebook_tables_cover_the_variants_ships_and_bands():
     cutter = {"ships.cutter": {"size": "small", "speed": "normal"}, "travel.across.fast": 5}
     rules = load_rules(set=cutter | {"chase.bands": "close,near,far,distant,gone"})
@@ -210,11 +211,13 @@ def test_every_link_leads_to_a_file_and_every_figure_has_alt_text(report):
     assert not re.search("nothing to show|Not answered", text)
 
 
+@pytest.mark.slow
 def test_a_game_can_be_left_out(one_game):
     for name in "README.md", "rules.csv", "rulings.csv", "inputs/targets.toml":
         assert not re.search("Aether|fatigue|chase\\.", (one_game / name).read_text("utf-8"))
 
 
+@pytest.mark.slow
 def test_regenerating_changes_no_file_and_the_summary_has_the_top_findings(one_game, helmsim):
     copy = shutil.copytree(one_game, Path("reports"))
     ended = helmsim("report --game voidspace --trials 2000 --workers 2 --markdown -")
@@ -225,6 +228,7 @@ def test_regenerating_changes_no_file_and_the_summary_has_the_top_findings(one_g
     assert contents(copy) == contents(one_game)
 
 
+@pytest.mark.slow
 def test_check_ignores_noise_and_pictures_and_says_which_numbers_moved(one_game, helmsim):
     copy = shutil.copytree(one_game, Path("reports"))
     (copy / "figures/void-1.svg").write_text("")

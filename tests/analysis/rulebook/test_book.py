@@ -178,6 +178,7 @@ def test_a_house_rule_that_replaces_an_outcome_takes_its_passages_out():
     assert [each.was.key[1] for each in found if not each.now] == ["closing", "opening"]
 
 
+@pytest.mark.slow
 def test_compare_tune_and_book_give_the_same_passages(helmsim):
     tuned = helmsim("tune --out tuned.toml --workers 1 --markdown -").out
     entries = re.findall(r"(?m)^\*\*(?:Was|Now):.*", tuned)

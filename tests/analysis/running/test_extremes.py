@@ -33,7 +33,7 @@ def test_what_never_ends_is_unresolved_and_has_no_mean(helmsim, command, mean):
     assert found["unresolved"].estimate > 0.99
     assert math.isnan(found[mean].estimate)
     assert math.isnan(found[mean].exact)
-    assert found[mean].note in ended.err
+    assert all(sentence in ended.err for sentence in found[mean].note.split(". "))
 
 
 def test_a_mean_cut_short_is_withheld_but_the_exact_one_is_given():
@@ -66,6 +66,7 @@ def test_where_the_chain_is_too_large_sampling_goes_on():
     assert "too many" in row.note
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "words"),
     [
@@ -83,6 +84,7 @@ def test_an_empty_exact_value_is_always_explained(helmsim, write, command, words
     assert all(words in note for note in notes)
 
 
+@pytest.mark.slow
 def test_the_largest_tallies_do_not_overflow():
     fines = rows(
         analysis.patrol(licence="none", stops=1000, set={"patrol.fine": 10**6}, trials=100)

@@ -96,6 +96,7 @@ def test_the_same_bytes_on_any_workers_or_executor(name, dask, monkeypatch):
         assert csv_text(ask(executor=threads)) == alone
 
 
+@pytest.mark.slow
 def test_a_worker_needs_none_of_our_files(dask):
     """The cluster was started in another folder."""
     shutil.copytree(TARGETS.parent, "here")
@@ -108,6 +109,7 @@ def test_quick_work_stays_in_this_process():
     assert set(Workers(2).map(lambda job: os.getpid(), range(30))) == {os.getpid()}
 
 
+@pytest.mark.slow
 def test_long_work_moves_to_other_processes_and_keeps_its_order():
     done = list(Workers(2).map(process_id, range(30)))
     assert [job for job, _ in done] == list(range(30))
@@ -165,6 +167,7 @@ class Counting(Executor):
         return SimpleNamespace(result=result)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cores", [1, 64])
 @pytest.mark.parametrize(
     ("scenarios", "trials", "in_flight"), [(3, 1e6, 3), (60, 1e3, 60), (4, 2e7, 39)]

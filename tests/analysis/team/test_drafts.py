@@ -63,6 +63,7 @@ def test_a_mechanic_shows_its_odds_with_controls_for_its_inputs_and_numbers(benc
     assert not bench.ruleset.mechanics
 
 
+@pytest.mark.slow
 def test_one_button_saves_the_rule_as_shown_and_keeps_what_is_there(bench, helmsim, monkeypatch):
     before = bench.variant.read_text()
     explorer = run(VOLLEY)

@@ -80,6 +80,7 @@ def test_a_rule_control_at_rest_changes_no_rule(key):
     assert set(explore("chase", key).table["rules"]) == {"default"}
 
 
+@pytest.mark.slow
 def test_what_is_saved_is_what_is_shown():
     explorer = explore("chase", "runner_bonus", "chase.open_margin", metric="rounds")
     labelled(explorer, "Runner bonus").value = 1

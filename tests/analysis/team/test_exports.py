@@ -60,6 +60,7 @@ def test_the_name_that_is_offered_never_replaces_another_explorers_files():
     assert labelled(explore(metric="opened"), "Save as").value == "results/lock-opened"
 
 
+@pytest.mark.slow
 def test_a_range_takes_the_earlier_distribution_away_and_that_can_be_undone():
     explorer = analysis.explore("chase", "runner_bonus", metric="rounds", trials=200)
     save_as(explorer, "results/odds")

@@ -113,6 +113,7 @@ def test_a_folder_given_to_lab_stands_in_for_the_teams(monkeypatch):
     assert start.call_args.args[0][-2:] == ["jupyterlab", "--notebook-dir=elsewhere"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGTERM")
 def test_lab_serves_the_team_whatever_jupyters_settings_and_stops_when_told(write, monkeypatch):
     other = {"root_dir": str(write("elsewhere/note.txt", "").parent)}

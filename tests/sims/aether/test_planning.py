@@ -61,6 +61,7 @@ def test_trials_under_best_play_bear_out_the_solver():
     assert_conforms(voyage, 10_000, distributions=False)
 
 
+@pytest.mark.slow
 def test_running_is_declined_when_it_costs_more_than_a_stop():
     guns = house_rule("chase", "crowns += 1000")
     asked = {"file": EXAMPLES / "smugglers-run.toml", "goal": "-crowns"}
@@ -83,6 +84,7 @@ def test_the_peak_shows_what_rest_has_healed():
     assert study["peak_exhaustion"] > study["exhaustion"]
 
 
+@pytest.mark.slow
 def test_a_plain_loop_rests_alike(write):
     document = example("smugglers-run")
     document["ship"]["rest_when"] = "exhaustion >= 1 and days_left > 2 or streak == 5"
@@ -95,6 +97,7 @@ def test_a_plain_loop_rests_alike(write):
     assert_matches_plain(voyage, plain(document, rests=rests))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ship", ["lantern ship", "skiff"])
 def test_a_plain_loop_refuels_and_repairs_alike(write, ship):
     document = example("dark-rim-expedition")

@@ -55,6 +55,7 @@ def sailed(plan):
     return lambda *parts, set=None: exact("voyage", set, file=plan(*parts))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["honest-hauler", "smugglers-run", "dark-rim-expedition", "watch"])
 def test_a_plain_loop_agrees(name, plan):
     file = plan(**HARD_WATCH) if name == "watch" else EXAMPLES / f"{name}.toml"

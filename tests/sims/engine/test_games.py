@@ -76,6 +76,7 @@ def means(process):
     return Model(process).solve().means
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_a_random_game_has_the_plain_solvers_value_from_either_side(seed, monkeypatch):
     maze = Maze(seed)

@@ -112,6 +112,7 @@ def wander(gains):
     return loop(lambda now: now.x < 4, when(lambda now: now.x != 1, turn[0]), turn[1], falls)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "tries"),
     [

@@ -4,6 +4,7 @@ import itertools
 import random
 
 import numpy as np
+import pytest
 from pytest import approx
 
 from tests.sims.language.written import solved, written
@@ -48,6 +49,7 @@ def worth_of_each_policy_that_ends(ways):
             yield visits[0] @ [*(-cost for cost, _ in policy), 10, 20]
 
 
+@pytest.mark.slow
 def test_best_play_is_the_best_of_the_policies_that_end():
     can_stall = 0
     for ways in map(maze, range(25)):

@@ -221,6 +221,7 @@ def test_a_rule_at_the_limits_is_answered():
     assert play(mechanic.process(), 1, range(3)).histograms["x"].mean == 200
 
 
+@pytest.mark.slow
 def test_any_text_is_answered_or_refused():
     pieces = [*" \t\n():=<>!#[]-+*/,.%\\d0x²\0", "if ", "else", "may ", "1d", "kh", "cs>=", " not "]
     rng, answered = random.Random(1), 0

@@ -59,6 +59,7 @@ def plain_long_dark(legs, rng):
     return log | {"arrived": 1, "days": log["days_out"]}
 
 
+@pytest.mark.slow
 def test_a_plain_loop_agrees():
     rng, legs = random.Random(1), tomllib.loads(LONG_DARK.read_text())["legs"]
     trials = [plain_long_dark(legs, rng) for _ in range(20_000)]
