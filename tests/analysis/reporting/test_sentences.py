@@ -73,10 +73,11 @@ def verify_by_its_queries(sentence, answers):
         is_real = row["best"] > max(habits) + 1e-9
         assert ("is a real choice" in sentence) == is_real
     elif figures := figures_in(r".*, (up|down) from #\.", sentence):
-        (after,), (before,) = (values(*answer) for answer in answers)
-        assert (figures[0] == "up") == (after > before)
+        first, (before,), *others = (values(*answer) for answer in answers)
         assert says(figures[1], before)
-        assert any(says(text, after) for text in re.findall(FIGURE, sentence.rpartition(",")[0]))
+        for (after,) in first, *others:  # Two mends may have the same side effect.
+            assert (figures[0] == "up") == (after > before)
+            assert any(says(it, after) for it in re.findall(FIGURE, sentence.rpartition(",")[0]))
     elif figures := figures_in(r".*: the chance of arriving is #\.", sentence):
         assert says(figures[0], *values(table, "arrived"))
     elif figures := figures_in(

@@ -70,7 +70,7 @@ def test_a_save_into_the_variant_is_vetted_shown_first_and_undone(team, page, la
 
     # The undo outlasts the button that saved.
     run_cell(page, 1, f"%%rule\n{LOOT}{HAUL}")
-    control(page, "Loot chest crowns").wait_for()
+    page.locator(".widget-gridbox").filter(has_text="Chest").wait_for()
     press(page, "Undo the last save")
     shown(page, "- [house_rules.knack]")
     press(page, "Undo it")
