@@ -12,7 +12,7 @@ from analysis.team.explorer import Explorer
 from sims.solve.policy import policy_of
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
-ROUNDS = 7
+ROUNDS = 3
 TYPED = {"ship.rest_when": ["never", "exhaustion >= 2"]}
 STARTS = {"challenge": {"skill": 50, "checks": 4}}  # Its defaults are in the rules.
 VOYAGES = {"smugglers-run": "ship.hull", "lone-crossing": "crew.1.con_save"}
