@@ -157,12 +157,15 @@ def cell_with(number, words):
 
 
 @pytest.mark.slow
-def test_the_fixed_habits_need_no_best_play_of_a_teams_own_choices(write, shell):
+def test_habits_and_best_play_are_both_answered_with_luck_saved(write, shell):
     write("variant.toml", LUCK)
     shell.run_cell(cell_with(5, "workbench()").source).raise_error()
     table = shell.run_cell(cell_with(5, "aether, goal =").source).result.table
     assert set(table["play"]) == {"random"}
     assert table[table["metric"] == "goal"]["estimate"].nunique() == 3
+    table = shell.run_cell(cell_with(5, "weekly =").source).result.table
+    best, habit = table[table["metric"] == "goal"]["exact"]
+    assert best > habit
 
 
 @pytest.mark.slow

@@ -29,17 +29,20 @@ def table(line, status=0):
     return read_csv(helmsim(f"{line} --csv -", status))
 
 
+@pytest.mark.slow
 def test_its_study_is_a_command():
     assert "Ferry (d6)" in helmsim("--help")
     odds = table("crossing --oars 0,1 --trials 100")
     assert list(odds["exact"]) == pytest.approx([2 / 6, 3 / 6])
 
 
+@pytest.mark.slow
 def test_its_settings_are_among_the_rules():
     settings = table("rules --set river.current=4").set_index("key")
     assert list(settings.loc["river.current", ["value", "default", "game"]]) == ["4", "5", "ferry"]
 
 
+@pytest.mark.slow
 def test_its_kind_of_voyage_is_read_and_varied(write):
     write("trip.toml", 'game = "ferry"\n[ship]\n[[legs]]\n[[legs]]')
     odds = table("voyage trip.toml --vary ship.oars=0,1 --trials 100").set_index("metric")["exact"]
@@ -77,6 +80,7 @@ MOMENT = 'from sims.language.moments import Moment\nMOMENTS = [Moment("Hazard", 
 RULES, STUDIES = "sims/ferry/rules.py", "games/ferry/studies.py"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new", "name", "owner"),
     [
@@ -104,6 +108,7 @@ def test_a_name_that_is_taken_is_refused(file, old, new, name, owner):
     assert re.search(f"ferry cannot have a .* '{name}': {owner} has taken", ended.stderr)
 
 
+@pytest.mark.slow
 def test_a_group_of_settings_cannot_hide_a_key_of_a_voyage():
     game = Path(shutil.copytree(GAME, "game"))
     for path in game / RULES, game / "sims/ferry/rules.toml":

@@ -47,6 +47,7 @@ def test_every_setting_has_its_value_and_is_an_attribute():
         assert hasattr(settings, name) or name in map(str, settings), key
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", RELEASED["questions"])
 def test_every_table_has_its_columns_and_exact_values(assert_answered_alike, line):
     assert_answered_alike(RELEASED["questions"][line])

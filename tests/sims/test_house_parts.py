@@ -380,6 +380,7 @@ def test_a_replay_tells_each_text_in_its_place():
     assert after == "  ours, after line 1, `end rammed as caught`: The ending is rammed."
 
 
+@pytest.mark.slow
 def test_an_ending_can_be_compared_checked_and_tuned(tmp_path):
     rule = ours("lock", numbers={"jams_on": 1}, after="if die <= jams_on: end jammed")
     assert rows(analysis.lock(set=rule, tries=1, trials=100))["jammed"].exact == approx(0.05)

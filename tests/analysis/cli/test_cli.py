@@ -163,6 +163,7 @@ def test_a_quick_question_loads_no_slow_library(write, arguments):
     assert loaded & {"numpy", "pandas", "scipy", "matplotlib", "loky"} == {"numpy"}
 
 
+@pytest.mark.slow
 def test_an_old_windows_console_is_safe(write):
     sheet = write("party.csv", "name,bonus\n李雷,1\nZoë,2\n")
     shown = subprocess.check_output(

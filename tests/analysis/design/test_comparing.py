@@ -35,6 +35,7 @@ def test_compare_leads_with_sentences_largest_first(helmsim, write):
     )
 
 
+@pytest.mark.slow
 def test_what_a_change_cannot_affect_is_left_out():
     assert analysis.compare(voyage=SMUGGLER, set={"lock.dc": 5}).empty
     table = analysis.compare(voyage=SMUGGLER, set={"patrol.fine": 900}, trials=20_000)
@@ -80,6 +81,7 @@ def test_an_answer_that_becomes_infinite_or_impossible_says_so():
     )
 
 
+@pytest.mark.slow
 def test_every_ruling_is_ranked_and_moves_something():
     table = analysis.rulings()
     assert set(table["key"]) == {
@@ -110,6 +112,7 @@ def test_each_side_works_out_its_own_automatic_inputs():
     assert rows(darker)["days"].difference > 2
 
 
+@pytest.mark.slow
 def test_a_change_that_no_headline_feels_is_named(helmsim):
     told = helmsim("compare --set lock.dc=9 --set navigation.weak_current_factor=5").out
     assert "No headline question moves with navigation.weak_current_factor alone" in told

@@ -163,6 +163,7 @@ def test_the_neighbouring_cases_show_a_sawtooth_that_has_only_moved(mended):
     assert "up and down" not in neighbours_in_words(only.neighbours[1])[1]
 
 
+@pytest.mark.slow
 def test_a_mend_keeps_what_passes_if_it_can_and_says_so_if_not(mended):
     cheap = target("Cheap", "fuel", "crowns", "max = 24")
     fed = target("Fed", "fuel", "crystals_needed", "min = 6")

@@ -19,6 +19,7 @@ def on_the_smuggler(write, bounds):
     return write("goals/t.toml", f'[[targets]]\nvoyage = "run.toml"\nmetric = "arrived"\n{bounds}')
 
 
+@pytest.mark.slow
 def test_one_edit_makes_the_chase_fair(helmsim, write):
     write("t.toml", FAIR)
     assert helmsim("check t.toml").status == 1
@@ -32,6 +33,7 @@ def test_one_edit_makes_the_chase_fair(helmsim, write):
     assert helmsim("check t.toml --rules fair.toml").status == 0
 
 
+@pytest.mark.slow
 def test_tune_does_not_assume_that_a_knob_turns_one_way(write):
     goal = write("t.toml", '[[targets]]\nstudy = "chase"\nmetric = "rounds"\nmin = 5.2')
     table = analysis.tune(goal, vary={"chase.dice": "1d20,2d10,1d4,1d100,3d6"})
@@ -107,6 +109,7 @@ def test_tune_keeps_what_was_saved_while_it_searched(write, tune_while_saving, w
     assert "keeps your edit: lock.dc changed" in ended.out + ended.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edited", "words"),
     [

@@ -80,6 +80,7 @@ def test_a_sheet_with_a_sweep_has_a_line_for_each_name():
     assert [text.get_text() for text in legend.texts] == ["mage_0", "mage_1", "mage_2"]
 
 
+@pytest.mark.slow
 def test_too_many_lines_for_curves_are_drawn_as_bars_until_those_are_too_many():
     table = analysis.lock(bonus="1..16", tries="1,2", **QUICK)
     assert len(picture_of(table).axes[0].lines) == 2
@@ -146,6 +147,7 @@ def test_threads_that_draw_at_once_get_the_same_picture():
     assert drawn == {analysis.plot(table).render("svg")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["png", "svg"])
 def test_a_picture_is_the_same_whatever_was_drawn_before(kind):
     table = analysis.lock(bonus="0..4", **QUICK)

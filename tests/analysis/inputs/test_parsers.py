@@ -72,6 +72,7 @@ def test_set(key, value):
     assert rules is None or (isinstance(rules, Rules) and rules.label)
 
 
+@pytest.mark.slow
 @many
 @given(st.sampled_from(INPUTS), TYPED)
 def test_inputs(place, text):

@@ -54,6 +54,7 @@ def test_a_number_that_is_no_longer_given_counts(fresh, words):
     assert words in moved({"a": locks()}, {"a": fresh(locks())})[0]
 
 
+@pytest.mark.slow
 def test_changes_are_matched_by_their_question_and_not_by_their_rank():
     table = analysis.compare(set={"chase.open_margin": 3})
     assert moved({"a": table.tail(-1)}, {"a": table[::-1]}) == []

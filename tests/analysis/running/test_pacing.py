@@ -165,6 +165,7 @@ def test_the_rounds_of_a_void_trip_are_its_days():
     assert rows(weekly)["idle_rounds"].exact == pytest.approx(math.ceil(days) - moving)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["long-dark", "lone-crossing", None])
 def test_each_day_of_a_voyage_is_a_round(name, write):
     resting = TIRED_NAVIGATOR.replace("off_lane = true", "rest_days = 2")
@@ -201,6 +202,7 @@ def test_the_picture_traces_both_outcomes_over_all_the_trials():
     assert len(picture_of(analysis.chase(pacing="caught", runner_bonus="0..2", trials=9)).axes) == 4
 
 
+@pytest.mark.slow
 def test_a_target_can_ask_for_comebacks(write):
     target = 'study = "chase"\npacing = "escaped"\nmetric = "comeback"\nmin = "10%"'
     path = write("goals.toml", f"[[targets]]\n{target}")

@@ -180,6 +180,7 @@ def test_an_executor_is_kept_busy_whatever_the_clients_cores(
     assert executor.most >= in_flight
 
 
+@pytest.mark.slow
 def test_few_enough_results_wait_that_memory_stays_flat():
     jobs = range(3 * MAX_IN_FLIGHT)
     assert list(Workers(executor=(executor := Counting())).map(abs, jobs)) == list(jobs)

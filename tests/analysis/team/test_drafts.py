@@ -84,6 +84,7 @@ def test_one_button_saves_the_rule_as_shown_and_keeps_what_is_there(bench, helms
     assert "35.20%" in helmsim(command.removeprefix("helmsim")).out
 
 
+@pytest.mark.slow
 def test_a_house_rule_is_shown_without_and_with(bench):
     explorer = run(DARING)
     assert "Chance of escape 28.5% 35.2% up 6.7 points" in seen(explorer)

@@ -119,6 +119,7 @@ def test_the_call_and_the_command_give_the_same_answer(
         assert helmsim(f"{command.removeprefix('helmsim')} --csv -").out == csv_text(table)
 
 
+@pytest.mark.slow
 def test_the_controls_are_found_where_they_were_left_until_they_are_reset():
     labelled(explore("chase", "runner_bonus", "runner"), "Runner bonus").value = 2
     again = explore("chase", "runner_bonus", "runner")
@@ -259,6 +260,7 @@ def test_the_chances_stand_when_the_spread_cannot_be_drawn():
     assert any("<img" in each.value for each in parts(explorer, ipywidgets.HTML))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("amount", "runs"), [({"trials": 2000}, 1), ({"precision": 0.02}, 2)])
 def test_a_picture_comes_from_the_tables_run_and_equals_its_own_question(amount, runs, monkeypatch):
     explorer = analysis.explore("chase", "runner_bonus", metric="rounds", **amount)

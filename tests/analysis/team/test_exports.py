@@ -26,6 +26,7 @@ def files(folder="results"):
     return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bonus", [0, 5])
 def test_a_cell_never_replaces_what_a_button_saved(bonus):
     explore().save("results/odds")

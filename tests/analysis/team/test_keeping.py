@@ -106,6 +106,7 @@ def test_a_choice_with_no_goal_is_not_saved_however_the_controls_play_it(bench):
     assert "knack has a choice" in refusal(bench.trying("knack").keep(), SAVE, bench)
 
 
+@pytest.mark.slow
 def test_a_goal_must_suit_one_of_the_rules_moments_or_a_voyage(bench):
     for_nothing = run(KNACK.replace("'opened'", "'escaped'"), "play=random")
     assert "its `goal` cannot be used" in refusal(for_nothing, ADD, bench)

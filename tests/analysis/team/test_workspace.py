@@ -26,6 +26,7 @@ def source_in(folder):
     return json.loads(workflow.partition("HELMSIM_SOURCE: ")[2].splitlines()[0])
 
 
+@pytest.mark.slow
 def test_a_new_workspace_works_as_its_readme_says(helmsim, monkeypatch):
     assert helmsim(f"init team --source {URL}").status == 0
     monkeypatch.chdir("team")

@@ -54,6 +54,7 @@ def test_best_rest_beats_a_good_habit():
     assert exact("voyage", file=CROSSING, play="never:rest")["dead"] == approx(0.830845, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_trials_under_best_play_bear_out_the_solver():
     changes = {"ship.rest_when": "best", "ship.runs_from_patrols": "best", "ship.hull": "none"}
     goal = "500 * arrived - crowns - 20 * days_out"

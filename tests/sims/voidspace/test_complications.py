@@ -70,6 +70,7 @@ def test_the_books_table_pasted_in_gives_the_books_answers(reading, rule):
     assert {name: pasted[name] for name in printed} == approx(printed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reading", "ice"),
     [("nested", 10 / 36 / (1 - 1.5 / 6)), ("once", 10 / 36 + 1.5 / 6 / 3), ("choose", 13 / 36)],
