@@ -9,10 +9,13 @@ from pathlib import Path
 
 import psutil
 
+from analysis.running import ties
 from analysis.running.exact import solved
+from sims.language import pool_steps
 from sims.solve.policy import policy_of
 
 HELMSIM = Path(sys.executable).with_name("helmsim")
+_KEPT = policy_of, solved, ties._taking_ties, ties._with_equal_mixes, pool_steps._answers_die
 
 
 def fastest(*runs, repeats=5, clock=time.perf_counter):
@@ -34,8 +37,8 @@ def afresh(ask, *arguments, **options):
     """A call that finds no answer kept from an earlier one."""
 
     def run():
-        policy_of.cache_clear()
-        solved.cache_clear()
+        for kept in _KEPT:
+            kept.cache_clear()
         return ask(*arguments, **options)
 
     return run
