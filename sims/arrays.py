@@ -17,7 +17,7 @@ def narrow(values: Ints) -> Ints:
 
 
 def distinct(numbers: Ints) -> Ints:
-    """Of numbers from 0 up. Sorting is many times as quick as the hashing of `np.unique`."""
+    """`np.unique` for numbers that are not negative. Sorting is far quicker than its hashing."""
     numbers = np.sort(numbers)
     return numbers[np.diff(numbers, prepend=-1) > 0]
 

@@ -127,7 +127,7 @@ class _Linker:
 
 
 def _has_no_way_out(loop: Loop) -> bool:
-    """Other than a fixed count: its test reads nothing and holds, and its body never leaves."""
+    """Whether only a fixed count can end the loop: its test is always true, and nothing leaves."""
     try:
         is_always_going = not isinstance(loop.most, str) and np.all(loop.going(State({})))
     except (KeyError, AttributeError):

@@ -45,7 +45,7 @@ class Policy:
         return Policy(analysis, stage, decisions, optimum(analysis, stage, decisions))
 
     def taking_ties(self) -> "Policy":
-        """The same table serves. So do its values, but a game's strategies need their own proof."""
+        """Best play with ties broken the other way. A game is solved again, so as to prove it."""
         best = replace(self.best, strategies=self.best.others, others=self.best.strategies)
         if (self.decisions.choices.widths > 1).any():
             best = optimum(self.analysis, self.stage, self.decisions, takes_ties=True)
