@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _EXCEL_ROWS, _EXCEL_CELL_LENGTH = 1_048_576, 32_767
 _NO_DATE = datetime(1980, 1, 1)
+_WITH_ITS_SIGN = "+0;-0;+0"
 TABLE_ENDINGS = ".csv", ".xlsx"
 GRID_ENDINGS = *TABLE_ENDINGS, ".md", ".html", ".htm"
 # A workbook spells what XML cannot hold as _x0007_, and so must escape text that looks like that.
@@ -128,6 +129,9 @@ def _workbook(rows: list[Sequence[str]], form: str | None) -> bytes:
     def cell(text: str) -> object:
         if not text or _is_number(text):
             return float(text) if text else None
+        return words(text)
+
+    def words(text: str) -> object:
         spelled = _NOT_FOR_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
         if len(spelled) > _EXCEL_CELL_LENGTH:
             message = f"A cell is cut at Excel's limit of {_EXCEL_CELL_LENGTH:,} characters."
@@ -136,14 +140,25 @@ def _workbook(rows: list[Sequence[str]], form: str | None) -> bytes:
         written.data_type = "s"  # Or text that starts with = would be a formula.
         return written
 
-    def in_form(text: str) -> object:
-        written = WriteOnlyCell(sheet, float(text)) if _is_number(text) else None
-        if written and form:
-            written.number_format = form
-        return written or cell(text)
+    def in_form(text: str, form: str) -> object:
+        written = WriteOnlyCell(sheet, float(text))
+        written.number_format = form
+        return written
 
-    for place, row in enumerate(rows):
-        sheet.append([cell(row[0]), *map(in_form if form and place else cell, row[1:])])
+    def headings(texts: Sequence[str]) -> list[object]:
+        """All numbers or all text, so that a spreadsheet can sort them and look them up."""
+        if all(re.fullmatch(r"[+-](0|[1-9]\d{0,9})", text) for text in texts):
+            return [in_form(text, _WITH_ITS_SIGN) for text in texts]
+        return [*map(cell if all(map(_is_number, texts)) else words, texts)]
+
+    if form:
+        (corner, *across), *body = rows
+        sheet.append([words(corner), *headings(across)])
+        for name, (_, *row) in zip(headings([row[0] for row in body]), body, strict=True):
+            sheet.append([name, *(in_form(it, form) if _is_number(it) else cell(it) for it in row)])
+    else:
+        for each in rows:
+            sheet.append([*map(cell, each)])
     dated, undated = io.BytesIO(), io.BytesIO()
     ExcelWriter(book, zipfile.ZipFile(dated, "w")).save()
     # Without the time of day in it, the same table gives the same bytes.

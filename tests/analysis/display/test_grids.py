@@ -78,6 +78,22 @@ def test_each_format_has_the_same_cells(helmsim):
     assert [cell.text for cell in page.find_all("tr")[2]] == ["+2", "25%", "45%"]
 
 
+@pytest.mark.parametrize(
+    ("bonuses", "headings", "form"),
+    [([-2, 0, 1], [-2, 0, 1], "+0;-0;+0"), ([-2, "1d4"], ["-2", "+1d4"], "General")],
+)
+def test_a_workbooks_headings_are_all_numbers_or_all_text(tmp_path, bonuses, headings, form):
+    grid = analysis.lock(bonus=bonuses, tries=[1, 2], grid="opened", **QUICK)
+    down, across = (
+        openpyxl.load_workbook(analysis.to_csv(each, tmp_path / "t.xlsx")).active
+        for each in (grid, grid.T)
+    )
+    for signed, plain in (down["A"], down[1]), (across[1], across["A"]):
+        assert [cell.value for cell in signed[1:]] == headings
+        assert {cell.number_format for cell in signed[1:]} == {form}
+        assert [cell.value for cell in plain[1:]] == [1, 2]
+
+
 def test_its_picture_is_a_heat_map_with_the_same_figures():
     grid = analysis.lock(bonus=[0, 2, 7], tries=[1, 2], grid="opened", nearest="5%", **QUICK)
     for table, second in (grid, "30%"), (grid.T, "25%"):
