@@ -57,10 +57,9 @@ def _difference(was: Excerpt | None, now: Excerpt) -> str:
 
 
 def errata_blocks(rules: Rules, games: list[str]) -> Iterator[Block]:
-    entries = complete_errata(rules, games)
     for game in *games, "":
         own = sorted(
-            (each for each in entries if each.passage.game == game),
+            (each for each in complete_errata(rules, [game]) if each.passage.game == game),
             key=lambda each: each.passage.is_addition,
         )
         if own or game:

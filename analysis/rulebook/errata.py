@@ -1,8 +1,10 @@
 """A change to the rules as the passages that it touches, as they were and as they now read."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from analysis.catalogue.wording import joined
 from analysis.display.documents import Block, Paragraph, PlainText, Tabular
 from analysis.rulebook.marking import blocks_of
 from analysis.rulebook.passages import Excerpt, Passages, as_printed, passages
@@ -22,6 +24,7 @@ class Erratum:
     now: Excerpt | None
     aside: str = ""
     verb: str = "Add:"
+    also_in: tuple[Excerpt, ...] = ()
 
     @property
     def passage(self) -> Excerpt:
@@ -32,7 +35,8 @@ class Erratum:
     def blocks(self) -> list[Block]:
         """Of a table that keeps its shape, only the rows that differ are given."""
         was, now, passage = self.was, self.now, self.passage
-        place = ": ".join(filter(None, [passage.section, passage.title]))
+        sections = joined([*dict.fromkeys(each.section for each in (passage, *self.also_in))])
+        place = ": ".join(filter(None, [sections, passage.title]))
         found: list[Block] = [Paragraph(lead=place, aside=self.aside)]
         if was is None or now is None:
             lead = self.verb if now else "Remove:"
@@ -59,7 +63,7 @@ def errata(before: Rules, after: Rules, rulings: Collection[Key] = ()) -> list[E
     """
     old, new, departing = passages(before), passages(after), departures(after)
     changed = list(_between(old, new))
-    sections = {(each.passage.game, each.passage.section) for each in changed}
+    sections = {(it.game, it.section) for each in changed for it in (each.passage, *each.also_in)}
     told = {each.passage.key for each in changed}
     behind = [
         Erratum(as_printed().get(place), now, _RULING)
@@ -98,12 +102,13 @@ def as_lines(entries: Iterable[Erratum]) -> str:
 
 
 def _between(old: Passages, new: Passages) -> Iterator[Erratum]:
-    told = set[Key]()  # A house rule that is in two chapters is one erratum.
+    """A house rule that changes alike in several sections is one erratum, which names them."""
+    alike = defaultdict[object, list[Erratum]](list)
     for place in in_order(old, new):
-        was, now = old.get(place), new.get(place)
-        if place[1] not in told and (erratum := _erratum(was, now)):
-            told.add(place[1])
-            yield erratum
+        if each := _erratum(old.get(place), new.get(place)):
+            alike[each.passage.key, each.was is None, each.now is None].append(each)
+    for first, *others in alike.values():
+        yield replace(first, also_in=tuple(each.passage for each in others))
 
 
 def in_order(old: Passages, new: Passages) -> list[tuple[str, Key]]:

@@ -32,7 +32,8 @@ class Excerpt:
 
     `draft` is the text before its numbers went in, and `draft_key` its key in `[text]`. Where a
     team wrote the text, `source` is the passage without theirs: our wording, or a written rule's
-    code. `is_addition` says that the book is silent on it.
+    code. `is_addition` says that the book is silent on it. A house rule is in each section that
+    it steps into, and `section_key` tells those apart.
     """
 
     game: str
@@ -48,6 +49,7 @@ class Excerpt:
     is_addition: bool = False
     hint: str = ""
     source: "Excerpt | None" = None
+    section_key: Key = ()
 
     @property
     def content(self) -> tuple[str, Cells, str]:
@@ -59,7 +61,7 @@ class Excerpt:
         return self.source or self
 
 
-# Passages by game and key. A house rule may be in the chapters of several games.
+# Passages by game and key. A house rule's key is followed by that of its section.
 Passages = dict[tuple[str, Key], Excerpt]
 
 
@@ -71,7 +73,7 @@ def passages(rules: Rules) -> Passages:
     found: Passages = {}
     for each in every:
         if any(each.content) or each.source:  # A table follows the first rule that uses it.
-            found.setdefault((each.game, each.key), each)
+            found.setdefault((each.game, each.key + each.section_key), each)
     return found
 
 
@@ -113,7 +115,7 @@ def _further(rules: Rules, placed: Collection[Key]) -> Iterator[Excerpt]:
 
 
 def _of_game(game: str, rules: Rules, values: Mapping[str, object]) -> Iterator[Excerpt]:
-    wording, placed = wording_of(rules), set[Key]()
+    wording, placed = wording_of(rules), set[tuple[Key, str]]()
     house_rules = {
         home: table
         for home, table in written_rules(rules).items()
@@ -126,12 +128,13 @@ def _of_game(game: str, rules: Rules, values: Mapping[str, object]) -> Iterator[
             if draft.outcome_of not in replaced:
                 yield _of_draft(game, (name, passage), heading, draft, rules, values)
         for home, table in house_rules.items():
-            if home not in placed and any(it.name in section.moments for it in table.moments()):
-                placed.add(home)
-                yield from _with_its_tables(home, rules, game, heading)
+            if here := [it.name for it in table.moments() if it.name in section.moments]:
+                placed.update((home, moment) for moment in here)
+                rule, *tables = _with_its_tables(home, rules, game, heading)
+                yield from (replace(rule, section_key=(name,)), *tables)
     for home, table in house_rules.items():  # A chapter need not have a section for every moment.
         moments = getattr(game_parts("moments").get(game), "MOMENTS", ())
-        if home not in placed and any(each in moments for each in table.moments()):
+        if any(it in moments and (home, it.name) not in placed for it in table.moments()):
             yield from _with_its_tables(home, rules, game, FURTHER)
 
 

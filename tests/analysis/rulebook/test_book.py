@@ -170,6 +170,22 @@ def test_a_change_that_a_written_rules_text_hides_is_shown_as_code():
     assert "leaves out {aid}" in analysis.book(set=vague).notes[0]
 
 
+def test_a_house_rule_is_in_every_section_that_it_steps_into():
+    worded = {"on": ["fatigue", "lock", "push"], "rule": "hull_damage += 1", "text": "It creaks."}
+    rules = load_rules(set={"house_rules.creaky": worded})
+    sections = [each.section for each in passages(rules).values() if each.text == "It creaks."]
+    assert sections == ["The Mage Helm", "Helm Locks", "Pushing the Ship"]
+    assert analysis.book(rules=rules).count("It creaks.") == 3
+    assert analysis.book(rules=rules, errata=True).count("It creaks.") == 2  # Once to a book.
+    added = errata(load_rules(), rules)[0].text()
+    assert added.startswith("The Mage Helm, Helm Locks and Pushing the Ship: Creaky")
+    moved = load_rules(rules, {"house_rules.creaky.on": ["hazard", "lock", "push"]})
+    gone, new = (
+        each for each in errata(rules, moved) if each.passage.title == "Creaky" and not each.aside
+    )
+    assert (gone.now, gone.was.section, new.was) == (None, "The Mage Helm", None)
+
+
 def test_a_house_rule_that_replaces_an_outcome_takes_its_passages_out():
     clocks = {"house_rules.clocks": {"on": "chase", "replaces": True, "rule": "shift += 1"}}
     assert "**Closing in.** *(removed)*" in analysis.book(set=clocks)
