@@ -13,6 +13,7 @@ from analysis.inputs import sweeps
 from analysis.inputs.scenarios import Cell
 from sims import InputError, Rules, load_rules
 from sims.config.settings import Kind
+from sims.language.thresholds import Thresholds, thresholds
 from sims.rules import key_of, settings_of, values_of
 from sims.values import about, fraction
 
@@ -64,7 +65,7 @@ def is_playable(attempt: Attempt, targets: Iterable[Target], rules: Rules) -> bo
 
 def _listed(target: Target, rules: Rules) -> list[Attempt]:
     knobs = [
-        playable_knob(rules, key, target.voyages)
+        playable_knob(rules, key, target.voyages, _dice_of(target, rules))
         if values is None
         else knob(rules, key, sweeps.expand(values), target.voyages)
         for key, values in target.vary.items()
@@ -74,6 +75,11 @@ def _listed(target: Target, rules: Rules) -> list[Attempt]:
         for each in knobs
     ]
     return [*_one_at_a_time(knobs), *(it for it in combinations_of(crowd) if len(it.edits) > 1)]
+
+
+def _dice_of(target: Target, rules: Rules) -> Thresholds:
+    cases = [case.question.given for case in target.cases(rules)]
+    return thresholds(rules, target.question.study_in(rules).name, cases)
 
 
 def _one_at_a_time(knobs: Iterable[Knob]) -> list[Attempt]:
@@ -115,11 +121,11 @@ def _knobs_felt(target: Target, rules: Rules, kinds: list[Kind]) -> list[Knob]:
         except InputError:
             return True
 
-    groups = defaultdict[str, list[Knob]](list)
+    groups, dice = defaultdict[str, list[Knob]](list), _dice_of(target, rules)
     for key, setting in settings_of(rules).items():
         is_turnable = setting.readings or fraction(values_of(rules)[key]) is not None
         if setting.kind in kinds and is_turnable:
-            groups[key[0]].append(playable_knob(rules, ".".join(key)))
+            groups[key[0]].append(playable_knob(rules, ".".join(key), dice=dice))
     # Most groups have nothing to do with a target, and one look at each rules it out.
     return [
         it for group in filter(may_be_felt, groups.values()) for it in group if may_be_felt([it])

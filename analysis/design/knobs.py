@@ -13,6 +13,7 @@ from analysis.inputs.scenarios import Cell, rule_cell
 from sims import InputError, Rules, load_rules
 from sims.config.settings import Key, Kind, Setting
 from sims.config.voyages import VoyageFile
+from sims.language.thresholds import Thresholds
 from sims.rules import as_text, is_voyage_key, key_of, settings_of, values_of, voyage_edits
 from sims.values import about, fraction, plain
 
@@ -96,7 +97,9 @@ def knob(rules: Rules, key: str, values: Sequence[object], voyages: Sequence[Voy
     return Knob(key, tuple(dict.fromkeys([_cell(rules, key, voyages), *tidy])))
 
 
-def playable_knob(rules: Rules, key: str, voyages: Sequence[VoyageFile] = ()) -> Knob:
+def playable_knob(
+    rules: Rules, key: str, voyages: Sequence[VoyageFile] = (), dice: Thresholds | None = None
+) -> Knob:
     """A knob with a ruling's playable readings, or a number's playable values, nearest first."""
     path = key_of(rules, key)
     key, present = ".".join(path), _cell(rules, key, voyages)
@@ -110,7 +113,7 @@ def playable_knob(rules: Rules, key: str, voyages: Sequence[VoyageFile] = ()) ->
     if (number := fraction(present)) is None:
         raise InputError(f"{key} is not a number, so list the values to try for it.")
     step = _step(path, setting)
-    values = [each for each in playable_values(path, number, step) if each != number]
+    values = [each for each in playable_values(path, number, step, dice) if each != number]
     values.sort(key=lambda each: abs(each - number))
     return Knob(key, (present, *(cast(Cell, plain(each)) for each in values)), step)
 

@@ -1,6 +1,7 @@
 """Which edits leave a rule fit to print: a number's range, and the order of a series.
 
-The games' own are in each one's playable.toml. Any other number keeps its sign and its rough size.
+The games' own are in each one's playable.toml. Any other number keeps its sign and its rough size,
+and stays on the dice that it is held against.
 """
 
 import tomllib
@@ -15,8 +16,9 @@ from typing import Literal
 
 from analysis.inputs import sweeps
 from sims import Rules
-from sims.config.settings import Key, declared, defaults, split
+from sims.config.settings import Key, defaults, split
 from sims.games import GAMES
+from sims.language.thresholds import Thresholds
 from sims.rules import values_of
 from sims.values import fraction
 
@@ -24,6 +26,7 @@ from sims.values import fraction
 _FEWEST_STEPS = 5
 _MOST_VALUES = 30
 _SHORTEST_SERIES = 3
+_REAL_DICE = 2, 3, 4, 6, 8, 10, 12, 20, 100
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,10 @@ def playables() -> dict[Key, Playable]:
     """By the key of a setting, where a whole table is one setting."""
     paths = [files(f"sims.{game}") / "playable.toml" for game in GAMES]
     books = [tomllib.loads(path.read_text("utf-8")) for path in paths if path.is_file()]
-    groups = {name: group for book in books for name, group in book.items()}
     found = {}
-    for key in declared():
-        entry = groups.get(key[0], {})
-        if entry := entry.get(key[1]) if key[1:] else entry:
-            found[key] = Playable(**entry)
+    for name, group in (pair for book in books for pair in book.items()):
+        entries = {(name,): group} if "called" in group else {(name, k): group[k] for k in group}
+        found |= {key: Playable(**entry) for key, entry in entries.items()}
     return found
 
 
@@ -57,16 +58,32 @@ def playable_of(key: Key) -> tuple[Playable | None, Key]:
     return playables().get(root), key[len(root) :]
 
 
-def playable_values(key: Key, present: Fraction, step: Fraction) -> list[Fraction]:
+def playable_values(
+    key: Key, present: Fraction, step: Fraction, dice: Thresholds | None = None
+) -> list[Fraction]:
     """In rising order. A number that a team has moved out of its range may also stay near there."""
     playable, entry = playable_of(key)
     if playable is None:
-        return _around(present, step)
+        return _on_the_dice(key, present, step, dice) if dice else _around(present, step)
     text = playable.values if isinstance(playable.values, str) else playable.values[entry[-1]]
     values = {Fraction(str(each)) for each in sweeps.expand(text)}
     if not min(values) <= present <= max(values):
         values.update(_around(present, step))
     return sorted(values)
+
+
+def _on_the_dice(key: Key, present: Fraction, step: Fraction, dice: Thresholds) -> list[Fraction]:
+    """A threshold may go wherever its roll can go either way. One past that may only come back."""
+    if key in dice.sides:
+        return [*map(Fraction, _REAL_DICE)]
+    values = _around(present, step)
+    if key not in dice.alone:
+        highest = dice.in_a_sum.get(key, -1)
+        return [each for each in values if not abs(present) <= highest < abs(each)]
+    low, high = dice.alone[key]
+    if 0 < high <= max(_REAL_DICE) and present >= 0:
+        values = sorted({*values, *map(Fraction, range(1, high + 1))})
+    return [each for each in values if min(low, present) <= each <= max(high, present)]
 
 
 def _around(present: Fraction, step: Fraction) -> list[Fraction]:

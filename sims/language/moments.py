@@ -33,6 +33,9 @@ class Moment:
     A moment with dice has an offer for `before` them, and further names for `after` its outcome.
     If it is a round of a contest, `end` gives that contest one of its `verdicts`. At any other
     moment, `end` ends the trial. Its `occasion` is what a book would call it.
+
+    Its `die` is rolled on the setting `NAME.dice`, or else on `dice`. If a variant has a table of
+    the name `table`, it is rolled on that.
     """
 
     name: str
@@ -44,6 +47,8 @@ class Moment:
     after: tuple[str, ...] = ()
     verdicts: tuple[str, ...] = ()
     occasion: str = field(default="", kw_only=True)
+    dice: str = field(default="", kw_only=True)
+    table: str = field(default="", kw_only=True)
 
     def offer(self, part: str) -> Offer:
         if part == RULE:

@@ -1,6 +1,7 @@
 """Where a house rule may step into Voidspace's mechanics."""
 
 from sims.language.moments import Moment, Offer
+from sims.voidspace.terms import COMPLICATIONS
 from sims.voyage.moments import ADDS, DAY_START, PORT
 
 PUSH = Moment(
@@ -11,9 +12,17 @@ PUSH = Moment(
     Offer(changes=("skill",)),
     after=("failed",),
     occasion="each push",
+    dice="1d100",
 )
 CHALLENGE = Moment(
-    "challenge", (), ("die",), *ADDS, Offer(), occasion="each roll for a complication"
+    "challenge",
+    (),
+    ("die",),
+    *ADDS,
+    Offer(),
+    occasion="each roll for a complication",
+    dice="1d100",
+    table=COMPLICATIONS,
 )
 
 MOMENTS = (PUSH, CHALLENGE, DAY_START, PORT)

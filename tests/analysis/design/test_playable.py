@@ -7,6 +7,7 @@ from analysis.design.mend_words import edits_in_words
 from analysis.design.playable import keeps_order, playable_of, playable_values, roughness
 from sims import load_rules
 from sims.config.settings import defaults, split
+from sims.language.thresholds import thresholds
 from sims.values import fraction
 
 NUMBERS = {key: it.value for key, it in defaults().items() if not it.readings}
@@ -44,6 +45,82 @@ def test_any_other_number_keeps_its_sign_and_may_double(present, ends):
     values = playable_values(split("ours.number"), Fraction(present), Fraction(1))
     assert (values[0], values[-1]) == ends
     assert len(values) < 45
+
+
+def own_range(rules, key, cases=()):
+    numbers = playable_knob(rules, key, dice=thresholds(rules, "ours", cases)).numbers
+    return min(numbers), max(numbers)
+
+
+def mechanic(rule, number, **inputs):
+    table = {"inputs": inputs, "numbers": {"n": number}, "metrics": {"won": "chance"}, "rule": rule}
+    return load_rules(set={"mechanics.ours": table})
+
+
+@pytest.mark.parametrize(
+    ("rule", "present", "ends"),
+    [
+        ("won = 1d100 >= n", 96, (2, 100)),
+        ("won = n <= d%", 96, (2, 100)),
+        ("won = 1d100 <= n", 5, (1, 99)),
+        ("won = 1d100 <= n", 100, (1, 100)),
+        ("won = 1d100 <= n", 110, (1, 110)),
+        ("won = 1d100 in n..100", 96, (1, 100)),
+        ("won = 1d100 <= n - 20", 70, (5, 100)),
+        ("die = 1d100\nwon = (die <= n) + (die <= n / 5) + (die <= n - 20) > 1", 70, (1, 99)),
+        ("chance = n\nrepeat 3:\n chance += 5\n if 1d100 <= chance: won = 1", 70, (5, 100)),
+        ("repeat 3:\n total = 2d6\n total += 1\n if total > n: won = 1", 9, (3, 12)),
+        ("won = 2d20kh1 + 5 >= n", 15, (7, 25)),
+        ("won = 4d6dl1 == n", 15, (3, 18)),
+        ("won = 5d6cs>=n > 1", 5, (2, 6)),
+        ("won = 5d6cs>=5 >= n", 3, (1, 5)),
+        ("hand = roll 5d10\nwon = count(hand >= n) > 2", 7, (2, 10)),
+        ("hand = roll 5d10\nwon = count(hand >= 7) >= n", 4, (1, 5)),
+        ("hand = roll 5d10\nwon = highest(hand, 2) >= n", 15, (3, 20)),
+        ("hand = roll 3d6\nwon = sum(hand) >= n", 15, (4, 18)),
+        ("won = 1d(n) > 3", 12, (2, 100)),
+        # These can get past any one roll, so the number may double as usual.
+        ("won = 1d6! >= n", 6, (2, 12)),
+        ("repeat 5: total += 1d6\nwon = total >= n", 6, (1, 12)),
+        ("repeat 2:\n hit = 1d6\n if hit >= n: won = 1\n n -= hit", 6, (1, 12)),
+        ("won = 1d6 + n >= 9", 6, (1, 12)),
+    ],
+)
+def test_a_number_of_ones_own_stays_on_its_dice(rule, present, ends):
+    assert own_range(mechanic(rule, present), "ours.n") == ends
+
+
+def test_the_dice_have_the_bonus_of_any_case_of_the_target():
+    rules = mechanic("won = 1d20 + bonus >= n", 15, bonus=0)
+    assert own_range(rules, "ours.n") == (2, 20)
+    assert own_range(rules, "ours.n", [{"bonus": 7}, {"bonus": "2+1d6"}]) == (2, 28)
+
+
+@pytest.mark.parametrize(
+    ("on", "die", "variant", "highest"),
+    [
+        ("push", "die", {}, 100),
+        ("challenge", "die", {}, 100),
+        ("challenge", "die", {"tables.complications.rows": LOOT}, 6),
+        ("chase", "runner_die", {}, 20),
+        ("hazard", "die", {"hazard.dice": "3d6"}, 18),
+    ],
+)
+def test_a_house_rules_number_stays_on_the_games_dice(on, die, variant, highest):
+    rule = {"on": on, "numbers": {"n": 5}, "rule": f"if {die} >= n: hull_damage += 1"}
+    assert own_range(load_rules(set=variant | {"house_rules.ours": rule}), "ours.n")[1] == highest
+
+
+@pytest.mark.parametrize("cell", ["risk[1d2].odds", "risk[1d2, odds]", "risk.reef.odds"])
+def test_a_cell_of_ones_own_table_stays_on_its_dice(cell):
+    table = {"rows": "1d2 | Place | Odds\n1 | Reef | 90\n2 | Bay | 10"}
+    rule = {"metrics": {"won": "chance"}, "rule": f"won = 1d100 <= {cell}"}
+    rules = load_rules(set={"tables.risk": table, "mechanics.ours": rule})
+    assert own_range(rules, "risk.reef.odds") == (1, 99)
+
+
+def test_a_voyages_skill_stays_a_percentage():
+    assert max(playable_values(("ship", "skill"), Fraction(60), Fraction(1))) == 95
 
 
 def test_a_number_that_a_team_moved_out_of_range_may_stay_near_there():
