@@ -191,6 +191,19 @@ def worst_cases(judgements: Iterable[Judgement]) -> dict[str, Judgement]:
     return worst
 
 
+def exact_value_of(process: Process, metric: Metric) -> Estimate | None:
+    if (exact := exact_in(with_shares(solved(process), process, [metric]), metric)) is None:
+        return None
+    # If ties decide it, it passes or fails only if it does so both ways.
+    taking = taking_ties(process)
+    other = with_shares(solved(taking), taking, [metric]) if taking else None
+    if_taken = exact_if_taken(other, metric, exact)
+    ways = [exact] if math.isnan(if_taken) else [exact, if_taken]
+    figures = exact, min(ways), max(ways), exact, if_taken
+    notes = counting_note(process, metric.name, solved(process)), BOTH_WAYS if ways[1:] else ""
+    return Estimate(metric.name, metric.unit, 0, *figures, note=" ".join(filter(None, notes)))
+
+
 def value_of(
     process: Process,
     metric: Metric,
@@ -199,15 +212,8 @@ def value_of(
     target: Target | None = None,
 ) -> Estimate:
     """The exact value if there is one. Else a sample, which stops once `target` has a verdict."""
-    if (exact := exact_in(with_shares(solved(process), process, [metric]), metric)) is not None:
-        # If ties decide it, it passes or fails only if it does so both ways.
-        taking = taking_ties(process)
-        other = with_shares(solved(taking), taking, [metric]) if taking else None
-        if_taken = exact_if_taken(other, metric, exact)
-        ways = [exact] if math.isnan(if_taken) else [exact, if_taken]
-        figures = exact, min(ways), max(ways), exact, if_taken
-        notes = counting_note(process, metric.name, solved(process)), BOTH_WAYS if ways[1:] else ""
-        return Estimate(metric.name, metric.unit, 0, *figures, note=" ".join(filter(None, notes)))
+    if exact := exact_value_of(process, metric):
+        return exact
 
     def is_clear(drawn: Sample) -> bool:
         found = for_deciding(process, metric, drawn, _CONFIDENCE)

@@ -9,13 +9,10 @@ from dataclasses import dataclass, replace
 
 from analysis.design.candidates import Candidates, is_playable
 from analysis.design.checking import Verdict
-from analysis.design.searching import Attempt, EditSearch, unmet
+from analysis.design.searching import Attempt, EditSearch
 from analysis.design.targets import Target
-from analysis.inputs.scenarios import Cell
-from sims import InputError, Rules, load_rules
-from sims.rules import is_voyage_key
-
-Edits = dict[str, Cell]
+from analysis.design.voyage_edits import Edits, is_to_a_voyage
+from sims import InputError, load_rules
 
 
 @dataclass(frozen=True)
@@ -56,12 +53,12 @@ def combined(
     """`search` has the targets that have a mend, worst first, and `found` their candidates."""
     firsts = {each.name: found[each.name].passing[0] for each in search.targets}
     edits = _in_turn(search, found)
-    failing = _unmet(search, edits, every)
+    failing = search.unmet(edits, every)
     if left_out := [each for each in search.targets if each.name in failing]:
         # A target that came too late may fit if it goes first.
         others = [each for each in search.targets if each.name not in failing]
         again = _in_turn(replace(search, targets=[*left_out, *others]), found)
-        if len(failing_then := _unmet(search, again, every)) < len(failing):
+        if len(failing_then := search.unmet(again, every)) < len(failing):
             edits, failing = again, failing_then
     stands = {
         name: first.edits.items() <= edits.items() and name not in failing
@@ -78,19 +75,18 @@ def combined(
     return Combination(edits, failing, departures)
 
 
-def is_to_a_voyage(rules: Rules, edits: Edits) -> bool:
-    """Whether a variant cannot hold it."""
-    return any(is_voyage_key(rules, key) for key in edits)
-
-
 def _in_turn(search: EditSearch, found: Mapping[str, Candidates]) -> Edits:
-    edits, held = Edits(), list(search.guards)
-    for target in search.targets:
-        own = found[target.name]
+    edits, held, tried_beside = Edits(), list(search.guards), dict[str, Edits]()
+    # A target that found no room gets another turn once the edits have changed.
+    while waiting := [
+        it for it in search.targets if it not in held and tried_beside.get(it.name) != edits
+    ]:
+        target = min(waiting, key=lambda it: it.name in tried_beside)
+        own, tried_beside[target.name] = found[target.name], edits
         # A mend that breaks a target by itself was offered at that price.
         guards = [each for each in held if each.name not in own.passing[0].breaks]
         here = replace(search, targets=[target], guards=guards)
-        if not _unmet(search, edits, [target]):
+        if not search.unmet(edits, [target]):
             held.append(target)
             continue
         for attempts in *([each] for each in own.passing), own.attempts:
@@ -122,13 +118,10 @@ def _clashes(
         watched = [each for each in search.targets if each.name in (name, rival)]
         watched += [it for it in search.guards if it.name not in (*ours.breaks, *theirs.breaks)]
         try:
-            if spoiled := _unmet(search, both, watched):
-                yield Clash(rival, both, [], spoiled)
-            elif not is_playable(Attempt(both), search.targets, search.base):
-                yield Clash(rival, both, [], [])
+            load_rules(search.base, both)
         except InputError:
             yield Clash(rival, both, [], [])
-
-
-def _unmet(search: EditSearch, edits: Edits, targets: Sequence[Target]) -> list[str]:
-    return unmet(targets, load_rules(search.base, edits), search.sampling, search.workers)
+            continue
+        spoiled = search.unmet(both, watched)
+        if spoiled or not is_playable(Attempt(both), search.targets, search.base):
+            yield Clash(rival, both, [], spoiled)

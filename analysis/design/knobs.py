@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from analysis.catalogue.wording import cell_text
-from analysis.design.playable import playable_values, roughness
+from analysis.design.playable import as_a_setting, playable_values, roughness
 from analysis.inputs.scenarios import Cell, rule_cell
 from sims import InputError, Rules, load_rules
 from sims.config.settings import Key, Kind, Setting
@@ -93,8 +93,8 @@ def voyage_numbers(rules: Rules, voyage: VoyageFile) -> Iterator[Tunable]:
 def knob(rules: Rules, key: str, values: Sequence[object], voyages: Sequence[VoyageFile]) -> Knob:
     """A knob with these values, each checked. A voyage's key is looked up in `voyages`."""
     key = ".".join(key_of(rules, key))
-    tidy = [_cell(load_rules(rules, {key: value}), key, voyages) for value in values]
-    return Knob(key, tuple(dict.fromkeys([_cell(rules, key, voyages), *tidy])))
+    tidy = [present_value(load_rules(rules, {key: value}), key, voyages) for value in values]
+    return Knob(key, tuple(dict.fromkeys([present_value(rules, key, voyages), *tidy])))
 
 
 def playable_knob(
@@ -102,7 +102,7 @@ def playable_knob(
 ) -> Knob:
     """A knob with a ruling's playable readings, or a number's playable values, nearest first."""
     path = key_of(rules, key)
-    key, present = ".".join(path), _cell(rules, key, voyages)
+    key, present = ".".join(path), present_value(rules, key, voyages)
     setting = settings_of(rules).get(path)
     if setting and setting.readings:
         # The defaults depart from the book as written only where that cannot be played.
@@ -113,7 +113,8 @@ def playable_knob(
     if (number := fraction(present)) is None:
         raise InputError(f"{key} is not a number, so list the values to try for it.")
     step = _step(path, setting)
-    values = [each for each in playable_values(path, number, step, dice) if each != number]
+    listed = path if setting else as_a_setting(path)
+    values = [each for each in playable_values(listed, number, step, dice) if each != number]
     values.sort(key=lambda each: abs(each - number))
     return Knob(key, (present, *(cast(Cell, plain(each)) for each in values)), step)
 
@@ -124,7 +125,7 @@ def _step(key: Key, setting: Setting | None) -> Fraction:
     return _STEP_OF_A_CHANCE if key[-1].endswith("chance") else Fraction(1)
 
 
-def _cell(rules: Rules, key: str, voyages: Sequence[VoyageFile]) -> Cell:
+def present_value(rules: Rules, key: str, voyages: Sequence[VoyageFile]) -> Cell:
     if not is_voyage_key(rules, key):
         if key_of(rules, key) not in values_of(rules):
             raise InputError(f"{key} is not in the rules yet. Add it to a variant first.")

@@ -12,19 +12,24 @@ from analysis.catalogue.wording import (
     joined,
     mid_sentence,
     spaced,
+    supported,
 )
 from analysis.design.checking import Judgement, Verdict
-from analysis.design.combining import Clash, Departure, Edits
+from analysis.design.combining import Clash, Departure
+from analysis.design.knobs import present_value
 from analysis.design.mending import Failure
 from analysis.design.neighbours import Neighbours
-from analysis.design.phrasing import case_in_words, metric_phrase
-from analysis.design.playable import playable_of
+from analysis.design.phrasing import case_in_words, metric_phrase, occasion_of
+from analysis.design.playable import as_a_setting, playable_of
 from analysis.design.searching import Attempt
+from analysis.design.shifts import Shift
+from analysis.design.voyage_edits import Edits
 from analysis.display import settings
 from analysis.rulebook.filling import printed
 from sims import Rules
-from sims.config.settings import split
-from sims.rules import as_text, settings_of, values_of
+from sims.config.settings import Key, split
+from sims.config.voyages import VoyageFile
+from sims.rules import as_text, is_voyage_key, settings_of, values_of
 from sims.values import fraction
 
 _MOST_NAMED = 4
@@ -34,47 +39,70 @@ def setting_in_words(rules: Rules, dotted: str) -> str:
     """A setting as it is named in the middle of a sentence."""
     key = split(dotted)
     (playable, entry), setting = playable_of(key), settings_of(rules).get(key)
+    if setting is None:
+        return _voyage_key_in_words(key)
     if playable:
         return playable.called.format(*map(spaced, entry))
-    if setting is None:
-        return f"the voyage's {in_words(dotted)}"
     if not setting.game:
         return " for ".join(f"“{in_words(it)}”" for it in key[:0:-1]) + f" in {captioned(key[0])}"
     meaning = mid_sentence(settings.in_words(key, setting))
     return f"the ruling on {meaning}" if setting.readings else meaning
 
 
-def edits_in_words(rules: Rules, edits: Edits) -> str:
+def _voyage_key_in_words(key: Key) -> str:
+    playable, entry = playable_of(as_a_setting(key))
+    if playable:
+        return playable.called.format(*entry)
+    return f"“{in_words(key[-1])}” under “{' '.join(key[:-1]) or 'voyage'}”"
+
+
+def edits_in_words(rules: Rules, edits: Edits, voyages: Sequence[VoyageFile] = ()) -> str:
     """Such as "raise the toll from 5 to 20 and lower the door's DC from 18 to 15"."""
-    return joined([_edit_in_words(rules, key, value) for key, value in edits.items()])
+    return joined([_edit_in_words(rules, key, value, voyages) for key, value in edits.items()])
 
 
-def _edit_in_words(rules: Rules, key: str, value: object) -> str:
+def _edit_in_words(rules: Rules, key: str, value: object, voyages: Sequence[VoyageFile]) -> str:
     name, present = setting_in_words(rules, key), values_of(rules).get(split(key))
     setting = settings_of(rules).get(split(key))
     if setting and setting.readings:
         return f"change {name} to “{setting.readings[as_text(value)].rstrip('.')}”"
-    if present is None:
-        return f"set {name} to {printed(value)}"
+    if voyages and is_voyage_key(rules, key):
+        present = present_value(rules, key, voyages)
+    if present in (None, ""):
+        return f"set {name} to {as_printed(key, value)}"
     old, new = fraction(present), fraction(value)
     verb = "change" if old is None or new is None else "raise" if new > old else "lower"
     return f"{verb} {name} from {as_printed(key, present)} to {as_printed(key, value)}"
 
 
 def as_printed(key: str, value: object) -> str:
-    playable, _ = playable_of(split(key))
+    playable = playable_of(split(key))[0] or playable_of(as_a_setting(split(key)))[0]
     return printed(value, playable.style if playable else "")
 
 
 def neighbours_in_words(near: Neighbours) -> tuple[str, str]:
     """A sentence without its full stop, and the sentences that follow it."""
-    cases = _any_of([case_in_words(near.study, each.question.given) for each in near.before])
+    study, given = near.study, near.case.given
+    if study.takes_voyage:
+        *most, last = (as_printed(near.name, each) for each in near.values)
+        number = _voyage_key_in_words(split(near.name))
+        cases = f"{case_in_words(study, given)} with {number} at {', '.join(most)} or {last}"
+    else:
+        cases = _any_of([case_in_words(study, {**given, near.name: it}) for it in near.values])
     answers = metric_phrase(near.after[0].metric).replace("{}", _answers(near.after))
     detail = f"Without the edit, that is {_answers(near.before)}."
+    if near.trials:
+        detail += f" These come from {figure(near.trials, 'trials')}, with the same dice both ways."
     if near.zigzags(near.after):
         opening = "It still" if near.zigzags(near.before) else "It now"
         detail += f" {opening} goes up and down from one to the next."
     return f"{capitalised(cases)}, {answers}", detail
+
+
+def rest_in_words(shifts: Sequence[Shift]) -> str:
+    """For two or more side effects that are not told one by one."""
+    occasions = dict.fromkeys(occasion_of(each.question.study) for each in shifts)
+    return f"{len(shifts)} more answers move, {joined(list(occasions))}"
 
 
 def _any_of(phrases: Sequence[str]) -> str:
@@ -94,10 +122,20 @@ def _shared(lists: Sequence[list[str]]) -> list[str]:
 
 def _answers(cases: Sequence[Judgement]) -> str:
     """The unit is given once, at the end."""
-    if len({each.shown for each in cases}) == 1:
-        return f"{cases[0].shown} in each case"
+    shown, about = [*map(_figure, cases)], "about " * any(each.found.trials for each in cases)
+    if len(set(shown)) == 1:
+        return f"{about}{shown[0]} in each case"
     unit = rf" {re.escape(cases[0].metric.unit)}?$"
-    return joined([*(re.sub(unit, "", each.shown) for each in cases[:-1]), cases[-1].shown])
+    return about + joined([*(re.sub(unit, "", each) for each in shown[:-1]), shown[-1]])
+
+
+def _figure(case: Judgement) -> str:
+    """A sampled one has only the digits that its interval supports."""
+    found, unit = case.found, case.metric.unit
+    if not found.trials:
+        return case.shown
+    digits = supported(found.estimate, (found.ci_high - found.ci_low) / 2, unit)
+    return digits if unit == "chance" else f"{digits} {unit}"
 
 
 def what_was_tried(failure: Failure, rules: Rules) -> str:
@@ -165,6 +203,8 @@ def departure_in_words(each: Departure, rules: Rules, failing: Sequence[str]) ->
         why = f"{ours} is not used" if is_met else f"{ours} clashes with these edits as a whole"
     if is_met:
         return why, "These edits meet that target in another way."
+    if each.is_to_a_voyage:
+        return why, "With the voyage's file as it is, that target still fails."
     return why, "No edit was found that meets that target beside the others, so it still fails."
 
 
@@ -180,13 +220,15 @@ def _cause(clash: Clash, rules: Rules) -> str:
 def notes_on_failures(failures: Sequence[Failure], rules: Rules) -> Iterator[str]:
     """For `tune`: each target's other mends, or why it has none."""
     for each in failures:
-        if others := [edits_in_words(rules, mend.edits) for mend in each.mends[1:]]:
+        voyages = each.target.voyages
+        if others := [edits_in_words(rules, mend.edits, voyages) for mend in each.mends[1:]]:
             yield f"To mend “{each.target.name}” alone, you could also {'; or '.join(others)}."
         elif not each.mends:
             miss = ""
             if nearest := each.nearest:
                 answer = nearest.worst[each.target.name].shown
-                miss = f" The nearest miss, {answer}, is to {edits_in_words(rules, nearest.edits)}."
+                action = edits_in_words(rules, nearest.edits, voyages)
+                miss = f" The nearest miss, {answer}, is to {action}."
             yield (
                 f"No playable edit mends “{each.target.name}”. {what_was_tried(each, rules)}{miss} "
                 f"{what_to_try(each)}"

@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 
 from analysis.design.candidates import candidates
 from analysis.design.checking import Judgement, Verdict, judge, worst_cases
-from analysis.design.combining import Departure, Edits, combined
+from analysis.design.combining import Departure, combined
 from analysis.design.errata import errata_for
 from analysis.design.moves import Movement, notes_on
-from analysis.design.neighbours import Neighbours, neighbours
+from analysis.design.neighbours import Neighbours, neighbours, other_answers
 from analysis.design.questions import games_named
-from analysis.design.searching import Attempt, EditSearch, unmet
+from analysis.design.searching import Attempt, EditSearch
+from analysis.design.shifts import largest_first
 from analysis.design.side_effects import side_effects
 from analysis.design.targets import Target
+from analysis.design.voyage_edits import Edits
 from analysis.rulebook.errata import Erratum, errata, rulings_of
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
@@ -98,8 +100,9 @@ def mend(
     failed = [each for each in now.values() if each.verdict is Verdict.FAIL]
     search, found, failures = EditSearch(rules, [], sampling, workers, guards), {}, []
     for before in sorted(failed, key=lambda each: -round(each.miss, 9)):
-        own = found[before.target.name] = candidates(replace(search, targets=[before.target]))
-        mends = list(_mends(search, before, own.passing, judged, games))
+        alone = replace(search, targets=[before.target])
+        own = found[before.target.name] = candidates(alone)
+        mends = list(_mends(alone, before, own.passing, judged, games))
         notes += notes_on(each.side_effects for each in mends)
         failures.append(Failure(before, mends, [] if mends else own.misses))
     mendable = [each.target for each in failures if each.mends]
@@ -130,13 +133,15 @@ def _mends(
     movements = side_effects([target], rules, variants, *run, games) if variants else []
     known = {each.name for each in (target, *search.guards)}
     for attempt, mended, moved in zip(passing, variants, movements, strict=True):
+        shifts = largest_first(moved.shifts + other_answers(before, rules, mended, *run))
+        others = [each for each in every if each.name not in known]
         yield Mend(
             attempt.edits,
             attempt.told,
             attempt.worst[target.name],
             errata_for([target], rules, mended),
             neighbours(before, rules, mended, *run),
-            moved,
+            replace(moved, shifts=shifts),
             attempt.breaks,
-            attempt.breaks + unmet([it for it in every if it.name not in known], mended, *run),
+            attempt.breaks + search.unmet(attempt.edits, others),
         )

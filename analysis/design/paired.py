@@ -31,13 +31,13 @@ class Pairs:
         _, before, in_before, after, in_after = self.products[metric][0].tolist()
         return before / (in_before or math.nan), after / (in_after or math.nan)
 
-    def half_width(self, metric: str) -> float:
-        """Of the difference between the means, by the delta method."""
+    def half_width(self, metric: str, weights: tuple[int, int] = (-1, 1)) -> float:
+        """Of the difference between the means, or another weighted sum, by the delta method."""
         products, (before, after) = self.products[metric], self.means(metric)
         if math.isnan(before + after):
             return math.nan
-        in_before, in_after = products[0, 2], products[0, 4]
-        slope = np.array([0, -1 / in_before, before / in_before, 1 / in_after, -after / in_after])
+        old, new = weights[0] / products[0, 2], weights[1] / products[0, 4]
+        slope = np.array([0, old, -old * before, new, -new * after])
         return z_score(CONFIDENCE) * math.sqrt(max(0, np.einsum("i,ij,j", slope, products, slope)))
 
 

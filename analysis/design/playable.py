@@ -34,7 +34,7 @@ class Playable:
     """One entry of a playable.toml, whose opening comment explains it."""
 
     called: str
-    values: str | Mapping[str, str]
+    values: str | Mapping[str, str] = ""
     order: Literal["rising", "falling", "kept"] | None = None
     at_most: str | None = None
     style: str = ""
@@ -58,12 +58,17 @@ def playable_of(key: Key) -> tuple[Playable | None, Key]:
     return playables().get(root), key[len(root) :]
 
 
+def as_a_setting(voyage_key: Key) -> Key:
+    """`legs.2.repair` as the entry 2 of the table `voyage.repair`, which is how it is declared."""
+    return "voyage", voyage_key[-1], *voyage_key[1:-1]
+
+
 def playable_values(
     key: Key, present: Fraction, step: Fraction, dice: Thresholds | None = None
 ) -> list[Fraction]:
     """In rising order. A number that a team has moved out of its range may also stay near there."""
     playable, entry = playable_of(key)
-    if playable is None:
+    if playable is None or not playable.values:
         return _on_the_dice(key, present, step, dice) if dice else _around(present, step)
     text = playable.values if isinstance(playable.values, str) else playable.values[entry[-1]]
     values = {Fraction(str(each)) for each in sweeps.expand(text)}

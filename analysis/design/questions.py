@@ -42,7 +42,7 @@ def standing_questions(
         for name, study in studies(rules).items():
             if study is not STUDIES.get(name):
                 with suppress(InputError):  # It may have an input with no default.
-                    questions += _of_study(study, {}, rules, None)
+                    questions += questions_of(study, {}, rules, None)
     return list(dict.fromkeys(questions))
 
 
@@ -107,7 +107,7 @@ def _on_any_side(
     questions, refusals = dict[object, Question](), []
     for rules in reversed(sides):
         try:
-            for each in _of_study(study_named(study, rules), given, rules, metric):
+            for each in questions_of(study_named(study, rules), given, rules, metric):
                 questions.setdefault((*each.inputs.items(), each.metric), each)
         except InputError as refusal:
             refusals.append(refusal)
@@ -116,7 +116,7 @@ def _on_any_side(
     return list(questions.values())
 
 
-def _of_study(
+def questions_of(
     study: Study, given: Mapping[str, object], rules: Rules, metric: str | None
 ) -> list[Question]:
     questions = []

@@ -14,8 +14,8 @@ from analysis.catalogue import limits
 from analysis.design.checking import Judgement, Verdict, judge, overall, worst_cases
 from analysis.design.knobs import Knob
 from analysis.design.targets import Target
+from analysis.design.voyage_edits import Edits, parts_of
 from analysis.inputs import sweeps
-from analysis.inputs.scenarios import Cell
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
@@ -31,7 +31,7 @@ class Attempt:
     It `is_unfinished` if the search ended before it was tried on every target.
     """
 
-    edits: dict[str, Cell]
+    edits: Edits
     told: str = ""
     distance: float = 0
     worst: dict[str, Judgement] = field(default_factory=dict)
@@ -124,19 +124,24 @@ class EditSearch:
         work = partial(_try, replace(self, workers=Workers()))  # An executor cannot be sent.
         return list(chain.from_iterable(self.workers.share_out(work, jobs)))
 
+    def judged(self, edits: Edits, targets: Sequence[Target]) -> list[Judgement]:
+        """An edit to a voyage's file is made only in the voyages of the search's own targets."""
+        rules, cases = load_rules(self.base, edits), []
+        for target in targets:
+            for part, own in parts_of(target, self.base, edits, self.targets):
+                under = rules if own == edits else load_rules(self.base, own)
+                cases += judge([part], under, self.sampling, self.workers)
+        return cases
 
-def unmet(
-    targets: Sequence[Target], rules: Rules, sampling: Sampling, workers: Workers
-) -> list[str]:
-    """The names of the targets that do not pass, or cannot be asked."""
+    def unmet(self, edits: Edits, targets: Sequence[Target]) -> list[str]:
+        """The names of the targets that do not pass, or cannot be asked."""
 
-    def passes(target: Target) -> bool:
-        with suppress(InputError):
-            cases = judge([target], rules, sampling, workers)
-            return all(each.verdict is Verdict.PASS for each in cases)
-        return False
+        def passes(target: Target) -> bool:
+            with suppress(InputError):
+                return all(each.verdict is Verdict.PASS for each in self.judged(edits, [target]))
+            return False
 
-    return [target.name for target in targets if not passes(target)]
+        return [target.name for target in targets if not passes(target)]
 
 
 def _by_merit(attempts: Iterable[Attempt]) -> list[Attempt]:
@@ -144,14 +149,13 @@ def _by_merit(attempts: Iterable[Attempt]) -> list[Attempt]:
 
 
 def _try(search: EditSearch, workers: Workers, attempts: Sequence[Attempt]) -> list[Attempt]:
-    found, run = [], (search.sampling, workers)
+    found, search = [], replace(search, workers=workers)
     for attempt in attempts:
         with suppress(InputError):
-            rules = load_rules(search.base, attempt.edits)
-            cases = judge(search.targets, rules, *run)
+            cases = search.judged(attempt.edits, search.targets)
             shortfall = round(sum(each.miss for each in cases), 9)
             tried = replace(attempt, worst=worst_cases(cases), shortfall=shortfall)
             if tried.verdict is Verdict.PASS:
-                tried = replace(tried, breaks=unmet(search.guards, rules, *run))
+                tried = replace(tried, breaks=search.unmet(attempt.edits, search.guards))
             found.append(tried)
     return found

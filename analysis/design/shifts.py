@@ -65,6 +65,11 @@ class Shift:
         return not math.isclose(self.before, self.after, rel_tol=1e-9, abs_tol=1e-12)
 
     @property
+    def is_clear(self) -> bool:
+        """Whether it is more than sampling noise."""
+        return not (self.trials and abs(self.difference) <= self.half_width)
+
+    @property
     def effect(self) -> float:
         return effect(self.before, self.after, self.unit)
 
@@ -104,7 +109,7 @@ class Shift:
             answer += f", counting those that end early as {' or '.join(self.early_endings)}"
         if not self.trials:
             return f"{answer}."
-        noise = "; this may be sampling noise" if abs(self.difference) <= self.half_width else ""
+        noise = "" if self.is_clear else "; this may be sampling noise"
         return f"{answer} ({give_or_take(self.half_width, self.unit)}{noise})."
 
     def cells(self) -> dict[str, object]:

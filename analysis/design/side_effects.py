@@ -1,14 +1,18 @@
 """What an edit does to the headline answers that no target is watching."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 from analysis.design.moves import Movement, moves_of_each
 from analysis.design.questions import standing_questions
+from analysis.design.shifts import Shift
 from analysis.design.targets import Target
 from analysis.running.question import Question
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules
+
+_MOST_TOLD = 4
 
 
 def side_effects(
@@ -31,3 +35,18 @@ def side_effects(
 
     others = list(filter(is_unwatched, standing_questions([base, *variants], games)))
     return moves_of_each(others, base, variants, sampling, workers)
+
+
+def most_telling(shifts: Sequence[Shift]) -> tuple[list[Shift], list[Shift]]:
+    """A few of these shifts, which come largest first, and the rest.
+
+    The studies take turns, so that one with many answers does not hide another.
+    """
+    seen, turns = Counter[str](), []
+    for each in shifts:
+        turns.append(seen[each.question.study])
+        seen[each.question.study] += 1
+    # A line that counts the rest would be no shorter than one more shift.
+    count = _MOST_TOLD if len(shifts) > _MOST_TOLD + 1 else len(shifts)
+    places = sorted(range(len(shifts)), key=turns.__getitem__)
+    return [shifts[n] for n in sorted(places[:count])], [shifts[n] for n in sorted(places[count:])]

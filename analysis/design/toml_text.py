@@ -14,11 +14,33 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from sims.config.settings import Key
 from sims.values import InputError, find
 
+# The way to a value: names of keys, and positions in lists of tables.
+Place = tuple[str | int, ...]
 
-def put(text: str, place: Key, value: object) -> str:
+
+def rewritten(text: str, wanted: Mapping[str, Any]) -> str:
+    """The text with other values, in the same tables."""
+    for place, value in _differences(tomllib.loads(text), wanted):
+        text = put(text, place, value)
+    return text
+
+
+def _differences(old: Any, new: Any, place: Place = ()) -> Iterator[tuple[Place, object]]:
+    if old == new:
+        return
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in old | new:
+            yield from _differences(old.get(name), new.get(name), (*place, name))
+    elif isinstance(new, list) and any(isinstance(each, dict) for each in new):
+        for position, pair in enumerate(zip(old, new, strict=True)):
+            yield from _differences(*pair, (*place, position))
+    else:
+        yield place, new
+
+
+def put(text: str, place: Place, value: object) -> str:
     """The text with `value` at `place`, or with nothing there if it is None."""
     wanted = tomllib.loads(text)
     table, spelled = _holder(wanted, place)
@@ -30,26 +52,27 @@ def put(text: str, place: Key, value: object) -> str:
         with suppress(tomllib.TOMLDecodeError):
             if tomllib.loads(draft) == wanted:
                 return draft
-    raise InputError(f"its layout leaves no safe place for {'.'.join(place)}.")
+    raise InputError(f"its layout leaves no safe place for {'.'.join(map(str, place))}.")
 
 
-def _holder(tree: Any, place: Key) -> tuple[Any, Key]:
+def _holder(tree: Any, place: Place) -> tuple[Any, Place]:
     """The table that holds `place`, made if need be, and the place as the file spells it."""
-    spelled: list[str] = []
+    spelled: list[str | int] = []
     for part in place:
-        tree = tree.setdefault(spelled[-1], {}) if spelled else tree
-        spelled.append(find(part, tree) or part)
+        if spelled:
+            tree = tree[spelled[-1]] if isinstance(tree, list) else tree.setdefault(spelled[-1], {})
+        spelled.append(part if isinstance(part, int) else find(part, tree) or part)
     return tree, tuple(spelled)
 
 
-def _assign(table: Any, name: str, value: object) -> None:
+def _assign(table: Any, name: str | int, value: object) -> None:
     if value is None:
         del table[name]
     else:
         table[name] = value
 
 
-def _drafts(text: str, place: Key, value: object, is_new: bool) -> Iterator[str]:
+def _drafts(text: str, place: Place, value: object, is_new: bool) -> Iterator[str]:
     if is_new:
         yield from _with_a_new_line(text, place, _item(value).as_string())
     with suppress(TOMLKitError, ValueError):
@@ -58,9 +81,9 @@ def _drafts(text: str, place: Key, value: object, is_new: bool) -> Iterator[str]
         yield tomlkit.dumps(document)
 
 
-def _with_a_new_line(text: str, place: Key, value: str) -> Iterator[str]:
+def _with_a_new_line(text: str, place: Place, value: str) -> Iterator[str]:
     """Under its own heading, under a new one, or as a dotted key under an outer one."""
-    names = [tomlkit.key(part).as_string() for part in place]
+    names = [tomlkit.key(str(part)).as_string() for part in place]
     lines = text.removesuffix("\n").split("\n") if text else []
     headings = [n for n, line in enumerate(lines) if re.match(r"\s*\[", line)]
     ends = [_past_the_last_key(lines, n) for n in [*headings, len(lines)]]

@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -11,17 +13,25 @@ import pandas as pd
 from analysis.catalogue import limits
 from analysis.catalogue.wording import figure, joined
 from analysis.design.candidates import is_playable
-from analysis.design.checking import Verdict, judge, notes_on_targets, notes_on_values
+from analysis.design.checking import (
+    Judgement,
+    Verdict,
+    judge,
+    notes_on_targets,
+    notes_on_values,
+    worst_cases,
+)
 from analysis.design.errata import errata_for
 from analysis.design.knobs import Knob, knob
 from analysis.design.mend_words import neighbours_in_words, notes_on_failures
 from analysis.design.mending import Mending, mend
 from analysis.design.moves import notes_on
-from analysis.design.neighbours import neighbours
+from analysis.design.neighbours import neighbours, other_answers
 from analysis.design.searching import Attempt, EditSearch, combinations_of
-from analysis.design.side_effects import side_effects
+from analysis.design.side_effects import most_telling, side_effects
 from analysis.design.targets import Target, Targets, targets_for
 from analysis.design.variants import Revision, VariantFile, refuse_voyage_keys
+from analysis.design.voyage_edits import Edits, edits_for, voyages_for
 from analysis.inputs.rule_keys import rules_with
 from analysis.inputs.scenarios import rule_cell, varied_values
 from analysis.rulebook.errata import as_lines
@@ -64,13 +74,14 @@ def tune(
     goals = targets_for(base, targets, {"play": play, "goal": goal})
     notes = notes_on_targets(goals, base)
     if vary:
-        varied = varied_values(base, vary)
+        varied, goals = varied_values(base, vary), [replace(each, vary={}) for each in goals]
     else:
         mending = mend(goals, base, *run)
         varied = _mending_values(mending)
         notes += notes_on_failures(mending.failures, base)
-    voyages = [voyage for target in goals for voyage in target.voyages]
-    knobs = [knob(base, key, values, voyages) for key, values in varied.items()]
+    knobs = [
+        knob(base, key, values, voyages_for(base, key, goals)) for key, values in varied.items()
+    ]
     stored = file.stored if file else None
     if file:
         with about("out"):
@@ -88,11 +99,13 @@ def tune(
     rows = [_row(rank, each, knobs, base, stored) for rank, each in enumerate(attempts, 1)]
     shortlist = [load_rules(base, each.edits) for each in attempts[: limits.SHORTLIST]]
     moved = side_effects(goals, base, shortlist, *run)
-    now = (case for each in screened if not each.edits for case in each.worst.values())
-    failures = [case for case in now if case.verdict is Verdict.FAIL]
-    for row, tuned, each in zip(rows, shortlist, moved, strict=False):
-        nearby = (near for case in failures for near in neighbours(case, base, tuned, *run))
-        sentences = [". ".join(neighbours_in_words(near)) for near in nearby]
+    failures = _failures_now(goals, base, *run)
+    for row, attempt, tuned, each in zip(rows, attempts, shortlist, moved, strict=False):
+        sentences = [
+            sentence
+            for case in failures
+            for sentence in _around(case, attempt.edits, goals, base, *run)
+        ]
         sentences += [shift.sentence for shift in each.shifts]
         if each.refusal:
             sentences.append(f"A headline question is refused: {each.refusal}")
@@ -114,6 +127,33 @@ def tune(
     notes += notes_on_values(attempts[0].worst.values()) + notes_on(moved[:1])
     table.attrs["notes"] = list(dict.fromkeys(notes))
     return table
+
+
+def _failures_now(
+    goals: Sequence[Target], base: Rules, sampling: Sampling, workers: Workers
+) -> list[Judgement]:
+    """The worst case of each target that fails before any edit."""
+    cases = []
+    for each in goals:
+        with suppress(InputError):
+            cases += judge([each], base, sampling, workers)
+    return [case for case in worst_cases(cases).values() if case.verdict is Verdict.FAIL]
+
+
+def _around(
+    case: Judgement,
+    edits: Edits,
+    goals: Sequence[Target],
+    base: Rules,
+    sampling: Sampling,
+    workers: Workers,
+) -> list[str]:
+    """What the edits do to the cases next to this one, and to the rest of its voyage."""
+    if case.target.voyages:
+        edits = edits_for(base, edits, goals, case.question.given["file"])
+    sides = base, load_rules(base, edits), sampling, workers
+    nearby = [". ".join(neighbours_in_words(each)) for each in neighbours(case, *sides)]
+    return nearby + [each.sentence for each in most_telling(other_answers(case, *sides))[0]]
 
 
 def _mending_values(mending: Mending) -> dict[str, list[object]]:

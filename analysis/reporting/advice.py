@@ -2,24 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from string import ascii_lowercase
 
 import pandas as pd
 
 from analysis.catalogue.wording import capitalised, figure, mid_sentence
 from analysis.design.checking import Judgement
-from analysis.design.combining import Edits, is_to_a_voyage
 from analysis.design.mend_words import (
     departure_in_words,
     edits_in_words,
     named,
     neighbours_in_words,
+    rest_in_words,
     what_to_try,
     what_was_tried,
 )
 from analysis.design.mending import Failure, Mend, Mending
 from analysis.design.phrasing import metric_phrase, result_phrase
 from analysis.design.questions import headlines
+from analysis.design.side_effects import most_telling
+from analysis.design.targets import Target
+from analysis.design.voyage_edits import Edits, is_to_a_voyage, of_the_variant, parts_of
 from analysis.reporting.brief import Brief
 from analysis.reporting.citations import unused_name
 from analysis.reporting.facts import Claim
@@ -27,16 +31,29 @@ from analysis.rulebook.errata import Erratum, as_lines
 from analysis.running.question import Question, call
 from analysis.running.results import frame
 from sims import Rules
+from sims.config.voyages import VoyageFile
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file with a mend in it: the variant, or else this `voyage`."""
+
+    path: str
+    voyage: VoyageFile | None = None
+
+    @property
+    def title(self) -> str:
+        return f"the voyage “{self.voyage}”" if self.voyage else "the rules"
 
 
 @dataclass(frozen=True)
 class Remedy:
-    """One mend. `action` is its `edit` in words, and `file` its variant, if one can hold it."""
+    """One mend. `action` is its `edit` in words."""
 
     label: str
     action: str
     edit: str
-    file: str | None
+    files: list[Download]
     errata: list[Erratum]
     outcome: Claim
     effects: list[Claim]
@@ -78,19 +95,26 @@ def advice_on(
     remedies = [
         Remedy(
             label := f"{rank}{letter}",
-            edits_in_words(brief.rules, mend.edits),
+            edits_in_words(brief.rules, mend.edits, failure.target.voyages),
             mend.edit,
-            None
-            if is_to_a_voyage(brief.rules, mend.edits)
-            else f"mends/{label}-{unused_name(name, (), '-')}.toml",
+            _downloads(label, failure.target, mend.edits, brief.rules),
             mend.errata,
             _outcome(before, mend.after, mend.edits, brief),
-            list(_effects(mend, mending, brief)),
+            [*_on_other_targets(mend, failure.target, mending, brief), *_effects(mend, brief)],
         )
         for letter, mend in zip(ascii_lowercase, failure.mends, strict=False)
     ]
     dead_end = [] if remedies else list(_dead_end(failure, brief))
     return Advice(name, Claim(evidence, (before.question,)), caution, remedies, dead_end)
+
+
+def _downloads(label: str, target: Target, edits: Edits, rules: Rules) -> list[Download]:
+    files: dict[str, VoyageFile | None] = {}
+    if of_the_variant(rules, edits):
+        files[unused_name(target.name, (), "-")] = None
+    for voyage in target.voyages if is_to_a_voyage(rules, edits) else ():
+        files[unused_name(f"voyage {Path(voyage.path).stem}", files, "-")] = voyage
+    return [Download(f"mends/{label}-{name}.toml", voyage) for name, voyage in files.items()]
 
 
 def _outcome(before: Judgement, after: Judgement, edits: Edits, brief: Brief) -> Claim:
@@ -99,23 +123,35 @@ def _outcome(before: Judgement, after: Judgement, edits: Edits, brief: Brief) ->
     return Claim(f"With that edit, {mid_sentence(told)}", (after.question.with_(set=edits),))
 
 
-def _effects(mend: Mend, mending: Mending, brief: Brief) -> Iterator[Claim]:
-    check, moved = _check(brief, mend.edits), mend.side_effects
-    if mend.breaks:
-        yield Claim(f"It breaks {named(mend.breaks)}", check)
-    others = (each.target.name for each in mending.failures if each.target != mend.after.target)
-    if also := [name for name in others if name not in mend.failing]:
-        yield Claim(f"It also mends {named(also)}", check)
+def _on_other_targets(mend: Mend, own: Target, mending: Mending, brief: Brief) -> Iterator[Claim]:
+    others = (each.target.name for each in mending.failures if each.target != own)
+    also = [name for name in others if name not in mend.failing]
+    for verb, names in ("breaks", mend.breaks), ("also mends", also):
+        if names:
+            yield Claim(f"It {verb} {named(names)}", _check(brief, mend.edits, own, names))
+
+
+def _effects(mend: Mend, brief: Brief) -> Iterator[Claim]:
+    moved, in_the_rules = mend.side_effects, of_the_variant(brief.rules, mend.edits)
+
+    def both_ways(question: Question) -> tuple[Question, Question]:
+        edits = mend.edits if question.study_in(brief.rules).takes_voyage else in_the_rules
+        return question.with_(set=edits), question
+
     for near in mend.neighbours:
         text, detail = neighbours_in_words(near)
-        yield Claim(text, (near.question.with_(set=mend.edits), near.question), detail)
-    for it in moved.shifts:
-        yield Claim(it.sentence.removesuffix("."), (it.question.with_(set=mend.edits), it.question))
-    compare = (call("compare", set=mend.edits, **brief.only_games),)
+        yield Claim(text, both_ways(near.question), detail)
+    told, rest = most_telling([each for each in moved.shifts if each.is_clear])
+    for each in told:
+        yield Claim(each.sentence.removesuffix("."), both_ways(each.question))
+    if rest:
+        yield Claim(rest_in_words(rest), (*(q for it in rest for q in both_ways(it.question)),))
+    compare = (call("compare", set=in_the_rules, **brief.only_games),)
     if moved.refusal:
         yield Claim("With it, a headline question has no answer", compare, str(moved.refusal))
-    elif not moved.shifts:
-        yield Claim("No other headline answer moves", compare)
+    elif in_the_rules and not told:
+        noise = " by more than sampling noise" if moved.shifts else ""
+        yield Claim(f"No other headline answer moves{noise}", compare)
 
 
 def _dead_end(failure: Failure, brief: Brief) -> Iterator[Claim]:
@@ -127,9 +163,10 @@ def _dead_end(failure: Failure, brief: Brief) -> Iterator[Claim]:
         nearer = " None of them comes any nearer." if failure.misses else ""
         yield Claim(opening, _check(brief, {}), f"{tried}{nearer} {what_to_try(failure)}")
         return
-    yield Claim(opening, _check(brief, nearest.edits), tried)
-    miss = f"The nearest miss is to {edits_in_words(brief.rules, nearest.edits)}"
-    then = _outcome(failure.before, nearest.worst[failure.target.name], nearest.edits, brief)
+    target = failure.target
+    yield Claim(opening, _check(brief, nearest.edits, target, [target.name]), tried)
+    miss = f"The nearest miss is to {edits_in_words(brief.rules, nearest.edits, target.voyages)}"
+    then = _outcome(failure.before, nearest.worst[target.name], nearest.edits, brief)
     yield Claim(f"{miss}. {then.text}", then.questions, what_to_try(failure))
 
 
@@ -151,8 +188,17 @@ def together(mending: Mending, brief: Brief) -> Combined | None:
     return Combined(actions, claims)
 
 
-def _check(brief: Brief, edits: Edits) -> tuple[Question]:
-    return (call("check", brief.targets, **({"set": edits} if edits else {})),)
+def _check(
+    brief: Brief, edits: Edits, own: Target | None = None, names: Sequence[str] = ()
+) -> tuple[Question, ...]:
+    """`check` would put an edit of `own`'s voyage in every voyage, so `names` are asked apart."""
+    if not (own and is_to_a_voyage(brief.rules, edits)):
+        return (call("check", brief.targets, **({"set": edits} if edits else {})),)
+    targets = (each for each in brief.targets if each.name in names)
+    parts = (part for each in targets for part in parts_of(each, brief.rules, edits, [own]))
+    return tuple(
+        case.question.with_(set=its) for part, its in parts for case in part.cases(brief.rules)
+    )
 
 
 def mends_table(failures: Sequence[Failure]) -> pd.DataFrame:

@@ -1,13 +1,15 @@
-"""The variants that a report offers: one for each mend, and one with the mends combined."""
+"""The files that a report offers: those of each mend, and a variant with the mends combined."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from analysis.catalogue.wording import capitalised
-from analysis.design.mending import Mending
+from analysis.catalogue.wording import capitalised, joined
+from analysis.design.mending import Mend, Mending
 from analysis.design.variants import variant_text
-from analysis.reporting.advice import Advice, Combined
+from analysis.design.voyage_edits import of_the_variant, voyage_text
+from analysis.reporting.advice import Advice, Combined, Download, Remedy
 from analysis.reporting.brief import Brief
-from sims import Rules, load_rules
+from sims import load_rules
 from sims.rules import changes
 
 
@@ -21,14 +23,34 @@ def mended_variants(
     else:
         opening = ["The report's rules, unchanged: it found no mend that a variant can hold."]
     name = _name(brief, "mended") if together else brief.rules.name
-    files = {"mended.toml": _text(mending.rules, name, opening, mending.failing, brief)}
+    text = variant_text(mending.rules, brief.source, name)
+    files = {"mended.toml": _headed(text, opening + _verdicts(mending.failing, brief))}
     for failure, each in zip(mending.failures, advice, strict=True):
         for mend, remedy in zip(failure.mends, each.remedies, strict=True):
-            if remedy.file:
-                rules, name = load_rules(brief.rules, mend.edits), f"mend {remedy.label}"
-                opening = _edits([capitalised(remedy.action)])
-                files[remedy.file] = _text(rules, _name(brief, name), opening, mend.failing, brief)
+            verdicts = _verdicts(mend.failing, brief)
+            for file in remedy.files:
+                text = _text(file, mend, remedy, brief)
+                files[file.path] = _headed(text, _opening(file, remedy) + verdicts)
     return files
+
+
+def _text(file: Download, mend: Mend, remedy: Remedy, brief: Brief) -> str:
+    if file.voyage:
+        return voyage_text(brief.rules, mend.edits, file.voyage)
+    rules = load_rules(brief.rules, of_the_variant(brief.rules, mend.edits))
+    return variant_text(rules, brief.source, _name(brief, f"mend {remedy.label}"))
+
+
+def _opening(file: Download, remedy: Remedy) -> list[str]:
+    action = capitalised(remedy.action)
+    if not (file.voyage or remedy.files[1:]):
+        return _edits([action])
+    lines = [f"Mend {remedy.label} has these edits and no others:", f"- {action}."]
+    if file.voyage:
+        lines.append(f"This is a voyage. Use it in place of {Path(file.voyage.path).name}.")
+    if others := [Path(each.path).name for each in remedy.files if each != file]:
+        lines.append(f"The rest of the mend is in {joined(others)}.")
+    return lines
 
 
 def _edits(actions: Iterable[str]) -> list[str]:
@@ -40,13 +62,16 @@ def _name(brief: Brief, ending: str) -> str:
     return f"{stem}, {ending}" if brief.source or changes(brief.rules) else capitalised(ending)
 
 
-def _text(rules: Rules, name: str, opening: list[str], failing: Sequence[str], brief: Brief) -> str:
+def _verdicts(failing: Sequence[str], brief: Brief) -> list[str]:
     names = [each.name for each in brief.targets]
     verdicts = [f"passes: {each}" for each in names if each not in failing]
-    verdicts += [f"does not pass: {each}" for each in names if each in failing]
-    comments = [*opening, *verdicts, "Copy this file before you edit it."]
+    return verdicts + [f"does not pass: {each}" for each in names if each in failing]
+
+
+def _headed(text: str, comments: list[str]) -> str:
+    comments = [*comments, "Copy this file before you edit it."]
     heading = "".join(f"#: {' '.join(line.split())}\n" for line in comments)
-    lines = variant_text(rules, brief.source, name).splitlines(keepends=True)
-    # The source may be an earlier mended.toml, whose verdicts no longer hold.
+    lines = text.splitlines(keepends=True)
+    # The source may be an earlier report's download, whose verdicts no longer hold.
     start = next((n for n, line in enumerate(lines) if not line.startswith("#: ")), len(lines))
     return heading + "".join(lines[start:])

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from sims.config.files import FilePath, read_toml
+from sims.config.files import FilePath, parse_toml, read_text
 from sims.config.schema import Section
 from sims.config.settings import Key, declared, split
 from sims.games import parts, without_clashes
@@ -18,12 +18,16 @@ _ANY_ENTRY = "N"
 
 @dataclass(frozen=True)
 class VoyageFile:
-    """`tables` is what the file holds, and `plan` what its game makes of that."""
+    """`tables` is what the file holds, and `plan` what its game makes of that.
+
+    `text` is the file as it was typed. An edited voyage has none.
+    """
 
     path: str
     game: str
     plan: Any
     tables: dict[str, Any] = field(compare=False, repr=False)
+    text: str = field(default="", compare=False, repr=False)
 
     def __str__(self) -> str:
         return self.plan.name or Path(self.path).stem
@@ -74,7 +78,8 @@ class VoyageFile:
 
 
 def read_voyage(path: FilePath) -> VoyageFile:
-    return _read(str(path), read_toml(path))
+    text = read_text(path)
+    return replace(_read(str(path), parse_toml(text)), text=text)
 
 
 def open_voyage(path: FilePath) -> VoyageFile:

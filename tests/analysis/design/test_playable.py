@@ -4,7 +4,13 @@ import pytest
 
 from analysis.design.knobs import playable_knob, printed_numbers
 from analysis.design.mend_words import edits_in_words
-from analysis.design.playable import keeps_order, playable_of, playable_values, roughness
+from analysis.design.playable import (
+    as_a_setting,
+    keeps_order,
+    playable_of,
+    playable_values,
+    roughness,
+)
 from sims import load_rules
 from sims.config.settings import defaults, split
 from sims.language.thresholds import thresholds
@@ -120,7 +126,7 @@ def test_a_cell_of_ones_own_table_stays_on_its_dice(cell):
 
 
 def test_a_voyages_skill_stays_a_percentage():
-    assert max(playable_values(("ship", "skill"), Fraction(60), Fraction(1))) == 95
+    assert max(playable_values(as_a_setting(("ship", "skill")), Fraction(60), Fraction(1))) == 95
 
 
 def test_a_number_that_a_team_moved_out_of_range_may_stay_near_there():

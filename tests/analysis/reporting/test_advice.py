@@ -94,7 +94,7 @@ def verify(targets, rules, write):
     offered = [(each.target, remedy) for each in advice for remedy in each.remedies]
     assert len({Path(name).name for name in files}) == len(offered) + 1
     for target, remedy in offered:
-        fails = verify_file(brief, files[remedy.file], [remedy.action], write)
+        fails = verify_file(brief, files[remedy.files[0].path], [remedy.action], write)
         said = {it.text.partition(" “")[0]: set(names(it.text)) for it in remedy.effects}
         assert said.get("It breaks", set()) == fails - now
         assert said.get("It also mends", set()) | {target} == now - fails
