@@ -6,6 +6,9 @@ from collections.abc import Iterator, Mapping
 
 from analysis.catalogue.declaration import Inputs, flag
 
+# Where there is no value. "None" would read as 0.
+NO_FIGURE = "no figure"
+
 
 def percent(chance: float, decimals: int = 1) -> str:
     """A chance as a percentage, with more decimals if it would pass for 0% or 100%."""

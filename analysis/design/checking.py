@@ -12,7 +12,7 @@ import pandas as pd
 
 from analysis.catalogue import limits
 from analysis.catalogue.declaration import Metric
-from analysis.catalogue.wording import figure, supported, told_apart
+from analysis.catalogue.wording import NO_FIGURE, figure, joined, supported, told_apart
 from analysis.design.shifts import effect
 from analysis.design.targets import Target, Targets, targets_for
 from analysis.running.counting import counting_note
@@ -80,7 +80,9 @@ class Judgement:
     @property
     def shown(self) -> str:
         found, unit = self.found, self.metric.unit
-        if not found.trials or math.isnan(found.estimate):
+        if math.isnan(found.estimate):
+            return NO_FIGURE
+        if not found.trials:
             if self.verdict == Verdict.FAIL and math.isnan(found.exact_if_taken):
                 # Rounded as usual, a near miss would look like the bound that it misses.
                 missed = min(_bounds(self.target), key=lambda bound: abs(bound - found.estimate))
@@ -162,20 +164,26 @@ def notes_on_targets(targets: Sequence[Target], rules: Rules) -> list[str]:
             briefings[case.scenario.briefing] = None
             for note in case.scenario.notes:
                 names[note][target.name] = None
-    notes = [f"{'; '.join(whose)}: {note}" for note, whose in names.items()]
+    notes = [_of_targets(whose, note) for note, whose in names.items()]
     notes += filter(None, briefings)
     return [_ASSUMED, *notes] if any(target.is_default for target in targets) else notes
 
 
 def notes_on_values(judgements: Iterable[Judgement]) -> list[str]:
-    notes = (f"{each.target.name}: {each.found.note}" for each in judgements if each.found.note)
+    notes = (_of_targets([it.target.name], it.found.note) for it in judgements if it.found.note)
     return list(dict.fromkeys(notes))
+
+
+def _of_targets(names: Iterable[str], note: str) -> str:
+    return f"For {joined([f'“{name}”' for name in names])}: {note}"
 
 
 def tally(table: pd.DataFrame) -> str:
     """Such as "2 of 4 targets pass"."""
     verdicts = table.groupby("target")["verdict"].agg(overall)
-    return f"{(verdicts == Verdict.PASS).sum()} of {len(verdicts)} targets pass"
+    undecided = (verdicts == Verdict.UNDECIDED).sum()
+    rest = f", and {undecided} {'are' if undecided > 1 else 'is'} undecided" if undecided else ""
+    return f"{(verdicts == Verdict.PASS).sum()} of {len(verdicts)} targets pass{rest}"
 
 
 def overall(verdicts: Iterable[str]) -> Verdict:

@@ -243,7 +243,7 @@ class _Inquiry:
             each = "each " if several else ""
             return f"{listed} could {each}be banned, or picked whenever offered, at no cost."
         if verdict is Decision.NEVER and is_picked:
-            return f"{listed} could {'each ' if several else ''}be left out, as others do as well."
+            return f"{listed} could {'each ' if several else ''}be cut, as others are as good."
         return f"{listed} {verb} never worth picking." if verdict is Decision.NEVER else ""
 
     def _listed(self, options: list[str]) -> str:

@@ -167,6 +167,8 @@ def _span(key: str, values: Sequence[object]) -> str:
 def what_to_try(failure: Failure) -> str:
     target, nearest = failure.target, failure.nearest
     if nearest and nearest.verdict is Verdict.UNDECIDED:
+        if not nearest.worst[target.name].found.trials:
+            return "Best play could go either way there, so give the goal a term that settles it."
         return "That is too near the target to call. More trials may settle it, or a wider target."
     if _falls_on_both_sides(failure.before, failure.misses):
         return (

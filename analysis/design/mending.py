@@ -94,7 +94,8 @@ def mend(
         except InputError as refusal:
             if not (target.is_default or isinstance(refusal, Unplayable)):
                 raise
-            notes.append(f"Skipped {refusal}")
+            why = str(refusal).removeprefix(f"{target.place}: ")
+            notes.append(f"Skipped the target “{target.name}”: {why}")
     judged = [each.target for each in now.values()]
     guards = [each.target for each in now.values() if each.verdict is Verdict.PASS]
     failed = [each for each in now.values() if each.verdict is Verdict.FAIL]

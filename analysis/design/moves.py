@@ -210,7 +210,7 @@ def _add_sampled(
     pairs = sample(run, BLOCK, sampling, workers, enough, fewest=fewest)
     for question, metric in asked.items():
         if pairs.cut and metric.unit != "chance":
-            found.skipped[question] = "the work budget left some trials unresolved."
+            found.skipped[question] = "some trials went on too long to follow to their end."
         else:
             means, half_width = pairs.means(metric.name), pairs.half_width(metric.name)
             shift = sides.shift(question, metric, *means)

@@ -55,7 +55,7 @@ def plot_choices(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         return blank(title or ". ".join(map(_advice, choices[:_MAX_PANELS])), table)
     reading = reading_of(
         table,
-        "Best play wherever the choice can come up, even after a slip.",
+        "It covers every case in which the choice can come up, even after a mistake.",
         _SPLIT if any(each.options for _, each in drawn) else "",
         "" if all(each.is_whole or each.options for _, each in drawn) else _SHADED,
         left_out(len(drawn), "choices", _MAX_PANELS, "first"),

@@ -13,6 +13,7 @@ from analysis.design.checking import value_of
 from analysis.design.knobs import printed_numbers, voyage_numbers
 from analysis.design.moves import Movement, moves_of_each, notes_on
 from analysis.design.questions import games_named, questions_about
+from analysis.design.refusals import refusal_in_words
 from analysis.design.shifts import COLUMNS, Shift
 from analysis.display.settings import in_words
 from analysis.running.results import frame
@@ -65,7 +66,9 @@ def rulings(
         except InputError as refusal:
             found[place] = Movement(refusal=refusal)
     found |= zip(variants, moves_of_each(questions, base, [*variants.values()], *run), strict=True)
-    rows = sorted((row | _largest(found[place]) for place, row in enumerate(rows)), key=_weight)
+    rows = sorted(
+        (row | _largest(found[place], base) for place, row in enumerate(rows)), key=_weight
+    )
     keys = list(dict.fromkeys(row["key"] for row in rows))
     ranked = [
         row | {"rank": n} for n, key in enumerate(keys, 1) for row in rows if row["key"] == key
@@ -86,13 +89,13 @@ def _names(rules: Rules, keys: Collection[str]) -> dict[str, str]:
     }
 
 
-def _largest(found: Movement) -> dict[str, object]:
+def _largest(found: Movement, rules: Rules) -> dict[str, object]:
     if found.refusal:
-        sentence = f"It cannot be played with these rules: {found.refusal}"
+        sentence = f"It cannot be played with these rules. {refusal_in_words(found.refusal, rules)}"
     elif found.shifts:
         return found.shifts[0].cells() | {"answers_moved": len(found.shifts)}
     elif found.skipped:
-        sentence = f"Not known: {figure(len(found.skipped), 'answers')} had to be skipped."
+        sentence = f"Not known, since {figure(len(found.skipped), 'questions')} had no answer."
     else:
         sentence = "It changes none of these answers."
     return {"answers_moved": 0, "effect": 0.0, "sentence": sentence}

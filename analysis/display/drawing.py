@@ -36,7 +36,11 @@ def how_to_read(rows: pd.DataFrame, *remarks: str, has_whiskers: bool = True) ->
     reading = f"Values are {kind}. {whiskers}".strip()
     if (rows["ci_low"] == rows["ci_high"]).all() and (rows["exact"] == rows["ci_low"]).all():
         reading = "The dice make no difference here."
-    gaps = [] if is_drawn.all() else ["Where nothing is drawn, the table's note says why."]
+    gaps = (
+        []
+        if is_drawn.all()
+        else ["Where nothing is drawn there is no figure, and a note says why."]
+    )
     if condition := rows.attrs.get("condition"):
         reading = f"Only the trials in which “{condition}” holds count. {reading}"
     if marks.has_rings(rows):

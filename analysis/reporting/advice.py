@@ -1,5 +1,6 @@
 """What to change: each failing target with its evidence, its mends and what else those move."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ from analysis.design.mend_words import (
 from analysis.design.mending import Failure, Mend, Mending
 from analysis.design.phrasing import metric_phrase, result_phrase
 from analysis.design.questions import headlines
+from analysis.design.refusals import refusal_in_words
 from analysis.design.side_effects import most_telling
 from analysis.design.targets import Target
 from analysis.design.voyage_edits import Edits, is_to_a_voyage, of_the_variant, parts_of
@@ -32,6 +34,8 @@ from analysis.running.question import Question, call
 from analysis.running.results import frame
 from sims import Rules
 from sims.config.voyages import VoyageFile
+
+_TIED = "There are two figures because best play has options that are equally good for the goal."
 
 
 @dataclass(frozen=True)
@@ -105,7 +109,8 @@ def advice_on(
         for letter, mend in zip(ascii_lowercase, failure.mends, strict=False)
     ]
     dead_end = [] if remedies else list(_dead_end(failure, brief))
-    return Advice(name, Claim(evidence, (before.question,)), caution, remedies, dead_end)
+    tie = "" if math.isnan(before.found.exact_if_taken) else _TIED
+    return Advice(name, Claim(evidence, (before.question,), tie), caution, remedies, dead_end)
 
 
 def _downloads(label: str, target: Target, edits: Edits, rules: Rules) -> list[Download]:
@@ -148,7 +153,8 @@ def _effects(mend: Mend, brief: Brief) -> Iterator[Claim]:
         yield Claim(rest_in_words(rest), (*(q for it in rest for q in both_ways(it.question)),))
     compare = (call("compare", set=in_the_rules, **brief.only_games),)
     if moved.refusal:
-        yield Claim("With it, a headline question has no answer", compare, str(moved.refusal))
+        why = refusal_in_words(moved.refusal, brief.rules)
+        yield Claim("With it, a headline question has no answer", compare, why)
     elif in_the_rules and not told:
         noise = " by more than sampling noise" if moved.shifts else ""
         yield Claim(f"No other headline answer moves{noise}", compare)

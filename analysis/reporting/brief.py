@@ -22,9 +22,13 @@ from sims.rules import Pairs, changes
 
 @dataclass(frozen=True)
 class Brief:
-    """The rules, targets and team's `voyages` to report on. `source` is the variant's file."""
+    """The rules, targets and team's `voyages` to report on. `source` is the variant's file.
+
+    `title` names the rules in the report's heading, and `rules_name` after "Rules:" in a caption.
+    """
 
     title: str
+    rules_name: str
     rules: Rules
     source: FilePath | None
     games: list[str]
@@ -55,7 +59,7 @@ class Brief:
         for file in distinct.values():
             scenarios_of(STUDIES["voyage"], {"file": file}, variant)
         return Brief(
-            _title(named, variant),
+            *_names(named, variant),
             variant,
             None if isinstance(rules, Rules) else rules,
             covered,
@@ -86,11 +90,14 @@ def _told_apart(voyages: list[VoyageFile]) -> list[VoyageFile]:
     return named
 
 
-def _title(named: Rules, variant: Rules) -> str:
+def _names(named: Rules, variant: Rules) -> tuple[str, str]:
     """The variant's name, with a count of any changes that were made on top of it."""
     usual = load_rules()
-    if named.name == usual.name:
-        count = len(changes(variant))
-        return f"rules with {figure(count, 'changes')}" if count else f"{usual.name} rules"
-    count = len(changes(variant, named))
-    return f"{named.name}, with {figure(count, 'more changes')}" if count else named.name
+    if named.name != usual.name:
+        count = len(changes(variant, named))
+        more = f", with {figure(count, 'more changes')}" if count else ""
+        return named.name + more, f"“{named.name}”{more}"
+    if count := len(changes(variant)):
+        edited = f"with {figure(count, 'changes')}"
+        return f"rules {edited}", f"{usual.name}, {edited}"
+    return f"{usual.name} rules", usual.name

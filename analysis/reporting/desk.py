@@ -48,7 +48,9 @@ class Desk:
         ]
         self.pieces: dict[str, list[Dataset]] = {}
         for piece in workers.share_out(partial(_run, self.rules, brief.sampling), jobs):
-            self.pieces.setdefault(piece.csv, []).append(replace(piece, rules_name=brief.title))
+            self.pieces.setdefault(piece.csv, []).append(
+                replace(piece, rules_name=brief.rules_name)
+            )
         self._claims: dict[Sentence, Claim | None] = {}
 
     def __getitem__(self, csv: str) -> Dataset:
@@ -58,7 +60,7 @@ class Desk:
             _stacked([piece.rows for piece in pieces if not piece.refusals]),
             tuple(question for piece in pieces for question in piece.questions),
             tuple(why for piece in pieces for why in piece.refusals),
-            self.brief.title,
+            self.brief.rules_name,
         )
 
     def claim(self, sentence: Sentence) -> Claim | None:

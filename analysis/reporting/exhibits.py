@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.catalogue.declaration import GOAL, PLAY
-from analysis.catalogue.wording import capitalised, captioned, cell_text
+from analysis.catalogue.wording import NO_FIGURE, capitalised, captioned, cell_text
 from analysis.display.grids import worded
 from analysis.display.naming import Names
 from analysis.display.plots import plot
@@ -42,10 +42,11 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Listing:
-    """A designer's rule, shown as it was written."""
+    """A designer's rule as it was written, or the cells of their table."""
 
     caption: str
-    text: str
+    text: str = ""
+    view: View | None = None
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,8 @@ class Dataset:
         measured = list(rows["metric"].unique())
         grid = [[*map(captioned, inputs or ["measure"]), *map(names.metric, measured)]]
         grid += [
-            [*key, *(cells.get(name, "none") for name in measured)] for key, cells in found.items()
+            [*key, *(cells.get(name, NO_FIGURE) for name in measured)]
+            for key, cells in found.items()
         ]
         if not inputs or (len(inputs) == 1 and len(measured) > len(found)):
             grid = [list(column) for column in zip(*grid, strict=True)]

@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.catalogue.wording import NO_FIGURE
 from analysis.display.views import records
 from analysis.running.exact import exact_in, solved
 from analysis.running.question import Question, ask, call
@@ -54,6 +55,8 @@ class Answer:
         return self.is_exact and not self.is_tied and math.isclose(self.value, value, rel_tol=1e-10)
 
     def __str__(self) -> str:
+        if math.isnan(self.value):
+            return NO_FIGURE
         is_rough = not self.is_exact and math.isfinite(self.value)
         return f"{'about ' if is_rough else ''}{both_ways(self.value, self.if_taken, self.unit)}"
 

@@ -1,8 +1,11 @@
 """The chapters on what the team wrote: voyages, mechanics and house rules, and their choices."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
 import pandas as pd
 
@@ -12,6 +15,7 @@ from analysis.catalogue.wording import capitalised, captioned, in_words
 from analysis.design.phrasing import metric_in_words, metric_phrase
 from analysis.design.questions import headlines
 from analysis.display.endings import has_endings, plot_endings
+from analysis.display.views import View
 from analysis.reporting import choices, what_ifs
 from analysis.reporting.brief import Brief
 from analysis.reporting.calculators import Calculator
@@ -22,14 +26,14 @@ from analysis.reporting.facts import Claim, answers_in
 from analysis.reporting.overview import movements
 from analysis.reporting.voyages import voyage_exhibits
 from analysis.rulebook.filling import filled
-from analysis.rulebook.written import kind_of, values_in_words
+from analysis.rulebook.written import cells_of, how_to_use, kind_of, values_in_words
 from analysis.running.exact import solved
 from analysis.running.question import Question, ask, call
 from sims import InputError, Rules, load_rules
-from sims.config.tables import TABLES
+from sims.config.tables import TABLES, PastedTable
 from sims.config.voyages import VoyageFile
 from sims.config.written import HOUSE_RULES, MECHANICS, HouseRuleTable, MechanicTable
-from sims.rules import homes_of, tables_of, written_rules
+from sims.rules import homes_of, written_rules
 
 _POINTS_EACH_WAY = 3
 
@@ -123,17 +127,17 @@ def _sweep(study: Study, rules: Rules) -> dict[str, range]:
             step = max(1, abs(each.default) // 10)
             ends = []
             for side in -step, step:
-                inward = (each.default + side * n for n in range(_POINTS_EACH_WAY, 0, -1))
-                inward = (it for it in inward if it > 0 or each.default <= 0)
-                playable = (it for it in inward if _has_an_answer(study, {each.name: it}, rules))
-                ends.append(next(playable, each.default))
+                outward = (each.default + side * n for n in range(1, _POINTS_EACH_WAY + 1))
+                outward = (it for it in outward if it > 0 or each.default <= 0)
+                playable = takewhile(partial(_has_an_answer, study, rules, each.name), outward)
+                ends.append([each.default, *playable][-1])
             return {each.name: range(ends[0], ends[1] + 1, step)} if ends[0] < ends[1] else {}
     return {}
 
 
-def _has_an_answer(study: Study, inputs: dict[str, int], rules: Rules) -> bool:
+def _has_an_answer(study: Study, rules: Rules, swept: str, value: int) -> bool:
     with suppress(InputError):
-        return bool(solved(Question.of(study, inputs).scenario(rules).process))
+        return bool(solved(Question.of(study, {swept: value}).scenario(rules).process))
     return False
 
 
@@ -166,29 +170,34 @@ def _mechanic(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing | C
     yield _listing(rule.question or "", rule)
     how = " under best play" if desk.rules.mechanics[name].choices else ""
     yield answered.table(f"How it turns out{how}.")
-    if has_endings(answered.rows):
+    if not answered.refusals and has_endings(answered.rows):
         yield answered.unremarked().picture("The chance of each ending.", None, plot_endings)
-    for piece in desk.pieces.get(f"swept_{csv}", ()):
-        yield _curve(piece, study.metrics, *piece.questions[0].given)
+    for piece in () if answered.refusals else desk.pieces.get(f"swept_{csv}", ()):
+        yield from _curve(piece, study.metrics, *piece.questions[0].given)
 
 
-def _curve(source: Dataset, metrics: Sequence[Metric], swept: str) -> Exhibit:
-    """Of the first metric that the swept input moves."""
+def _curve(source: Dataset, metrics: Sequence[Metric], swept: str) -> Iterator[Exhibit]:
+    """Of the first metric that the swept input moves, if any has figures to draw."""
     lines = [(each, answers_in(source.only(metric=each.name).rows)) for each in metrics]
-    metric, answers = max(lines, key=lambda line: len({*map(str, line[1])}) > 1)
-    title, along = None, f"“{in_words(swept)}”"
-    if answers:
+    lines = [(each, [it for it in line if not math.isnan(it.value)]) for each, line in lines]
+    metric, answers = max(lines, key=lambda line: min(len({*map(str, line[1])}), 2))
+    along = f"“{in_words(swept)}”"
+    caption = f"{capitalised(metric_in_words(metric))}, as {along} changes."
+    if source.refusals:
+        yield Exhibit(source, caption)
+    elif answers[1:]:
         first, last = answers[0], answers[-1]
         told = capitalised(metric_phrase(metric)).replace("{}", str(first))
         ends = f"at {first.cells[swept]}, and {last} at {last.cells[swept]}"
         title = source.claim(f"{told} with {along} {ends}")
-    caption = f"{capitalised(metric_in_words(metric))}, as {along} changes."
-    return source.curves(caption, title, metric.name, x=swept)
+        yield source.curves(caption, title, metric.name, x=swept)
 
 
 def _table(desk: Desk, name: str, csv: str) -> Iterator[Exhibit | Listing]:
-    rows = tables_of(desk.rules)[TABLES, name]["rows"]
-    yield Listing(study_named(name, desk.rules).question, rows.strip("\n"))
+    pasted = written_rules(desk.rules)[TABLES, name]
+    assert isinstance(pasted, PastedTable)
+    header, *rows = cells_of(pasted)
+    yield Listing(how_to_use(desk.rules.tables[name]), view=View(header, rows))
     yield desk[csv].table("The chance of each row, and the average of each column.")
 
 

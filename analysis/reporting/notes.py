@@ -2,63 +2,103 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
-from analysis.catalogue.wording import joined
+from analysis.catalogue.wording import joined, mid_sentence
 from analysis.design.phrasing import occasion_of
+from analysis.design.refusals import refusal_in_words, sentences_of
 from analysis.reporting.exhibits import Chapter, Dataset, Exhibit
 from analysis.reporting.words import without_keys
 from sims import Rules
+from sims.program.nodes import Side
 
-_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
-_SKIPPED = re.compile(r"Skipped (.+?) about (.+?): ")
-_NOT_EXACT = re.compile(r"No exact value: (.*)")
-_UNFELT = re.compile(r"No headline question moves with (.+) alone, nor do")
+_SKIPPED = re.compile(r"Skipped (\S+ questions?) about (.+?): (.*)", re.DOTALL)
+_SKIPPED_TARGET = re.compile(r"Skipped the target (“.*?”): (.*)", re.DOTALL)
+_OF_TARGETS = re.compile(r"(?:(For “.*?”): )?(.*)", re.DOTALL)
+_WHO_CHOOSES = tuple(f"The {side} " for side in Side)
+# The report's own words for some of the commands' sentences.
+_REWORDED = {
+    r"No exact value: (.*)": r"A figure here is sampled, since \1",
+    r"No headline question moves with (.+) alone, nor do .*": (
+        r"No standard question is moved by \1 alone, but other answers may be."
+    ),
+    r"The work budget ran out on .*": "Some trials went on too long to follow to their end.",
+    r"They count as unresolved, .*": "They count as unresolved, and leave no average.",
+}
 # A goal or a choice, whose name would read as a slip of grammar without quotation marks.
 _NAMED = re.compile(
     r"(wants the most of|^The goal is|of the goal:|^The \w+ chooses) (.+?)"
     r"(?=, (?:and the|so|before|after) | in secret|\.$)"
 )
 # These are about what the command shows or could do next, and are of no use on the page.
-_FOR_THE_COMMAND = re.compile(r"Every trial gave|No headline question|Compare on a|To hold it")
+_FOR_THE_COMMAND = re.compile(
+    r"^(?:Every trial gave|No headline question|Compare on a|To hold it)|`| --\w"
+)
 
 
-@dataclass(frozen=True)
-class Note:
-    """Sentences, and perhaps the `message` of a refusal, which is shown as it was given."""
-
-    text: str
-    message: str = ""
-
-
-def notes_in(chapters: Iterable[Chapter], rules: Rules) -> dict[Exhibit | Dataset, list[Note]]:
-    found: dict[Exhibit | Dataset, list[Note]] = {}
+def notes_in(chapters: Iterable[Chapter], rules: Rules) -> dict[Exhibit | Dataset, list[str]]:
+    found: dict[Exhibit | Dataset, list[str]] = {}
     for chapter in chapters:
-        said = set[str]()
+        notes = _Notes(rules)
         for each in chapter.contents:
             if isinstance(each, Exhibit | Dataset):
                 source = each.source if isinstance(each, Exhibit) else each
-                refused = [Note("Not answered under these rules:", why) for why in source.refusals]
-                found[each] = [*dict.fromkeys(refused), *as_notes(source.remarks, rules, said)]
+                found[each] = [*notes.on_refusals(source.refusals), *notes.on(source.remarks)]
     return found
 
 
-def as_notes(remarks: Iterable[str], rules: Rules, said: set[str]) -> list[Note]:
-    texts = (" ".join(_sentences(remark, said)) for remark in remarks)
-    return [Note(without_keys(text, rules)) for text in dict.fromkeys(texts) if text]
+def notes_on_mends(remarks: Iterable[str], rules: Rules) -> list[str]:
+    notes = _Notes(rules, "The search for side effects")
+    return notes.on(without_who_chooses(remarks))
 
 
-def _sentences(remark: str, said: set[str]) -> Iterator[str]:
-    """One that was already `said` is left out, unless it is about these very figures."""
-    if skipped := _SKIPPED.match(remark):
-        where = joined([*map(occasion_of, re.split(", | and ", skipped[2]))])
-        yield f"This leaves out {skipped[1]}, {where}, that could not be answered."
-        return
-    for sentence in _SENTENCE_END.split(remark):
-        if not_exact := _NOT_EXACT.fullmatch(sentence):
-            yield f"A figure here is sampled, since {not_exact[1]}"
-        elif unfelt := _UNFELT.match(sentence):
-            yield f"No standard question is moved by {unfelt[1]} alone, but other answers may be."
-        elif sentence not in said and not _FOR_THE_COMMAND.match(sentence):
-            said.add(sentence)
-            yield _NAMED.sub(r"\1 “\2”", sentence)
+def without_who_chooses(remarks: Iterable[str]) -> list[str]:
+    """Where many rules are named at once, that is left to each rule's own chapter."""
+    return [each for each in remarks if not each.startswith(_WHO_CHOOSES)]
+
+
+def has_skipped(source: Dataset) -> bool:
+    return any(map(_SKIPPED.match, source.remarks))
+
+
+class _Notes:
+    """The notes of one chapter, which says a thing once."""
+
+    def __init__(self, rules: Rules, subject: str = "This") -> None:
+        self._rules, self._subject = rules, subject
+        self._said, self._last_reason = set[tuple[str, str]](), ""
+
+    def on_refusals(self, refusals: Iterable[str]) -> list[str]:
+        opening = "There is no answer under these rules"
+        return [self._with_reason(opening, each) for each in dict.fromkeys(refusals)]
+
+    def on(self, remarks: Iterable[str]) -> list[str]:
+        return [*filter(None, dict.fromkeys(map(self._note, remarks)))]
+
+    def _note(self, remark: str) -> str:
+        if skipped := _SKIPPED.match(remark):
+            where = joined([*map(occasion_of, re.split(", | and ", skipped[2]))])
+            opening = f"{self._subject} leaves out {skipped[1]} {where}, which had no answer"
+            return self._with_reason(opening, skipped[3])
+        if skipped := _SKIPPED_TARGET.match(remark):
+            return self._with_reason(f"The target {skipped[1]} could not be judged", skipped[2])
+        parts = _OF_TARGETS.match(remark)
+        assert parts
+        whose, text = parts[1] or "", " ".join(self._sentences(parts[2], parts[1] or ""))
+        text = without_keys(text, self._rules)
+        return f"{whose}, {mid_sentence(text)}" if whose and text else text
+
+    def _with_reason(self, opening: str, refusal: str) -> str:
+        last, self._last_reason = self._last_reason, refusal_in_words(refusal, self._rules)
+        if last == self._last_reason:
+            return f"{opening}, for the same reason."
+        return f"{opening}. {self._last_reason}"
+
+    def _sentences(self, remark: str, whose: str) -> Iterator[str]:
+        """One that was already said is left out, unless it is about these very figures."""
+        for sentence in sentences_of(remark):
+            matches = ((re.fullmatch(theirs, sentence), ours) for theirs, ours in _REWORDED.items())
+            if ours := next((found.expand(ours) for found, ours in matches if found), None):
+                yield ours
+            elif (whose, sentence) not in self._said and not _FOR_THE_COMMAND.search(sentence):
+                self._said.add((whose, sentence))
+                yield _NAMED.sub(r"\1 “\2”", sentence)

@@ -13,15 +13,14 @@ from analysis.reporting.brief import Brief
 from analysis.reporting.desk import Desk, Runs
 from analysis.reporting.exhibits import Chapter, Dataset, Errata, Exhibit
 from analysis.reporting.facts import Claim
+from analysis.reporting.notes import has_skipped, without_who_chooses
 from analysis.reporting.words import settings_in_words
 from analysis.rulebook.errata import complete_errata
 from analysis.running.question import call
 from sims import load_rules
-from sims.program.nodes import Side
 from sims.rules import changes, key_of, settings_of
 
 _CHANGES_DRAWN = 12
-_WHO_CHOOSES = tuple(f"The {side} " for side in Side)
 
 
 def runs(brief: Brief) -> Runs:
@@ -68,7 +67,7 @@ def _in_the_games(compared: Dataset) -> Dataset:
     if compared.refusals or (is_built_in := compared.rows["study"].isin(STUDIES)).all():
         return compared
     rows = compared.rows[is_built_in]
-    rows.attrs["notes"] = [it for it in rows.attrs["notes"] if not it.startswith(_WHO_CHOOSES)]
+    rows.attrs["notes"] = without_who_chooses(rows.attrs["notes"])
     return replace(compared, rows=rows)
 
 
@@ -85,7 +84,10 @@ def movements(compared: Dataset, sides: str) -> Iterator[Exhibit | Claim | Datas
     if compared.refusals:
         yield Exhibit(compared, f"What changes {sides}.")
     elif rows.empty:
-        yield compared.claim(f"None of the standard questions has an answer that changes {sides}")
+        which = " that could be answered" if has_skipped(compared) else ""
+        yield compared.claim(
+            f"None of the standard questions{which} has an answer that changes {sides}"
+        )
         yield compared
     else:
         largest = replace(compared, rows=rows.head(_CHANGES_DRAWN))

@@ -14,7 +14,7 @@ from analysis.reporting.exhibits import Chapter, Exhibit
 from analysis.reporting.figures import figures_of
 from analysis.reporting.folder import SIGNATURE
 from analysis.reporting.mended import mended_variants
-from analysis.reporting.notes import as_notes, notes_in
+from analysis.reporting.notes import notes_in, notes_on_mends
 from analysis.reporting.outline import Contents
 from analysis.reporting.templating import Markdown, html_template, markdown_template
 from analysis.running.progress import stage
@@ -51,7 +51,7 @@ def files(outline: Contents, commands: Citations, workers: Workers) -> dict[str,
         "calculators": calculators,
         "commands": commands.lines,
         "notes": notes_in([*outline.chapters, Chapter("", "", [outline.settings])], brief.rules),
-        "opening_notes": as_notes(outline.mending.notes, brief.rules, set()),
+        "opening_notes": notes_on_mends(outline.mending.notes, brief.rules),
         "downloads": _downloads(outline, data),
         "data": data,
         "targets_file": TARGETS,

@@ -1,6 +1,7 @@
 """How the report shows whole voyages, of any game."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from analysis.catalogue.wording import mid_sentence
 from analysis.display.plots import plot_voyage
@@ -17,7 +18,7 @@ def voyage_exhibits(desk: Desk, csv: str, captions: Sequence[str]) -> list[Exhib
         for piece, caption in zip(desk.pieces[csv], captions, strict=True)
     ]
     averages = [row["metric"] for row in records(desk[csv].rows) if row["unit"] != "chance"]
-    costs = desk[csv].worded("file", "voyage")
+    costs = replace(desk[csv], refusals=()).worded("file", "voyage")  # The figures say why.
     tables = [costs.table("What each voyage costs, on average.", *averages)] if averages else []
     return [*figures, *tables]
 

@@ -6,17 +6,22 @@ from html import unescape
 
 from bs4 import BeautifulSoup
 
-# A name with an underscore, a dotted key, NAME=VALUE, an option, an arrow, or a list in brackets.
+# A name with an underscore, a dotted key, NAME=VALUE, an option, an arrow, a list in brackets,
+# backticks, or a call.
 _RAW = re.compile(
     r"[a-z]\w*_\w+|\b[a-z]{2,}\.(?!toml|csv)[a-z]{2,}\S*|\S*[a-z]=\S+|(?<!\w)--[a-z]\S*|->"
-    r"|\([a-z]+, with [^)]*\)|\b(?:true|false|nan)\b|[a-z]\.[A-Z]\w+"
+    r"|\([a-z]+, with [^)]*\)|\b(?:true|false|nan)\b|[a-z]\.[A-Z]\w+|`[^`]*`|[a-z][(\[]\S*"
 )
+
+
+def raw_keys_of(texts):
+    return {found[0]: text for text in texts for found in _RAW.finditer(text)}
 
 
 def sentences_in(folder):
     """All the text that is not set as code or as a key, with that of the pictures."""
     page = BeautifulSoup((folder / "index.html").read_text("utf-8"), "html.parser")
-    code = "script, style, pre, code, samp, .query, .all, option, [data-heading=Key]"
+    code = "script, style, pre, code, .query, .all, option, [data-heading=Key]"
     for each in page.select(code):
         each.extract()
     texts = [*page.stripped_strings]
@@ -27,4 +32,4 @@ def sentences_in(folder):
 
 
 def raw_keys_in(folder):
-    return {found[0]: text for text in sentences_in(folder) for found in _RAW.finditer(text)}
+    return raw_keys_of(sentences_in(folder))

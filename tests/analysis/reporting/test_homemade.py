@@ -135,7 +135,7 @@ def test_a_choice_with_no_goal_is_skipped_and_says_so(write):
     )
     found = analysis.report("out", rules=aimless, **OPTIONS)
     text = Path("out/README.md").read_text("utf-8")
-    assert "Not answered under these rules" in text
+    assert "There is no answer under these rules. Best play needs a goal." in text
     assert "goal" in text.partition("## Voidspace: pushing")[2].partition("\n## ")[0]
     assert "Skipped" in found.attrs["notes"][0]
     assert Path("out/challenge.csv").is_file()

@@ -3,6 +3,7 @@
 import re
 import zlib
 from base64 import b64decode
+from pathlib import Path
 
 import pytest
 
@@ -69,6 +70,42 @@ metric = "taken"
 option = "strain_rigging"
 max = 1
 """
+# Rules that leave much without an answer, each part for its own reason.
+AWKWARD = """
+name = "Awkward rules"
+challenge.table = { encounter = 10, debris = 20, sails = 30, rigging = 40 }
+
+[mechanics.share_out]
+inputs = { crew_size = 3 }
+metrics = { each_share = "crowns" }
+rule = "each_share = 120 / (crew_size - 2)"
+
+[mechanics.no_goal]
+metrics = { pot_size = "crowns" }
+rule = "may raise_stakes: pot_size += 1d6 - 3"
+
+[house_rules.all_hands]
+on = "push"
+before = "may strain_rigging: skill += 10"
+
+[house_rules.tired_crew]
+on = "day"
+metrics = { bad_days = "days" }
+rule = "bad_days += 1"
+
+[house_rules.sick_crew]
+on = "day"
+enabled = false
+metrics = { bad_days = "days" }
+rule = "bad_days += 2"
+"""
+AWKWARD_TARGETS = """
+[[targets]]
+name = "The pot grows"
+study = "no_goal"
+metric = "pot_size"
+min = 1
+"""
 VOYAGE = """
 name = "Short hop"
 game = "voidspace"
@@ -92,6 +129,22 @@ def folder(tmp_path_factory):
 
 def test_no_sentence_shows_a_raw_key(folder):
     assert raw_keys_in(folder) == {}
+
+
+def test_what_has_no_answer_is_explained_in_words(write):
+    given = {"rules": write("a.toml", AWKWARD), "targets": write("b.toml", AWKWARD_TARGETS)}
+    analysis.report("out", **given, games="voidspace", trials=300, workers=1)
+    assert raw_keys_in(Path("out")) == {}
+    text = " ".join(sentences_in(Path("out")))
+    for words in (
+        "The target “The pot grows” could not be judged. Best play needs a goal.",
+        "This concerns the choice of “strain rigging”.",
+        "There is no answer under these rules, for the same reason.",
+        "half the table or more says to roll twice",
+        "“Each share” averages 120 crowns with “crew size” at 3, and 30 crowns at 6",
+        "Rules: “Awkward rules”.",
+    ):
+        assert words in text
 
 
 def test_each_written_rule_has_a_calculator(folder):

@@ -208,7 +208,7 @@ def test_every_link_leads_to_a_file_and_every_figure_has_alt_text(report):
     text = (report / "README.md").read_text("utf-8")
     assert all((report / link).is_file() for link in re.findall(r"\]\(([^)]+)\)", text))
     assert len(re.findall(r"!\[.{20,}\]", text)) == len(list(report.glob("figures/*"))) > 20
-    assert not re.search("nothing to show|Not answered", text)
+    assert not re.search("nothing to show|There is no answer", text)
 
 
 @pytest.mark.slow

@@ -37,8 +37,12 @@ def passing(table):
 def verify_by_its_queries(sentence, answers):
     """The sentences that any game has. `answers` are its commands' tables, each with its metric."""
     table = answers[0][0]
-    if match := re.fullmatch(r"(\d+) of (\d+) targets pass\.", sentence):
-        assert (passing(table).sum(), len(passing(table))) == tuple(map(int, match.groups()))
+    if match := re.fullmatch(
+        r"(\d+) of (\d+) targets pass(?:, and (\d+) \w+ undecided)?\.", sentence
+    ):
+        verdicts = table.groupby("target")["verdict"].agg(set)
+        undecided = sum("undecided" in each and "fail" not in each for each in verdicts)
+        assert [passing(table).sum(), len(verdicts), undecided] == [*map(int, match.groups("0"))]
     elif sentence.startswith(("With exactly", "It breaks", "That breaks", "It also mends")):
         named, failing = (
             set(re.findall("“(.+?)”", sentence)),
