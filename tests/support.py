@@ -4,6 +4,7 @@ import io
 import math
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
@@ -64,11 +65,12 @@ def assert_drawn_from(drawn, truth, name=""):
     """No value is more or less frequent than its exact chance allows."""
     counts = dict(zip(drawn.values.round(9), drawn.weights, strict=True))
     chances = dict(zip(truth.values.round(9), truth.weights / truth.total, strict=True))
-    for value in counts.keys() | chances.keys():
-        odds = int(drawn.total), min(1, chances.get(value, 0))
-        seen = counts.get(value, 0)
-        tail = min(binom.cdf(seen, *odds), binom.sf(seen - 1, *odds))
-        assert tail > RARE / len(chances), (name, value, seen, odds)
+    values = sorted(counts.keys() | chances.keys())
+    seen = np.array([counts.get(value, 0) for value in values])
+    odds = int(drawn.total), np.minimum([chances.get(value, 0) for value in values], 1)
+    tails = np.minimum(binom.cdf(seen, *odds), binom.sf(seen - 1, *odds))
+    worst = tails.argmin()
+    assert tails[worst] > RARE / len(chances), (name, values[worst], seen[worst], odds[1][worst])
 
 
 def assert_conforms(mechanic, trials=30_000, distributions=True):
