@@ -1,21 +1,20 @@
-"""The d20 roll behind every check and save: Advantage, bonus and Exhaustion."""
+"""The d20 roll behind every check and save: the kept die and a bonus, against a DC."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
+from sims.aether.advantage import KeptDie
 from sims.aether.moments import LEANS
-from sims.aether.rules import ExhaustionRules
+from sims.aether.roller import Roller, bonus_die
 from sims.aether.terms import ROLLS
-from sims.arrays import Bools, Ints
+from sims.arrays import Ints
 from sims.dice.die import Die
 from sims.language.house import House
 from sims.language.meetings import Facts, Names, Occasion, nothing
 from sims.language.moments import BEFORE, Moment, prepared
 from sims.program.builder import Body
-from sims.program.nodes import Rolls, Varied
+from sims.program.nodes import Rolls
 from sims.program.state import GOES_ON, Changes, State
 from sims.program.variables import offered
 
@@ -24,38 +23,6 @@ _BONUS = offered("bonus")
 _EXHAUSTION = offered("exhaustion")
 _TOTAL = offered("total")
 _DC = offered("dc")
-Bonus = int | str  # A number, or dice.
-
-
-@dataclass(frozen=True)
-class Roller:
-    """Whoever makes a check: one of several people, each with a bonus.
-
-    Those who can tire come first, and `levels` names the columns of their Exhaustion. If `seat`
-    names a column, that says who rolls. Otherwise it is the first who is alive.
-    """
-
-    bonuses: tuple[Bonus, ...]
-    levels: tuple[str, ...] = ()
-    exhaustion: ExhaustionRules | None = None
-    seat: str = ""
-
-    def who(self, state: State) -> Ints | int:
-        if len(self.bonuses) == 1:
-            return 0
-        if self.seat:
-            return state[self.seat]
-        assert self.exhaustion
-        who: Ints | int = len(self.levels)
-        for number, level in reversed(list(enumerate(self.levels))):
-            who = np.where(state[level] < self.exhaustion.death_level, number, who)
-        return who
-
-    def level(self, state: State) -> Ints | int:
-        if not self.levels:
-            return 0
-        untiring = [0] * (len(self.bonuses) - len(self.levels))
-        return picked(self.who(state), [*(state[level] for level in self.levels), *untiring])
 
 
 @dataclass(frozen=True)
@@ -86,154 +53,77 @@ class Check:
         adjusted = frozenset(name.removeprefix(prefix) for name in changed)
         return replace(self, adjusted=adjusted, prefix=prefix)
 
+    @cached_property
+    def kept(self) -> KeptDie:
+        asked, tires_at = ROLLS.get(self.roll, 0), self.roller.tires_at(self.is_save)
+        notation = self.usual if self.roll in ROLLS else self.roll
+        leans = self.has_advantage or asked > 0, asked < 0
+        swayed = LEANS if self.adjusted.intersection(LEANS) else ()
+        columns = tuple(prepared(self.prefix + name) for name in swayed)
+        return KeptDie(self.name, notation, self.roller, *leans, tires_at, columns)
+
+    @cached_property
+    def dice(self) -> Rolls:
+        bonuses = (bonus for bonus in self.roller.bonuses if isinstance(bonus, str))
+        return {**self.kept.dice, **{bonus_die(self.name, x): Die.parse(x) for x in bonuses}}
+
     @property
     def ready(self) -> Facts:
         """What is known of it before the roll."""
         return {
-            f"{self.prefix}bonus": self._fixed_bonus,
-            f"{self.prefix}advantage": lambda state: self._has_advantage,
-            f"{self.prefix}disadvantage": self._has_disadvantage,
+            f"{self.prefix}bonus": lambda state: self.roller.fixed_bonus(state) + self.edge,
+            f"{self.prefix}advantage": lambda state: self.kept.advantage,
+            f"{self.prefix}disadvantage": self.kept.has_disadvantage,
         }
-
-    @property
-    def die(self) -> str:
-        return self.usual if self.roll in ROLLS else self.roll
-
-    @cached_property
-    def dice(self) -> Rolls:
-        die = Die.parse(self.die)
-        bonuses = {self._bonus_die(b): Die.parse(b) for b in self.roller.bonuses if type(b) is str}
-        if self._is_swayed:
-            return {self.name: Varied(self._lean_columns, self._die_with), **bonuses}
-        if self.rolls_twice:
-            return {self.name: die, f"{self.name} again": die} | bonuses
-        asked = ROLLS.get(self.roll, 0)
-        return {self.name: self._die_with(self._has_advantage, asked < 0)} | bonuses
-
-    def _die_with(self, advantage: int, disadvantage: int) -> Die:
-        die = Die.parse(self.die)
-        if advantage == disadvantage:
-            return die
-        return die.pool(2, np.maximum if advantage else np.minimum)
 
     def rolled(self, state: State, roll: State) -> tuple[Ints, Ints | int, Ints | int]:
         """The kept die, all that is added to it, and the roller's level of Exhaustion."""
-        level = self.roller.level(state)
-        bonus = self.own_bonus(state, roll) + (self.edge - self.penalty(level))
+        roller, level = self.roller, self.roller.level(state)
+        added = self.edge - roller.penalty(level)
         if "bonus" in self.adjusted:
-            bonus = bonus + (state[prepared(f"{self.prefix}bonus")] - self._fixed_bonus(state))
-        return self._kept(state, roll), bonus, level
+            usual = roller.fixed_bonus(state) + self.edge
+            added = added + state[prepared(f"{self.prefix}bonus")] - usual
+        bonus = roller.rolled_bonus(self.name, state, roll) + added
+        return self.kept.face(state, roll), bonus, level
 
-    def at(
-        self,
-        house: House,
-        moment: Moment,
-        dc: int | Callable[[State], Ints],
-        outcome: Callable[[State], Changes],
-        title: str,
-        tell_outcome: Callable[[State, State], str],
-        then: Body = nothing,
-    ) -> Occasion:
-        """This check against a DC, at a moment where house rules may step in before `outcome`.
 
-        A replay tells it under its `title`, on the line already begun.
-        """
-        check, usual_dc = self.under(house, moment), dc if callable(dc) else lambda state: dc
+def against_dc(
+    check: Check,
+    house: House,
+    moment: Moment,
+    dc: int | Callable[[State], Ints],
+    outcome: Callable[[State], Changes],
+    title: str,
+    tell_outcome: Callable[[State, State], str],
+    then: Body = nothing,
+) -> Occasion:
+    """A check against a DC, at a moment where house rules may step in before `outcome`.
 
-        def rolled(state: State, roll: State) -> Names:
-            die, bonus, level = check.rolled(state, roll)
-            names: Names = {offered(name): 0 for name in moment.changes}
-            names |= {_DIE: die, _BONUS: bonus, _EXHAUSTION: level, _TOTAL: die + bonus}
-            return names | {
-                _DC: state[prepared("dc")] if "dc" in check.adjusted else usual_dc(state)
-            }
+    A replay tells it under its `title`, on the line already begun.
+    """
+    check, usual_dc = check.under(house, moment), dc if callable(dc) else lambda state: dc
 
-        def tell(now: State, roll: State) -> str:
-            return f"{GOES_ON} {title} {tell_roll(check, now, roll)} against DC {now[_DC]}"
+    def rolled(state: State, roll: State) -> Names:
+        die, bonus, level = check.rolled(state, roll)
+        names: Names = {offered(name): 0 for name in moment.changes}
+        names |= {_DIE: die, _BONUS: bonus, _EXHAUSTION: level, _TOTAL: die + bonus}
+        return names | {_DC: state[prepared("dc")] if "dc" in check.adjusted else usual_dc(state)}
 
-        return Occasion(
-            *(moment, check.dice, rolled, outcome, tell),
-            _tell_bare_outcome if house.replaces(moment) else tell_outcome,
-            then,
-            ready={**check.ready, "dc": usual_dc, "exhaustion": self.roller.level},
-            known={"failed": lambda now: shortfall(now) > 0, "exhaustion": self.roller.level},
-        )
+    def tell(now: State, roll: State) -> str:
+        return f"{GOES_ON} {title} {tell_roll(check, now, roll)} against DC {now[_DC]}"
 
-    @property
-    def tires_at(self) -> int | None:
-        """The level that brings Disadvantage, in the edition that works that way."""
-        rules = self.roller.exhaustion
-        if rules is None or rules.edition != "2014":
-            return None
-        return rules.save_disadvantage_level if self.is_save else rules.check_disadvantage_level
-
-    def _bonus_die(self, bonus: str) -> str:
-        return f"{self.name} bonus {bonus}"
-
-    def own_bonus(self, state: State, roll: State) -> Ints | int:
-        bonuses = self.roller.bonuses
-        values = [
-            each if isinstance(each, int) else roll[self._bonus_die(each)] for each in bonuses
-        ]
-        return values[0] if len(set(bonuses)) == 1 else picked(self.roller.who(state), values)
-
-    def penalty(self, level: Ints | int) -> Ints | int:
-        rules = self.roller.exhaustion
-        return rules.penalty * level if rules and rules.edition == "2024" else 0
-
-    def _fixed_bonus(self, state: State) -> Ints | int:
-        """All of the bonus but its dice."""
-        numbers: list[Ints | int] = [x if isinstance(x, int) else 0 for x in self.roller.bonuses]
-        own = picked(self.roller.who(state), numbers)
-        return own + self.edge - self.penalty(self.roller.level(state))
-
-    def lean(self, state: State) -> Ints:
-        """1 for Advantage and -1 for Disadvantage. They do not stack, and they cancel."""
-        if self._is_swayed:
-            advantage, disadvantage = (state[column] for column in self._lean_columns)
-            return advantage - disadvantage
-        return np.where(self._has_disadvantage(state), -1, 0) + self._has_advantage
-
-    @property
-    def _has_advantage(self) -> bool:
-        return self.has_advantage or ROLLS.get(self.roll, 0) > 0
-
-    def _has_disadvantage(self, state: State) -> Bools | bool:
-        tired = self.tires_at is not None and self.roller.level(state) >= self.tires_at
-        return tired | (ROLLS.get(self.roll, 0) < 0)
-
-    @property
-    def _is_swayed(self) -> bool:
-        """Whether a house rule may give Advantage or Disadvantage."""
-        return not self.adjusted.isdisjoint(LEANS)
-
-    @property
-    def _lean_columns(self) -> tuple[str, ...]:
-        return tuple(prepared(self.prefix + name) for name in LEANS)
-
-    @property
-    def rolls_twice(self) -> bool:
-        """Whether two dice are always rolled, since Exhaustion decides which of them counts."""
-        return self.tires_at is not None and not self._is_swayed
-
-    def _kept(self, state: State, roll: State) -> Ints:
-        first = roll[self.name]
-        if not self.rolls_twice:
-            return first
-        second = roll[f"{self.name} again"]
-        return np.where((second - first) * self.lean(state) > 0, second, first)
+    return Occasion(
+        *(moment, check.dice, rolled, outcome, tell),
+        _tell_bare_outcome if house.replaces(moment) else tell_outcome,
+        then,
+        ready={**check.ready, "dc": usual_dc, "exhaustion": check.roller.level},
+        known={"failed": lambda now: shortfall(now) > 0, "exhaustion": check.roller.level},
+    )
 
 
 def shortfall(now: State) -> Ints:
     """How far a check's total is under its DC. It succeeds at 0 or less."""
     return now[_DC] - now[_TOTAL]
-
-
-def picked(who: Ints | int, values: list[Ints | int]) -> Ints | int:
-    if isinstance(who, int):
-        return values[who]
-    chosen: Ints = np.choose(who, np.broadcast_arrays(*values))
-    return chosen
 
 
 def _tell_bare_outcome(now: State, after: State) -> str:
@@ -243,14 +133,14 @@ def _tell_bare_outcome(now: State, after: State) -> str:
 def tell_roll(check: Check, state: State, roll: State) -> str:
     """Such as "14 on 1d20 +5 -2 Exhaustion = 17"."""
     die, bonus, level = check.rolled(state, roll)
-    lean, faces = int(check.lean(state)), list(roll[f"{check.name}:dice"])
-    if lean and check.rolls_twice:
+    lean, faces = int(check.kept.lean(state)), list(roll[f"{check.name}:dice"])
+    if lean and check.kept.rolls_twice:
         faces += list(roll[f"{check.name} again:dice"])
-    words = f"{die} on {check.die}"
+    words = f"{die} on {check.kept.notation}"
     words += {1: " with Advantage", 0: "", -1: " with Disadvantage"}[lean]
     words += f" ({', '.join(map(str, faces))})" if len(faces) > 1 else ""
-    words += f" {int(bonus + check.penalty(level)):+}"
+    words += f" {int(bonus + check.roller.penalty(level)):+}"
     if isinstance(own := check.roller.bonuses[int(check.roller.who(state))], str):
-        words += f" ({check.own_bonus(state, roll)} on {own})"
-    words += f" -{penalty} Exhaustion" if (penalty := check.penalty(level)) else ""
+        words += f" ({check.roller.rolled_bonus(check.name, state, roll)} on {own})"
+    words += f" -{penalty} Exhaustion" if (penalty := check.roller.penalty(level)) else ""
     return f"{words} = {die + bonus}"

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from functools import partial
 
-from sims.aether.check import Bonus
+from sims.aether.helm import Helm
+from sims.aether.mages import Mages
 from sims.aether.moments import FATIGUE
+from sims.aether.roller import Bonus
 from sims.aether.rota import Rota
 from sims.aether.rules import AetherRules
 from sims.arrays import Bools, Ints
@@ -29,23 +31,23 @@ class Fatigue(Process):
         builder.rounds(lambda state: ~self.is_over(state), self._helm_day)
 
     def is_over(self, state: State) -> Bools:
-        return (state.day >= self.days) | ~self.rota.is_alive(self.rota.worst(state))
+        return (state.day >= self.days) | self.rota.mages.has_a_death(state)
 
     def results(self, end: State) -> Changes:
-        rota, worst = self.rota, self.rota.worst(end)
-        alone = len(rota.names) == 1
+        rota, worst = self.rota, self.rota.mages.worst(end)
+        alone = len(rota.mages.names) == 1
         rest_days = max(0, self.days - 1) // rota.rest_every if rota.rest_every and alone else 0
         return {
             "exhaustion": worst,
             "exhausted": worst > 0,
-            "dead": ~rota.is_alive(worst),
+            "dead": rota.mages.has_a_death(end),
             "calendar_days": self.days + rest_days,
             "peak_exhaustion": end.peak,
         }
 
     def _helm_day(self, builder: Builder) -> None:
         builder.apply(self._morning, {}, partial(_tell_morning, self.rota))
-        self.rota.end_day(builder, f"{GOES_ON} ")
+        self.rota.helm.end_day(builder, f"{GOES_ON} ")
 
     def _morning(self, state: State, roll: State) -> dict[str, Ints]:
         rota, changes = self.rota, self.rota.hand_over(state)
@@ -64,15 +66,15 @@ def set_up(
     con_roll: str = "normal",
 ) -> Process:
     names = ("The mage",) if mages == 1 else tuple(f"Mage {n + 1}" for n in range(mages))
-    house, saves = House.of(rules.house_rules, FATIGUE), (con_save,) * mages
-    rota = Rota(rules.fatigue, rules.exhaustion, house, names, saves, rest_every, con_roll)
-    return house.around(Fatigue(rota, days))
+    house = House.of(rules.house_rules, FATIGUE)
+    helm = Helm(rules.fatigue, house, Mages(rules.exhaustion, names, (con_save,) * mages), con_roll)
+    return house.around(Fatigue(Rota(helm, rest_every), days))
 
 
 def _tell_morning(rota: Rota, before: State, roll: State, after: State) -> str:
     lines = []
     if rota.must_rest(before | rota.hand_over(before)):
         lines.append("A rest day: the ship stands still.")
-    if any(after[level] < before[level] for level in rota.levels):
-        lines.append(f"Rest brings Exhaustion down to {rota.worst(after)}.")
+    if any(after[level] < before[level] for level in rota.mages.levels):
+        lines.append(f"Rest brings Exhaustion down to {rota.mages.worst(after)}.")
     return "\n".join([*lines, f"Helm day {after.day}:"])

@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from sims.aether.check import Bonus, Check, Roller, shortfall
+from sims.aether.check import Check, against_dc, shortfall
 from sims.aether.moments import HAZARD
+from sims.aether.roller import Bonus, Roller
 from sims.aether.rules import AetherRules
 from sims.dice.die import Die
 from sims.language.house import House
@@ -66,7 +67,9 @@ class Hazard(Process):
         if self.dc is None:
             builder.assign({}, lambda *_: f"{GOES_ON} no check is needed.")
             return
-        at = self.check.at(self.house, HAZARD, self.dc, self._hit, "piloting", _tell_hit, strike)
+        at = against_dc(
+            self.check, self.house, HAZARD, self.dc, self._hit, "piloting", _tell_hit, strike
+        )
         self.house.meet(builder, at)
 
     def results(self, end: State) -> Changes:

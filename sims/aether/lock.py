@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from sims.aether.check import Bonus, Check, Roller, shortfall
+from sims.aether.check import Check, against_dc, shortfall
 from sims.aether.moments import LOCK
+from sims.aether.roller import Bonus, Roller
 from sims.aether.rules import AetherRules
 from sims.arrays import Bools
 from sims.language.house import House
@@ -36,7 +37,8 @@ class Lock(Process):
 
     def _try(self, builder: Builder) -> None:
         builder.apply(lambda state, roll: {"tried": state.tried + 1}, {}, _tell_try)
-        at = self.check.at(self.house, LOCK, self.dc, self._opens, self.check.name, _tell_result)
+        check = self.check
+        at = against_dc(check, self.house, LOCK, self.dc, self._opens, check.name, _tell_result)
         self.house.meet(builder, replace(at, undone={"opened": 0}))
 
     def _opens(self, now: State) -> Changes:

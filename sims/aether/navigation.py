@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from sims.aether.check import Bonus, Check, Roller, shortfall
+from sims.aether.check import Check, against_dc, shortfall
 from sims.aether.moments import NAVIGATION
+from sims.aether.roller import Bonus, Roller
 from sims.aether.rules import AetherRules, NavigationRules
 from sims.aether.terms import MAX_PLANNED_DAYS
 from sims.arrays import Bools, Ints
@@ -44,30 +45,6 @@ class Passage:
     check: Check | None
     dc: int
 
-    @staticmethod
-    def plan(
-        rules: NavigationRules,
-        house: House,
-        navigator: Roller,
-        lane_days: Fraction,
-        *,
-        charts: str,
-        dark_rim: bool,
-        weak_current: bool,
-        off_lane: bool = True,
-        nav_roll: str = "normal",
-        **route: object,
-    ) -> "Passage":
-        """Any route and ship have already been turned into `lane_days` and `dark_rim`."""
-        days = lane_days * (rules.off_lane_factor if off_lane else 1)
-        days *= rules.weak_current_factor if weak_current else 1
-        if days > MAX_PLANNED_DAYS:
-            raise InputError(f"the trip is past the limit of {MAX_PLANNED_DAYS:,} planned days.")
-        charted = charts == "fresh" or (charts == "old" and not dark_rim)
-        check = Check("navigation", rules.dice, navigator, nav_roll, has_advantage=charted)
-        dc = rules.dark_rim_dc if dark_rim else rules.dc
-        return Passage(rules, house, round(days * DAY), check if off_lane else None, dc)
-
     @property
     def start(self) -> dict[str, int]:
         checks = 0 if self.rules.added_days_roll else math.ceil(self.planned / DAY)
@@ -91,11 +68,11 @@ class Passage:
     def _check(self, builder: Builder) -> None:
         assert self.check
         delay = partial(Builder.apply, step=self._fall_behind, dice={})
-        house, title = self.house, "Navigation"
-        house.meet(
-            builder,
-            self.check.at(house, NAVIGATION, self.dc, self._time_lost, title, _tell_loss, delay),
+        check, house, title = self.check, self.house, "Navigation"
+        at = against_dc(
+            check, house, NAVIGATION, self.dc, self._time_lost, title, _tell_loss, delay
         )
+        house.meet(builder, at)
 
     def _time_lost(self, now: State) -> Changes:
         return {_LOST: (shortfall(now) > 0) * self._loss + now[_EXTRA_DAYS] * DAY}
@@ -149,9 +126,33 @@ class Navigation(Process):
         }
 
 
+def plan_passage(
+    rules: NavigationRules,
+    house: House,
+    navigator: Roller,
+    lane_days: Fraction,
+    *,
+    charts: str,
+    dark_rim: bool,
+    weak_current: bool,
+    off_lane: bool = True,
+    nav_roll: str = "normal",
+    **route: object,
+) -> Passage:
+    """Any route and ship have already been turned into `lane_days` and `dark_rim`."""
+    days = lane_days * (rules.off_lane_factor if off_lane else 1)
+    days *= rules.weak_current_factor if weak_current else 1
+    if days > MAX_PLANNED_DAYS:
+        raise InputError(f"the trip is past the limit of {MAX_PLANNED_DAYS:,} planned days.")
+    charted = charts == "fresh" or (charts == "old" and not dark_rim)
+    check = Check("navigation", rules.dice, navigator, nav_roll, has_advantage=charted)
+    dc = rules.dark_rim_dc if dark_rim else rules.dc
+    return Passage(rules, house, round(days * DAY), check if off_lane else None, dc)
+
+
 def passage_of(rules: AetherRules, *, nav_bonus: Bonus, **trip: Any) -> Passage:
     house = House.of(rules.house_rules, NAVIGATION)
-    return Passage.plan(rules.navigation, house, Roller((nav_bonus,)), **trip)
+    return plan_passage(rules.navigation, house, Roller((nav_bonus,)), **trip)
 
 
 def set_up(rules: AetherRules, **trip: Any) -> Process:

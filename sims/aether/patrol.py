@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sims.aether.check import Bonus, Check, Roller, shortfall
+from sims.aether.check import Check, against_dc, shortfall
 from sims.aether.moments import PATROL
+from sims.aether.roller import Bonus, Roller
 from sims.aether.rules import AetherRules, PatrolRules
 from sims.arrays import Bools
 from sims.dice.die import Die
@@ -65,7 +66,7 @@ class Patrol(Process):
 
         check = Check("deception", self.rules.dice, self.talker, self.roll)
         dc, title = self.rules.fake_dc, "A fake licence, Deception"
-        at = check.at(self.house, PATROL, dc, _found_out, title, _tell_bluff, punish)
+        at = against_dc(check, self.house, PATROL, dc, _found_out, title, _tell_bluff, punish)
         self.house.meet(builder, replace(at, undone={"seized": 0}))
 
     def _punish(self, builder: Builder) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -15,7 +16,7 @@ from sims.language.moments import AFTER, BEFORE, RULE, Moment, prepared
 from sims.program.builder import Body, Builder
 from sims.program.ending import Ending
 from sims.program.nodes import Rolls
-from sims.program.state import GOES_ON, Changes, State
+from sims.program.state import GOES_ON, Changes, State, Watched
 from sims.program.variables import hidden, offered
 
 if TYPE_CHECKING:  # The parser is slow to import, and most questions have no house rule.
@@ -48,10 +49,9 @@ class Occasion:
     `then` is what follows from those. The two tellings make one line.
 
     The other fields matter only to house rules. `ready`, `facts` and `known` give the names that
-    `before`, `rule` and `after` are offered beyond those rolled. `later` are the names that a rule
-    may change but the outcome does not read. `cut_short` stands in for an outcome that an `end`
-    leaves unread. After the outcome, an `end` overrides it with the changes in `undone`. In a
-    contest it always makes those of its verdict.
+    `before`, `rule` and `after` are offered beyond those rolled. `cut_short` stands in for an
+    outcome that an `end` leaves unread. After the outcome, an `end` overrides it with the changes
+    in `undone`. In a contest it always makes those of its verdict.
     """
 
     moment: Moment
@@ -64,10 +64,15 @@ class Occasion:
     ready: Facts = field(default_factory=dict)
     facts: Facts = field(default_factory=dict)
     known: Facts = field(default_factory=dict)
-    later: tuple[str, ...] = ()
     undone: Mapping[str, int] = field(default_factory=dict)
     verdicts: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     cut_short: Body = nothing
+
+    def outcome_reads(self) -> set[str]:
+        """Found as liveness finds a step's: by calling it on empty columns, and watching."""
+        now = Watched(defaultdict(lambda: np.zeros(0, np.int64)))
+        self.outcome(now)
+        return now.read
 
     def without_rules(self, builder: Builder) -> None:
         """The moment's names are never stored: rolling and reading the outcome are one step."""
@@ -132,8 +137,8 @@ class Meeting:
 
     def _roll(self, at: Occasion, builder: Builder) -> None:
         # If no rule can alter the outcome, it is read at once, which merges most of the rolls.
-        changed = {name for rule in self.rules for name in rule.changes_in(RULE)}
-        is_settled = changed <= set(at.later) and not self._can_end(RULE)
+        changed = {offered(name) for rule in self.rules for name in rule.changes_in(RULE)}
+        is_settled = changed.isdisjoint(at.outcome_reads()) and not self._can_end(RULE)
 
         def rolled(state: State, roll: State) -> Changes:
             names = at.rolled(state, roll)

@@ -1,6 +1,5 @@
 """The table of complications, as data: the book's own, or a variant's in its place."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -103,22 +102,6 @@ class Complications:
         rolls = np.concatenate([np.maximum(die.faces, 0) for die in dice])
         chances = [share * die.chances for share, die in zip(shares, dice, strict=True)]
         return np.bincount(rolls, np.concatenate(chances)).astype(float)
-
-    @property
-    def is_endless(self) -> bool:
-        """Whether the average roll calls for at least one more, so that their mean is infinite."""
-        return bool(self.further_rolls @ np.arange(len(self.further_rolls)) > 1 - 1e-9)
-
-    def most_owed(self, chance: float) -> float:
-        """A number of rolls that are owed at once with less than this chance, if mishaps nest.
-
-        The rolls owed are a random walk with steps of R - 1. It ever rises by k with a chance of at
-        most z^-k, where z > 1 solves E[z^R] = z (Lundberg's inequality).
-        """
-        most, polynomial = len(self.further_rolls) - 1, np.polynomial.Polynomial
-        roots = (polynomial(self.further_rolls) - polynomial([0, 1])).roots()
-        z = max(roots[np.isreal(roots)].real, default=1)
-        return max(most, 1) + (math.log(1 / chance, z) if z > 1 + 1e-9 else 0)
 
     @cached_property
     def _ranges(self) -> Ints:

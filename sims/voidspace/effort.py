@@ -37,7 +37,7 @@ class Effort:
 
     @property
     def start(self) -> dict[str, int]:
-        return {hidden(f"{self.name} grade"): 0, hidden(f"{self.name} gain"): 0}
+        return {_grade_of(self.name): 0, _gain_of(self.name): 0}
 
     def push(self, builder: Builder, opening: Callable[[State], str]) -> None:
         """Make the roll. A replay starts its line with what `opening` says."""
@@ -54,10 +54,10 @@ class Effort:
         return state[prepared("skill")] if self.house.changes(PUSH, BEFORE) else self.skill
 
     def grade(self, state: State) -> Ints:
-        return state[hidden(f"{self.name} grade")]
+        return state[_grade_of(self.name)]
 
     def speed_gain(self, state: State) -> Ints:
-        return state[hidden(f"{self.name} gain")]
+        return state[_gain_of(self.name)]
 
     def pushed(self, speed: int, state: State) -> Ints:
         return np.maximum(speed + self.speed_gain(state), 0)
@@ -78,14 +78,19 @@ class Effort:
             _DIE: roll[self.name],
             _SKILL: skill,
             _SPEED_GAIN: 0 if self.house.replaces(PUSH) else by_grade(self.rules.speed)[result],
-            hidden(f"{self.name} grade"): result,
+            _grade_of(self.name): result,
         }
 
     def _gained(self, now: State) -> Changes:
-        return {
-            hidden(f"{self.name} grade"): self.grade(now),
-            hidden(f"{self.name} gain"): now[_SPEED_GAIN],
-        }
+        return {_grade_of(self.name): self.grade(now), _gain_of(self.name): now[_SPEED_GAIN]}
+
+
+def _grade_of(crew: str) -> str:
+    return hidden(f"{crew} grade")
+
+
+def _gain_of(crew: str) -> str:
+    return hidden(f"{crew} gain")
 
 
 def _counts(rules: PushRules, one: Ints, other: Ints) -> Ints:

@@ -55,7 +55,8 @@ class Fold(Process):
         return self.folds if self.rules.time_per == "fold" else self.jumps
 
     def run(self, builder: Builder) -> None:
-        builder.repeat(lambda _: np.array(True), partial(self.roll, tell=self._tell), self.rolls)
+        roll = partial(self.roll, tell=partial(_tell_so_far, self))
+        builder.repeat(lambda _: np.array(True), roll, self.rolls)
 
     def roll(self, builder: Builder, tell: Tell) -> None:
         builder.apply(lambda state, _: {"rolled": state.rolled + 1}, {})
@@ -63,9 +64,6 @@ class Fold(Process):
 
     def results(self, end: State) -> Changes:
         return {"jumps": self.jumps, "possible": True, "void_days": self.void_days}
-
-    def _tell(self, before: State, roll: State, after: State) -> str:
-        return f"{tell_duration(self, roll, after)}, {after.days} so far."
 
 
 def out_of_reach(rules: FoldRules, level: int, folds: int) -> str:
@@ -117,3 +115,7 @@ def set_up(
 def tell_duration(fold: Fold, roll: State, after: State) -> str:
     rolled = f"{roll.duration} on {fold.rules.duration}"
     return f"{fold.rules.time_per.title()} {after.rolled}: {rolled} for its days"
+
+
+def _tell_so_far(fold: Fold, before: State, roll: State, after: State) -> str:
+    return f"{tell_duration(fold, roll, after)}, {after.days} so far."

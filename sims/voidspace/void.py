@@ -15,7 +15,8 @@ from sims.program.state import Changes, State
 from sims.program.variables import hidden
 from sims.values import InputError
 from sims.voidspace.challenge import Challenges
-from sims.voidspace.complications import EXTRA_DAYS, complications_of
+from sims.voidspace.complication_roll import complication_roll
+from sims.voidspace.complications import EXTRA_DAYS
 from sims.voidspace.crew import crew_of
 from sims.voidspace.effects import DELAY
 from sims.voidspace.moments import CHALLENGE
@@ -85,5 +86,5 @@ def set_up(
             f"{MAX_CHALLENGES:,}. Make them rarer, or the trip shorter."
         )
     house, heroes = House.of(rules.house_rules, CHALLENGE), crew_of(rules, skill, checks, crew)
-    shared = rules.d100, rules.challenge, complications_of(rules), house, heroes, count, None
+    shared = rules.d100, rules.challenge, heroes, count, complication_roll(rules, house)
     return house.around(Void(*shared, float(days), challenge_every))

@@ -8,8 +8,11 @@ from pytest import approx
 
 import analysis
 from sims import InputError, load_rules
+from sims.program.liveness import Analysis
+from sims.program.process import program_of
+from sims.program.variables import offered
 from sims.simulate.replay import retell
-from tests.support import ROOT, TIRED_NAVIGATOR, assert_conforms, exact, process, rows
+from tests.support import ROOT, TIRED_NAVIGATOR, assert_conforms, exact, house_rule, process, rows
 
 TABLETOP = tomllib.loads((ROOT / "tests" / "tabletop.toml").read_text("utf-8"))["house_rules"]
 PATROLLED = """
@@ -392,3 +395,10 @@ def test_an_ending_can_be_compared_checked_and_tuned(tmp_path):
     assert list(analysis.check(targets=targets, set=rule)["verdict"]) == ["fail"]
     tuned = analysis.tune(targets=targets, set=rule, vary={"ours.jams_on": range(1, 6)})
     assert tuned["ours.jams_on"].iloc[0] == 3
+
+
+@pytest.mark.parametrize(("name", "is_kept"), [("shift", False), ("runner_total", True)])
+def test_the_totals_are_kept_for_a_rule_only_if_it_can_alter_who_wins(name, is_kept):
+    chase = process("chase", house_rule("chase", f"{name} += 1d2"))
+    points = Analysis(chase, program_of(chase)).points
+    assert any(offered("chaser_total") in point.live for point in points) == is_kept

@@ -1,6 +1,8 @@
 """Who makes each check on a voyage."""
 
-from sims.aether.check import Bonus, Roller
+from sims.aether.helm import Helm
+from sims.aether.mages import Mages
+from sims.aether.roller import Bonus, Roller
 from sims.aether.rota import Rota
 from sims.aether.rules import AetherRules
 from sims.aether.voyage.plan import BONUS_OF, AetherPlan
@@ -20,12 +22,13 @@ def rota_of(rules: AetherRules, plan: AetherPlan, house: House) -> Rota | None:
             )
     names = tuple(mage.name or f"Crew member {number}" for number, mage in mages.items())
     saves = tuple(mage.con_save for mage in mages.values())
-    return Rota(rules.fatigue, rules.exhaustion, house, names, saves, plan.ship.rest_every)
+    helm = Helm(rules.fatigue, house, Mages(rules.exhaustion, names, saves))
+    return Rota(helm, plan.ship.rest_every)
 
 
 def post_of(role: str, plan: AetherPlan, rota: Rota | None) -> Roller:
     """The first living crew member who has the role fills it; failing that, a hand at +0."""
-    columns = iter(rota.levels if rota else ())
+    columns = iter(rota.mages.levels if rota else ())
     mages: dict[str, Bonus] = {}
     fallback: Bonus = 0
     for hand in plan.crew:
@@ -35,5 +38,5 @@ def post_of(role: str, plan: AetherPlan, rota: Rota | None) -> Roller:
                 fallback = getattr(hand, BONUS_OF[role])
                 break
             mages[column] = getattr(hand, BONUS_OF[role])
-    exhaustion = rota.exhaustion if rota and mages else None
+    exhaustion = rota.mages.exhaustion if rota and mages else None
     return Roller((*mages.values(), fallback), tuple(mages), exhaustion)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from sims.aether.chase import CAUGHT, Chase
+from sims.aether.bands import CAUGHT
+from sims.aether.chase import Chase
 from sims.aether.moments import CHASE
 from sims.aether.patrol import Patrol
 from sims.aether.voyage.vessel import SEIZED

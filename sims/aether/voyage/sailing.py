@@ -1,17 +1,19 @@
 """Fitting an Aether voyage's plan to a rule set."""
 
-from sims.aether.chase import Chase, chase_speed, piloting
-from sims.aether.check import Roller
+from sims.aether.chase import Chase
+from sims.aether.contest import chase_speed, piloting
 from sims.aether.fuel import Tank
 from sims.aether.hazard import Hazard
 from sims.aether.moments import CHASE
-from sims.aether.navigation import DAY, Passage, in_days
+from sims.aether.navigation import DAY, in_days, plan_passage
 from sims.aether.patrol import Patrol
+from sims.aether.roller import Roller
 from sims.aether.route import lane_days, near_dark_rim, speed_of
 from sims.aether.rules import AetherRules
 from sims.aether.terms import MAX_PLANNED_DAYS, SPEEDS
 from sims.aether.voyage.bunker import Bunker
 from sims.aether.voyage.crew import post_of, rota_of
+from sims.aether.voyage.day import SailingDay
 from sims.aether.voyage.leg import AetherLeg
 from sims.aether.voyage.patrols import Patrols
 from sims.aether.voyage.plan import BEST, AetherLegPlan, AetherPlan
@@ -53,9 +55,9 @@ def set_up(rules: AetherRules, *, plan: AetherPlan) -> Process:
 
 
 def _may_be_chased_twice(legs: tuple[AetherLeg, ...], house: House) -> bool:
-    chased = [leg for leg in legs if leg.patrols and leg.patrols.chase]
+    chased = [leg for leg in legs if leg.day.patrols and leg.day.patrols.chase]
     is_delayed = "extra_days" in house.changes(DAY_START, RULE)
-    is_long = (leg.planned > DAY or leg.passage.check or is_delayed for leg in chased)
+    is_long = (leg.planned > DAY or leg.day.passage.check or is_delayed for leg in chased)
     return len(chased) > 1 or any(is_long)
 
 
@@ -79,7 +81,7 @@ def _leg(
 ) -> AetherLeg:
     leg, pilot = plan.legs[number - 1], post_of("pilot", plan, vessel.rota)
     with about(f"legs[{number}]"):
-        passage = Passage.plan(
+        passage = plan_passage(
             rules.navigation,
             vessel.house,
             post_of("navigator", plan, vessel.rota),
@@ -97,7 +99,8 @@ def _leg(
     lanes = "off the lanes" if leg.off_lane else "on the lanes"
     title = f"{' to '.join(map(titled, ends))}: {in_days(passage.planned)} planned, {lanes}"
     shared = vessel, number, title, passage.planned, leg.repair
-    return AetherLeg(*shared, passage, patrols, hazards, leg.refuel, leg.rest_days)
+    day = SailingDay(vessel, number, passage, patrols)
+    return AetherLeg(*shared, day, hazards, leg.refuel, leg.rest_days)
 
 
 def _patrols(

@@ -41,7 +41,10 @@ class AetherVessel(Vessel):
     @property
     def sights(self) -> Sights:
         if self.rota:
-            mage: Sights = {"exhaustion": self.rota.seated, "streak": lambda state: state.streak}
+            mage: Sights = {
+                "exhaustion": self.rota.mages.seated,
+                "streak": lambda state: state.streak,
+            }
             return {**mage, **super().sights}
         assert self.bunker
         return {**super().sights, "crystals": self.bunker.aboard}
@@ -50,7 +53,7 @@ class AetherVessel(Vessel):
         return state[DAYS_BEGUN] - state.unspent / DAY
 
     def worst_exhaustion(self, state: State) -> Ints | int:
-        return self.rota.worst(state) if self.rota else 0
+        return self.rota.mages.worst(state) if self.rota else 0
 
     def results(self, end: State) -> Changes:
         fuel = self.bunker.used(end) * float(self.bunker.tank.price) if self.bunker else 0

@@ -9,10 +9,9 @@ from sims.arrays import Bools
 from sims.program.builder import Builder
 from sims.program.state import Changes, State
 from sims.voidspace.challenge import Challenges
-from sims.voidspace.effects import DELAY
 from sims.voidspace.fold import Fold, tell_duration
+from sims.voidspace.voyage.dawns import Dawns
 from sims.voyage.leg import Leg
-from sims.voyage.moments import DAY_START
 from sims.voyage.vessel import CLOCK, Vessel
 
 
@@ -22,7 +21,7 @@ class VoidspaceVessel(Vessel):
 
     @property
     def tallies(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((*super().tallies, *self.challenges.effect_tallies)))
+        return tuple(dict.fromkeys((*super().tallies, *self.challenges.roll.effects.tallies)))
 
     @property
     def extra_units(self) -> dict[str, str]:
@@ -60,20 +59,16 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
     def _fold(self, fold: Fold, ships: Builder) -> None:
         fold.roll(ships, lambda _, roll, now: f"{tell_duration(fold, roll, now)}.")
         ships.apply(lambda state, roll: {"left": state.days * self.vessel.day}, {})
-        if self._has_dawns(ships):
+        if Dawns(self).matter(ships):
             self.while_under_way(ships, self._stretch)
         else:
             ships.apply(lambda state, roll: {CLOCK: state.left}, {})
 
-    def _has_dawns(self, ships: Builder) -> bool:
-        """Unless something turns on each day, the ship skips from one challenge to the next."""
-        return self.vessel.house.has(DAY_START) or ships.counts_rounds
-
     def _stretch(self, ships: Builder) -> None:
         """On to the next thing that happens: a dawn, the end of an interval, or arrival."""
         timers = ["left"] if self.fold else ["left", "to_challenge"]
-        if has_dawns := self._has_dawns(ships):
-            ships.when(lambda state: state.to_dawn == 0, self._dawn)
+        if has_dawns := Dawns(self).matter(ships):
+            Dawns(self).greet(ships)
             timers.append("to_dawn")
 
         def advance(state: State, roll: State) -> Changes:
@@ -95,29 +90,4 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
 
     def _challenge(self, ships: Builder) -> None:
         ships.assign({"to_challenge": self.interval})
-        self.vessel.challenges.face(ships, self._wait)
-
-    def _wait(self, ships: Builder) -> None:
-        """The days that a complication adds. Each has its dawn, but brings no challenge nearer."""
-        day = self.vessel.day
-        if not self._has_dawns(ships):
-            ships.apply(lambda state, roll: {CLOCK: state[DELAY] * day}, {})
-            return
-
-        def until_dawn(state: State, roll: State) -> Changes:
-            ticks = np.minimum(state[DELAY], state.to_dawn)
-            return {DELAY: state[DELAY] - ticks, "to_dawn": state.to_dawn - ticks, CLOCK: ticks}
-
-        def drift(ships: Builder) -> None:
-            ships.when(lambda state: state.to_dawn == 0, self._dawn)
-            ships.apply(until_dawn, {})
-
-        ships.apply(lambda state, roll: {DELAY: state[DELAY] * day}, {})
-        ships.repeat(lambda state: state[DELAY] > 0, drift)
-
-    def _dawn(self, ships: Builder) -> None:
-        day = self.vessel.day
-        ships.new_round()
-        ships.assign({"to_dawn": day}, lambda _, roll, now: f"Day {now[CLOCK] // day + 1}.")
-        if self.vessel.house.has(DAY_START):
-            self.start_day(ships)
+        self.vessel.challenges.face(ships, Dawns(self).wait)

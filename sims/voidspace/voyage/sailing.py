@@ -7,7 +7,7 @@ from sims.program.process import Process
 from sims.values import InputError, about
 from sims.voidspace import fold
 from sims.voidspace.challenge import Challenges
-from sims.voidspace.complications import complications_of
+from sims.voidspace.complication_roll import complication_roll
 from sims.voidspace.crew import crew_of
 from sims.voidspace.moments import CHALLENGE
 from sims.voidspace.rating import ship_rating, void_days
@@ -35,8 +35,8 @@ def set_up(rules: VoidspaceRules, *, plan: VoidspacePlan) -> Process:
     with about("ship.crew"):
         skill = SKILL if ship.skill is None and ship.crew is None else ship.skill
         heroes = crew_of(rules, skill, ship.checks or CHECKS, ship.crew)
-    table = complications_of(rules)
-    challenges = Challenges(rules.d100, rules.challenge, table, house, heroes, count, hull)
+    roll = complication_roll(rules, house, hull)
+    challenges = Challenges(rules.d100, rules.challenge, heroes, count, roll)
     vessel, legs = VoidspaceVessel(house, hull, day, challenges), []
     for number, leg in enumerate(plan.legs, 1):
         with about(f"legs[{number}]"):

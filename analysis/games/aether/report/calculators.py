@@ -16,7 +16,7 @@ from analysis.games.aether.report.cases import (
 from analysis.games.aether.report.runs import TIRING
 from analysis.reporting.calculators import Calculator, Menu, Picks
 from sims import Rules, load_rules
-from sims.aether.chase import speed_modifier
+from sims.aether.contest import speed_modifier
 from sims.aether.moments import CHASE, NAVIGATION
 from sims.aether.terms import SPEEDS
 from sims.language.usage import uses_beyond_adding
