@@ -1,9 +1,6 @@
 """The sampled and exact figures of one scenario, with what a reader must know about them."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -41,9 +38,9 @@ from sims.solve.solution import Solution
 NAN = math.nan
 _SWING_STEP = 0.1
 _RUNS = Memo(
-    1_024, lambda run: size_of(run[0]) + sum(len(it.values) for it in run[1].histograms.values())
+    2_048, lambda run: size_of(run[0]) + sum(len(it.values) for it in run[1].histograms.values())
 )
-_last_run = ContextVar[list[tuple[Model, Solution, Sample]] | None]("last_run", default=None)
+_MODELS = Memo(1)  # Tables are large. The last serves a distribution asked for after its means.
 
 
 @dataclass(frozen=True)
@@ -63,16 +60,6 @@ class Estimate:
     value: float = NAN
 
 
-@contextmanager
-def one_question() -> Iterator[None]:
-    """For a table, and then a distribution of its only scenario, which need no second run."""
-    token = _last_run.set([])
-    try:
-        yield
-    finally:
-        _last_run.reset(token)
-
-
 def estimate_all(
     sampling: Sampling, distribution: str | None, workers: Workers, scenario: Scenario
 ) -> list[Estimate]:
@@ -83,23 +70,24 @@ def estimate_all(
             return True
         return _widest(scenario, drawn, solution, distribution) <= sampling.precision
 
-    def run() -> tuple[Model, Solution, Sample]:
+    @cache
+    def model() -> Model:
+        asked = scenario.process, sampling.trials
         with stage("Working out the odds"):
-            model = Model(scenario.process, sampling.trials)
-            solution = solution_of(model)
+            return _MODELS.once(asked, partial(Model, *asked))
+
+    def run() -> tuple[Solution, Sample]:
+        tables = model()
+        with stage("Working out the odds"):
+            solution = solution_of(tables)
         enough = None if sampling.precision is None else partial(is_precise, solution)
-        drawn = sample(model.sample, model.block, sampling, workers, enough, not model.has_tables)
-        if kept is not None and distribution is None:
-            kept[:] = [(model, solution, drawn)]
-        return model, solution, drawn
+        may_not_end = not tables.has_tables
+        return solution, sample(tables.sample, tables.block, sampling, workers, enough, may_not_end)
 
     # With a precision, how many trials are enough depends on what is asked of them.
     is_fixed = sampling.precision is None
-    kept = _last_run.get() if is_fixed else None
+    solution, drawn = _RUNS.once((scenario.process, sampling), run) if is_fixed else run()
     if distribution is None:
-        solution, drawn = (
-            _RUNS.once((scenario.process, sampling), lambda: run()[1:]) if is_fixed else run()[1:]
-        )
         metrics = scenario.metrics
         if (drawn.cut or drawn.endless or solution.endless) and all(
             metric.name != UNRESOLVED.name for metric in metrics
@@ -109,8 +97,7 @@ def estimate_all(
             taking = solved_taking_ties(scenario.process)
         found = [_beside_exact(metric, drawn, solution, taking) for metric in metrics]
     else:
-        model, solution, drawn = kept.pop() if kept else run()
-        found = _chances_of_values(model, solution, drawn, scenario.metric(distribution))
+        found = _chances_of_values(model(), solution, drawn, scenario.metric(distribution))
     if not scenario.process.has_dice:
         found = [_certain(each) for each in found]
     counting = cache(lambda metric: counting_note(scenario.process, metric, solution, drawn))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from analysis.catalogue.declaration import Metric, Percentile
 from analysis.inputs.cases import needs_an_end
@@ -19,7 +18,8 @@ def size_of(solution: Solution) -> int:
     return sum(len(chances) for _, chances in solution.endings.values())
 
 
-_SOLUTIONS = Memo(1_024, size_of)
+# They last, since most changes to the rules leave most mechanics equal.
+_SOLUTIONS = Memo(4_096, size_of, lasts=True)
 
 
 def rounded(value: float) -> float:
@@ -41,15 +41,13 @@ def exact_in(solution: Solution, metric: Metric) -> float | None:
     return 1.0 if metric.unit == "chance" and 1 < value < 1 + _ROUNDING else value
 
 
-@lru_cache(maxsize=4_096)
 def solved(process: Process) -> Solution:
-    """Cached, since most changes to the rules leave most mechanics equal."""
     return _SOLUTIONS.once(process, lambda: Model(process).solve())
 
 
 def solution_of(model: Model) -> Solution:
-    """Within a report, this and `solved` share their work."""
-    return _SOLUTIONS.once(model.process, model.solve)
+    """From the tables that its trials will use. `solved` then has nothing left to do."""
+    return _SOLUTIONS.afresh(model.process, model.solve)
 
 
 def solved_alike(processes: Sequence[Process]) -> list[Solution]:

@@ -16,7 +16,6 @@ from analysis.display.replaying import Story
 from analysis.display.showing import show
 from analysis.display.views import View, in_notebook
 from analysis.running.crosstab import GRID, Grid
-from analysis.running.estimates import one_question
 from analysis.running.functions import StudyFunction, grid_options
 from analysis.running.question import Question
 from analysis.team.answers import Metrics, Shown, pictured, tabled
@@ -29,6 +28,7 @@ from analysis.team.panel import Panel
 from analysis.team.places import from_home, home
 from sims import InputError, Rules
 from sims.config.files import FilePath
+from sims.repeats import without_repeats
 from sims.rules import Pairs
 from sims.values import about
 
@@ -121,7 +121,7 @@ class Explorer(Live):
 
     def _redraw(self) -> None:
         """The table is shown as soon as it is known: its picture often takes longer."""
-        with self._lock, one_question():
+        with self._lock, without_repeats():
             self._answer, self._recipe.value = None, ""
             self._table.value = _STALE.format("Working…", self._table.value)
             self._picture.value = _STALE.format("Drawing…", self._picture.value)

@@ -10,12 +10,12 @@ from pathlib import Path
 import psutil
 
 from analysis.running import ties
-from analysis.running.exact import solved
 from sims.language import pool_steps
+from sims.repeats import forget
 from sims.solve.policy import policy_of
 
 HELMSIM = Path(sys.executable).with_name("helmsim")
-_KEPT = policy_of, solved, ties._taking_ties, ties._with_equal_mixes, pool_steps._answers_die
+_KEPT = policy_of, ties._taking_ties, ties._with_equal_mixes, pool_steps._answers_die
 
 
 def fastest(*runs, repeats=5, clock=time.perf_counter):
@@ -37,6 +37,7 @@ def afresh(ask, *arguments, **options):
     """A call that finds no answer kept from an earlier one."""
 
     def run():
+        forget()
         for kept in _KEPT:
             kept.cache_clear()
         return ask(*arguments, **options)

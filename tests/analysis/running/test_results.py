@@ -14,6 +14,7 @@ from analysis.display.export import csv_text
 from analysis.running import estimates, results
 from analysis.running.estimates import estimate_all
 from analysis.running.intervals import t_score, wilson
+from sims.repeats import without_repeats
 from sims.simulate.model import Model
 from tests.support import RARE, read_csv, rows
 
@@ -219,3 +220,12 @@ def test_a_house_rule_is_a_study_like_any_other():
     assert "Rolled cut" in analysis.replay(haggle)
     assert analysis.plot(table).axes
     assert analysis.explore(haggle, "sides").children
+
+
+def test_a_distribution_after_its_means_needs_no_second_run(monkeypatch):
+    alone = analysis.chase(trials=500, distribution="rounds")
+    with without_repeats():
+        analysis.chase(trials=500)
+        for method in "__init__", "sample":
+            monkeypatch.setattr(Model, method, lambda *_: pytest.fail("It was run again."))
+        assert analysis.chase(trials=500, distribution="rounds").equals(alone)
