@@ -1,5 +1,6 @@
 """A scenario, and each place that it takes in a sweep or a sheet."""
 
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -92,5 +93,6 @@ class Case(NamedTuple):
     row: SheetRow
 
 
-def about_row(row: SheetRow) -> AbstractContextManager[None]:
-    return about(row.place) if row.place else nullcontext()
+def about_row(row: SheetRow, inputs: Iterable[str]) -> AbstractContextManager[None]:
+    """A refusal that turns on these inputs names the row only if the row gives one of them."""
+    return about(row.place) if row.place and row.inputs.keys() & inputs else nullcontext()

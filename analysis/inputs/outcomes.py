@@ -42,7 +42,7 @@ def with_outcomes(study: Study, cases: list[Case], asked: Mapping[str, str]) -> 
     done: dict[int, Scenario] = {}
     for scenario, _, row in cases:
         if id(scenario) not in done:
-            with about_row(row):
+            with about_row(row, ["file"]):  # Only a voyage has metrics that other rows lack.
                 done[id(scenario)] = _measured(study, scenario, asked)
     return [Case(done[id(scenario)], how, row) for scenario, how, row in cases]
 

@@ -44,7 +44,7 @@ def played(cases: list[Case], others: Collection[str] | None, is_asked_how: bool
     found = []
     for scenario, how, row in cases:
         if (key := (id(scenario), *how.values())) not in done:
-            with about_row(row):
+            with about_row(row, how):
                 done[key] = _with_play(scenario, how, picks[id(scenario)], known)
         found.append(Case(done[key], how, row))
     return found

@@ -133,6 +133,14 @@ def test_plays_are_held_against_the_way_that_the_table_chose(playtest):
     assert "play=best" in str(analysis.show(best))
 
 
+@pytest.mark.parametrize(("name", "slip"), [("play", "nevr:reroll"), ("goal", "hual")])
+def test_a_mistyped_way_to_play_is_blamed_on_whoever_gave_it(playtest, name, slip):
+    with pytest.raises(InputError, match=f"^{name}: "):
+        playtest({"haul": [1, 2]}, "gamble", **{name: slip})
+    with pytest.raises(InputError, match=r"row .*: goal: "):
+        playtest({"haul": [1, 2], "goal": [None, "hual"]}, "gamble")
+
+
 def test_a_very_long_play_is_unusual_but_not_impossible(playtest):
     assert playtest({"nights": [2, 400]}, "siege")["verdict"][0] == "unusual"
     assert playtest({"nights": [2, 5]}, "siege")["verdict"][0] == "impossible"
