@@ -14,7 +14,6 @@ from sims.language.decks import line_using, name_in_messages
 from sims.language.endings import ending_column, ends_in
 from sims.language.moments import AFTER, BEFORE, PARTS, RULE, WHOLE_VOYAGE, Moment
 from sims.language.names import Given, Offered, values_of, variables
-from sims.language.parsing import parse_rule
 from sims.language.parts import Parts
 from sims.language.source import Source
 from sims.language.symbols import drawn_in
@@ -78,7 +77,7 @@ class HouseRule(WrittenRule):
     @cached_property
     def block(self) -> Block:
         texts = zip(PARTS, (self.before, self.rule, self.after), strict=True)
-        parsed = (parse_rule(text, part) for part, text in texts if text is not None)
+        parsed = (self._parsed(text, part) for part, text in texts if text is not None)
         return tuple(statement for block in parsed for statement in block)
 
     @cached_property

@@ -30,7 +30,7 @@ def outline(text: str, part: str) -> list[Outline]:
     """The rule's outermost lines. They may be indented, as long as they are in line."""
     page = Outline(Line(0, ""), "")
     open_blocks: list[Outline] = []
-    for indent, line in _lines(text, part):
+    for indent, line in lines_of(text, part):
         entry = Outline(line, indent)
         closed = None
         while open_blocks and not _is_deeper(entry, open_blocks[-1]):
@@ -58,7 +58,7 @@ def _is_deeper(entry: Outline, above: Outline) -> bool:
     return len(entry.indent) > len(above.indent)
 
 
-def _lines(text: str, part: str) -> Iterator[tuple[str, Line]]:
+def lines_of(text: str, part: str) -> Iterator[tuple[str, Line]]:
     """Each line's indentation and words. One with an open bracket goes on to the next."""
     rows = re.split(r"\r\n|[\n\r\u2028\v]", text.rstrip(), maxsplit=MAX_LINES)
     if len(rows) > MAX_LINES:

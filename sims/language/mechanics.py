@@ -10,7 +10,6 @@ from sims.language.compiler import CompiledRule, compile_rule
 from sims.language.endings import ending_column, ends_in
 from sims.language.moments import RULE
 from sims.language.names import CHANCE, Given, Offered, values_of, variables
-from sims.language.parsing import parse_rule
 from sims.language.source import Source
 from sims.language.tree import Block
 from sims.language.written import WrittenRule
@@ -53,7 +52,7 @@ class WrittenMechanic(WrittenRule):
 
     @property
     def block(self) -> Block:
-        return parse_rule(self.rule)
+        return self._parsed(self.rule)
 
     @property
     def units(self) -> dict[str, str]:

@@ -108,6 +108,27 @@ def modified(table: Table, typed: str) -> str:
     return f"to change the roll, look its total up: `{table.name}[{total}]`."
 
 
+def called(table: Table, key: str) -> str:
+    """For `weather(2d6)`."""
+    cause = f"'{table.name}' is a table, not a function."
+    if table.kind is TableKind.DECK or not key.strip():
+        return f"{cause} {_uses(table)}"
+    return f"{cause} Look a row up with square brackets: `{table.name}[{key}]`."
+
+
+def compared(table: Table, test: str) -> str:
+    """For `deck == ace`, alone or in `count()`."""
+    row = re.sub(rf"(?i)\b{table.name}\b", "row", test)
+    cause = f"'{table.name}' is a whole table, and only one row can be tested."
+    if table.kind is TableKind.LOOKUP:
+        return f"{cause} {_uses(table)}"
+    verb = "draw" if table.kind is TableKind.DECK else "roll"
+    return (
+        f"{cause} Write `row = {verb} {table.name}` on a line of its own, and then test `{row}`. "
+        f"To count how often that comes up, add `seen += {row}` after each {verb}."
+    )
+
+
 def no_table(name: str, symbols: Symbols) -> str:
     if close := nearest(name, symbols.every_table, 0.6):
         return f"there is no table or pool called '{name}'. Did you mean `{close}`?"

@@ -1,16 +1,22 @@
 """What a designer's mechanics and house rules have in common."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
+from itertools import product
 
 from sims.language.endings import check_endings, endings_in
 from sims.language.goals import parse_goal
+from sims.language.lines import lines_of
+from sims.language.misuses import called
+from sims.language.moments import RULE
 from sims.language.names import Given, Offered, check_names, values_of, variables
+from sims.language.parsing import parse_rule
 from sims.language.symbols import Symbols, tables_in
 from sims.language.tree import Block
 from sims.language.usage import choices_in
 from sims.tables.table import Table
-from sims.values import about
+from sims.values import InputError, about
 
 
 class WrittenRule(ABC):
@@ -38,6 +44,17 @@ class WrittenRule(ABC):
     @property
     def tables_used(self) -> tuple[Table, ...]:
         return tables_in(self.block, {table.name: table for table in self.tables})
+
+    def _parsed(self, text: str, part: str = RULE) -> Block:
+        """The parser knows no tables, so it takes `weather(2d6)` for an unknown function."""
+        try:
+            return parse_rule(text, part)
+        except InputError as refusal:
+            for (_, line), table in product(lines_of(text, part), self.tables):
+                call = re.search(rf"(?i)\b{table.name}\s*\(((?:[^()]|\([^()]*\))*)\)", line.text)
+                if call and str(refusal).startswith(f"{line}: "):
+                    raise line.mistake(called(table, call[1])) from None
+            raise
 
     def _reported_variables(self, offered: Offered) -> dict[str, str]:
         """An ending, or what a house rule adds to, is reported whether it is listed or not."""
