@@ -257,12 +257,10 @@ def _changed(base: Rules, given: Edits, name: object, as_typed: bool = False) ->
 
 def _put_back(rules: Rules, base: Rules, edited: Iterable[Key]) -> dict[Key, Any]:
     """The settings that an edit has returned to their defaults, which `changes` would not list."""
-    old, new, usual = values_of(base), values_of(rules), dict(values_of(_default_rules()))
-    for (_, name), table in rules._written.items():
-        if isinstance(table, PastedTable):
-            usual |= table.pasted(name)
+    old, new = values_of(base), values_of(rules)
     moved = [*base._put_back, *(key for key in edited if key in old and old[key] != new[key])]
-    return {key: usual[key] for key in moved if key in usual and usual[key] == new[key]}
+    listed = changes(rules) if moved else {}
+    return {key: new[key] for key in moved if key in new and key not in listed}
 
 
 def _written_settings(tables: written.Written) -> dict[Key, Setting]:

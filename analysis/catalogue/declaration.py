@@ -36,6 +36,7 @@ class Input:
     It is a switch if its default is True or False, a name if it has `options` (a list, or a
     function of the rules), and otherwise a number from `low` to `high`. A default of None means
     that it may be left out; `unset` says what that does. `usual` is the span of its slider.
+    `words` are values of its own that would otherwise leave it out, such as "never".
     """
 
     name: str
@@ -49,6 +50,7 @@ class Input:
     unset: str = "none"
     usual: tuple[int, int] | None = None
     unit: str = ""
+    words: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ PLAY = TextInput(
     "a `choose`. Join several with /.",
     None,
     unset="best",
+    words=("never",),  # Whoever writes that wants a choice declined, which is not best play.
     parse=lambda text, rules: str(text).strip(),
 )
 GOAL = TextInput(
@@ -236,8 +239,6 @@ def _reader_of(declared: Input, options: Iterable[str] | None) -> readers.Reader
 
 def _leaves_out(declared: Input, value: object, options: list[str]) -> bool:
     """Whether the value is a word such as "none", and is not also a number or an option."""
-    if declared is PLAY and values.find(value, ["never"]):
-        return False  # Whoever writes it wants a choice declined, which is not best play.
     is_own_word = isinstance(value, str) and values.find(value, [declared.unset]) is not None
-    is_value = values.fraction(value) is not None or values.find(value, options)
+    is_value = values.fraction(value) is not None or values.find(value, [*options, *declared.words])
     return (values.is_unset(value) or is_own_word) and not is_value
