@@ -21,7 +21,7 @@ _PLACE = re.compile(
     rf"|(?:(?:{MECHANICS}|{HOUSE_RULES}|{TABLES})\.|house rule )(?P<rule>[^:]+)"
     r"|(?P<key>[\w.\[\]-]+)): "
 )
-_SENTENCE_END = re.compile(r"(?<=[^.][.?]) (?=[A-Z`'])")
+_SENTENCE_END = re.compile(r"(?<=[^.][.?]) (?=[A-Z`']|--|\w+=)")
 _TO_BE_TYPED = re.compile(r"[`=\[]|\w\(|--\w|[a-z][:.]\w|^Choose from")
 _UNKNOWN = re.compile(r"\bunknown ([\w ]+?)(?: for [\w ]+)? (?=')")
 _ASIDE = re.compile(r" \([^()]*\)")

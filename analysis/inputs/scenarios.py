@@ -163,7 +163,7 @@ def _cases(
         return found
 
     for row in rows:
-        with about_row(row):
+        with about_row(row, values):
             yield from (Case(*each, row) for each in asked_by(tuple(row.inputs.items())))
 
 
@@ -204,6 +204,7 @@ def _scenario(study: Study, inputs: Inputs, rules: Rules, varied: list[str]) -> 
             *study.remarks(rules, inputs),
             *map(_note_on_ending, early),
             *_notes_on_daily_rules(study, rules, process),
+            *_notes_on_idle_tests(rules, process),
         ),
         early_endings=early,
     )
@@ -219,6 +220,13 @@ def _notes_on_daily_rules(study: Study, rules: Rules, process: Process) -> Itera
                     f"The house rule {rule.name} plays no part here, since it is for "
                     f"{DAY_START.occasion}. Ask about a voyage to see what it does."
                 )
+
+
+def _notes_on_idle_tests(rules: Rules, process: Process) -> Iterator[str]:
+    for rule in house_rules_of(process):
+        from analysis.inputs.idle_tests import notes_on_idle_tests  # It imports the slow parser.
+
+        yield from notes_on_idle_tests(rule, rules)
 
 
 def _note_on_ending(name: str) -> str:

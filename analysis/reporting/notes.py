@@ -31,7 +31,7 @@ _NAMED = re.compile(
 )
 # These are about what the command shows or could do next, and are of no use on the page.
 _FOR_THE_COMMAND = re.compile(
-    r"^(?:Every trial gave|No headline question|Compare on a|To hold it)|`| --\w"
+    r"^(?:Every trial gave|No headline question|Compare on a|To hold it)|`|--\w|\w=\""
 )
 
 

@@ -27,6 +27,7 @@ CHASE = Moment(
     after=("escaped", "caught"),
     verdicts=("escaped", "caught"),
     occasion="each round of a chase",
+    positions=(("band", "bands"),),
 )
 FATIGUE = _check("fatigue", "each save at the helm", "exhaustion")
 NAVIGATION = _check("navigation", "each navigation check", "extra_days")

@@ -35,7 +35,8 @@ class Moment:
     moment, `end` ends the trial. Its `occasion` is what a book would call it.
 
     Its `die` is rolled on the setting `NAME.dice`, or else on `dice`. If a variant has a table of
-    the name `table`, it is rolled on that.
+    the name `table`, it is rolled on that. Each of `positions` pairs a name with the list
+    `NAME.SETTING` in which it counts from 0.
     """
 
     name: str
@@ -49,6 +50,7 @@ class Moment:
     occasion: str = field(default="", kw_only=True)
     dice: str = field(default="", kw_only=True)
     table: str = field(default="", kw_only=True)
+    positions: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
 
     def offer(self, part: str) -> Offer:
         if part == RULE:

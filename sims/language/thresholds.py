@@ -90,7 +90,7 @@ def thresholds(rules: Rules, study: str, cases: Sequence[Mapping[str, object]]) 
         for moment in rule.moments:
             offered = dict.fromkeys((*moment.reads, *moment.changes), _Value())
             dice = (name for name in offered if name.split("_")[-1] == "die")
-            reader.read(rule, offered | dict.fromkeys(dice, reader.given(_dice_of(moment, rules))))
+            reader.read(rule, offered | dict.fromkeys(dice, reader.given(dice_of(moment, rules))))
     if mechanic := rules.mechanics.get(study):
         inputs = {
             name.casefold(): _either([reader.given(case.get(name, usual)) for case in ({}, *cases)])
@@ -107,7 +107,7 @@ def thresholds(rules: Rules, study: str, cases: Sequence[Mapping[str, object]]) 
     return Thresholds(alone, in_a_sum, frozenset(reader.sides))
 
 
-def _dice_of(moment: Moment, rules: Rules) -> object:
+def dice_of(moment: Moment, rules: Rules) -> object:
     if (table := rules.tables.get(moment.table)) and table.has_chances:
         return table.as_rolled().dice
     return values_of(rules).get((moment.name, "dice"), moment.dice or None)

@@ -353,6 +353,26 @@ def test_setting_a_variable_named_as_the_outcome_is_said_to_decide_nothing():
     assert not note("lock", ours("lock", rule=failed.format("total < dc")))
 
 
+@pytest.mark.parametrize(
+    ("study", "part", "test", "changes", "span"),
+    [
+        ("chase", "before", "band == 3", {}, "band runs from 0 to 2"),
+        ("chase", "before", "band == 3", {"chase.bands": ["close", "near", "far", "gone"]}, ""),
+        ("chase", "rule", "0 > band", {}, "band runs from 0 to 2"),
+        ("chase", "after", "band == 3", {}, ""),
+        ("chase", "after", "band in (4, 5)", {}, "band runs from -1 to 3"),
+        ("chase", "rule", "runner_die == 1", {"chase.dice": "2d10"}, "runs from 2 to 20"),
+        ("lock", "rule", "die > 20", {}, "die runs from 1 to 20"),
+        ("lock", "rule", "die >= 20", {}, ""),
+        ("push", "rule", "die == 0", {}, "die runs from 1 to 100"),
+    ],
+)
+def test_a_test_that_can_never_hold_is_said_to(study, part, test, changes, span):
+    said = note(study, ours(study, **{part: f"if {test}: crowns += 1"}) | changes)
+    assert (f"“{test}” never holds" in said) == bool(span)
+    assert span in said
+
+
 @pytest.mark.parametrize("study", ["navigation", "route", "void"])
 def test_a_study_of_days_says_that_a_daily_rule_is_for_voyages(study):
     daily = ours("day", rule="extra_days += 1d6 == 1")
