@@ -107,7 +107,7 @@ def main() -> NoReturn:
     # Our arrays never reach BLAS, whose threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing makes many objects and little garbage: looking for it takes a tenth of a quick run.
-    gc.set_threshold(100_000)
+    gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, _terminate)
     try:
         sys.exit(run())

@@ -48,7 +48,10 @@ def parser(*further: Path, start: str = "expression") -> Lark:
     """The parser of notation.lark, with the rules of any further files."""
     files = Path(__file__).with_name("notation.lark"), *further
     grammar = "\n".join(file.read_text(encoding="utf-8") for file in files)
-    return Lark(grammar, start=start, parser="lalr", propagate_positions=True)
+    # Building it takes a fifth of a quick command. Lark keeps it as a pickle, so that goes beside
+    # Python's own compiled files, and not in the temporary folder, where anyone can write.
+    kept = Path(__file__).with_name("__pycache__") / f"{start}.lark.pickle"
+    return Lark(grammar, start=start, parser="lalr", propagate_positions=True, cache=str(kept))
 
 
 def shallow(value: Expression) -> Expression:
