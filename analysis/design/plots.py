@@ -25,7 +25,7 @@ from analysis.display.style import (
 from analysis.display.views import records
 
 _MAX_ROWS = 12
-_SCALE = "A chance moves in points; an average, as a share of the larger of its two values."
+_SCALE = "A chance's bar is in percentage points. An average's is a share of its larger value."
 
 
 def plot_compare(table: pd.DataFrame, *, title: str | None = None) -> Chart:
@@ -34,14 +34,16 @@ def plot_compare(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     if not rows:
         return blank(title or table.attrs.get("stillness", "Nothing moved").rstrip("."), table)
     point = rows[0]["sentence"].rstrip(".")
+    new = "A new figure has no bar." if any(math.isnan(row["before"]) for row in rows) else ""
     reading = reading_of(
-        table, _SCALE, _certainty(table), left_out(len(table), "changes", _MAX_ROWS)
+        table, _SCALE, new, _certainty(table), left_out(len(table), "changes", _MAX_ROWS)
     )
     lines = 3 if any(len(row["sentence"]) > 110 for row in rows) else 2
     with chart(title or point, reading, 0.8 + 0.21 * lines * len(rows)) as picture:
         axes = picture.subplots()
         falls = [row["difference"] < 0 or math.isnan(row["after"]) for row in rows]
-        moves = np.where(falls, -1, 1) * [row["effect"] for row in rows]
+        sizes = [0 if math.isnan(row["before"]) else row["effect"] for row in rows]
+        moves = np.where(falls, -1, 1) * sizes
         axes.barh(range(len(rows)), moves, 0.6, color=[BLUE if move > 0 else RED for move in moves])
         for place, (row, move) in enumerate(zip(rows, moves, strict=True)):
             if row["trials"] and math.isfinite(row["difference"]):
@@ -65,7 +67,7 @@ def plot_rulings(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         bars = axes.barh(range(len(rows)), [row["effect"] for row in rows], 0.62, color=BLUE)
         axes.bar_label(bars, [f"{row['effect']:.1%}" for row in rows], padding=4, size=9)
         axes.set_xlim(0, 1.12)
-        label_rows(axes, [_other_reading(table, row) for row in rows], 56)
+        label_rows(axes, [_ruling(table, row["key"]) for row in rows], 56)
         scale(axes.xaxis, "Largest change in any one answer", "chance", most=1)
     return picture
 
@@ -124,9 +126,8 @@ def _certainty(table: pd.DataFrame) -> str:
     return "Sampled with the same dice on both sides." if sampled else "All values are exact."
 
 
-def _other_reading(table: pd.DataFrame, row: dict[str, Any]) -> str:
-    reading = {"true": "yes", "false": "no"}.get(row["reading"], spaced(row["reading"]))
-    return f"{captioned(row['key'].split('.')[0])}. {name_of_key(table, row['key'])}: {reading}"
+def _ruling(table: pd.DataFrame, key: str) -> str:
+    return f"{captioned(key.split('.')[0])}: {mid_sentence(name_of_key(table, key))}"
 
 
 def name_of_key(table: pd.DataFrame, key: str) -> str:

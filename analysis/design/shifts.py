@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from analysis.catalogue.wording import figure, give_or_take, listing, told_apart
+from analysis.catalogue.wording import figure, give_or_take, in_words, listing, told_apart
 from analysis.running.exact import rounded
 from analysis.running.question import Question
 
@@ -106,7 +106,8 @@ class Shift:
             f"{self.question.answer(now)}, {'up' if self.difference > 0 else 'down'} from {was}"
         )
         if self.early_endings and self.unit != "chance" and "given" not in self.question.given:
-            answer += f", counting those that end early as {' or '.join(self.early_endings)}"
+            endings = " or ".join(f"“{in_words(each)}”" for each in self.early_endings)
+            answer += f", counting those that end early as {endings}"
         if not self.trials:
             return f"{answer}."
         noise = "" if self.is_clear else "; this may be sampling noise"

@@ -124,8 +124,10 @@ def _downloads(label: str, target: Target, edits: Edits, rules: Rules) -> list[D
 
 def _outcome(before: Judgement, after: Judgement, edits: Edits, brief: Brief) -> Claim:
     """It names the target's worst case again only if that is now another one."""
-    told = _told(after, brief.rules, with_inputs=after.inputs != before.inputs)
-    return Claim(f"With that edit, {mid_sentence(told)}", (after.question.with_(set=edits),))
+    is_another = after.inputs != before.inputs
+    told = mid_sentence(_told(after, brief.rules, with_inputs=is_another))
+    told = f"the target's worst case is another one: {told}" if is_another else told
+    return Claim(f"With that edit, {told}", (after.question.with_(set=edits),))
 
 
 def _on_other_targets(mend: Mend, own: Target, mending: Mending, brief: Brief) -> Iterator[Claim]:

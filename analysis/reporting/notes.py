@@ -9,18 +9,19 @@ from analysis.design.refusals import refusal_in_words, sentences_of
 from analysis.reporting.exhibits import Chapter, Dataset, Exhibit
 from analysis.reporting.words import without_keys
 from sims import Rules
+from sims.config.written import HOUSE_RULES
 from sims.program.nodes import Side
+from sims.rules import homes_of
 
 _SKIPPED = re.compile(r"Skipped (\S+ questions?) about (.+?): (.*)", re.DOTALL)
 _SKIPPED_TARGET = re.compile(r"Skipped the target (“.*?”): (.*)", re.DOTALL)
+_UNFELT = re.compile(r"No headline question moves with (.+) alone, nor do")
 _OF_TARGETS = re.compile(r"(?:(For “.*?”): )?(.*)", re.DOTALL)
 _WHO_CHOOSES = tuple(f"The {side} " for side in Side)
 # The report's own words for some of the commands' sentences.
 _REWORDED = {
     r"No exact value: (.*)": r"A figure here is sampled, since \1",
-    r"No headline question moves with (.+) alone, nor do .*": (
-        r"No standard question is moved by \1 alone, but other answers may be."
-    ),
+    r"A trial that ends as (\S+) (.*)": r"A trial that ends as “\1” \2",
     r"The work budget ran out on .*": "Some trials went on too long to follow to their end.",
     r"They count as unresolved, .*": "They count as unresolved, and leave no average.",
 }
@@ -81,11 +82,22 @@ class _Notes:
             return self._with_reason(opening, skipped[3])
         if skipped := _SKIPPED_TARGET.match(remark):
             return self._with_reason(f"The target {skipped[1]} could not be judged", skipped[2])
+        if unfelt := _UNFELT.match(remark):
+            return self._on_unfelt(re.split(", | and ", unfelt[1]))
         parts = _OF_TARGETS.match(remark)
         assert parts
         whose, text = parts[1] or "", " ".join(self._sentences(parts[2], parts[1] or ""))
         text = without_keys(text, self._rules)
         return f"{whose}, {mid_sentence(text)}" if whose and text else text
+
+    def _on_unfelt(self, keys: list[str]) -> str:
+        """A house rule that is switched off moves nothing, and that needs no saying."""
+        in_force = {rule.name for rule in self._rules.house_rules}
+        off = {name for kind, name in homes_of(self._rules) if kind == HOUSE_RULES} - in_force
+        names = [without_keys(key, self._rules) for key in keys if off.isdisjoint(key.split("."))]
+        edit = "each of these edits" if names[1:] else "this edit"
+        told = f"By itself, {edit} moves no standard question, though it may move others"
+        return f"{told}: {'; '.join(names)}." if names else ""
 
     def _with_reason(self, opening: str, refusal: str) -> str:
         last, self._last_reason = self._last_reason, refusal_in_words(refusal, self._rules)

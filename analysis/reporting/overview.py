@@ -99,7 +99,7 @@ def movements(compared: Dataset, sides: str) -> Iterator[Exhibit | Claim | Datas
         yield largest.unremarked().picture(caption, title, plot_compare)
         body = [[sentence] for sentence in rows["sentence"]]
         header = ["Largest change first, and then any new figures"]
-        yield compared.showing(f"All {len(rows):,} of them.", header, body)
+        yield compared.showing(f"Those {len(rows):,} changes in words.", header, body)
 
 
 def rulings(desk: Desk) -> Chapter:

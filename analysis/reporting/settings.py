@@ -55,6 +55,8 @@ def settings_in_play(desk: Desk) -> Exhibit:
 
 
 def _in_words(key: Key, setting: Setting, value: object) -> str:
+    if setting.kind is Kind.HOUSE_RULE and isinstance(value, bool):
+        return f"Switched {'on' if value else 'off'}"
     if setting.readings:
         return setting.readings[as_text(value)]
     return value_in_words(value) if isinstance(value, list) else as_printed(".".join(key), value)

@@ -210,7 +210,9 @@ def _of_written(
 ) -> Excerpt:
     """A written rule in its own `text`, or else as code."""
     opening = ", where ".join(filter(None, [kind_of(table), values_in_words(table.numbers)]))
-    code = Excerpt(game, home, section, captioned(home[1]), f"{opening}.", code=table.code)
+    usual = values_in_words(table.inputs) if isinstance(table, MechanicTable) else ""
+    opening += f". Usually {usual}." if usual else "."
+    code = Excerpt(game, home, section, captioned(home[1]), opening, code=table.code)
     if not (table.text or "").strip():
         hint = "To print words in place of this code, add a text to this rule in your variant."
         return replace(code, hint=hint)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from analysis.catalogue.wording import cell_text, joined
 from analysis.running.table import PlainTable, distinct, input_columns, varying
+from analysis.running.ties import BOTH_WAYS, FIRST_WAY_ONLY, IF_TAKEN
 from sims.values import InputError, about, as_typed, bare, choose, find, fraction, option, quoted
 
 if TYPE_CHECKING:
@@ -116,9 +117,16 @@ def grid_of(table: PlainTable, metric: object, nearest: object, order: Sequence[
         "study": table["study"][0],
         "given": {name: records[0][name] for name in fixed},
         "rules": list(dict.fromkeys(table["rules"])),
-        "notes": list(dict.fromkeys(filter(None, map(cell_text, table["note"])))),
+        "notes": _notes(records),
     }
     return Grid(axes[0], "".join(axes[1:]), [*rows.values()], [*columns.values()], cells, facts)
+
+
+def _notes(records: Sequence[Mapping[str, Any]]) -> list[str]:
+    """A cell has room for one figure, so it cannot give a tie both ways."""
+    notes = [cell_text(row["note"]).replace(BOTH_WAYS, "").strip() for row in records]
+    notes += [FIRST_WAY_ONLY for row in records if cell_text(row.get(IF_TAKEN))]
+    return list(dict.fromkeys(filter(None, notes)))
 
 
 def _axes(table: PlainTable, order: Sequence[str]) -> list[str]:

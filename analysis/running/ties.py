@@ -25,6 +25,10 @@ BOTH_WAYS = (
     "first declines such a choice or leans to its earlier options, and the second takes it or "
     "leans to the later. To settle which, add that metric to the goal."
 )
+FIRST_WAY_ONLY = (
+    "At times the goal cannot tell a choice's options apart, and some of these figures depend on "
+    "which is picked. Here such a choice is declined, or leans to its earlier options."
+)
 
 
 def taking_ties(process: Process) -> Process | None:

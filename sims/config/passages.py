@@ -125,7 +125,7 @@ def wording_key(place: Key) -> Key:
     guess = _passage_that_prints(typed) or nearest(typed, keys, 0.6)
     raise InputError(
         f"there is no such passage.{f' Did you mean {guess!r}?' if guess else ''} "
-        f"{command('book', 'keys')} lists them."
+        f"{command('book', 'keys')} lists them. A rule of your own has its own `text`."
     )
 
 

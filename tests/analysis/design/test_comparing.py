@@ -179,3 +179,12 @@ def test_sensitivity_moves_a_voyages_own_numbers(write):
     assert moved["ship.hull", 1] == approx(hardier)
     with pytest.raises(InputError, match=r"ship\.hull belongs to a voyage"):
         analysis.compare(set="ship.hull=11")
+
+
+def test_a_new_figure_is_not_drawn_as_the_largest_of_changes():
+    snap = {"house_rules.snap": {"on": "lock", "rule": "if die == 1: end pick_lost"}}
+    table = analysis.compare(set=snap | {"lock.dc": 17}, study="lock", workers=1)
+    (axes,) = analysis.plot(table).axes
+    assert dict(zip(table["metric"], (bar.get_width() for bar in axes.patches), strict=True)) == (
+        approx({"opened": 0.05, "pick_lost": 0})
+    )

@@ -118,7 +118,7 @@ def test_they_are_compared(variant, broadside):
 def test_an_ending_is_not_passed_off_as_a_quicker_trip(variant):
     days = rows(analysis.compare(variant, study="navigation"))["days"]
     assert days.after < days.before
-    assert days.sentence.endswith("counting those that end early as mutiny.")
+    assert days.sentence.endswith("counting those that end early as “mutiny”.")
     note = rows(analysis.navigation(rules=variant, trials=100))["days"].note
     assert 'ends as mutiny adds no more to any total. given="not mutiny"' in note
     finished = rows(analysis.navigation(rules=variant, given="not mutiny", trials=100))["days"]

@@ -94,6 +94,19 @@ def test_a_workbooks_headings_are_all_numbers_or_all_text(tmp_path, bonuses, hea
         assert [cell.value for cell in plain[1:]] == [1, 2]
 
 
+@pytest.mark.parametrize(("metric", "is_tied"), [("won", False), ("dared", True)])
+def test_a_tie_is_noted_only_if_it_bears_on_the_cells(metric, is_tied):
+    rule = "may dare: dared = 1\nwon = 1d6 + a > b"
+    ours = {"rule": rule, "inputs": {"a": 0, "b": 3}, "goal": "won"}
+    ours |= {"metrics": {"won": "chance", "dared": "chance"}}
+    grid = analysis.ask(
+        "bet", set={"mechanics.bet": ours}, a=[0, 1], b=[3, 4], grid=metric, **QUICK
+    )
+    shown = " ".join(str(analysis.show(grid)).split())
+    assert ("Here such a choice is declined" in shown) == is_tied
+    assert "two figures" not in shown
+
+
 def test_its_picture_is_a_heat_map_with_the_same_figures():
     grid = analysis.lock(bonus=[0, 2, 7], tries=[1, 2], grid="opened", nearest="5%", **QUICK)
     for table, second in (grid, "30%"), (grid.T, "25%"):
