@@ -12,7 +12,7 @@ from analysis.design.targets import Target
 from analysis.inputs import sweeps
 from analysis.inputs.scenarios import Cell
 from sims import InputError, Rules, load_rules
-from sims.config.settings import Kind
+from sims.config.settings import Kind, split
 from sims.language.thresholds import Thresholds, thresholds
 from sims.rules import key_of, settings_of, values_of
 from sims.values import about, fraction
@@ -34,7 +34,8 @@ class Candidates:
 def candidates(search: EditSearch) -> Candidates:
     """What the search's one target lists in `vary`, or else one printed number at a time.
 
-    If no such number will do, it tries one ruling or assumption, and two numbers together.
+    If no such number will do, it tries one ruling or assumption, two numbers together, and the
+    empty cells of the designer's tables: a dead calm should be the last row to gain any speed.
     """
     (target,), rules = search.targets, search.base
     found = Candidates([], [], [])
@@ -51,9 +52,11 @@ def candidates(search: EditSearch) -> Candidates:
     unguarded = replace(search, guards=())
     (now,) = unguarded.tried([Attempt({})])
     numbers = _knobs_that_move(unguarded, now, [Kind.PRINTED])
+    empty = [it for it in numbers if split(it.key)[0] in rules.tables and it.values[0] == 0]
+    numbers = [each for each in numbers if each not in empty]
     if (found := widened(_one_at_a_time(numbers))).passing:
         return found
-    others = _knobs_that_move(unguarded, now, [Kind.RULING, Kind.ASSUMPTION])
+    others = empty + _knobs_that_move(unguarded, now, [Kind.RULING, Kind.ASSUMPTION])
     return widened([*_one_at_a_time(others), *_two_together(numbers, found.misses, now)])
 
 

@@ -1,7 +1,7 @@
 """Mends, dead ends and clashes as sentences, for `tune` and the report."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from analysis.catalogue.wording import (
@@ -23,7 +23,8 @@ from analysis.design.phrasing import case_in_words, metric_phrase, occasion_of
 from analysis.design.playable import as_a_setting, playable_of
 from analysis.design.searching import Attempt
 from analysis.design.shifts import Shift
-from analysis.design.voyage_edits import Edits
+from analysis.design.targets import Target
+from analysis.design.voyage_edits import Edits, voyages_for
 from analysis.display import settings
 from analysis.rulebook.filling import printed
 from sims import Rules
@@ -235,6 +236,17 @@ def notes_on_failures(failures: Sequence[Failure], rules: Rules) -> Iterator[str
                 f"No playable edit mends “{each.target.name}”. {what_was_tried(each, rules)}{miss} "
                 f"{what_to_try(each)}"
             )
+
+
+def notes_on_voyage_keys(
+    keys: Iterable[str], targets: Sequence[Target], rules: Rules
+) -> Iterator[str]:
+    """For `tune`: which of several voyages each key is changed in."""
+    every = {str(voyage) for each in targets for voyage in each.voyages}
+    for key in (each for each in keys if is_voyage_key(rules, each) and len(every) > 1):
+        names = list(dict.fromkeys(map(str, voyages_for(rules, key, targets))))
+        apart = " For a value of its own in each, tune them one at a time." if names[1:] else ""
+        yield f"The values of {key} are tried in {named(names)}.{apart}"
 
 
 def named(targets: Sequence[str]) -> str:

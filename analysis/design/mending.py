@@ -60,6 +60,12 @@ class Failure:
         is_nearer = self.misses and round(self.misses[0].miss, 9) < round(self.before.miss, 9)
         return self.misses[0] if is_nearer else None
 
+    @property
+    def best_edits(self) -> Edits:
+        """Those of the first mend, or else of the nearest miss."""
+        best = self.mends[0] if self.mends else self.nearest
+        return best.edits if best else {}
+
 
 @dataclass(frozen=True)
 class Mending:

@@ -180,9 +180,11 @@ def _lines(case: Judgement, rules: Rules) -> Iterator[tuple[str, list[Any]]]:
             has_a_line = True
             yield each.name, values
     # Then the target is about the defaults, so take the first that is a number.
-    usual = (each for each in inputs if _is_number(each.default) and not has_a_line)
-    if first := next(usual, None):
-        yield first.name, sorted(_numbers_near(study, first, [first.default], first.default)[:most])
+    usual = case.question.scenario(rules).cells
+    numbers = (each for each in inputs if _is_number(usual.get(each.name)) and not has_a_line)
+    if first := next(numbers, None):
+        value = usual[first.name]
+        yield first.name, sorted(_numbers_near(study, first, [value], value)[:most])
 
 
 def _numbers_near(study: Study, declared: Input, own: list[Any], worst: Any) -> list[Any]:

@@ -18,7 +18,7 @@ from analysis.inputs import sweeps
 from sims import Rules
 from sims.config.settings import Key, defaults, split
 from sims.games import GAMES
-from sims.language.thresholds import Thresholds
+from sims.language.thresholds import Thresholds, series_in
 from sims.rules import values_of
 from sims.values import fraction
 
@@ -136,6 +136,13 @@ def _ordered_pairs(rules: Rules, key: Key) -> Iterator[tuple[Key, Key]]:
     if key[0] in rules.tables:
         column = [it for it in values if (it[0], it[-1]) == (key[0], key[-1])]
         yield from _of_a_column(values, column, key)
+    house_rule = next((each for each in rules.house_rules if each.name == key[0]), None)
+    if rule := house_rule or rules.mechanics.get(key[0]):
+        others = {
+            (key[0], name) for series in series_in(rule) if key[1] in series for name in series
+        }
+        for other in (each for each in others if values[each] != values[key]):
+            yield from ((key, other), (other, key))
     if playable is None or playable.order is None:
         return
     root, listed = key[: -len(entry)], list(defaults())

@@ -23,7 +23,7 @@ from analysis.design.checking import (
 )
 from analysis.design.errata import errata_for
 from analysis.design.knobs import Knob, knob
-from analysis.design.mend_words import neighbours_in_words, notes_on_failures
+from analysis.design.mend_words import neighbours_in_words, notes_on_failures, notes_on_voyage_keys
 from analysis.design.mending import Mending, mend
 from analysis.design.moves import notes_on
 from analysis.design.neighbours import neighbours, other_answers
@@ -40,7 +40,7 @@ from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.config.files import FilePath
-from sims.rules import Pairs, as_text, changes, values_of
+from sims.rules import Pairs, as_text, changes, is_voyage_key, key_of, values_of
 from sims.values import about
 
 
@@ -77,8 +77,9 @@ def tune(
         varied, goals = varied_values(base, vary), [replace(each, vary={}) for each in goals]
     else:
         mending = mend(goals, base, *run)
-        varied = _mending_values(mending)
+        varied, goals = _mending_values(mending), _with_own_voyage_keys(goals, mending, base)
         notes += notes_on_failures(mending.failures, base)
+        notes += notes_on_voyage_keys(varied, goals, base)
     knobs = [
         knob(base, key, values, voyages_for(base, key, goals)) for key, values in varied.items()
     ]
@@ -158,12 +159,22 @@ def _around(
 
 def _mending_values(mending: Mending) -> dict[str, list[object]]:
     """Those of each target's first mend or nearest miss, and of the combined edits."""
-    firsts = (each.mends[0] if each.mends else each.nearest for each in mending.failures)
     varied: dict[str, list[object]] = {}
-    for edits in *(each.edits for each in firsts if each), mending.edits:
+    for edits in *(each.best_edits for each in mending.failures), mending.edits:
         for key, value in edits.items():
             varied.setdefault(key, []).append(value)
     return varied
+
+
+def _with_own_voyage_keys(goals: Sequence[Target], mending: Mending, base: Rules) -> list[Target]:
+    """Each target lists only the voyage's keys that it needs, so that it gets no other's."""
+    needed = {each.target.name: each.best_edits for each in mending.failures}
+
+    def is_kept(key: str, goal: Target) -> bool:
+        is_needed = ".".join(key_of(base, key)) in needed.get(goal.name, ())
+        return is_needed or not is_voyage_key(base, key)
+
+    return [replace(it, vary={k: v for k, v in it.vary.items() if is_kept(k, it)}) for it in goals]
 
 
 def _save(

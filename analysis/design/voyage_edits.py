@@ -6,7 +6,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from os.path import realpath
+from os.path import normpath
 
 from analysis.design.targets import Target
 from analysis.design.toml_text import rewritten
@@ -39,7 +39,7 @@ def edits_for(rules: Rules, edits: Edits, owners: Sequence[Target], voyage: Voya
         key: value
         for key, value in edits.items()
         if not is_voyage_key(rules, key)
-        or any(realpath(it.path) == realpath(voyage.path) for it in voyages_for(rules, key, owners))
+        or any(normpath(it.path) == normpath(voyage.path) for it in voyages_for(rules, key, owners))
     }
 
 

@@ -234,7 +234,7 @@ def _told(case: Judgement, rules: Rules, with_inputs: bool = True) -> str:
         if is_alike and _unusual(headline, rules) == _unusual(asked, rules):
             return headline.answer(case.shown)
     whole = result_phrase(case.metric, asked.study_in(rules), asked.inputs)
-    phrase = whole if with_inputs else capitalised(metric_phrase(case.metric))
+    phrase = whole if with_inputs else metric_phrase(case.metric)
     return asked.measuring(asked.metric, phrase).answer(case.shown)
 
 

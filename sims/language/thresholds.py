@@ -8,6 +8,7 @@ finds that `jams_from` leaves the test open only from 2 to 100.
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from sims.config.settings import Key
@@ -22,6 +23,7 @@ from sims.dice.expression import (
     Operation,
     names_in,
     operands_of,
+    parts_of,
 )
 from sims.dice.pool import Action, Pool
 from sims.dice.reading import read_dice
@@ -41,6 +43,7 @@ from sims.language.tree import (
     Rolling,
     Secretly,
     While,
+    expressions_in,
     statements_in,
 )
 from sims.language.written import WrittenRule
@@ -105,6 +108,30 @@ def thresholds(rules: Rules, study: str, cases: Sequence[Mapping[str, object]]) 
             else:
                 in_a_sum[key] = max(bounds.high, in_a_sum.get(key, bounds.high))
     return Thresholds(alone, in_a_sum, frozenset(reader.sides))
+
+
+@lru_cache(maxsize=256)
+def series_in(rule: WrittenRule) -> list[set[str]]:
+    """Groups of its numbers that are steps of one scale.
+
+    They are tested against the same thing, or their names start or end alike, as `dc_easy` and
+    `dc_hard` do.
+    """
+    numbers, groups = {name.casefold(): name for name, _ in rule.numbers}, defaultdict(set)
+    for test in (part for value in expressions_in(rule.block) for part in parts_of(value)):
+        if isinstance(test, Chain) or (
+            isinstance(test, Operation) and test.operator in COMPARISONS
+        ):
+            for pair in pairwise(test.operands):
+                for number, other in pair, pair[::-1]:
+                    if isinstance(number, Name) and number.name in numbers:
+                        groups[other].add(numbers[number.name])
+    named = defaultdict(set)
+    for spelled, name in numbers.items():
+        words = spelled.split("_")
+        for end in (0, -1) if words[1:] else ():
+            named[end, words[end]].add(name)
+    return [*groups.values(), *named.values()]
 
 
 def dice_of(moment: Moment, rules: Rules) -> object:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import analysis
@@ -8,11 +10,15 @@ from analysis.design.mend_words import (
     what_to_try,
 )
 from analysis.design.mending import mend
+from analysis.design.shifts import Shift
+from analysis.design.side_effects import most_telling
 from analysis.design.targets import default_targets, default_targets_text, read_targets
 from analysis.design.variants import variant_text
+from analysis.running.question import ask
 from analysis.running.sampling import Sampling
 from analysis.running.workers import Workers
 from sims import InputError, load_rules
+from tests.analysis.design.samples import ROCKY
 from tests.support import TIRED_NAVIGATOR, exact
 
 
@@ -117,6 +123,29 @@ def test_a_number_of_ones_own_keeps_its_sign(mended):
     assert (found.mends, found.nearest.edits) == ([], {"tug.help": 1})
 
 
+def own(rule, **table):
+    return {"mechanics.ours": {"metrics": {"won": "chance"}, "rule": rule, **table}}
+
+
+@pytest.mark.slow
+def test_no_mend_puts_a_number_past_its_die(mended):
+    jams = own("won = 1d100 >= jams_from", numbers={"jams_from": 96})
+    (found,) = mended(target("Never", "ours", "won", "max = 0.005"), rules=jams).failures
+    assert (found.mends, found.nearest.edits) == ([], {"ours.jams_from": 100})
+    assert mended(target("Often", "ours", "won", "min = 0.9"), rules=jams).edits == {
+        "ours.jams_from": 10
+    }
+
+
+def test_an_empty_cell_is_filled_only_if_no_other_number_will_do(mended):
+    wind = {"tables.wind.rows": "1d6 | Wind | Miles\n1-4 | Calm | -\n5 | Fair | 3\n6 | Gale | 1"}
+    (found,) = mended(target("Far", "wind", "miles", "min = 1"), rules=wind).failures
+    assert [it.edits for it in found.mends] == [{"wind.fair.miles": 5}, {"wind.gale.miles": 3}]
+    assert mended(target("Far", "wind", "miles", "min = 3"), rules=wind).edits == {
+        "wind.calm.miles": 4
+    }
+
+
 def test_up_to_three_mends_each_change_something_else(mended):
     (found,) = mended(target("Cheap", "navigation", "days", "max = 15")).failures
     keys = [key for each in found.mends for key in each.edits]
@@ -163,6 +192,79 @@ def test_the_neighbouring_cases_show_a_sawtooth_that_has_only_moved(mended):
     assert "up and down" not in neighbours_in_words(only.neighbours[1])[1]
 
 
+def test_a_mechanic_of_ones_own_has_neighbours_that_stay_above_0(mended):
+    rules = own("repeat tries: won = won or 1d6 >= dc", inputs={"tries": 1}, numbers={"dc": 6})
+    (only,) = mended(target("Half", "ours", "won", "min = 0.5"), rules=rules).failures[0].mends
+    (near,) = only.neighbours
+    assert (only.edits, near.values) == ({"ours.dc": 4}, [1, 2, 3, 4, 5])
+    assert [it.found.estimate for it in near.after] == [1 - 0.5**n for n in near.values]
+
+
+def test_a_target_that_sets_no_input_has_the_neighbours_of_its_defaults(mended):
+    passes = target(
+        "Pass", "challenge", "crew_failed", "max = 0.1", "vary = 'challenge.pass_share'"
+    )
+    (near,) = mended(passes).failures[0].mends[0].neighbours
+    assert (near.name, near.values) == ("skill", [30, 40, 50, 60, 70])
+
+
+@pytest.mark.usefixtures("unsolvable")
+def test_a_sampled_target_has_neighbours(mended):
+    opens = target(
+        "Open", "lock", "opened", "min = 0.45", "inputs.bonus = 2", "vary = 'lock.dc=10'"
+    )
+    (near,) = mended(opens).failures[0].mends[0].neighbours
+    assert (near.values, near.trials) == ([1, 2, 3], 10_000)
+    for cases, dc in (near.before, 18), (near.after, 10):
+        wanted = [(21 + bonus - dc) / 20 for bonus in near.values]
+        assert [it.found.estimate for it in cases] == pytest.approx(wanted, abs=4 * 0.005)
+    text, detail = neighbours_in_words(near)
+    assert re.search(r"is about [\d.]+%, [\d.]+% and [\d.]+%$", text)
+    assert "10,000 trials" in detail
+
+
+@pytest.mark.usefixtures("unsolvable")
+def test_a_sampled_neighbour_that_moves_only_by_chance_is_left_out(mended):
+    # At size 3 the edit picks other faces, and as many, so trials change and the odds do not.
+    rule = "if size == 3: won = (1d6 + dc) % 2 == 0\nelse: won = 1d6 >= dc"
+    rules = own(rule, inputs={"size": 2}, numbers={"dc": 6})
+    often = target("Often", "ours", "won", "min = 0.4", "inputs.size = 2", "vary = 'ours.dc=3'")
+    assert mended(often, rules=rules).failures[0].mends[0].neighbours[0].values == [1, 2]
+
+
+def test_a_voyage_has_neighbours_and_its_other_answers(mended, write):
+    path = write("v.toml", ROCKY.replace("crystals = 2", ""))
+    vary = "vary = 'crew.Bo.pilot_bonus'"
+    safe = target("Safe", "voyage", "arrived", 'voyage = "v.toml"', "min = 0.7", vary)
+    (only,) = mended(safe).failures[0].mends
+    (near,) = only.neighbours
+    assert (near.name, near.values) == ("ship.hull", [9, 10, 11])
+    for cases, edits in (near.before, {}), (near.after, only.edits):
+        wanted = [exact("voyage", edits | {"ship.hull": n}, file=path) for n in near.values]
+        assert [it.found.estimate for it in cases] == pytest.approx(
+            [it["arrived"] for it in wanted]
+        )
+    assert "with the ship's hull at 9, 10 or 11, the chance" in neighbours_in_words(near)[0]
+    assert {it.question.metric for it in only.side_effects.shifts} == {"wrecked", "hull_damage"}
+
+
+def test_many_side_effects_are_cut_to_a_few_from_every_study():
+    studies = ["void"] * 13 + ["challenge", "push"]
+    shifts = [Shift(ask(study), "days", 0, 20 - n) for n, study in enumerate(studies)]
+    assert most_telling(shifts) == ([*shifts[:2], *shifts[13:]], shifts[2:13])
+    assert most_telling(shifts[:5]) == (shifts[:5], [])
+
+
+def test_a_target_that_found_no_room_is_tried_again_beside_later_edits(mended):
+    # A is mended by x. B's y spoils A until C's z is in, and going first, B's y leaves x no room.
+    rule = "a = (x == 2) * (y == 1 or z == 2)\nb = y == 2\nc = z == 2\nwon = 1d2 == 1"
+    metrics = dict.fromkeys(["a", "b", "c", "won"], "chance")
+    rules = own(rule, numbers=dict.fromkeys("xyz", 1), metrics=metrics)
+    entries = (target(name.upper(), "ours", name, "min = 1") for name in "abc")
+    mending = mended(*entries, rules=rules)
+    assert (mending.failing, mending.departures) == ([], [])
+
+
 @pytest.mark.slow
 def test_a_mend_keeps_what_passes_if_it_can_and_says_so_if_not(mended):
     cheap = target("Cheap", "fuel", "crowns", "max = 24")
@@ -206,6 +308,35 @@ def test_a_mend_to_a_voyage_is_not_claimed_for_the_variant(mended, write):
     (erratum,) = mending.failures[0].mends[0].errata
     assert erratum.text() == "In the voyage's file\nSet:\n    crew.Isa.con_save = 30"
     assert (mending.edits, mending.failing) == ({}, ["Safe"])
+
+
+@pytest.fixture
+def voyage_targets(write):
+    """A hull of 15 mends the first. It would also mend the second, and break the third."""
+    voyage = ROCKY.replace("crystals = 2", "")
+    write("a.toml", voyage), write("b.toml", voyage), write("c.toml", voyage.replace("10", "99"))
+    return [
+        target("A", "voyage", "arrived", 'voyage = "a.toml"', "min = 0.6", "vary = 'ship.hull=15'"),
+        target("B", "voyage", "arrived", 'voyage = "b.toml"', "min = 0.6", "vary = 'lock.dc=5'"),
+        target("C", "voyage", "arrived", 'voyage = "c.toml"', "min = 1"),
+        target(
+            "Also A", "voyage", "wrecked", 'voyage = "a.toml"', "max = 0.4", "vary = 'lock.dc=5'"
+        ),
+    ]
+
+
+def test_a_mend_to_one_voyage_leaves_the_others_alone(mended, voyage_targets):
+    (only,) = next(it for it in mended(*voyage_targets).failures if it.target.name == "A").mends
+    assert (only.edits, only.breaks, only.failing) == ({"ship.hull": 15}, [], ["B"])
+
+
+def test_tune_gives_a_voyage_only_its_own_targets_mend(write, voyage_targets):
+    targets = write("t.toml", voyage_targets[0] + voyage_targets[2])
+    table = analysis.tune(targets, workers=1)
+    assert (table["verdict"][0], table["edit"][0]) == ("pass", "ship.hull 10 -> 15")
+    assert "The values of ship.hull are tried in “a”." in table.attrs["notes"]
+    assert "“a” with the pilot's bonus of crew member Bo at 2, 3 or 4" in table["side_effects"][0]
+    assert analysis.tune(targets, vary="ship.hull=15", workers=1)["verdict"][0] == "fail"
 
 
 def test_tune_proposes_the_same_mend_and_names_the_others(write):

@@ -158,6 +158,24 @@ def test_a_series_keeps_the_order_that_it_has(variant, edits, is_kept):
     assert keeps_order(load_rules(set=variant), edits) == is_kept
 
 
+@pytest.mark.parametrize(
+    ("rule", "low", "high", "is_a_series"),
+    [
+        ("die = 1d20\nwon = (die >= hit) + (crit <= die) > 1", "hit", "crit", True),
+        ("won = 1d20 + 2 >= easy and 1d20 + 2 >= hard", "easy", "hard", True),
+        ("won = 1d20 * burn_small > burn_large + 1", "burn_small", "burn_large", True),
+        ("repeat tries: won = 1d20 >= dc", "tries", "dc", False),
+    ],
+)
+def test_a_rules_own_numbers_of_one_scale_keep_their_order(rule, low, high, is_a_series):
+    table = {"numbers": {low: 10, high: 15}, "metrics": {"won": "chance"}, "rule": rule}
+    rules = load_rules(set={"mechanics.ours": table})
+    assert keeps_order(rules, {f"ours.{low}": 15})
+    assert keeps_order(rules, {f"ours.{low}": 16, f"ours.{high}": 18})
+    assert keeps_order(rules, {f"ours.{low}": 16}) != is_a_series
+    assert keeps_order(rules, {f"ours.{high}": 9}) != is_a_series
+
+
 def test_roundness_goes_by_the_digits_that_are_printed():
     numbers = ["0", "7", "20", "25", "1/3", "0.75", "1500", "17", "1200", "127", "19/12"]
     assert [min(roughness(Fraction(each)), 2) for each in numbers] == [0] * 7 + [1, 1, 2, 2]

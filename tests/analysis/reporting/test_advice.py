@@ -20,6 +20,7 @@ from analysis.running.workers import Workers
 from sims import load_rules
 from sims.rules import changes, settings_of, values_of
 from sims.values import fraction
+from tests.analysis.design.samples import ROCKY
 from tests.support import ROOT, exact
 
 # Several questions share each setting, so that their mends often clash.
@@ -115,6 +116,8 @@ def verify(targets, rules, write):
             both = firsts[rival] | firsts[target]
             assert ("different values" in claim.text) != (firsts[rival].items() <= both.items())
             assert set(spoiled) <= failing(brief, load_rules(brief.rules, both))
+        if "as a whole" in claim.text and keeps_order(brief.rules, both := edits | firsts[target]):
+            assert failing(brief, load_rules(brief.rules, both)) - (fails - {target})
     return [claim.text for claim in told.values() if "clashes" in claim.text]
 
 
@@ -134,3 +137,53 @@ def test_a_cutters_escape_clashes_with_short_chases(write):
     faults = ROOT / "tests" / "faults"
     clashes = verify(faults / "clash-targets.toml", faults / "clash-rules.toml", write)
     assert any({"Chases are short"} < set(names(each)) for each in clashes)
+
+
+def offered(targets):
+    brief = Brief.of(None, None, targets, None, None, Sampling.of(1_000, None, 1))
+    mending = mend(brief.targets, brief.rules, brief.sampling, Workers())
+    advice = advice_on(mending.failures[0], 1, mending, brief, None)
+    return advice.remedies[0], mended_variants(brief, mending, [advice], together(mending, brief))
+
+
+INLINE = """
+ship = { type = "hauler", helm = "rune", Hull = 10 }  # Ours
+crew = [{ name = "Bo", roles = ["pilot"], pilot_bonus = 3 }]
+legs = [{ origin = "Bright Core", destination = "Forge Arm", hazards = ["rock field"] }]
+"""
+
+
+@pytest.mark.parametrize("voyage", [ROCKY.replace("crystals = 2", "# Ours"), INLINE])
+@pytest.mark.parametrize(
+    ("vary", "action"),
+    [
+        ("ship.hull=30", "raise the ship's hull from 10 to 30"),
+        ("crew.1.pilot_bonus=12", "raise the pilot's bonus of crew member 1 from 3 to 12"),
+        ("crew.Bo.wage=2", "raise the wage of crew member Bo from 0 to 2"),
+    ],
+)
+def test_a_mend_to_a_voyage_is_that_voyage_to_download(write, voyage, vary, action):
+    path = write("Our run.toml", voyage)
+    metric = "crowns" if "wage" in vary else "arrived"
+    wanted = exact("voyage", vary, file=path)[metric]
+    entry = {"voyage": path.name, "metric": metric, "min": wanted, "vary": vary}
+    remedy, files = offered(write("t.toml", tomlkit.dumps({"targets": [entry]})))
+    (file,) = remedy.files
+    assert (remedy.action, file.path) == (action, "mends/1a-voyage-our-run.toml")
+    assert "# Ours" in files[file.path]
+    assert exact("voyage", {}, file=write("new.toml", files[file.path]))[metric] == wanted
+
+
+def test_a_mend_to_the_rules_and_two_voyages_is_three_files(write):
+    voyage, edits = ROCKY.replace("crystals = 2", ""), {"ship.hull": 12, "hazard.dc.rock_field": 10}
+    paths = [write("run.toml", voyage), write("Run!.toml", voyage)]
+    wanted = exact("voyage", edits, file=paths[0])["arrived"]
+    entry = {"name": "Voyage run", "voyage": [it.name for it in paths], "metric": "arrived"}
+    entry |= {"min": wanted, "vary": [f"{key}={value}" for key, value in edits.items()]}
+    remedy, files = offered(write("t.toml", tomlkit.dumps({"targets": [entry]})))
+    rules, *voyages = (write(Path(it.path).name, files[it.path]) for it in remedy.files)
+    assert len({rules, *voyages}) == 3
+    for each in voyages:
+        assert rules.name in each.read_text()
+        table = analysis.voyage(each, rules=rules, trials=1, workers=1)
+        assert table.set_index("metric")["exact"]["arrived"] == wanted
