@@ -184,7 +184,7 @@ def test_sensitivity_moves_a_voyages_own_numbers(write):
 def test_a_new_figure_is_not_drawn_as_the_largest_of_changes():
     snap = {"house_rules.snap": {"on": "lock", "rule": "if die == 1: end pick_lost"}}
     table = analysis.compare(set=snap | {"lock.dc": 17}, study="lock", workers=1)
-    (axes,) = analysis.plot(table).axes
+    (axes,) = analysis.plot_compare(table).axes
     assert dict(zip(table["metric"], (bar.get_width() for bar in axes.patches), strict=True)) == (
         approx({"opened": 0.05, "pick_lost": 0})
     )
