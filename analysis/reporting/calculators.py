@@ -82,7 +82,8 @@ class Calculator:
     `same_as` turns picks into others with the same answers, so that fewer need to be solved. The
     controls that are `only_read` change how a trial's end is read, and nothing in the trial. The
     inputs that are `given` have no control. It stands in the chapter with the anchor `chapter`, or
-    else with the games' own. `anchor` is its own, if that is not its study's name.
+    else with the games' own. `anchor` is its own, if that is not its study's name, and so are its
+    `rules`, if they are not the report's.
     """
 
     study: str
@@ -96,6 +97,7 @@ class Calculator:
     chapter: str = ""
     anchor: str = ""
     work: int = WORK
+    rules: Rules | None = None
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,7 @@ def worked_out(calculator: Calculator, rules: Rules, workers: Workers) -> dict[s
     """What the page needs: the controls, the answers, and which answer each combination has."""
     controls, answers = calculator.controls, dict[_Question, _Answer]()
     names, values = [each.name for each in controls], [each.values for each in controls]
+    rules = calculator.rules or rules
     work = partial(_answers, calculator.study, calculator.given, calculator.metrics, rules)
 
     def question_at(place: Place) -> _Question:
@@ -179,6 +182,8 @@ def _left_out(coverage: Coverage[_Question], controls: Sequence[Menu]) -> Iterat
         )
 
     everything, opening = len(controls), "There are too many cases to solve for one page."
+    if not controls:
+        return
     if len(coverage.questions) == 1 and not coverage.moved:
         yield "Each case takes so long to solve that this page has only the one shown."
     elif not coverage.moved:

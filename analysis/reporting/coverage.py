@@ -2,8 +2,8 @@
 
 They are taken in batches, nearest to the start first: one control moved, then all the rest if there
 is room, and otherwise any two, any three and so on. A batch is solved whole or not at all, so that
-the page can say in a sentence what it has. Work is counted and not timed, so that every machine
-makes the same page.
+the page can say in a sentence what it has. A place whose question is answered already is kept in
+any case. Work is counted and not timed, so that every machine makes the same page.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -17,7 +17,8 @@ Asked = TypeVar("Asked", bound=Hashable)
 
 _MAX_PLACES = 100_000
 # That each control can move at all matters most, so that may take this many times the budget.
-_FOR_SINGLE_MOVES = 4
+# One case alone asks no "what if", so the first step each way may take still more.
+_FOR_SINGLE_MOVES, _FOR_THE_FIRST_STEP = 4, 16
 
 
 @dataclass(frozen=True)
@@ -63,14 +64,17 @@ def covered(
         batch, done = {place: question_at(place) for place in places}, set(questions.values())
         if new := [each for each in dict.fromkeys(batch.values()) if each not in done]:
             if spent + pace * len(new) > most:
+                questions.update({place: it for place, it in batch.items() if it in done})
                 return False
             work = solve(new)
             spent, pace = spent + work, work / len(new)
         questions.update(batch)
         return True
 
-    for ring in range(1, max(len(axis.rings) for axis in axes)):
-        if not solved(_ring(axes, start, ring), budget * _FOR_SINGLE_MOVES):
+    for ring in range(1, max((len(axis.rings) for axis in axes), default=0)):
+        times = _FOR_THE_FIRST_STEP if ring == 1 else _FOR_SINGLE_MOVES
+        if not solved(_ring(axes, start, ring), budget * times):
+            solved(product(*(sorted({*each}) for each in zip(*questions, strict=True))), 0)
             return Coverage(questions, 0, 0)
     if solved(product(*([*axis.rings[0], *axis.others] for axis in axes)), budget):
         return Coverage(questions, len(axes), len(axes))

@@ -11,6 +11,7 @@ from sims.aether.terms import SPEEDS
 from sims.config.voyages import read_voyage
 from sims.values import titled
 
+SAMPLE_VOYAGE = Path(__file__).with_name("sample-voyage.toml")
 _CROSSING = {"origin": "forge_arm", "destination": "low_spiral", "ship": "hauler"}
 _MAX_REGIONS = 30
 
@@ -79,7 +80,7 @@ def further(rules: Rules) -> Iterator[Question]:
     for hazard in rules.hazard.names:
         phrase = f"{titled(hazard)} costs a +3 pilot {{}}"
         yield ask("hazard", "damage", phrase, hazard=hazard, pilot_bonus=3)
-    trip = read_voyage(Path(__file__).with_name("sample-voyage.toml"))
+    trip = read_voyage(SAMPLE_VOYAGE)
     yield ask("voyage", "arrived", "A sample Aether voyage arrives {} of the time", file=trip)
     yield ask("voyage", "days", "A sample Aether voyage takes {}", file=trip)
     yield ask("voyage", "crowns", "A sample Aether voyage costs {}", file=trip)

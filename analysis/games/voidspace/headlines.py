@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from analysis.inputs.examples import example
 from analysis.running.question import Question, ask
 from sims import Rules
 from sims.voidspace.terms import HELMS
+
+SAMPLE_VOYAGE = example("long-dark")
 
 _major_void = partial(ask, "void", helm="major")
 _level_3_fold = partial(ask, "fold", navigator_level=3)

@@ -28,6 +28,10 @@ function csvCell(value) {
 
 for (const { anchor, controls, metrics, places, answers } of JSON.parse(document.getElementById("calculators").textContent)) {
   const form = document.getElementById(`try-${anchor}`);
+  if (!controls.length) {
+    form.querySelectorAll("output").forEach((output, n) => (output.value = answers[0][n][1]));
+    continue;
+  }
   const picked = () => [...form.querySelectorAll("select")].map((menu) => menu.selectedIndex);
   const placeOf = (picks) => controls.reduce((at, c, n) => at * c.size + c.options[picks[n]][1], 0);
   const missing = metrics.map(() => [null, "not on this page"]);

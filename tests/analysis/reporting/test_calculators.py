@@ -30,8 +30,8 @@ SHOT = {
 }
 
 
-def own(edits):
-    brief = Brief.of(None, edits, None, None, None, Sampling(1, None, 1))
+def own(edits, games=None):
+    brief = Brief.of(None, edits, None, None, games, Sampling(1, None, 1))
     return brief.rules, homemade.calculators(brief)
 
 
@@ -140,6 +140,51 @@ def test_a_mechanic_with_no_answer_has_no_calculator():
     assert own({"mechanics.aimless": aimless})[1] == []
 
 
+def test_a_mechanic_with_nothing_to_change_shows_its_answer_and_says_so():
+    rules, (calculator,) = own(
+        {"mechanics.coin": {"metrics": {"pay": "gold"}, "rule": "pay = 2d6"}}
+    )
+    page = worked_out(calculator, rules, Workers())
+    assert (page["controls"], looked_up(page, {})) == ([], [7])
+    assert "nothing to change" in page["notes"][0]
+
+
+@pytest.mark.slow
+def test_a_rule_that_moves_nothing_at_first_says_so_and_can_be_brought_into_play():
+    expert = {"on": "lock", "rule": "if bonus >= 9: total += 3"}
+    rules, (calculator,) = own({"house_rules.expert": expert}, games="voidspace")
+    page = worked_out(calculator, rules, Workers())
+    assert "changes none of the answers" in page["notes"][0]
+    chances = [looked_up(page, {"bonus": "+9", "expert.enabled": it})[0] for it in ("Off", "On")]
+    assert chances == approx([12 / 20, 15 / 20])
+
+
+@pytest.mark.slow
+def test_a_rule_that_no_headline_feels_is_tried_where_it_is_felt():
+    novice = {"on": "push", "rule": "if skill == 1: speed_gain += 1"}
+    _, (calculator,) = own({"house_rules.novice": novice})
+    assert (calculator.controls[0].start, calculator.notes) == (1, [])
+
+
+def test_a_second_draft_is_tried_in_place_of_the_first():
+    first = {"on": "lock", "metrics": {"noise": "alarms"}, "rule": "noise += 1"}
+    second = first | {"enabled": False, "rule": "noise += 3"}
+    rules, (_, calculator) = own({"house_rules.first": first, "house_rules.second": second})
+    page = worked_out(calculator, rules, Workers())
+    assert looked_up(page, {})[0] == 3
+    assert page["notes"][0].startswith("“First” is switched off here")
+
+
+@pytest.mark.slow
+def test_a_rule_for_a_third_leg_is_tried_on_a_voyage_that_has_one_and_can_be_moved():
+    toll = {"on": "port", "numbers": {"toll": 2}, "rule": "if leg == 3: crowns += toll"}
+    rules, (calculator,) = own({"house_rules.late": toll})
+    page = worked_out(replace(calculator, work=100_000_000), rules, Workers())
+    crowns, arrived = looked_up(page, {"late.toll": "3"})
+    assert (page["title"], crowns) == ("What if? On “The long dark”", approx(3 * arrived, rel=1e-4))
+    assert looked_up(page, {"late.toll": "3", "late.enabled": "Off"})[1] == arrived
+
+
 def test_a_house_rule_on_each_day_is_tried_on_a_voyage():
     toll = {"on": "day", "numbers": {"toll": 2}, "rule": "crowns += toll"}
     _, (calculator,) = own({"house_rules.tolls": toll})
@@ -156,7 +201,7 @@ def test_what_is_said_to_be_covered_is_exactly_what_is(budget):
         moved = sum(a != b for a, b in zip(place, start, strict=True))
         most = found.moved_with_rulings if place[3] else found.moved
         assert (place in found.questions) == (moved <= most) or (moved, most) == (1, 0)
-    assert len(found.questions) <= max(1, 4 * budget)
+    assert len(found.questions) <= max(8 if budget else 1, 4 * budget)
     assert (found.moved_with_rulings == 4) == (budget >= 150)
 
 
@@ -165,3 +210,4 @@ def test_menus_offer_ordinary_values():
     assert numbers_near(2)[:2] == [0, 1]
     assert numbers_near(500) == [*range(250, 751, 50)]
     assert dice_near("2d10+1") == ["1d10+1", "2d8+1", "2d10+1", "2d12+1", "3d10+1"]
+    assert dice_near("10*d4") == ["10*d4", "10*1d6", "10*2d4"]

@@ -19,6 +19,10 @@ inputs = { length = 2 }
 numbers = { dc = 4 }
 metrics = { margin = "pips" }
 rule = "margin = 1d6 + length - dc"
+
+[mechanics.coin]
+metrics = { heads = "chance" }
+rule = "heads = 1d2 == 1"
 """
 
 
@@ -158,6 +162,7 @@ def test_a_teams_own_rule_can_be_tried_and_says_what_it_lacks(opened, write, mon
     targets = write("t.toml", '[[targets]]\nstudy = "shot"\nmetric = "margin"\nmax = 9')
     analysis.report("out", rules=rules, targets=targets, games="voidspace", trials=10, workers=1)
     page, anchor = opened(Path("out")), "mechanic_shot"
+    assert pick(page, "mechanic_coin", {}) == ["50.0%"]
     assert pick(page, anchor, {"shot.dc": "9"}) == ["-3.5 pips"]
     with page.expect_download() as download:
         page.locator(f"#try-{anchor} button").click()
