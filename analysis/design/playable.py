@@ -45,7 +45,7 @@ def playables() -> dict[Key, Playable]:
     """By the key of a setting, where a whole table is one setting."""
     paths = [files(f"sims.{game}") / "playable.toml" for game in GAMES]
     books = [tomllib.loads(path.read_text("utf-8")) for path in paths if path.is_file()]
-    found = {}
+    found = dict[Key, Playable]()
     for name, group in (pair for book in books for pair in book.items()):
         entries = {(name,): group} if "called" in group else {(name, k): group[k] for k in group}
         found |= {key: Playable(**entry) for key, entry in entries.items()}
@@ -88,7 +88,8 @@ def _on_the_dice(key: Key, present: Fraction, step: Fraction, dice: Thresholds) 
     low, high = dice.alone[key]
     if 0 < high <= max(_REAL_DICE) and present >= 0:
         values = sorted({*values, *map(Fraction, range(1, high + 1))})
-    return [each for each in values if min(low, present) <= each <= max(high, present)]
+    ends = Fraction(low), Fraction(high), present
+    return [each for each in values if min(ends) <= each <= max(ends)]
 
 
 def _around(present: Fraction, step: Fraction) -> list[Fraction]:
@@ -141,8 +142,8 @@ def _ordered_pairs(rules: Rules, key: Key) -> Iterator[tuple[Key, Key]]:
         others = {
             (key[0], name) for series in series_in(rule) if key[1] in series for name in series
         }
-        for other in (each for each in others if values[each] != values[key]):
-            yield from ((key, other), (other, key))
+        for step in (each for each in others if values[each] != values[key]):
+            yield from ((key, step), (step, key))
     if playable is None or playable.order is None:
         return
     root, listed = key[: -len(entry)], list(defaults())

@@ -60,7 +60,8 @@ def _holder(tree: Any, place: Place) -> tuple[Any, Place]:
     spelled: list[str | int] = []
     for part in place:
         if spelled:
-            tree = tree[spelled[-1]] if isinstance(tree, list) else tree.setdefault(spelled[-1], {})
+            at = spelled[-1]
+            tree = tree[at] if isinstance(at, int) else tree.setdefault(at, {})
         spelled.append(part if isinstance(part, int) else find(part, tree) or part)
     return tree, tuple(spelled)
 

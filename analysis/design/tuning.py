@@ -23,7 +23,12 @@ from analysis.design.checking import (
 )
 from analysis.design.errata import errata_for
 from analysis.design.knobs import Knob, knob
-from analysis.design.mend_words import neighbours_in_words, notes_on_failures, notes_on_voyage_keys
+from analysis.design.mend_words import (
+    neighbours_in_words,
+    notes_on_failures,
+    notes_on_voyage_keys,
+    rest_in_words,
+)
 from analysis.design.mending import Mending, mend
 from analysis.design.moves import notes_on
 from analysis.design.neighbours import neighbours, other_answers
@@ -154,7 +159,8 @@ def _around(
         edits = edits_for(base, edits, goals, case.question.given["file"])
     sides = base, load_rules(base, edits), sampling, workers
     nearby = [". ".join(neighbours_in_words(each)) for each in neighbours(case, *sides)]
-    return nearby + [each.sentence for each in most_telling(other_answers(case, *sides))[0]]
+    told, rest = most_telling(other_answers(case, *sides))
+    return nearby + [each.sentence for each in told] + ([f"{rest_in_words(rest)}."] if rest else [])
 
 
 def _mending_values(mending: Mending) -> dict[str, list[object]]:

@@ -21,6 +21,7 @@ from sims.dice.expression import (
     Name,
     Number,
     Operation,
+    literal,
     names_in,
     operands_of,
     parts_of,
@@ -118,20 +119,23 @@ def series_in(rule: WrittenRule) -> list[set[str]]:
     `dc_hard` do.
     """
     numbers, groups = {name.casefold(): name for name, _ in rule.numbers}, defaultdict(set)
-    for test in (part for value in expressions_in(rule.block) for part in parts_of(value)):
-        if isinstance(test, Chain) or (
-            isinstance(test, Operation) and test.operator in COMPARISONS
-        ):
-            for pair in pairwise(test.operands):
-                for number, other in pair, pair[::-1]:
-                    if isinstance(number, Name) and number.name in numbers:
-                        groups[other].add(numbers[number.name])
+    parts = (part for value in expressions_in(rule.block) for part in parts_of(value))
+    for pair in (
+        pair for test in filter(_is_a_test, parts) for pair in pairwise(operands_of(test))
+    ):
+        for number, other in pair, pair[::-1]:
+            if isinstance(number, Name) and number.name in numbers and literal(other) is None:
+                groups[other].add(numbers[number.name])
     named = defaultdict(set)
     for spelled, name in numbers.items():
         words = spelled.split("_")
         for end in (0, -1) if words[1:] else ():
             named[end, words[end]].add(name)
     return [*groups.values(), *named.values()]
+
+
+def _is_a_test(part: Expression) -> bool:
+    return isinstance(part, Chain) or (isinstance(part, Operation) and part.operator in COMPARISONS)
 
 
 def dice_of(moment: Moment, rules: Rules) -> object:

@@ -165,6 +165,7 @@ def test_a_series_keeps_the_order_that_it_has(variant, edits, is_kept):
         ("won = 1d20 + 2 >= easy and 1d20 + 2 >= hard", "easy", "hard", True),
         ("won = 1d20 * burn_small > burn_large + 1", "burn_small", "burn_large", True),
         ("repeat tries: won = 1d20 >= dc", "tries", "dc", False),
+        ("hull -= 1d20\nmiles -= 1d20\nwon = hull > 0 and miles <= 0", "hull", "miles", False),
     ],
 )
 def test_a_rules_own_numbers_of_one_scale_keep_their_order(rule, low, high, is_a_series):
