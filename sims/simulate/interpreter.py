@@ -26,26 +26,42 @@ _POSITION, _STOPPED = hidden("position"), hidden("stopped")
 
 
 class _Columns(dict[str, Ints]):
-    """Some rows of other columns, fetched only when read, since a step reads few of them."""
+    """Some rows of other columns, fetched only when read, since a step reads few of them.
+
+    A column comes from, and goes back to, the nearest level above that has it. So one that only a
+    rare branch uses is never copied for all the rows of the levels between.
+    """
 
     def __init__(self, whole: "_Columns | None", rows: Ints) -> None:
         self.whole, self.rows = whole, rows
         self.written: set[str] = set()
+        self._rows_above = [rows]
 
     def __missing__(self, name: str) -> Ints:
-        if self.whole is None:
-            raise KeyError(name)
-        self[name] = self.whole[name].take(self.rows)
+        holder, rows = self._holder(name)
+        self[name] = holder[name].take(rows)
         return self[name]
 
     def write(self, name: str, column: Ints) -> None:
         self[name] = column
         self.written.add(name)
 
-    def write_back(self, whole: "_Columns") -> None:
+    def write_back(self) -> None:
         for name in self.written:
-            whole[name][self.rows] = self[name]
-        whole.written |= self.written
+            holder, rows = self._holder(name)
+            holder[name][rows] = self[name]
+            holder.written.add(name)
+
+    def _holder(self, name: str) -> tuple["_Columns", Ints]:
+        """That level, and where these rows are in it."""
+        holder, level, rows = self.whole, 0, self._rows_above
+        while holder is not None:
+            if name in holder:
+                return holder, rows[level]
+            if (level := level + 1) == len(rows):
+                rows.append(holder.rows.take(rows[-1]))
+            holder = holder.whole
+        raise KeyError(name)
 
 
 class Interpreter:
@@ -163,14 +179,14 @@ class Interpreter:
         if 0 < count < np.size(chosen):
             rows = np.flatnonzero(chosen)
             if part is not whole:
-                part.write_back(whole)
+                part.write_back()
                 rows = part.rows.take(rows)
             self.columns = _Columns(whole, rows)
         return bool(count)
 
     def _widen(self, whole: _Columns) -> None:
         if self.columns is not whole:
-            self.columns.write_back(whole)
+            self.columns.write_back()
             self.columns = whole
 
     def _change(self, node: Apply, rolls: Mapping[str, Ints]) -> None:
