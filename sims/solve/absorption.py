@@ -5,8 +5,9 @@ state, times the chance of that state, is N (P ∘ R)ᵀ v, where R holds its re
 a transition travels on from its target as a trial would. A counted loop repeats this for each turn.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 
@@ -47,9 +48,15 @@ class Absorption:
         self.table = table
         self.chain = MarkovChain(table.transitions, table.absorbing, is_reused=table.turns > 1)
 
-    def of(self, start: Floats, tallies: Sequence[int] = ()) -> Absorbed:
+    def of(
+        self,
+        start: Floats,
+        tallies: Sequence[int] = (),
+        brought: Mapping[int, Floats] = MappingProxyType({}),
+    ) -> Absorbed:
+        """What trials have `brought` of a tally counts as earned in the states where they start."""
         table, budget, absorbing = self.table, Budget(), self.table.absorbing[:, np.newaxis]
-        now, earned = start, [np.zeros_like(start) for _ in tallies]
+        now, earned = start, [np.zeros_like(start) + brought.get(tally, 0) for tally in tallies]
         visits, began = np.zeros((2, table.size))
         for turn in range(table.turns):
             if (again := table.again) is not None:

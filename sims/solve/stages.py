@@ -206,7 +206,10 @@ def _stops_in(stage: Stage, arrivals: Distribution, by_ending: list[int]) -> Sto
     brought, first = arrivals.totals + on_entry, table.starts.target[stage.entry]
     enter = partial(rank_one, first, stage.group, shape=(table.size, stage.groups))
     start, shares = enter(arrivals.chance)
-    absorbed = absorption.of(start, by_ending)
+    held = {line: enter(brought[line]) for line in by_ending if brought[line].any()}
+    # Totals that are shared among the groups as the trials are need no solve of their own.
+    alike = [line for line in held if np.array_equal(held[line][1], shares)]
+    absorbed = absorption.of(start, by_ending, {line: held.pop(line)[0] for line in alike})
     for location in table.locations:
         if (fault := _fault_at(location)) and absorbed.there[location.states].sum() > NEGLIGIBLE:
             raise InputError(fault)
@@ -216,9 +219,9 @@ def _stops_in(stage: Stage, arrivals: Distribution, by_ending: list[int]) -> Sto
     totals = np.outer(brought.sum(axis=1) + earned, reached[ways] / reached.sum())
     for line, here in zip(by_ending, absorbed.earned, strict=True):
         totals[line] = (here[states] * shares)[ways]
-        if brought[line].any():
-            held, held_shares = enter(brought[line])
-            totals[line] += (absorption.of(held).there[states] * held_shares)[ways]
+        if line in held:
+            amounts, own_shares = held[line]
+            totals[line] += (absorption.of(amounts).there[states] * own_shares)[ways]
     steps = float(absorbed.visits[~table.absorbing].sum())
     turnover += abs(on_entry).sum(axis=1)
     return Stops(states[ways[0]], ways[1], reached[ways], totals, steps, turnover)
