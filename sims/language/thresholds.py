@@ -89,7 +89,7 @@ _Names = Mapping[str, _Value]
 
 def thresholds(rules: Rules, study: str, cases: Sequence[Mapping[str, object]]) -> Thresholds:
     """In the house rules, and in `study` if it is the designer's, with the inputs of any case."""
-    reader = _Reader(rules)
+    reader = _TestFinder(rules)
     for rule in rules.house_rules:
         for moment in rule.moments:
             offered = dict.fromkeys((*moment.reads, *moment.changes), _Value())
@@ -144,7 +144,7 @@ def dice_of(moment: Moment, rules: Rules) -> object:
     return values_of(rules).get((moment.name, "dice"), moment.dice or None)
 
 
-class _Reader:
+class _TestFinder:
     """It notes in `tests` each value that is held against a roll, with the range that is open."""
 
     def __init__(self, rules: Rules) -> None:
