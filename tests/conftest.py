@@ -1,3 +1,4 @@
+import gc
 import os
 import shlex
 import shutil
@@ -25,6 +26,12 @@ def pytest_itemcollected(item):
     """A test that needs a browser or a whole report is slow, however little it does itself."""
     if SLOW_FIXTURES.intersection(item.fixturenames):
         item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """Whatever has been imported lives to the end, so the garbage collector need not search it."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -78,10 +85,11 @@ def refusal(helmsim):
 def shell(tmp_path, monkeypatch):
     """Runs a notebook's cells in this process, which is much quicker than starting a kernel."""
     from IPython.core.interactiveshell import InteractiveShell
+    from traitlets.config import Config
 
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # It takes that over.
-    yield InteractiveShell.instance()
+    yield InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     InteractiveShell.clear_instance()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.stats import binom
 
 from analysis.catalogue.register import STUDIES
@@ -113,3 +114,14 @@ def assert_matches_plain(voyage, trials):
 def house_rule(on, rule, name="ours", **table):
     """A house rule, as `set` takes it."""
     return {f"house_rules.{name}": {"on": on, "rule": rule, **table}}
+
+
+def slow(*values):
+    """One case of a parametrized test that the quick suite leaves out."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
+def batches(size, count, quick):
+    """Ranges of seeds. The quick suite takes only the first few seeds of the first."""
+    later = (range(size * batch, size * (batch + 1)) for batch in range(1, count))
+    return [range(quick), *map(slow, [range(quick, size), *later])]

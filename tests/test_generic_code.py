@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import defaultdict
+from functools import cache
 
 import pytest
 
@@ -29,7 +30,9 @@ def generic_files():
     ]
 
 
-def names_in(text, is_python):
+@cache
+def forbidden():
+    """A pattern of what may stand nowhere, and the names that may not be a whole string."""
     rules, own = load_rules(), [study for study in STUDIES.values() if study.game]
     metrics = {m.name for study in [*own, STUDIES["voyage"]] for m in study.metrics}
     metrics -= {"unresolved", *(m.name for m in STUDIES["roll"].metrics)}
@@ -37,11 +40,16 @@ def names_in(text, is_python):
     anywhere = names - EVERYDAY | {name for name in metrics if "_" in name}
     anywhere |= {".".join(key) for key in declared() if key[1:]}
     spellings = (re.escape(name).replace("_", "[_ -]") for name in sorted(anywhere))
-    found = set(re.findall(rf"(?i)\b(?:{'|'.join(spellings)})\b", text))
+    return re.compile(rf"(?i)\b(?:{'|'.join(spellings)})\b"), names | metrics
+
+
+def names_in(text, is_python):
+    anywhere, as_strings = forbidden()
+    found = set(anywhere.findall(text))
     if is_python:
         text = text.replace('overflow="fold"', 'overflow=""')  # Rich's word for wrapping.
         constants = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant))
-        found |= {node.value for node in constants} & (names | metrics)
+        found |= {node.value for node in constants} & as_strings
     return found
 
 
@@ -73,8 +81,7 @@ def test_such_a_name_would_be_found(line):
 def test_no_class_name_is_used_twice():
     homes = defaultdict(list)
     for path in [*(ROOT / "sims").rglob("*.py"), *(ROOT / "analysis").rglob("*.py")]:
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ClassDef):
-                homes[node.name].append(path.relative_to(ROOT).as_posix())
+        for name in re.findall(r"(?m)^ *class (\w+)[(:]", path.read_text("utf-8")):
+            homes[name].append(path.relative_to(ROOT).as_posix())
     assert homes["Die"] == ["sims/dice/die.py"]
     assert {name: paths for name, paths in homes.items() if paths[1:]} == {}

@@ -1,7 +1,8 @@
+import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
-import nbformat
 import pytest
 from IPython.utils.capture import capture_output
 
@@ -99,9 +100,21 @@ def shown_by(shell, cell):
     return shell.display_formatter.format(ran.result)[0]
 
 
+def code_cell(source):
+    from nbformat.v4 import new_code_cell
+
+    return new_code_cell(source)
+
+
+def cells_in(path):
+    """As plain JSON, since nbformat takes seconds to import."""
+    cells = json.loads(path.read_text("utf-8"))["cells"]
+    return [SimpleNamespace(**cell | {"source": "".join(cell["source"])}) for cell in cells]
+
+
 def run(*sources):
     notebook = read(NOTEBOOKS[0])
-    notebook.cells = list(map(nbformat.v4.new_code_cell, sources))
+    notebook.cells = list(map(code_cell, sources))
     notebook.cells[-1].metadata.tags = ["raises-exception"]
     execute(notebook)
     return notebook
@@ -111,8 +124,8 @@ def run(*sources):
 @each_notebook
 def test_a_notebook_runs_and_its_stored_output_is_current(path):
     stored, notebook = read(path), read(path)
-    notebook.cells.append(nbformat.v4.new_code_cell(MOVE_EVERY_CONTROL))
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(FEW_TRIALS))
+    notebook.cells.append(code_cell(MOVE_EVERY_CONTROL))
+    notebook.cells.insert(0, code_cell(FEW_TRIALS))
     execute(notebook)
     assert widget_errors(notebook) == refusals(notebook) == []
     assert WIDGET in str(notebook.cells)
@@ -180,7 +193,7 @@ def test_a_voidspace_voyage_gets_the_controls_of_its_own_game(write, shell):
 
 @each_notebook
 def test_a_notebook_reads_well_without_running(path):
-    cells = read(path).cells
+    cells = cells_in(path)
     source = "\n".join(cell.source for cell in cells)
     assert cells[0].source.splitlines()[0].endswith("?")
     assert re.search(r"(?s)replay\(.*## What to look for.*explorer\.save", source)
@@ -191,7 +204,7 @@ def test_a_notebook_reads_well_without_running(path):
 
 @each_notebook
 def test_a_notebook_holds_no_logic_and_no_title_of_its_own(path):
-    for cell in read(path).cells:
+    for cell in cells_in(path):
         if cell.cell_type == "code" and not re.search(r"%%rule|sims\.Mechanic", cell.source):
             assert not re.search(r"(?m)\b(def|for|if|while|lambda) |title=", cell.source)
 

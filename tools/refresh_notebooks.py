@@ -6,19 +6,26 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import nbformat
-from nbclient import NotebookClient
-
 NOTEBOOKS = sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def read(path: Path) -> Any:
+    import nbformat  # It takes seconds to import, which the quick tests are spared.
+
     return nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+
+
+def save(notebook: Any, path: Path) -> None:
+    import nbformat
+
+    nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
 
 
 def execute(notebook: Any) -> None:
     """In an empty folder, so that it answers about the examples."""
+    from nbclient import NotebookClient
+
     with tempfile.TemporaryDirectory() as empty:
         NotebookClient(notebook, timeout=300, record_timing=False).execute(cwd=empty)
 
@@ -41,4 +48,4 @@ if __name__ == "__main__":
         stored = read(path)
         execute(stored)
         tidy(stored)
-        nbformat.write(stored, path)  # type: ignore[no-untyped-call]
+        save(stored, path)

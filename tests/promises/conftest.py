@@ -1,3 +1,4 @@
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -10,7 +11,9 @@ def commit():
 
 
 @pytest.fixture
-def stored_files(commit, tmp_path):
+def stored_files(commit, tmp_path, tmp_path_factory):
     """examples/ and a team/ as that commit wrote them, in the working folder."""
-    with tarfile.open(Path(__file__).with_name(f"{commit}.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
+    if not (unpacked := tmp_path_factory.getbasetemp() / commit).exists():
+        with tarfile.open(Path(__file__).with_name(f"{commit}.tar.xz")) as archive:
+            archive.extractall(unpacked, filter="data")
+    shutil.copytree(unpacked, tmp_path, dirs_exist_ok=True)

@@ -12,7 +12,6 @@ from types import SimpleNamespace
 
 import loky
 import pytest
-from distributed import Client, LocalCluster
 
 import analysis
 from analysis.display.export import csv_text
@@ -62,6 +61,8 @@ def process_id(job):
 @pytest.fixture(scope="module")
 def dask(tmp_path_factory):
     addresses = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    from distributed import Client, LocalCluster
+
     folder = str(tmp_path_factory.mktemp("dask"))
     with (
         LocalCluster(

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import nbformat
-
 from tests.analysis.team.browser import choose, control, run_cell, shown, visit
 from tests.analysis.team.test_drafts import HAUL, KNACK, LOOT
 from tests.analysis.team.test_keeping import OURS
@@ -13,6 +11,8 @@ START = "import analysis\nbench = analysis.workbench()\nbench"
 
 
 def open_notebook(team, page, lab, *cells):
+    import nbformat  # It takes seconds to import, which the quick tests are spared.
+
     (team / "variant.toml").write_bytes(OURS)
     (team / "targets.toml").write_text(LOCKS)
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, [START, *cells])])

@@ -24,7 +24,7 @@ from tests.sims.language.random_rules import (
     mechanic_of,
     random_rule,
 )
-from tests.support import assert_drawn_from
+from tests.support import assert_drawn_from, batches, slow
 
 
 def agrees(text):
@@ -52,11 +52,9 @@ def answer(process):
     return Model(process).solve(), play(process, 1, range(20_000))
 
 
-@pytest.mark.parametrize(
-    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 6))]
-)
-def test_random_rules(batch):
-    assert answered(range(30 * batch, 30 * batch + 30), Author) >= 10
+@pytest.mark.parametrize("seeds", batches(30, 6, quick=6), ids=str)
+def test_random_rules(seeds):
+    assert answered(seeds, Author) >= len(seeds) // 3
 
 
 # The sizes at which the engine changes its method, made so small that any rule passes them.
@@ -79,7 +77,7 @@ def test_random_rules_by_the_methods_for_large_ones(monkeypatch):
     assert answered(range(180, 240), Author) >= 20
 
 
-@pytest.mark.parametrize("is_large", [False, True])
+@pytest.mark.parametrize("is_large", [slow(False), True])
 @pytest.mark.parametrize(
     "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 4))]
 )

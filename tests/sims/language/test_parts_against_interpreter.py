@@ -12,7 +12,7 @@ from sims.simulate.model import Model
 from sims.solve.histogram import Histogram
 from tests.sims.language.plain_interpreter import RefusedError, TooManyPathsError, every_way
 from tests.sims.language.random_rules import GIVEN, Author
-from tests.support import assert_drawn_from, process
+from tests.support import assert_drawn_from, batches, process
 
 TURNS, BANDS, LOCK_DC = 2, 3, 2
 SMALL_DICE = {"chase.dice": "1d2", "chase.open_margin": 1, "lock.dice": "1d3", "lock.dc": LOCK_DC}
@@ -125,9 +125,6 @@ def agrees(table):
 
 
 @pytest.mark.parametrize("moment", MOMENTS)
-@pytest.mark.parametrize(
-    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 8))]
-)
-def test_random_house_rules(moment, batch):
-    seeds = range(12 * batch, 12 * batch + 12)
-    assert sum(agrees(random_table(seed, moment)) for seed in seeds) >= 4
+@pytest.mark.parametrize("seeds", batches(12, 8, quick=3), ids=str)
+def test_random_house_rules(moment, seeds):
+    assert sum(agrees(random_table(seed, moment)) for seed in seeds) >= len(seeds) // 3
