@@ -13,7 +13,7 @@ from tests.promises import record
 RELEASED = json.loads(Path(__file__).with_name("1047d90.json").read_text("utf-8"))
 # Released figures that were wrong. Six helm days are seven days of a mage's wages.
 CORRECTED = {"fuel --trials 100": {"break_even_wage (Crowns a day)": [30 / 7]}}
-SLOW_PAGES = "python.md", "tuning.md"
+SLOW_PAGES = "choices.md", "python.md", "tuning.md", "using.md"
 
 
 @pytest.fixture

@@ -6,11 +6,13 @@ from pytest import approx
 
 from sims.simulate.model import Model
 from tests.sims import by_icepool
-from tests.support import exact, process
+from tests.support import exact, process, slow
 
 
 @pytest.mark.parametrize("capture", ["win_at_close", "reach_close"])
-@pytest.mark.parametrize(("text", "die"), [("1d20", d20), ("2d10", 2 @ d10), ("3d6", 3 @ d6)])
+@pytest.mark.parametrize(
+    ("text", "die"), [("1d20", d20), slow("2d10", 2 @ d10), slow("3d6", 3 @ d6)]
+)
 def test_chases(capture, text, die):
     starts = enumerate(["close", "near", "far"])
     for edge, (band, start), roll, margin in product([-3, 0, 4], starts, by_icepool.ROLLS, [2, 5]):

@@ -100,6 +100,7 @@ def test_a_worker_that_dies_is_not_taken_for_a_missed_target():
     assert re.fullmatch(rb"Error: a worker process died.*\n", said)
 
 
+@pytest.mark.slow
 def test_nor_is_a_crash():
     broken = "import sims.simulate.model as m; m.Model.solve = None"
     with started("chase", script=f"{broken}\n{MAIN}") as running:

@@ -117,6 +117,7 @@ def test_each_choice_is_fixed_with_the_others_played_best():
     assert figures.T.to_dict("list") == {"reroll": [8.5, 7, 7], "double": [8.5, 8.5, 4.25]}
 
 
+@pytest.mark.slow
 def test_a_house_rules_choice_sweeps_from_the_command_line(write, helmsim):
     write("luck.toml", LUCK)
     line = "choices fatigue --rules luck.toml --days 3,12 --con-save 2 --csv - --plot policy.png"

@@ -146,6 +146,7 @@ def test_an_empty_cell_is_filled_only_if_no_other_number_will_do(mended):
     }
 
 
+@pytest.mark.slow
 def test_up_to_three_mends_each_change_something_else(mended):
     (found,) = mended(target("Cheap", "navigation", "days", "max = 15")).failures
     keys = [key for each in found.mends for key in each.edits]
@@ -153,12 +154,14 @@ def test_up_to_three_mends_each_change_something_else(mended):
     assert all(exact("navigation", each.edits)["days"] <= 15 for each in found.mends)
 
 
+@pytest.mark.slow
 def test_two_numbers_move_together_where_neither_will_do_alone(mended):
     (found,) = mended(target("Dear", "patrol", "crowns", "min = 4000")).failures
     (only,) = found.mends
     assert only.edits == {"patrol.fine": 5000, "patrol.fake_dc": 17}  # 16 in 20 are fined.
 
 
+@pytest.mark.slow
 def test_two_cases_may_each_need_their_own_number(mended):
     hazards = "inputs.hazard = ['storm_dock', 'narrow_gap']"
     mending = mended(target("Hit", "hazard", "failed", "min = 0.6", "max = 0.9", hazards))
@@ -177,6 +180,7 @@ def test_no_mend_takes_away_capture(mended):
     assert [each.edits for each in found.misses] == [{"chase.capture": "reach_close"}]
 
 
+@pytest.mark.slow
 def test_the_neighbouring_cases_show_a_sawtooth_that_has_only_moved(mended):
     heroes = "inputs = { skill = 50, checks = [3, 4, 5] }", "vary = 'challenge.pass_share'"
     passes = target("Pass", "challenge", "crew_failed", "min = 0.1", "max = 0.45", *heroes)
@@ -275,6 +279,7 @@ def test_a_mend_keeps_what_passes_if_it_can_and_says_so_if_not(mended):
     assert (mending.passing, mending.failing) == (["Cheap"], ["Fed"])
 
 
+@pytest.mark.slow
 def test_mends_that_clash_are_not_both_claimed(mended):
     easy = target("Easy", "lock", "opened", "min = 0.4")
     mending = mended(target("Hard", "lock", "opened", "max = 0.1"), easy)
@@ -339,6 +344,7 @@ def test_tune_gives_a_voyage_only_its_own_targets_mend(write, voyage_targets):
     assert analysis.tune(targets, vary="ship.hull=15", workers=1)["verdict"][0] == "fail"
 
 
+@pytest.mark.slow
 def test_tune_proposes_the_same_mend_and_names_the_others(write):
     table = analysis.tune(write("t.toml", target("Cheap", "fuel", "crowns", "max = 24")))
     assert table.attrs["proposal"] == {"fuel.crystal_price": 4}

@@ -49,6 +49,7 @@ def test_tune_does_not_assume_that_a_knob_turns_one_way(write):
     assert passing["chase.faster_bonus"].min() < 2 < passing["chase.faster_bonus"].max()
 
 
+@pytest.mark.slow
 def test_when_nothing_passes_the_nearest_miss_is_shown(helmsim, write):
     write("t.toml", FAIR)
     ended = helmsim("tune t.toml --vary chase.open_margin=3..8 --out fair.toml")
@@ -57,6 +58,7 @@ def test_when_nothing_passes_the_nearest_miss_is_shown(helmsim, write):
     assert not Path("fair.toml").exists()
 
 
+@pytest.mark.slow
 def test_tuning_a_variant_in_place_keeps_its_comments(write):
     variant = write(
         "ours.toml", '# Mine\nname = "Ours"\n[Chase]\nOpen-Margin = 4  # why\n[lock]\ndc = 9\n'
@@ -130,6 +132,7 @@ def test_tune_replaces_nothing_but_a_variant(write, refusal):
     assert targets.read_text() == FAIR
 
 
+@pytest.mark.slow
 def test_tune_loses_nothing_of_a_variant_that_is_there(write, helmsim, refusal):
     write("t.toml", FAIR)
     ours = write("ours.toml", "[lock]\ndc = 9\n")
@@ -206,6 +209,7 @@ def test_tune_says_when_it_takes_back_what_the_file_had_set(write, helmsim):
     assert "no change" not in told
 
 
+@pytest.mark.slow
 def test_a_failed_tune_says_that_the_older_file_stands(write, helmsim):
     write("t.toml", FAIR)
     ours = write("ours.toml", "chase.open_margin = 2\n")

@@ -19,6 +19,7 @@ def mended(chance):
     return chance**4 * (1 + 4 * (1 - chance))
 
 
+@pytest.mark.slow
 def test_a_mechanic_is_checked_and_tuned_in_place(write, helmsim):
     ours = write("ours.toml", REPAIRS)
     write("t.toml", '[[targets]]\nstudy = "repairs"\nmetric = "mended"\nmin = 0.7')
@@ -30,6 +31,7 @@ def test_a_mechanic_is_checked_and_tuned_in_place(write, helmsim):
     assert ours.read_text() == REPAIRS.replace("dc = 12", "dc = 10")
 
 
+@pytest.mark.slow
 def test_a_mechanics_numbers_are_ranked_and_compared(write):
     ours = write("ours.toml", REPAIRS)
     table = analysis.sensitivity("repairs", rules=ours)
@@ -42,6 +44,7 @@ def test_a_mechanics_numbers_are_ranked_and_compared(write):
     )
 
 
+@pytest.mark.slow
 def test_a_mechanic_on_one_side_only_is_new_or_gone(write):
     ours, plain = write("ours.toml", REPAIRS), write("plain.toml", "")
     told = "In “Repairs”, the chance of “mended” is 52.8%"
@@ -59,12 +62,14 @@ def test_compare_says_what_a_house_rule_does(write):
     assert set(table["metric"]) & {"rounds", "minutes"} == {"rounds"}
 
 
+@pytest.mark.slow
 def test_compare_shows_the_metric_that_a_house_rule_adds(write):
     rule = "if in_gun_range and 1d20 >= 15: hull_damage += 2d10"
     table = analysis.compare(set={"house_rules.guns": {"on": "chase", "rule": rule}})
     assert rows(table)["hull_damage"].after == approx(13.069306931)
 
 
+@pytest.mark.slow
 def test_a_house_rule_that_only_a_voyage_feels_is_compared():
     table = analysis.compare(set={"house_rules.fees": {"on": "port", "rule": "crowns += 7"}})
     assert set(table["study"]) == {"voyage"}
@@ -149,6 +154,7 @@ def test_a_study_made_in_python_is_in_the_loop(write, monkeypatch):
     assert set(analysis.compare(set="lock.dc=16")["study"]) == {"lock", "coin"}
 
 
+@pytest.mark.slow
 def test_a_rule_that_handles_complications_does_not_make_the_crew_fail_less():
     handled = {"house_rules.handled": {"on": "challenge", "rule": "die = 0"}}
     sentences = analysis.compare(set=handled, games=["voidspace"])["sentence"]

@@ -122,6 +122,7 @@ def test_a_grid_that_was_reworked_is_shown_as_plain_numbers():
     assert list(analysis.show(grid * 100).rows[0]) == ["0", "15", "30"]
 
 
+@pytest.mark.slow
 def test_a_crowded_heat_map_has_a_scale_in_place_of_figures():
     picture = analysis.plot(
         analysis.roll(dice=["1d20", "3d6"], dc=range(50), grid="success", **QUICK)

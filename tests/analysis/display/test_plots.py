@@ -57,6 +57,7 @@ def test_the_distribution_of_a_chance_is_titled_by_that_chance():
     assert ": 55.0%." in picture_of(analysis.roll(distribution="success", **QUICK)).alt
 
 
+@pytest.mark.slow
 def test_a_sheet_is_plotted_by_its_names_as_they_were_written():
     table = analysis.fatigue(scenarios=party(), **QUICK)
     dead = table[table["metric"] == "dead"]
@@ -106,6 +107,7 @@ def test_a_plot_names_its_rules():
     assert analysis.plot(table).alt.endswith("Rules: default; lock.dc=9.")
 
 
+@pytest.mark.slow
 def test_the_users_own_settings_change_nothing():
     def drawn():
         picture = analysis.plot(table)
@@ -140,6 +142,7 @@ def test_drawing_neither_changes_nor_undoes_another_threads_settings():
         assert mpl.rcParams["lines.linewidth"] == 9
 
 
+@pytest.mark.slow
 def test_threads_that_draw_at_once_get_the_same_picture():
     table = analysis.lock(bonus="0..3", **QUICK)
     with ThreadPoolExecutor(3) as threads:

@@ -143,6 +143,7 @@ def test_where_no_process_can_start_this_one_does_the_work(monkeypatch):
         assert {pid for _, pid in Workers(2).map(process_id, range(20))} == {os.getpid()}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signal masks")
 def test_a_worker_never_sees_ctrl_c():
     """In a new process, since the first worker is the one at risk."""

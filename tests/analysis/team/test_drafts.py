@@ -110,6 +110,7 @@ def test_the_first_line_says_where_a_number_starts_and_only_the_rules_own_are_sa
     assert "open_margin" not in bench.variant.read_text()
 
 
+@pytest.mark.slow
 def test_a_rule_is_not_saved_while_a_number_is_a_range(bench):
     explorer = run(VOLLEY)
     box(explorer, "Volley DC").value = "11,16"
@@ -119,6 +120,7 @@ def test_a_rule_is_not_saved_while_a_number_is_a_range(bench):
     assert not bench.ruleset.mechanics
 
 
+@pytest.mark.slow
 def test_a_house_rules_choice_can_be_played_another_way(bench):
     cell = "[house_rules.knack]\non = 'lock'\ngoal = 'opened'\nrule = '''\n"
     explorer = run(f"{cell}may force:\n    total += 4\n'''")
@@ -136,6 +138,7 @@ def test_a_choice_gets_a_control_for_how_it_is_played(bench):
     assert rows(explorer.table)["won"].exact == 0
 
 
+@pytest.mark.slow
 def test_a_choice_is_shown_with_its_advice_and_its_bars_are_without_and_with(bench):
     explorer = run(KNACK, "bonus=3")
     (advice,) = analysis.choices("lock", rules=bench.trying("knack").ruleset, bonus=3)["advice"]
@@ -164,6 +167,7 @@ def test_a_table_alone_shows_the_chance_of_each_row(bench):
     assert rows(bench.ask("loot", trials=100))["crowns"].exact == pytest.approx(5)
 
 
+@pytest.mark.slow
 def test_a_table_to_look_things_up_in_is_shown_through_a_rule_that_uses_it(bench, shell):
     unused = shell.run_cell_magic("rule", "", LOOT)
     assert "no rule uses it yet" in seen(unused)

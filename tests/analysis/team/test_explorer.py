@@ -136,6 +136,7 @@ def test_an_edit_of_the_variant_wins_over_where_a_control_was_left(write):
     assert explore("lock", "lock.dc", rules=variant).table["exact"][0] == pytest.approx(0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stored", ["", "[1]", '{"runner": 1}', '{"runner": ["normal", "galleon"]}']
 )
@@ -185,6 +186,7 @@ def test_a_slider_is_stretched_only_while_it_holds_a_number_that_was_answered():
     assert slider.value == 2
 
 
+@pytest.mark.slow
 def test_positions_outlast_an_edit_of_the_list_of_controls():
     labelled(explore("chase", "runner_bonus", "runner"), "Runner bonus").value = 2
     labelled(explore("chase", "start", "runner"), "Runner").value = "skiff"

@@ -140,6 +140,7 @@ def test_replacing_a_rule_leaves_it_off_and_names_what_the_file_loses(bench):
     assert bench.variant.read_text() == f"{wanted}enabled = false  # not yet\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", ['question = "Do both hit?"', 'text = "Roll against {dc}."'])
 def test_a_change_of_words_alone_is_saved(bench, words):
     bench.variant.write_text(VOLLEY)

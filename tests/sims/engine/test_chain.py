@@ -8,10 +8,11 @@ from sims.explore.budget import TooLarge
 from sims.explore.index import RowIndex
 from sims.explore.transitions import Transitions, certain, joined, merged
 from sims.solve.chain import MarkovChain
+from tests.support import slow
 
 
 @pytest.mark.parametrize("spacing", [1, 9, 2**40])
-@pytest.mark.parametrize("batch", [7, 100, 2_000])
+@pytest.mark.parametrize("batch", [7, 100, slow(2_000)])
 def test_an_index_numbers_rows_as_a_dictionary_would(batch, spacing):
     generator, index, known = np.random.default_rng(1), RowIndex(2), {}
     for turn in range(1, 13):

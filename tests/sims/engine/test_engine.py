@@ -17,7 +17,7 @@ from sims.simulate.sampler.cell_table import CellTable
 from sims.simulate.sampler.sampler import BLOCK
 from sims.simulate.streams import spaced_out, uniform
 from sims.solve.histogram import Histogram
-from tests.support import RARE, assert_conforms, assert_drawn_from
+from tests.support import RARE, assert_conforms, assert_drawn_from, slow
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def test_a_played_trial_is_the_same_alone_as_in_a_crowd():
         assert len(lines) == metrics["bets"] == builder[trial]
 
 
-@pytest.mark.parametrize("cells", [1, 2**22])
+@pytest.mark.parametrize("cells", [slow(1), 2**22])
 def test_moves_far_rarer_than_a_cell_are_drawn_without_bias(cells):
     chances = np.array([3e-6, 0.3, 1e-5, 0.7 - 1.3e-5])
     transitions = Transitions(np.array([4]), np.zeros(4, int), np.zeros((0, 4), int), chances)

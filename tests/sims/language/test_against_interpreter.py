@@ -78,9 +78,7 @@ def test_random_rules_by_the_methods_for_large_ones(monkeypatch):
 
 
 @pytest.mark.parametrize("is_large", [slow(False), True])
-@pytest.mark.parametrize(
-    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 4))]
-)
+@pytest.mark.parametrize("batch", [0, *map(slow, range(1, 4))])
 def test_random_rules_with_pools(batch, is_large, monkeypatch):
     if is_large:  # Small pools then go the ways that are meant for large ones.
         monkeypatch.setattr(pools, "_SMALL", 0)
@@ -90,11 +88,9 @@ def test_random_rules_with_pools(batch, is_large, monkeypatch):
     assert answered(range(first, first + 12), PoolAuthor) >= 4
 
 
-@pytest.mark.parametrize(
-    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 6))]
-)
-def test_random_rules_with_tables_and_decks(batch):
-    assert answered(range(10 * batch, 10 * batch + 10), TableAuthor) >= 3
+@pytest.mark.parametrize("seeds", batches(10, 6, quick=4), ids=str)
+def test_random_rules_with_tables_and_decks(seeds):
+    assert answered(seeds, TableAuthor) >= len(seeds) // 3
 
 
 def answered(seeds, author):

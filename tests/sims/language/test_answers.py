@@ -9,7 +9,7 @@ from sims import InputError
 from sims.simulate.interpreter import play
 from sims.simulate.model import Model
 from tests.sims.language.written import TABLES, from_table, playing, solved, written
-from tests.support import SIGMAS, standard_error
+from tests.support import SIGMAS, slow, standard_error
 
 
 @pytest.mark.parametrize(
@@ -21,13 +21,13 @@ from tests.support import SIGMAS, standard_error
         ("usage_die", {}, "uses", 20),
         ("repairs", {}, "mended", 0.52822),
         ("duel", {"hull": 20}, "first_wins", 0.543480456),
-        ("duel", {"hull": 200}, "first_wins", 0.513339798),
+        slow("duel", {"hull": 200}, "first_wins", 0.513339798),
         ("lucky_death_saves", {}, "lives", 0.920824078),
         ("lucky_death_saves", {"play": "always:spend_luck"}, "lives", 0.86351125),
         ("lucky_death_saves", {"play": "never:spend_luck"}, "lives", 0.595125),
         ("lucky_death_saves", {"play": "random"}, "lives", 0.791184402),
         ("pig", {"target": 30}, "turns", 4.098402384),
-        ("pig", {"target": 100}, "turns", 12.545232352),
+        slow("pig", {"target": 100}, "turns", 12.545232352),
     ],
 )
 def test_solved_sampled_and_played(name, asked, metric, answer):

@@ -15,7 +15,7 @@ from sims.simulate.model import Model
 from sims.simulate.replay import retell
 from sims.solve.policy import policy_of
 from tests.sims.language.written import playing, solved
-from tests.support import ROOT, assert_conforms, exact, house_rule, process
+from tests.support import ROOT, assert_conforms, exact, house_rule, process, slow
 
 TABLETOP = ROOT / "tests" / "tabletop.toml"
 TABLES = tomllib.loads(TABLETOP.read_text("utf-8"))["tables"] | {
@@ -95,9 +95,7 @@ def random_question(rng):
     return deck, f"repeat {size}:;   card = draw deck;   {line}", hand.map(answer, star=False)
 
 
-@pytest.mark.parametrize(
-    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 5))]
-)
+@pytest.mark.parametrize("batch", [0, *map(slow, range(1, 5))])
 def test_icepool_agrees_on_random_hands(batch):
     for seed in range(12 * batch, 12 * batch + 12):
         deck, rule, truth = random_question(random.Random(seed))

@@ -213,6 +213,7 @@ def test_an_input_that_the_rule_sets_cannot_be_asked_as_dice():
         written("x -= 1", inputs={"x": 3}).process(x="1d4")
 
 
+@pytest.mark.slow
 def test_a_rule_at_the_limits_is_answered():
     deep = "".join(f"{' ' * n}if x < 1:\n" for n in range(20)) + " " * 20 + "x = " + "1+" * 99 + "1"
     table = "".join(f"\nelif x == {n}: x = {2 * n}" for n in range(478))

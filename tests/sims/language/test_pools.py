@@ -16,7 +16,7 @@ from sims.simulate.model import Model
 from sims.simulate.replay import retell
 from sims.solve.policy import policy_of
 from tests.sims.language.written import from_table, solved, written
-from tests.support import ROOT, assert_conforms
+from tests.support import ROOT, assert_conforms, slow
 
 TABLETOP = tomllib.loads((ROOT / "tests" / "tabletop.toml").read_text("utf-8"))["mechanics"]
 HAND = "hand = roll 3d6\n"
@@ -97,9 +97,7 @@ def random_question(rng, size):
     )
 
 
-@pytest.mark.parametrize(
-    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 5))]
-)
+@pytest.mark.parametrize("batch", [0, *map(slow, range(1, 5))])
 def test_icepool_agrees_on_the_joint_odds_of_two_random_questions(batch):
     for seed in range(20 * batch, 20 * batch + 20):
         dice, pool, size = random_pool(rng := random.Random(seed))
@@ -343,7 +341,7 @@ def test_counting_like_dice_twice_is_said_to_be_two_rolls():
     assert solved(twice)["x"] != approx(0.46864)
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
+@pytest.mark.parametrize("seed", [0, *map(slow, (1, 2, 3))])
 def test_any_text_about_pools_and_endings_is_answered_or_refused(seed):
     pieces = [
         *" \n():=,.{}[]-+*!d01",

@@ -9,6 +9,7 @@ from sims import InputError, load_rules
 from sims.rules import changes, rules_from, tables_of
 from sims.tables.reading import read_table
 from sims.tables.table import TableKind, Totals
+from tests.support import slow
 
 CLEAN = """
 d100  | Find      | Gold | Harm
@@ -152,9 +153,7 @@ def mangled(rng):
     return "".join(text)
 
 
-@pytest.mark.parametrize(
-    "batch", [0, *(pytest.param(batch, marks=pytest.mark.slow) for batch in range(1, 8))]
-)
+@pytest.mark.parametrize("batch", [0, *map(slow, range(1, 8))])
 def test_any_text_is_refused_or_can_be_set_and_saved(batch):
     rng, loaded, places = random.Random(batch), 0, set()
     for text in (mangled(rng) for _ in range(400)):

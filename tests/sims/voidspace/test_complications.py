@@ -60,6 +60,7 @@ def test_known_answers():
     assert exact("void", table(OURS))["days"] == approx(103.90625)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reading", ["nested", "once", "choose"])
 @pytest.mark.parametrize(
     "rule", [{}, house_rule("challenge", "if 1d10 == 1: die += 80 * (1d3 - 2)")]

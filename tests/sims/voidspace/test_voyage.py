@@ -66,6 +66,7 @@ def test_a_plain_loop_agrees():
     assert_matches_plain(process("voyage", file=LONG_DARK), trials)
 
 
+@pytest.mark.slow
 def test_play_sample_and_solve_agree():
     assert_conforms(process("voyage", file=LONG_DARK), distributions=False)
 
