@@ -20,6 +20,9 @@ from sims.solve.stages import Stage, StagedChain
 BLOCK = 524_288
 _DRAWS_WORTH_A_TRANSITION = 50
 _ROOM, _CELLS = (5_000, 2_000_000), (2**16, 2**22)
+_WORTH_SHARING = 3_000  # Trials to a row.
+_Shared = tuple[Ints, Ints]  # Rows of words, and the trials that each stands for.
+_Scattered = tuple[Ints, int, int]  # A row for each trial, their stage, and its steps left.
 
 
 class _Handover:
@@ -75,27 +78,49 @@ class Sampler:
             self._handovers.append(_Handover(words, goes_on, packing.mask))
 
     def sample(self, seed: int, block: range) -> Sample:
-        generator = np.random.SFC64([seed, block.start])
-        first = self._samplers[0].together(self._start, len(block), generator)
-        if len(self._samplers) == 1:
-            parts = [_counted(words) if n is None else (words, n) for words, n in first]
-            words, counts = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
-            self._handovers[0](words)
-        else:
-            ended = [each for part in first for each in self._onward(*part, generator)]
-            words, counts = _counted(np.concatenate(ended, axis=1))
+        generator = np.random.Generator(np.random.SFC64([seed, block.start]))
+        shared, scattered = self._together(len(block), generator)
+        if ended := [each for rest in scattered for each in self._one_by_one(*rest, generator)]:
+            shared.append(_counted(np.concatenate(ended, axis=1)))
+        words, counts = _joined(shared)
         end = take(self._ends, words[0] & self._packing.mask)
         end |= zip(self._tallies, self._packing.tallies(words), strict=True)
         return sample_of(self._process, end, counts)
 
-    def _onward(
-        self, words: Ints, counts: Ints | None, generator: np.random.SFC64
+    def _together(
+        self, trials: int, generator: np.random.Generator
+    ) -> tuple[list[_Shared], list[_Scattered]]:
+        """Trials share a row for as long as many are alike. They end so, or else they scatter."""
+        words, counts = self._start, np.array([trials])
+        ended, scattered = list[_Shared](), list[_Scattered]()
+        for stage, sampler in enumerate(self._samplers):
+            steps_left, stopped = sampler.steps, list[_Shared]()
+            while steps_left:
+                rests = sampler.rests(words)
+                stopped.append((words[:, rests], counts[rests]))
+                words, counts = words[:, ~rests], counts[~rests]
+                if counts.sum() < _WORTH_SHARING * len(counts):
+                    few = counts < _WORTH_SHARING
+                    scattered.append((words[:, few].repeat(counts[few], 1), stage, steps_left))
+                    words, counts = words[:, ~few], counts[~few]
+                if not len(counts):
+                    break
+                words, counts, steps_left = sampler.together(words, counts, generator, steps_left)
+            words, counts = _joined([*stopped, (words, counts)])
+            goes_on = self._handovers[stage](words)
+            ended.append((words[:, ~goes_on], counts[~goes_on]))
+            words, counts = words[:, goes_on], counts[goes_on]
+        return ended, scattered
+
+    def _one_by_one(
+        self, words: Ints, stage: int, steps_left: int, generator: np.random.Generator
     ) -> Iterator[Ints]:
-        """The endings of trials that have been through the first stage."""
-        words = words if counts is None else words.repeat(counts, axis=1)
-        for first in range(0, words.shape[1], CHUNK):
-            some = words[:, first : first + CHUNK]
-            for handover, sampler in zip(self._handovers, self._samplers[1:], strict=False):
+        """The endings of trials that have scattered, with so many steps left in a stage."""
+        for some in np.array_split(words, -(-words.shape[1] // CHUNK), axis=1):
+            some = self._samplers[stage].one_by_one(some, generator, steps_left)
+            for handover, sampler in zip(
+                self._handovers[stage:], self._samplers[stage + 1 :], strict=False
+            ):
                 if not (goes_on := handover(some)).all():
                     yield some.compress(~goes_on, axis=1)
                     some = some.compress(goes_on, axis=1)
@@ -121,7 +146,12 @@ def _ends_of(stage: Stage, sampler: StageSampler, chain: StagedChain) -> dict[st
     }
 
 
-def _counted(words: Ints) -> tuple[Ints, Ints]:
+def _joined(parts: list[_Shared]) -> _Shared:
+    words, counts = zip(*parts, strict=True)
+    return np.concatenate(words, axis=1), np.concatenate(counts)
+
+
+def _counted(words: Ints) -> _Shared:
     if len(words) > 1:
         firsts, totals = merge_rows(list(words), np.ones(words.shape[1]))
         return words[:, firsts], totals.astype(int)

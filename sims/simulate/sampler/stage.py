@@ -1,19 +1,16 @@
 """Drawing trials through one stage."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from sims.arrays import Bools, Ints, merge_rows
 from sims.explore.budget import MAX_SAMPLED_STEPS, MAX_TURN_TRANSITIONS, NEGLIGIBLE, TooLarge
 from sims.explore.table import TransitionTable
 from sims.explore.transitions import Transitions
-from sims.simulate.sampler.cell_table import CHUNK, CellTable
+from sims.simulate.sampler.cell_table import CellTable
 from sims.simulate.sampler.packing import MixedRadix
 from sims.simulate.sampler.powers import product, renumbered, several_steps, whole_steps
 from sims.solve.stages import Stage
 
-_WORTH_SHARING = 3_000
 _DRAWS_FORESEEN = 64
 
 
@@ -64,30 +61,24 @@ class StageSampler:
             self._lookups[steps] = CellTable(transitions, adds, cells)
 
     def together(
-        self, words: Ints, trials: int, generator: np.random.SFC64
-    ) -> Iterator[tuple[Ints, Ints | None]]:
-        """Where trials that all start alike stop: words, with counts where they are shared.
+        self, words: Ints, counts: Ints, generator: np.random.Generator, steps_left: int
+    ) -> tuple[Ints, Ints, int]:
+        """One draw for rows that are each shared by so many trials, and the steps then left.
 
-        Every trial draws for itself. While many trials are in the same position they share one
-        row, and only their draws are counted; once they have scattered, each gets its own.
+        Every trial draws for itself, but only the draws are counted.
         """
-        counts, steps_left = np.array([trials]), self.steps
-        while steps_left and counts.sum() > _WORTH_SHARING * len(counts):
-            lookup, steps_left = self._lookup_within(steps_left)
-            states = self._states(words[0])
-            transition, row = lookup.transitions.out_of(states)
-            drawn = [lookup.count(*each, generator) for each in zip(states, counts, strict=True)]
-            words = words[:, row] + lookup.adds[:, transition]
-            distinct, totals = merge_rows(list(words), np.concatenate(drawn))
-            words, counts = words[:, distinct], totals.astype(int)
-            goes_on = (self._states(words[0]) >= self._resting) & (counts > 0)
-            yield words[:, ~goes_on], counts[~goes_on]
-            words, counts = words[:, goes_on], counts[goes_on]
-        words = words.repeat(counts, axis=1)
-        for first in range(0, words.shape[1], CHUNK):
-            yield self.one_by_one(words[:, first : first + CHUNK], generator, steps_left), None
+        lookup, steps_left = self._lookup_within(steps_left)
+        states = self._states(words[0])
+        transition, row = lookup.transitions.out_of(states)
+        taken = (drawn := lookup.count(states, counts, generator)).nonzero()[0]
+        words = words[:, row[taken]] + lookup.adds[:, transition[taken]]
+        distinct, totals = merge_rows(list(words), drawn[taken].astype(float))
+        return words[:, distinct], totals.astype(int), steps_left
 
-    def one_by_one(self, words: Ints, generator: np.random.SFC64, steps_left: int) -> Ints:
+    def rests(self, words: Ints) -> Bools:
+        return self._states(words[0]) < self._resting
+
+    def one_by_one(self, words: Ints, generator: np.random.Generator, steps_left: int) -> Ints:
         finished = []
         while steps_left:
             states = self._states(words[0])

@@ -128,9 +128,27 @@ def test_moves_far_rarer_than_a_cell_are_drawn_without_bias(cells):
     chances = np.array([3e-6, 0.3, 1e-5, 0.7 - 1.3e-5])
     transitions = Transitions(np.array([4]), np.zeros(4, int), np.zeros((0, 4), int), chances)
     lookup = CellTable(transitions, np.arange(4)[np.newaxis], cells)
-    truth, generator = Histogram(np.arange(4.0), chances), np.random.SFC64(1)
+    truth, generator = Histogram(np.arange(4.0), chances), np.random.default_rng(1)
     assert_drawn_from(Histogram.of(lookup.draw(np.zeros(10**7, int), generator)[0], None), truth)
-    assert_drawn_from(Histogram(np.arange(4.0), lookup.count(0, 10**7, generator)), truth)
+    counted = lookup.count(np.array([0]), np.array([10**7]), generator)
+    assert_drawn_from(Histogram(np.arange(4.0), counted), truth)
+
+
+@pytest.mark.parametrize("cells", [1, 2**22])
+def test_each_state_is_drawn_and_counted_by_its_own_odds(cells):
+    generator, ways = np.random.default_rng(2), np.array([1, 40, 2, 7, 300, 4])
+    odds = [generator.dirichlet(np.full(n, 0.3)) for n in ways[:-1]] + [np.full(4, 0.25)]
+    numbers = np.arange(ways.sum())
+    transitions = Transitions(ways, 0 * numbers, np.zeros((0, 0), int), np.concatenate(odds))
+    lookup = CellTable(transitions, numbers[np.newaxis], cells)
+    states, trials = np.arange(6)[::-1], np.full(6, 100_000)
+    drawn = np.bincount(lookup.draw(states.repeat(trials), generator)[0], minlength=len(numbers))
+    counted = np.split(lookup.count(states, trials, generator), ways[::-1].cumsum()[:-1])[::-1]
+    for chances, *both in zip(odds, np.split(drawn, ways.cumsum()[:-1]), counted, strict=True):
+        for counts in both:
+            values = np.arange(len(chances), dtype=float)
+            assert counts.sum() == 100_000
+            assert_drawn_from(Histogram(values, counts), Histogram(values, chances))
 
 
 def test_streams_are_uniform_and_unrelated():
