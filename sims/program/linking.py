@@ -10,6 +10,7 @@ import numpy as np
 from sims.dice.die import Die
 from sims.program.builder import Body, Builder
 from sims.program.habits import COUNT, Habit, by_habit, fitted
+from sims.program.lifting import has_a_counted_loop, lifted
 from sims.program.nodes import (
     Apply,
     Block,
@@ -27,7 +28,7 @@ from sims.program.nodes import (
     walk,
 )
 from sims.program.state import Changes, State
-from sims.program.variables import ROUNDS_BEGUN, Variable, VariableKind
+from sims.program.variables import ROUNDS_BEGUN, Variable, VariableKind, hidden
 
 # Its die has one face, and is there so that a table keeps the states in which rounds start.
 _NEW_ROUND = Apply(lambda state, roll: {ROUNDS_BEGUN: roll.round}, {"round": Die.parse("1")})
@@ -40,7 +41,7 @@ def link(run: Body, start: Mapping[str, int], tallies: tuple[str, ...]) -> Progr
     habits = fitted(builder.habits, picks_in(written))
     left = (by_habit(node, habits) for node in walk(written) if isinstance(node, Choose))
     linker = _Linker(habits, any(map(picks_in, left)), builder.counts_rounds)
-    body = linker.block(written, "", 0, 0, is_outermost=not builder.counts_rounds)
+    body = linker.block(written, "", 0, 0, None if builder.counts_rounds else ())
     return Program(body, {**start, **linker.variables}, tallies, builder.sights, builder.is_opaque)
 
 
@@ -54,28 +55,28 @@ class _Linker:
         self._uses: Counter[str] = Counter()
 
     def block(
-        self, block: Block, label: str, depth: int, counters: int, is_outermost: bool = False
+        self, block: Block, label: str, depth: int, counters: int, later: Block | None = None
     ) -> Block:
-        return tuple(self._nodes(block, label, depth, counters, is_outermost))
+        """Where a stage may start, `later` is the rest of the program. Within a loop none may."""
+        return tuple(self._nodes(block, label, depth, counters, later))
 
     def _nodes(
-        self, block: Block, label: str, depth: int, counters: int, is_outermost: bool
+        self, block: Block, label: str, depth: int, counters: int, later: Block | None
     ) -> Iterator[Node]:
         within = label, depth, counters
         for position, node in enumerate(block):
             if isinstance(node, Loop) and not node.sure_turns and _has_no_way_out(node):
                 node = replace(node, sure_turns=math.inf if node.most is None else int(node.most))
+            rest = None if later is None else block[position + 1 :] + later
             match node:
                 case Apply():
                     addresses = {name: self._address(f"{label}/{name}") for name in node.dice}
                     yield Apply(node.step, node.dice, node.tell, addresses, depth)
-                case Branch(condition, body, otherwise):
-                    yield Branch(
-                        condition, *(self.block(way, *within) for way in (body, otherwise))
-                    )
-                # The solver counts an outermost loop's turns itself, unless a choice may read them.
+                case Branch():
+                    yield from self._branch(node, *within, rest)
+                # The solver counts the turns itself, unless a choice may read them or loops nest.
                 case Loop(most=int() | str()) if (
-                    isinstance(node.most, str) or self._has_choices or not is_outermost
+                    isinstance(node.most, str) or self._has_choices or later is None
                 ):
                     yield from self.block(self._counted(node, counters), label, depth, counters + 1)
                 case Loop():
@@ -91,18 +92,31 @@ class _Linker:
                         )
                 case Scope(body):
                     # Leaving a scope must not skip the start of a stage.
-                    later = walk(block[position + 1 :])
-                    is_last = not any(isinstance(each, Loop | NewStage) for each in later)
-                    yield Scope(self.block(body, *within, is_outermost and is_last))
+                    is_last = not any(
+                        isinstance(each, Loop | NewStage) for each in walk(rest or ())
+                    )
+                    yield Scope(self.block(body, *within, rest if is_last else None))
                 case Labelled(body, inner, indent):
                     inner = f"{label}/{inner}" if inner else label
-                    yield from self.block(body, inner, depth + indent, counters)
+                    yield from self.block(body, inner, depth + indent, counters, rest)
                 case NewRound():
                     yield from self.block((_NEW_ROUND,), *within) if self._counts_rounds else ()
                 case NewStage() if self._counts_rounds:
                     pass
                 case _:
                     yield node
+
+    def _branch(
+        self, branch: Branch, label: str, depth: int, counters: int, later: Block | None
+    ) -> Block:
+        after_the_body = None if later is None else branch.otherwise + later
+        body = self.block(branch.body, label, depth, counters, after_the_body)
+        otherwise = self.block(branch.otherwise, label, depth, counters, later)
+        branch = Branch(branch.condition, body, otherwise)
+        if later is None or not has_a_counted_loop(branch):
+            return (branch,)
+        self.variables[taken := hidden("branch taken", str(len(self.variables)))] = 0
+        return lifted(branch, taken)
 
     def _address(self, name: str) -> str:
         self._uses[name] += 1

@@ -10,7 +10,7 @@ from pytest import approx
 
 from sims import Die, InputError
 from sims.explore import budget
-from sims.program.nodes import Varied
+from sims.program.nodes import Scope, Varied
 from sims.program.process import program_of
 from sims.simulate.model import Model
 from sims.solve.stages import chain_of
@@ -151,6 +151,39 @@ def test_the_turns_of_a_counted_loop_cost_no_states():
     )
     assert sizes(few) == sizes(many)
     assert means(many)["n"] == approx(3.5 * (5_000 / 4 - 1 / 4))
+
+
+def scoped(*parts):
+    return lambda builder: builder.add(Scope(builder.block(in_turn(*parts))))
+
+
+def either(condition, body, otherwise):
+    return lambda builder: builder.when(condition, body, "aside", otherwise)
+
+
+PLACES = {
+    "a branch": lambda turns: when(lambda now: now.x == 1, add("x", COIN), turns, count("n", D4)),
+    "each way": lambda turns: either(lambda now: now.x == 1, turns, in_turn(put(x=1), turns)),
+    "two branches": lambda turns: when(
+        lambda now: now.x == 0, add("x", COIN), when(lambda now: now.x == 1, turns), turns
+    ),
+    "a scope": lambda turns: in_turn(
+        when(lambda now: now.x == 1, scoped(turns, count("n", D6)), count("n", D4)), add("x", COIN)
+    ),
+}
+
+
+@pytest.mark.parametrize("turn", ["a branch", "a way out"])
+@pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
+def test_a_counted_loop_in_a_branch_costs_no_states_either(place, turn):
+    def rule(turns):
+        return Scripted(in_turn(add("x", COIN), place(turns)), counted="n")
+
+    few, many = (rule(loop(lambda now: now.x < 4, TURNS[turn], most=n)) for n in (3, 200))
+    assert sum(sizes(many)) < 60
+    written_out = rule(in_turn(*[when(lambda now: now.x < 4, TURNS[turn])] * 3))
+    assert means(few) == approx(means(written_out))
+    assert_conforms(few, 2_000)
 
 
 def test_a_counted_loop_that_is_entered_in_many_ways_takes_its_turns(monkeypatch):
