@@ -47,7 +47,8 @@ class Actions:
     def first(self, marked: Bools, step: int = 1) -> Floats:
         """The strategy of taking the first marked action of each choice, or with -1, the last."""
         some, strategy = marked.nonzero()[0][::step], np.zeros(len(marked))
-        strategy[some[np.diff(self.choice[some], prepend=-1) != 0]] = 1
+        choice = self.choice[some]
+        strategy[some[:1]] = strategy[some[1:][choice[1:] != choice[:-1]]] = 1
         return strategy
 
 

@@ -104,7 +104,10 @@ class DecisionProcess:
 
 
 def highest_chance(table: TransitionTable, states: Bools) -> Floats:
-    """Of being absorbed in one of these states, from each state, if both sides try to be."""
+    """Of being absorbed in one of these states, from each state, if both sides try to be.
+
+    Gains of under 1e-16 count as noise, so a play may have that much more for each step it lasts.
+    """
     objective = Objective(np.zeros(len(table.transitions.target)), states.astype(float))
     process = DecisionProcess(table, allied=True)
     # From play at random, every state that can reach them shows which way they lie.
@@ -129,6 +132,7 @@ class _Improvement:
         self._choices = Choices(every.states[number], every.heights[number], every.widths[number])
         self._own = [spread(side.firsts[number], side.counts[number])[0] for side in every.sides]
         self._free = [each[number] for each in free]
+        self._is_secret = self._free[0] & self._free[1]
         self._mixes = found.strategies[0][self._own[0]], found.strategies[1][self._own[1]]
         self._allowed = [np.ones(len(own), bool) for own in self._own]
         if objective.allowed is not None:
@@ -184,17 +188,19 @@ class _Improvement:
             best = actions.most(worth := np.where(self._allowed[side], worth, -np.inf))
             scale = np.maximum(abs(best), size)
             scale = np.maximum(scale, _NOISE_OF_OTHERS * scale.max())
-            gain, wanted = best - SIGNS[side] * now, actions.first(worth == best[actions.choice])
-            gains = self._free[side] & (gain > _NOISE * scale)
+            gain = best - SIGNS[side] * now
+            if not (gains := self._free[side] & (gain > _NOISE * scale)).any():
+                continue
+            wanted = actions.first(worth == best[actions.choice])
             if (gains := gains & (actions.total(wanted != mixes[side]) > 0)).any():
                 switches[side], gap = (gains, wanted), max(gap, (gain[gains] / scale[gains]).max())
         is_waiting = is_careful and 1 in switches
         for side, (gains, wanted) in switches.items():
             if side or not is_waiting:
                 np.copyto(mixes[side], wanted, where=gains[choices.sides[side].choice])
-        if switches and not is_waiting:
+        if switches and not is_waiting and self._is_secret.any():
             moved = np.any([gains for gains, _ in switches.values()], axis=0)
-            for cells, rows, columns in choices.matrices(moved & self._free[0] & self._free[1]):
+            for cells, rows, columns in choices.matrices(moved & self._is_secret):
                 mixes[0][rows], mixes[1][columns] = best_mixes(payoffs[cells], self._budget)
         return gap
 
