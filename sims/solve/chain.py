@@ -22,12 +22,14 @@ _WORTH_LEVELS = 600
 
 
 class Subchain:
-    """A block of states with their `transitions`. `source` and `position` count within it."""
+    """A block of states with their `transitions`. `source` and `position` count within it.
 
-    def __init__(
-        self, chain: "MarkovChain", states: Ints, is_one_component: bool, budget: Budget
-    ) -> None:
+    If it `is_large`, it holds large components alone, of which none leads to another.
+    """
+
+    def __init__(self, chain: "MarkovChain", states: Ints, is_large: bool, budget: Budget) -> None:
         self.states, self.size, self._absorbing = states, len(states), chain.absorbing[states]
+        self.is_large = is_large
         self.transitions, self.source = chain.transitions.out_of(states)
         self.target = chain.transitions.target[self.transitions].astype(np.int64)
         self.chance = chain.transitions.chance[self.transitions]
@@ -36,7 +38,7 @@ class Subchain:
         is_within = ~self.leaves & (self.position != self.source) & (self.chance > 0)
         within = self._within = is_within.nonzero()[0]
         self._equations = Equations(
-            self.source[within], self.position[within], self.size, is_one_component, budget
+            self.source[within], self.position[within], self.size, is_large, budget
         )
 
     def mean(self, chance: Floats, amounts: Floats | Bools) -> Floats:

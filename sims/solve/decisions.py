@@ -10,8 +10,9 @@ soon, the player improves only when the opponent has nothing left to improve (Ho
 1966).
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -23,11 +24,15 @@ from sims.program.nodes import Side
 from sims.program.state import State
 from sims.solve.actions import Choices, Strategies
 from sims.solve.chain import MarkovChain, Subchain
+from sims.solve.equations import Factors
 from sims.solve.matrix_games import best_mixes
+from sims.solve.warm_start import WarmStart
 
 # Shares of a value's size, so that scaling a goal never changes the play.
 TIE, _NOISE, _NOISE_OF_OTHERS = 1e-11, 1e-12, 1e-4
 _NEWTON_ROUNDS = 30
+_KEPT = 1e-3  # Of the first policy, in a warm start.
+_SLOW = 1e4  # Steps to leave a block, on average.
 SIGNS = 1, -1  # Of the goal, as each side sees it.
 
 
@@ -93,8 +98,10 @@ class DecisionProcess:
         free = [each & (only in (None, side)) for side, each in enumerate(self.free)]
         amounts = objective.reward, objective.final
         can_cancel = min(each.min() for each in amounts) < 0 < max(each.max() for each in amounts)
+        warm = cache(partial(WarmStart, table, self.choices, found.strategies))
         for block in self._chain.blocks():
-            _Improvement(self, block, objective, found, free).run(not start, can_cancel)
+            guide = warm() if block.is_large and only is None else None
+            _Improvement(self, block, objective, found, free).run(not start, can_cancel, guide)
         return found
 
     def under(self, strategies: Strategies) -> Transitions:
@@ -128,7 +135,7 @@ class _Improvement:
         self._block, self._found, self._final = block, found, objective.final[block.states]
         number = whole.number[block.states]
         self._acts, number = (number >= 0)[block.source].nonzero()[0], number[number >= 0]
-        every = whole.choices
+        self._number, every = number, whole.choices
         self._choices = Choices(every.states[number], every.heights[number], every.widths[number])
         self._own = [spread(side.firsts[number], side.counts[number])[0] for side in every.sides]
         self._free = [each[number] for each in free]
@@ -139,7 +146,7 @@ class _Improvement:
             self._allowed[0] = objective.allowed[self._own[0]]
         self._reward, self._budget = objective.reward[block.transitions], Budget()
 
-    def run(self, is_fresh: bool, can_cancel: bool) -> None:
+    def run(self, is_fresh: bool, can_cancel: bool, warm: WarmStart | None) -> None:
         block, found, choices, acts = self._block, self._found, self._choices, self._acts
         beyond = self._reward + found.values[block.target]
         beyond_size = abs(self._reward) + found.sizes[block.target]
@@ -147,11 +154,8 @@ class _Improvement:
         if is_fresh:
             self._start()
         chance, gap = block.chance, np.inf
+        solve = (self._leaning(warm) if warm else self._factors()).solve
         for rounds in range(MAX_IMPROVEMENTS):
-            chance[acts] = choices.chances(self._mixes)
-            if rounds and may_earn and not _ends(block, chance):
-                raise Unbounded
-            solve = block.factors(chance).solve
             found.values[block.states] = size = solve(block.mean(chance, beyond) + self._final)
             if can_cancel:
                 size = solve(block.mean(chance, beyond_size) + abs(self._final))
@@ -160,6 +164,10 @@ class _Improvement:
             # Mixes change with the rounding of the values, so they may never stand quite still.
             if not gap or (choices.is_secret.any() and before / 2 < gap < TIE):
                 break
+            chance[acts] = choices.chances(self._mixes)
+            if may_earn and not _ends(block, chance):
+                raise Unbounded
+            solve = block.factors(chance).solve
         else:
             raise TooLarge("the search for best play does not settle")
         for strategy, own, mix in zip(found.strategies, self._own, self._mixes, strict=True):
@@ -174,6 +182,28 @@ class _Improvement:
         picked = np.where(rows.total(leaves)[rows.choice] > 0, leaves, allowed)
         is_free = self._free[0][rows.choice]
         self._mixes[0][is_free] = (picked / rows.total(picked)[rows.choice])[is_free]
+
+    def _factors(self) -> Factors:
+        self._block.chance[self._acts] = self._choices.chances(self._mixes)
+        return self._block.factors(self._block.chance)
+
+    def _leaning(self, warm: WarmStart) -> Factors:
+        """Toward the guess, with a little of the first policy kept, unless that is slow to end."""
+        first, mixes = self._mixes, []
+        for side, actions in enumerate(self._choices.sides):
+            mix = first[side]
+            if (free := self._free[side]).any():
+                guess = warm.guess(self._number, side) * self._allowed[side] + _KEPT * mix
+                guess /= actions.total(guess)[actions.choice]
+                mix = np.where(free[actions.choice], guess, mix)
+            mixes.append(mix)
+        warm.learn(self._number)
+        self._mixes = mixes[0], mixes[1]
+        with suppress(TooLarge):
+            if (factors := self._factors()).solve(np.ones(self._block.size)).max() < _SLOW:
+                return factors
+        self._mixes = first
+        return self._factors()
 
     def _improve(self, is_careful: bool) -> float:
         """Switch to better actions, and give the most that any gained, as a share of its size."""

@@ -33,7 +33,9 @@ class AliasTable:
         """The number of a transition, for a trial in each of these states."""
         point = (generator.random(len(states)) * self._points[states]).astype(np.int64)
         column = self._firsts[states] + (point >> _BITS)
-        return np.where(point & _HEIGHT - 1 < self._threshold[column], column, self._alias[column])
+        is_own = (point & (_HEIGHT - 1)) < self._threshold[column]
+        drawn: Ints = np.where(is_own, column, self._alias[column])
+        return drawn
 
 
 def _heights(firsts: Ints, counts: Ints, weights: Floats) -> Ints:

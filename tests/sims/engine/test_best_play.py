@@ -251,3 +251,23 @@ def test_a_choice_may_have_any_number_of_actions_and_either_owner():
         game = playing(in_turn(add("x", D4), guess, nudge, score), {"n": 1}, "x y z")
         assert means(game)["n"] == approx(-lost)
         assert_conforms(game, 500)
+
+
+def test_a_cycle_is_solved_where_the_last_ones_best_play_would_never_end():
+    def walk(builder):
+        def step(now, roll):
+            return {"x": np.clip(now.x + (2 * now.way - 1) * roll.moves, 0, 120), "n": 1}
+
+        builder.apply(step, {"moves": COIN})
+
+    def stairs(now):  # They are at opposite ends of the two floors.
+        return now.x == 120 * now.floor
+
+    floors = loop(
+        lambda now: now.floor < 2,
+        choose("way", lambda now: 0, lambda now: 1),
+        walk,
+        when(stairs, add("floor", ONE), put(x=60)),
+    )
+    process = playing(in_turn(put(x=60), floors), {"n": -1}, "x way floor", "floor")
+    assert means(process)["n"] == approx(2 * 60 * 2)
