@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from analysis.catalogue.wording import cell_text, joined
 from analysis.running.table import PlainTable, distinct, input_columns, varying
-from analysis.running.ties import BOTH_WAYS, FIRST_WAY_ONLY, IF_TAKEN
 from sims.values import InputError, about, as_typed, bare, choose, find, fraction, option, quoted
 
 if TYPE_CHECKING:
@@ -124,6 +123,8 @@ def grid_of(table: PlainTable, metric: object, nearest: object, order: Sequence[
 
 def _notes(records: Sequence[Mapping[str, Any]]) -> list[str]:
     """A cell has room for one figure, so it cannot give a tie both ways."""
+    from analysis.running.ties import BOTH_WAYS, FIRST_WAY_ONLY, IF_TAKEN  # It loads the engine.
+
     notes = [cell_text(row["note"]).replace(BOTH_WAYS, "").strip() for row in records]
     notes += [FIRST_WAY_ONLY for row in records if cell_text(row.get(IF_TAKEN))]
     return list(dict.fromkeys(filter(None, notes)))

@@ -163,6 +163,13 @@ def test_a_quick_question_loads_no_slow_library(write, arguments):
     assert loaded & {"numpy", "pandas", "scipy", "matplotlib", "loky"} == {"numpy"}
 
 
+def test_no_heavy_library_loads_before_a_command_runs():
+    script = "import sys, analysis.cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "click" in loaded
+    assert not {"numpy", "pydantic", "lark"}.intersection(loaded)
+
+
 @pytest.mark.slow
 def test_an_old_windows_console_is_safe(write):
     sheet = write("party.csv", "name,bonus\n李雷,1\nZoë,2\n")
