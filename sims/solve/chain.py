@@ -49,9 +49,9 @@ class Subchain:
         """The chance of leaving the block, or being absorbed, from each state."""
         return np.add(self.mean(chance, self.leaves), self._absorbing)
 
-    def factors(self, chance: Floats) -> Factors:
+    def factors(self, chance: Floats, may_eliminate: bool = True) -> Factors:
         """Given the chance of each transition, which is 0 wherever the table's own is."""
-        return self._equations.factors(chance[self._within], self.exits(chance))
+        return self._equations.factors(chance[self._within], self.exits(chance), may_eliminate)
 
 
 class MarkovChain:

@@ -31,7 +31,6 @@ from sims.solve.warm_start import WarmStart
 # Shares of a value's size, so that scaling a goal never changes the play.
 TIE, _NOISE, _NOISE_OF_OTHERS = 1e-11, 1e-12, 1e-4
 _NEWTON_ROUNDS = 30
-_KEPT = 1e-3  # Of the first policy, in a warm start.
 _SLOW = 1e4  # Steps to leave a block, on average.
 SIGNS = 1, -1  # Of the goal, as each side sees it.
 
@@ -154,7 +153,7 @@ class _Improvement:
         if is_fresh:
             self._start()
         chance, gap = block.chance, np.inf
-        solve = (self._leaning(warm) if warm else self._factors()).solve
+        solve = (self._warmed(warm) if warm else self._factors()).solve
         for rounds in range(MAX_IMPROVEMENTS):
             found.values[block.states] = size = solve(block.mean(chance, beyond) + self._final)
             if can_cancel:
@@ -183,24 +182,27 @@ class _Improvement:
         is_free = self._free[0][rows.choice]
         self._mixes[0][is_free] = (picked / rows.total(picked)[rows.choice])[is_free]
 
-    def _factors(self) -> Factors:
+    def _factors(self, may_eliminate: bool = True) -> Factors:
         self._block.chance[self._acts] = self._choices.chances(self._mixes)
-        return self._block.factors(self._block.chance)
+        return self._block.factors(self._block.chance, may_eliminate)
 
-    def _leaning(self, warm: WarmStart) -> Factors:
-        """Toward the guess, with a little of the first policy kept, unless that is slow to end."""
+    def _warmed(self, warm: WarmStart) -> Factors:
+        """Start from the guess where there is one, unless that is slow to end or never does."""
         first, mixes = self._mixes, []
         for side, actions in enumerate(self._choices.sides):
             mix = first[side]
             if (free := self._free[side]).any():
-                guess = warm.guess(self._number, side) * self._allowed[side] + _KEPT * mix
-                guess /= actions.total(guess)[actions.choice]
-                mix = np.where(free[actions.choice], guess, mix)
+                guess = warm.guess(self._number, side)
+                is_whole = (actions.total(guess) > 0) & (
+                    actions.total(guess * ~self._allowed[side]) == 0
+                )
+                mix = np.where((free & is_whole)[actions.choice], guess, mix)
             mixes.append(mix)
         warm.learn(self._number)
         self._mixes = mixes[0], mixes[1]
         with suppress(TooLarge):
-            if (factors := self._factors()).solve(np.ones(self._block.size)).max() < _SLOW:
+            factors = self._factors(may_eliminate=False)
+            if abs(factors.solve(np.ones(self._block.size))).max() < _SLOW:
                 return factors
         self._mixes = first
         return self._factors()

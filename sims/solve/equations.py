@@ -34,7 +34,7 @@ class Equations:
         self._source, self._target, self._size, self._budget = source, target, size, budget
         self._sparse = _Sparse(source, target, size, is_one_component) if size > DENSE else None
 
-    def factors(self, flow: Floats, exits: Floats) -> Factors:
+    def factors(self, flow: Floats, exits: Floats, may_eliminate: bool) -> Factors:
         """`flow` is each transition's chance, and `exits` that of each state's other ways out."""
         size = self._size
         # Summing the ways out, not taking 1 - staying, keeps the digits of a rare exit.
@@ -49,7 +49,7 @@ class Equations:
             error = np.inf
         if error < (1e-12 if size <= MAX_ELIMINATED else 1e-10):
             return factors
-        if size > MAX_ELIMINATED:
+        if size > MAX_ELIMINATED or not may_eliminate:
             raise TooLarge(_BARELY_ENDS)
         self._budget.spend(size**3 // 2 + 20_000 * size)
         return _Inverse(_eliminated(self._dense(flow), exits))
