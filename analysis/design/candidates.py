@@ -24,11 +24,15 @@ _VALUES_IN_A_CROWD = 10
 
 @dataclass(frozen=True)
 class Candidates:
-    """Every edit in question, the best different ones that pass, and the misses, nearest first."""
+    """Every edit in question, the best different ones that pass, and the misses, nearest first.
+
+    `reserves` were not needed to mend the target alone, but may be beside other mends.
+    """
 
     attempts: list[Attempt]
     passing: list[Attempt]
     misses: list[Attempt]
+    reserves: Sequence[Attempt] = ()
 
 
 def candidates(search: EditSearch) -> Candidates:
@@ -55,7 +59,7 @@ def candidates(search: EditSearch) -> Candidates:
     empty = [it for it in numbers if split(it.key)[0] in rules.tables and it.values[0] == 0]
     numbers = [each for each in numbers if each not in empty]
     if (found := widened(_one_at_a_time(numbers))).passing:
-        return found
+        return replace(found, reserves=_one_at_a_time(empty))
     others = empty + _knobs_that_move(unguarded, now, [Kind.RULING, Kind.ASSUMPTION])
     return widened([*_one_at_a_time(others), *_two_together(numbers, found.misses, now)])
 

@@ -89,7 +89,7 @@ def _in_turn(search: EditSearch, found: Mapping[str, Candidates]) -> Edits:
         if not search.unmet(edits, [target]):
             held.append(target)
             continue
-        for attempts in *([each] for each in own.passing), own.attempts:
+        for attempts in *([each] for each in own.passing), own.attempts, own.reserves:
             merged = [
                 Attempt(edits | each.edits, distance=each.distance)
                 for each in attempts

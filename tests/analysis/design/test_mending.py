@@ -146,6 +146,16 @@ def test_an_empty_cell_is_filled_only_if_no_other_number_will_do(mended):
     }
 
 
+def test_an_empty_cell_may_be_what_meets_two_targets_together(mended):
+    rule = "won = wind.calm.miles > 0 and wind.fair.miles < 4\nfar = wind[1].miles + wind[2].miles"
+    rules = own(rule, metrics={"won": "chance", "far": "miles"})
+    rules["tables.wind.rows"] = "1d2 | Wind | Miles\n1 | Calm | -\n2 | Fair | 3"
+    entries = target("Won", "ours", "won", "min = 1"), target("Far", "ours", "far", "min = 5")
+    mending = mended(*entries, rules=rules)
+    assert firsts(mending) == [{"wind.calm.miles": 1}, {"wind.fair.miles": 5}]
+    assert (mending.edits, mending.failing) == ({"wind.calm.miles": 2}, [])
+
+
 @pytest.mark.slow
 def test_up_to_three_mends_each_change_something_else(mended):
     (found,) = mended(target("Cheap", "navigation", "days", "max = 15")).failures
