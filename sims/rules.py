@@ -24,6 +24,7 @@ from sims.values import InputError, about, find, fraction, keyed, plain
 if TYPE_CHECKING:
     from sims.language.house_rules import HouseRule
     from sims.language.mechanics import WrittenMechanic
+    from sims.language.moments import Moment
     from sims.tables.table import Table
 
 Pairs = Mapping[str, object] | str | Iterable[str] | None
@@ -132,6 +133,13 @@ def choices_of(rules: Rules) -> list[str]:
         if isinstance(table, written.HouseRuleTable)
     )
     return [choice for rule in compiled for choice in rule.choices]
+
+
+def dice_of(moment: Moment, rules: Rules) -> object:
+    """What its `die` is rolled on under these rules, or None if it has none."""
+    if (table := rules.tables.get(moment.table)) and table.has_chances:
+        return table.as_rolled().dice
+    return values_of(rules).get((moment.name, "dice"), moment.dice or None)
 
 
 def tables_of(rules: Rules) -> dict[Key, dict[str, Any]]:

@@ -9,11 +9,11 @@ from analysis.design.knobs import Knob, knob, playable_knob
 from analysis.design.playable import keeps_order
 from analysis.design.searching import Attempt, EditSearch, combinations_of
 from analysis.design.targets import Target
+from analysis.design.thresholds import Thresholds, thresholds
 from analysis.inputs import sweeps
 from analysis.inputs.scenarios import Cell
 from sims import InputError, Rules, load_rules
 from sims.config.settings import Kind, split
-from sims.language.thresholds import Thresholds, thresholds
 from sims.rules import key_of, settings_of, values_of
 from sims.values import about, fraction
 

@@ -9,11 +9,11 @@ from typing import Any, cast
 
 from analysis.catalogue.wording import cell_text
 from analysis.design.playable import as_a_setting, playable_values, roughness
+from analysis.design.thresholds import Thresholds
 from analysis.inputs.scenarios import Cell, rule_cell
 from sims import InputError, Rules, load_rules
 from sims.config.settings import Key, Kind, Setting
 from sims.config.voyages import VoyageFile
-from sims.language.thresholds import Thresholds
 from sims.rules import as_text, is_voyage_key, key_of, settings_of, values_of, voyage_edits
 from sims.values import about, fraction, plain
 

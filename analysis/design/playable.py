@@ -14,11 +14,11 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import Literal
 
+from analysis.design.thresholds import Thresholds, series_in
 from analysis.inputs import sweeps
 from sims import Rules
 from sims.config.settings import Key, defaults, split
 from sims.games import GAMES
-from sims.language.thresholds import Thresholds, series_in
 from sims.rules import values_of
 from sims.values import fraction
 

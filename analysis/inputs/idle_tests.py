@@ -14,10 +14,9 @@ from sims.dice.die import Die
 from sims.dice.expression import Expression, Name, Operation, literal, parts_of
 from sims.language.house_rules import HouseRule
 from sims.language.moments import AFTER, PARTS, Moment
-from sims.language.thresholds import dice_of
 from sims.language.tree import expressions_in
 from sims.language.usage import usage_in
-from sims.rules import values_of
+from sims.rules import dice_of, values_of
 
 # A name of a moment, with its lowest and its highest value.
 _Span = tuple[str, int, int]

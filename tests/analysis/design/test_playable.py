@@ -11,9 +11,9 @@ from analysis.design.playable import (
     playable_values,
     roughness,
 )
+from analysis.design.thresholds import thresholds
 from sims import load_rules
 from sims.config.settings import defaults, split
-from sims.language.thresholds import thresholds
 from sims.values import fraction
 
 NUMBERS = {key: it.value for key, it in defaults().items() if not it.readings}

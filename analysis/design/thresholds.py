@@ -1,6 +1,6 @@
 """Which of a designer's numbers are held against dice, and what those dice can show.
 
-This is interval arithmetic, line by line, as in `extremes`. Each value also remembers whether it
+This is interval arithmetic, line by line. Each value also remembers whether it
 was rolled, and which settings it was made from. In `die = 1d100` and `if die >= jams_from`, it
 finds that `jams_from` leaves the test open only from 2 to 100.
 """
@@ -29,7 +29,6 @@ from sims.dice.expression import (
 from sims.dice.pool import Action, Pool
 from sims.dice.reading import read_dice
 from sims.language.bounds import ANY, YES_OR_NO, Bounds, bounds_after, some_of, spanning
-from sims.language.moments import Moment
 from sims.language.tree import (
     Add,
     Assign,
@@ -48,7 +47,7 @@ from sims.language.tree import (
     statements_in,
 )
 from sims.language.written import WrittenRule
-from sims.rules import Rules, values_of
+from sims.rules import Rules, dice_of
 
 # `roll >= n` cannot fail if n is the lowest roll, so 1 comes off that end of n's range. And so on.
 _TRIM = {
@@ -89,26 +88,26 @@ _Names = Mapping[str, _Value]
 
 def thresholds(rules: Rules, study: str, cases: Sequence[Mapping[str, object]]) -> Thresholds:
     """In the house rules, and in `study` if it is the designer's, with the inputs of any case."""
-    reader = _TestFinder(rules)
+    finder = _TestFinder(rules)
     for rule in rules.house_rules:
         for moment in rule.moments:
             offered = dict.fromkeys((*moment.reads, *moment.changes), _Value())
             dice = (name for name in offered if name.split("_")[-1] == "die")
-            reader.read(rule, offered | dict.fromkeys(dice, reader.given(dice_of(moment, rules))))
+            finder.read(rule, offered | dict.fromkeys(dice, finder.given(dice_of(moment, rules))))
     if mechanic := rules.mechanics.get(study):
         inputs = {
-            name.casefold(): _either([reader.given(case.get(name, usual)) for case in ({}, *cases)])
+            name.casefold(): _either([finder.given(case.get(name, usual)) for case in ({}, *cases)])
             for name, usual in mechanic.inputs
         }
-        reader.read(mechanic, inputs)
+        finder.read(mechanic, inputs)
     alone, in_a_sum = dict[Key, Bounds](), dict[Key, int]()
-    for number, bounds in reader.tests:
+    for number, bounds in finder.tests:
         for key in number.settings:
             if number.is_alone:
                 alone[key] = spanning(*bounds, *alone.get(key, ()))
             else:
                 in_a_sum[key] = max(bounds.high, in_a_sum.get(key, bounds.high))
-    return Thresholds(alone, in_a_sum, frozenset(reader.sides))
+    return Thresholds(alone, in_a_sum, frozenset(finder.sides))
 
 
 @lru_cache(maxsize=256)
@@ -136,12 +135,6 @@ def series_in(rule: WrittenRule) -> list[set[str]]:
 
 def _is_a_test(part: Expression) -> bool:
     return isinstance(part, Chain) or (isinstance(part, Operation) and part.operator in COMPARISONS)
-
-
-def dice_of(moment: Moment, rules: Rules) -> object:
-    if (table := rules.tables.get(moment.table)) and table.has_chances:
-        return table.as_rolled().dice
-    return values_of(rules).get((moment.name, "dice"), moment.dice or None)
 
 
 class _TestFinder:
