@@ -63,9 +63,8 @@ class Hazard(Process):
                 _strike(ships, HARD_HIT, self.hard_hit)
                 suffer(ships)
 
-        builder.assign({}, lambda *_: f"{titled(self.name)}:")
+        builder.assign({}, partial(_tell_hazard, self))
         if self.dc is None:
-            builder.assign({}, lambda *_: f"{GOES_ON} no check is needed.")
             return
         at = against_dc(
             self.check, self.house, HAZARD, self.dc, self._hit, "piloting", _tell_hit, strike
@@ -99,6 +98,10 @@ def set_up(
 ) -> Process:
     house = House.of(rules.house_rules, HAZARD)
     return house.around(Hazard.of(rules, hazard, house, Roller((pilot_bonus,)), pilot_roll))
+
+
+def _tell_hazard(hazard: Hazard, before: State, roll: State, after: State) -> str:
+    return f"{titled(hazard.name)}:{' no check is needed.' if hazard.dc is None else ''}"
 
 
 def _tell_hit(now: State, after: State) -> str:

@@ -59,11 +59,7 @@ class Passage:
         else:
             builder.assign({_LOST: 0}, _tell_no_check)
             builder.when(lambda state: state.checks > 0, self._check)
-        # Only a loss of more than a day can leave a ship ever further behind where it began.
-        if self.rules.added_days_roll and self._loss > DAY and not self.house.rules:
-            builder.give_up(
-                lambda state: state.left > self.planned + _HOPELESS_FAILURES * self._loss
-            )
+        _give_up_if_hopeless(self, builder)
 
     def _check(self, builder: Builder) -> None:
         assert self.check
@@ -75,7 +71,7 @@ class Passage:
         house.meet(builder, at)
 
     def _time_lost(self, now: State) -> Changes:
-        return {_LOST: (shortfall(now) > 0) * self._loss + now[_EXTRA_DAYS] * DAY}
+        return {_LOST: (shortfall(now) > 0) * self.loss + now[_EXTRA_DAYS] * DAY}
 
     def _fall_behind(self, state: State, roll: State) -> Changes:
         """A house rule may give time back, but no more than is left."""
@@ -84,7 +80,8 @@ class Passage:
         return {"left": state.left + lost, _LOST: lost, **counted}
 
     @property
-    def _loss(self) -> int:
+    def loss(self) -> int:
+        """The time that a failure costs."""
         return 0 if self.house.replaces(NAVIGATION) else round(self.rules.days_lost * DAY)
 
 
@@ -124,6 +121,13 @@ class Navigation(Process):
             "days": sailed,
             "days_lost": lost,
         }
+
+
+def _give_up_if_hopeless(passage: Passage, builder: Builder) -> None:
+    """Only a loss of more than a day can leave a ship ever further behind where it began."""
+    if passage.rules.added_days_roll and passage.loss > DAY and not passage.house.rules:
+        hopeless = passage.planned + _HOPELESS_FAILURES * passage.loss
+        builder.give_up(lambda state: state.left > hopeless)
 
 
 def plan_passage(

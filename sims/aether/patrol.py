@@ -41,13 +41,12 @@ class Patrol(Process):
 
     def inspect(self, builder: Builder) -> None:
         """One showing of the licence. A replay tells it on the line already begun."""
-        if self.licence == "real":
-            builder.assign({}, lambda *_: f"{GOES_ON} The licence is real: waved on.")
-        elif self.licence == "none":
-            builder.assign({}, lambda *_: f"{GOES_ON} There is no licence")
-            self._punish(builder)
-        else:
+        if self.licence == "fake":
             self._bluff(builder)
+            return
+        builder.assign({}, partial(_tell_licence, self.licence))
+        if self.licence == "none":
+            self._punish(builder)
 
     def is_over(self, state: State) -> Bools:
         return (state.seized > 0) | (state.stopped >= self.stops)
@@ -99,6 +98,11 @@ def set_up(
 
 def _tell_stop(before: State, roll: State, after: State) -> str:
     return f"Stop {after.stopped}:"
+
+
+def _tell_licence(licence: str, before: State, roll: State, after: State) -> str:
+    words = "The licence is real: waved on." if licence == "real" else "There is no licence"
+    return f"{GOES_ON} {words}"
 
 
 def _tell_bluff(now: State, after: State) -> str:

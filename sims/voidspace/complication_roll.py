@@ -46,7 +46,7 @@ class ComplicationRoll:
             lambda state, roll: {_DIE: roll.table},
             self._look_up,
             partial(_tell_roll, self),
-            lambda now, after: f": {self.table.words[int(after[TROUBLE])]}",
+            partial(_tell_row, self.table),
             then=partial(self._befall, wait),
             cut_short=lambda body: body.apply(_count_unread, {}),
         )
@@ -98,6 +98,10 @@ def _tell_roll(made: ComplicationRoll, now: State, roll: State) -> str:
     dice = made.table.table.dice
     dice = dice[1:] if dice.startswith("1d") else dice
     return f"Complication {dice} {roll.table}{f' (rerolling {mishap})' if is_rerolled else ''}"
+
+
+def _tell_row(table: Complications, now: State, after: State) -> str:
+    return f": {table.words[int(after[TROUBLE])]}"
 
 
 def _tell_pick(table: Complications, before: State, roll: State, after: State) -> str:

@@ -45,8 +45,8 @@ class Race(Process):
         return {"escaped": end.gap == self.escape_gap, "caught": end.gap == 0}
 
     def _round(self, builder: Builder) -> None:
-        self.runner.push(builder, lambda now: f"Round {now.rounds + 1}. Runner: ")
-        self.chaser.push(builder, lambda now: f"{GOES_ON} Chaser: ")
+        self.runner.push(builder, _tell_runner)
+        self.chaser.push(builder, _tell_chaser)
         builder.apply(self._move, {}, partial(_tell_move, self))
 
     def speeds(self, state: State) -> tuple[Ints, Ints]:
@@ -82,6 +82,14 @@ def set_up(
     return house.around(
         Race(runner, chaser, runner_speed, chaser_speed, gap, escape_gap, round_limit)
     )
+
+
+def _tell_runner(now: State) -> str:
+    return f"Round {now.rounds + 1}. Runner: "
+
+
+def _tell_chaser(now: State) -> str:
+    return f"{GOES_ON} Chaser: "
 
 
 def _tell_move(race: Race, before: State, roll: State, after: State) -> str:

@@ -1,6 +1,7 @@
 """The crystals of a rune helm, from leg to leg."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class Bunker:
                 return {"aboard": state.aboard + amount * self._parts}
             return {"aboard": np.maximum(state.aboard, full)}
 
-        ships.apply(refuel, {}, lambda _, __, now: f"Refuels, to {self.aboard(now):.4g} crystals.")
+        ships.apply(refuel, {}, partial(_tell_refuel, self))
 
     def aboard(self, state: State) -> Floats:
         return state.aboard / self._parts
@@ -65,3 +66,7 @@ class Bunker:
     def _even(self) -> int:
         """The fewest ticks that burn a whole number of crystals."""
         return (DAY / self.tank.burn).numerator if self.tank.burn else 1
+
+
+def _tell_refuel(bunker: Bunker, before: State, roll: State, after: State) -> str:
+    return f"Refuels, to {bunker.aboard(after):.4g} crystals."

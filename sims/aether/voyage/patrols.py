@@ -1,6 +1,7 @@
 """The patrols of one leg."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from sims.aether.bands import CAUGHT
 from sims.aether.chase import Chase
@@ -33,16 +34,12 @@ class Patrols:
         return {_STOPPING: 0, _FOUND_OUT: 0, "seized": 0, **chase}
 
     def meet(self, ships: Builder) -> None:
-        ships.apply(
-            lambda state, roll: {_STOPPING: roll.patrol},
-            {"patrol": Die.coin(self.chance)},
-            lambda before, roll, after: "A patrol appears" if roll.patrol else "",
-        )
+        dice = {"patrol": Die.coin(self.chance)}
+        ships.apply(lambda state, roll: {_STOPPING: roll.patrol}, dice, _tell_sighting)
         ships.when(_is_stopping, self._encounter)
 
     def _encounter(self, ships: Builder) -> None:
-        runs = ", and the ship runs." if self.chase and not self.may_run else "."
-        ships.assign({}, lambda *_: GOES_ON + runs)
+        ships.assign({}, partial(_tell_answer, self))
         if self.may_run:
             ships.may("run", self._run)
         elif self.chase:
@@ -56,10 +53,22 @@ class Patrols:
         ships.apply(lambda state, roll: {_STOPPING: state.band == CAUGHT}, {})
 
     def _stop(self, ships: Builder) -> None:
-        ships.assign({"seized": 0}, lambda *_: "Stopped.")
+        ships.assign({"seized": 0}, _tell_stop)
         self.patrol.inspect(ships)
         ships.when(lambda state: state.seized == 1, SEIZED.befall)
 
 
 def _is_stopping(state: State) -> Bools:
     return state[_STOPPING] > 0
+
+
+def _tell_sighting(before: State, roll: State, after: State) -> str:
+    return "A patrol appears" if roll.patrol else ""
+
+
+def _tell_answer(patrols: Patrols, before: State, roll: State, after: State) -> str:
+    return GOES_ON + (", and the ship runs." if patrols.chase and not patrols.may_run else ".")
+
+
+def _tell_stop(before: State, roll: State, after: State) -> str:
+    return "Stopped."

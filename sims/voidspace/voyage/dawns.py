@@ -1,6 +1,7 @@
 """The days of a Voidspace leg, which count down `to_dawn`."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,10 @@ class Dawns:
     def _dawn(self, ships: Builder) -> None:
         day = self.leg.vessel.day
         ships.new_round()
-        ships.assign({"to_dawn": day}, lambda _, roll, now: f"Day {now[CLOCK] // day + 1}.")
+        ships.assign({"to_dawn": day}, partial(_tell_dawn, day))
         if self.leg.vessel.house.has(DAY_START):
             self.leg.start_day(ships)
+
+
+def _tell_dawn(day: int, before: State, roll: State, after: State) -> str:
+    return f"Day {after[CLOCK] // day + 1}."

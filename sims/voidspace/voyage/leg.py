@@ -57,7 +57,7 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
             self.while_under_way(ships, self._stretch)
 
     def _fold(self, fold: Fold, ships: Builder) -> None:
-        fold.roll(ships, lambda _, roll, now: f"{tell_duration(fold, roll, now)}.")
+        fold.roll(ships, partial(_tell_fold, fold))
         ships.apply(lambda state, roll: {"left": state.days * self.vessel.day}, {})
         if Dawns(self).matter(ships):
             self.while_under_way(ships, self._stretch)
@@ -91,3 +91,7 @@ class VoidspaceLeg(Leg[VoidspaceVessel]):
     def _challenge(self, ships: Builder) -> None:
         ships.assign({"to_challenge": self.interval})
         self.vessel.challenges.face(ships, Dawns(self).wait)
+
+
+def _tell_fold(fold: Fold, before: State, roll: State, after: State) -> str:
+    return f"{tell_duration(fold, roll, after)}."
