@@ -21,13 +21,13 @@ _PLACE = re.compile(
     rf"|(?:(?:{MECHANICS}|{HOUSE_RULES}|{TABLES})\.|house rule )(?P<rule>[^:]+)"
     r"|(?P<key>[\w.\[\]-]+)): "
 )
-_SENTENCE_END = re.compile(r"(?<=[^.][.?]) (?=[A-Z`']|--|\w+=)")
+_SENTENCE_END = re.compile(r"(?<=[^.][.?]) (?=[A-Z`'“]|--|\w+=)")
 _TO_BE_TYPED = re.compile(r"[`=\[]|\w\(|--\w|[a-z][:.]\w|^Choose from")
 _UNKNOWN = re.compile(r"\bunknown ([\w ]+?)(?: for [\w ]+)? (?=')")
 _ASIDE = re.compile(r" \([^()]*\)")
 _NAME = re.compile(
     r"`(?P<code>[^`]+)`|(?<!\w)'(?P<quoted>[^']+)'(?!\w)"
-    r"|(?<![\w“])(?P<key>[^\W\d]\w+(?:\.\w\w*)+|\w+_\w+)"
+    r"|(?<![\w“])(?P<key>[^\W\d]\w+(?:\.\w\w*)+|\w+_\w+|(?<=house rule )\w+)"
 )
 _PREDICATE = re.compile(r"it (?=\w+s )|(?=(?:must|is|has) )")
 
@@ -73,6 +73,8 @@ def _place_in_words(found: re.Match[str], rules: Rules) -> str:
 def _with_names_in_words(sentence: str, rules: Rules) -> str:
     def worded(found: re.Match[str]) -> str:
         name = found["key"] or found["code"] or found["quoted"]
+        if found["key"] and name.isalnum():  # What follows "house rule" need not be its name.
+            return _known(name, rules) or name
         return _known(name, rules) or formula_in_words(in_words(name) if found["key"] else name)
 
     return _NAME.sub(worded, _ASIDE.sub("", sentence))

@@ -34,8 +34,8 @@ def _spans(moment: Moment, part: str, rules: Rules) -> Iterator[_Span]:
     for name, setting in moment.positions:
         yield name, -is_after, len(values_of(rules)[moment.name, setting]) - 1 + is_after
     for name in moment.reads if not is_after else ():
-        if name.split("_")[-1] == "die":
-            faces = Die.parse(str(dice_of(moment, rules))).faces
+        if name.split("_")[-1] == "die" and (dice := dice_of(moment, rules)):
+            faces = Die.parse(str(dice)).faces
             yield name, int(faces[0]), int(faces[-1])
 
 

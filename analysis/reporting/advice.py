@@ -126,7 +126,7 @@ def _outcome(before: Judgement, after: Judgement, edits: Edits, brief: Brief) ->
     """It names the target's worst case again only if that is now another one."""
     is_another = after.inputs != before.inputs
     told = mid_sentence(_told(after, brief.rules, with_inputs=is_another))
-    told = f"the target's worst case is another one: {told}" if is_another else told
+    told = f"no case of the target does worse than this one: {told}" if is_another else told
     return Claim(f"With that edit, {told}", (after.question.with_(set=edits),))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.catalogue.declaration import GOAL, PLAY
-from analysis.catalogue.wording import NO_FIGURE, capitalised, captioned, cell_text
+from analysis.catalogue.wording import capitalised, captioned, cell_text
 from analysis.display.grids import worded
 from analysis.display.naming import Names
 from analysis.display.plots import plot
@@ -139,7 +139,7 @@ class Dataset:
         measured = list(rows["metric"].unique())
         grid = [[*map(captioned, inputs or ["measure"]), *map(names.metric, measured)]]
         grid += [
-            [*key, *(cells.get(name, NO_FIGURE) for name in measured)]
+            [*key, *(cells.get(name, "not in play") for name in measured)]
             for key, cells in found.items()
         ]
         if not inputs or (len(inputs) == 1 and len(measured) > len(found)):

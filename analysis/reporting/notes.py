@@ -30,9 +30,13 @@ _NAMED = re.compile(
     r"(wants the most of|^The goal is|of the goal:|^The \w+ chooses) (.+?)"
     r"(?=, (?:and the|so|before|after) | in secret|\.$)"
 )
+# A line's number is enough, since its rule is printed in its own chapter.
+_ITS_CODE = re.compile(r"(?<=\d), `[^`]*`")
+_ONE_WORD_OF_CODE = re.compile(r"(?<![^ ])`([^` ]+)`")
 # These are about what the command shows or could do next, and are of no use on the page.
 _FOR_THE_COMMAND = re.compile(
-    r"^(?:Every trial gave|No headline question|Compare on a|To hold it)|`|--\w|\w=\""
+    r"^(?:Every trial gave|No headline question|Compare on a|To hold it)"
+    r"| had run from |`|--\w|\w=\""
 )
 
 
@@ -107,7 +111,7 @@ class _Notes:
 
     def _sentences(self, remark: str, whose: str) -> Iterator[str]:
         """One that was already said is left out, unless it is about these very figures."""
-        for sentence in sentences_of(remark):
+        for sentence in sentences_of(_ONE_WORD_OF_CODE.sub(r"“\1”", _ITS_CODE.sub("", remark))):
             matches = ((re.fullmatch(theirs, sentence), ours) for theirs, ours in _REWORDED.items())
             if ours := next((found.expand(ours) for found, ours in matches if found), None):
                 yield ours

@@ -89,6 +89,9 @@ def movements(compared: Dataset, sides: str) -> Iterator[Exhibit | Claim | Datas
             f"None of the standard questions{which} has an answer that changes {sides}"
         )
         yield compared
+    elif rows["before"].isna().all():  # There would be no bar to draw.
+        body = [[sentence] for sentence in rows["sentence"]]
+        yield compared.showing(f"What changes {sides}.", ["There are only new figures"], body)
     else:
         largest = replace(compared, rows=rows.head(_CHANGES_DRAWN))
         title = compared.claim(rows["sentence"].iloc[0].removesuffix("."))

@@ -28,4 +28,6 @@ def without_keys(text: str, rules: Rules) -> str:
 
     if named := sorted((key for key in keys if key in text), key=len, reverse=True):
         text = re.sub(rf"(?<![\w.])(?:{'|'.join(map(re.escape, named))})(?!\w)", worded, text)
+    for _, name in homes_of(rules):
+        text = re.sub(rf"(?<=house rule ){re.escape(name)}\b", f"“{captioned(name)}”", text)
     return spaced(text).replace(" * ", " × ")

@@ -50,8 +50,9 @@ def notes_on_mixes(process: Process) -> list[str]:
     playing = playing_in(process)
     if not playing or not (choices := _with_equal_mixes(playing)):
         return []
+    named = joined([f"“{spaced(each)}”" for each in choices])
     return [
-        f"Several mixes of {joined([*map(spaced, choices)])} are equally good for the goal, and "
+        f"Several mixes of {named} are equally good for the goal, and "
         "other metrics may depend on which is played. This one leans to the earlier options."
     ]
 

@@ -178,9 +178,9 @@ class _Resolver:
         return folded(with_operands(value, self._number), self.fixed)
 
     def _compared(self, test: Operation) -> Expression:
-        for side in test.operands:
-            if isinstance(side, Name) and self._is_table(side.name) and not self._named(side):
-                raise InputError(misuses.compared(self.symbols.tables[side.name], test.inner))
+        for name in (each for each in test.operands if isinstance(each, Name)):
+            if self._is_table(name.name) and not self._named(name):
+                raise InputError(misuses.compared(self.symbols.tables[name.name], test.inner))
         sides = [self._named(side) for side in test.operands]
         for typed, side in zip(test.operands, sides, strict=True):
             if side is None and isinstance(typed, Cell):

@@ -59,6 +59,11 @@ def refused(edits, question):
             ask("voyage", file=EXAMPLES / "smugglers-run.toml"),
             "For “Hot engine”, this voyage could carry “heat level” from one chase into the next.",
         ),
+        (
+            {"house_rules.light": CRATE | {"goal": "escaped"}},
+            ask("voyage", file=EXAMPLES / "smugglers-run.toml"),
+            "Best play cannot use the goal of the house rule “Light” here: there is no metric",
+        ),
         ({"challenge.table": ROLL_TWICE}, ask("challenge"), "For the top of the complication"),
         ({}, ask("push", navigator_level=30), "For the navigator level, the Ship Rating table"),
         ({}, ask("chase", start="mere_speck"), "For the start, there is no band called “mere sp"),

@@ -88,6 +88,14 @@ rule = "may raise_stakes: pot_size += 1d6 - 3"
 on = "push"
 before = "may strain_rigging: skill += 10"
 
+[mechanics.dice_pit]
+metrics = { high_dice = "dice" }
+rule = '''
+high_dice = 3d6cs>=5 - 3d6cs<=1
+stop
+high_dice += 1
+'''
+
 [house_rules.tired_crew]
 on = "day"
 metrics = { bad_days = "days" }
@@ -142,6 +150,9 @@ def test_what_has_no_answer_is_explained_in_words(write):
         "There is no answer under these rules, for the same reason.",
         "half the table or more says to roll twice",
         "“Each share” averages 120 crowns with “crew size” at 3, and 30 crowns at 6",
+        "In “Dice pit”, line 3 never runs",
+        "“3d6cs>=5” and “3d6cs<=1” are two rolls.",
+        "The house rule “Tired crew” plays no part here",
         "Rules: “Awkward rules”.",
     ):
         assert words in text
