@@ -103,3 +103,16 @@ def test_the_reports_calculators_and_sentences_give_both_ways():
     claim = claim_of(lambda facts: str(facts.answer("fatigue", "exhaustion", **TRIP)), facts)
     assert claim.text.startswith("1.48 levels or 0.9")
     assert CANNOT_TELL in claim.detail
+
+
+@pytest.mark.slow
+def test_a_nearest_miss_that_a_tie_leaves_open_asks_for_a_goal_and_not_for_trials(write):
+    rule = "may dare:\n    dared = 1\n    won = 1d2 <= luck"
+    ours = {"rule": rule, "numbers": {"luck": 1}, "goal": "won"}
+    ours |= {"metrics": {"won": "chance", "dared": "chance"}}
+    target = '[[targets]]\nname = "Rare"\nstudy = "bet"\nmetric = "dared"\nmax = 0.5\n'
+    goals = write("t.toml", target + 'vary = { "bet.luck" = [0, 2] }')
+    found = analysis.report(
+        "out", set={"mechanics.bet": ours}, targets=goals, games="voidspace", trials=100, workers=1
+    )
+    assert "give the goal a term that settles it" in found["detail"][0]

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import analysis
+from analysis.reporting.exhibits import Dataset
+from analysis.reporting.overview import movements
 from tests.analysis.reporting.reading import raw_keys_in, sentences_in
 
 pytestmark = pytest.mark.slow
@@ -139,6 +141,11 @@ def test_no_sentence_shows_a_raw_key(folder):
     assert raw_keys_in(folder) == {}
 
 
+def test_the_default_report_names_its_rules_once(report):
+    assert raw_keys_in(report) == {}
+    assert {*re.findall(r"Rules: [^.]+\.", " ".join(sentences_in(report)))} == {"Rules: default."}
+
+
 def test_what_has_no_answer_is_explained_in_words(write):
     given = {"rules": write("a.toml", AWKWARD), "targets": write("b.toml", AWKWARD_TARGETS)}
     analysis.report("out", **given, games="voidspace", trials=300, workers=1)
@@ -156,6 +163,19 @@ def test_what_has_no_answer_is_explained_in_words(write):
         "Rules: “Awkward rules”.",
     ):
         assert words in text
+
+
+def test_a_comparison_claims_no_more_than_it_found():
+    def first_of(**rule):
+        edits = {"house_rules.ours": {"on": "lock", **rule}}
+        compared = Dataset("x", analysis.compare(set=edits, study="lock", workers=1), ())
+        return next(movements(compared, "here"))
+
+    assert "that could be answered" in first_of(before="may lean: bonus += 1").text
+    assert "that could be answered" not in first_of(rule="total += 0").text
+    only_new = first_of(rule="crowns += 1")
+    assert only_new.draw is None
+    assert "a new figure" in only_new.view.rows[0][0]
 
 
 def test_each_written_rule_has_a_calculator(folder):
