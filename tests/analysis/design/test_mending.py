@@ -137,6 +137,7 @@ def test_no_mend_puts_a_number_past_its_die(mended):
     }
 
 
+@pytest.mark.slow
 def test_an_empty_cell_is_filled_only_if_no_other_number_will_do(mended):
     wind = {"tables.wind.rows": "1d6 | Wind | Miles\n1-4 | Calm | -\n5 | Fair | 3\n6 | Gale | 1"}
     (found,) = mended(target("Far", "wind", "miles", "min = 1"), rules=wind).failures
@@ -146,6 +147,7 @@ def test_an_empty_cell_is_filled_only_if_no_other_number_will_do(mended):
     }
 
 
+@pytest.mark.slow
 def test_an_empty_cell_may_be_what_meets_two_targets_together(mended):
     rule = "won = wind.calm.miles > 0 and wind.fair.miles < 4\nfar = wind[1].miles + wind[2].miles"
     rules = own(rule, metrics={"won": "chance", "far": "miles"})
@@ -269,6 +271,7 @@ def test_many_side_effects_are_cut_to_a_few_from_every_study():
     assert most_telling(shifts[:5]) == (shifts[:5], [])
 
 
+@pytest.mark.slow
 def test_a_target_that_found_no_room_is_tried_again_beside_later_edits(mended):
     # A is mended by x. B's y spoils A until C's z is in, and going first, B's y leaves x no room.
     rule = "a = (x == 2) * (y == 1 or z == 2)\nb = y == 2\nc = z == 2\nwon = 1d2 == 1"
@@ -345,6 +348,7 @@ def test_a_mend_to_one_voyage_leaves_the_others_alone(mended, voyage_targets):
     assert (only.edits, only.breaks, only.failing) == ({"ship.hull": 15}, [], ["B"])
 
 
+@pytest.mark.slow
 def test_tune_gives_a_voyage_only_its_own_targets_mend(write, voyage_targets):
     targets = write("t.toml", voyage_targets[0] + voyage_targets[2])
     table = analysis.tune(targets, workers=1)
