@@ -80,6 +80,7 @@ class Sampler:
     def sample(self, seed: int, block: range) -> Sample:
         generator = np.random.Generator(np.random.SFC64([seed, block.start]))
         shared, scattered = self._together(len(block), generator)
+        scattered = self._gathered(scattered, generator)
         if ended := [each for rest in scattered for each in self._one_by_one(*rest, generator)]:
             shared.append(_counted(np.concatenate(ended, axis=1)))
         words, counts = _joined(shared)
@@ -111,6 +112,22 @@ class Sampler:
             ended.append((words[:, ~goes_on], counts[~goes_on]))
             words, counts = words[:, goes_on], counts[goes_on]
         return ended, scattered
+
+    def _gathered(
+        self, scattered: list[_Scattered], generator: np.random.Generator
+    ) -> list[_Scattered]:
+        """A small batch catches up with the next of its stage, and joins it.
+
+        Each batch costs a call for every draw of its longest trial, however few trials it has.
+        """
+        gathered: list[_Scattered] = []
+        for words, stage, steps_left in scattered:
+            if gathered and gathered[-1][1] == stage and gathered[-1][0].shape[1] < CHUNK // 2:
+                early, _, had_left = gathered.pop()
+                early = self._samplers[stage].one_by_one(early, generator, had_left - steps_left)
+                words = np.concatenate([early, words], axis=1)
+            gathered.append((words, stage, steps_left))
+        return gathered
 
     def _one_by_one(
         self, words: Ints, stage: int, steps_left: int, generator: np.random.Generator

@@ -1,13 +1,16 @@
 """Rules that never end or barely end, and inputs at their limits."""
 
 import math
+from unittest.mock import create_autospec
 
 import pandas as pd
 import pytest
 from pytest import approx
 
 import analysis
-from tests.support import SIGMAS, TIRED_NAVIGATOR, read_csv, rows
+from sims.simulate.model import Model
+from sims.simulate.sampler.cell_table import CellTable
+from tests.support import SIGMAS, TIRED_NAVIGATOR, process, read_csv, rows
 
 NO_CAPTURE = {"chase.capture": "never"}
 
@@ -42,6 +45,14 @@ def test_a_mean_cut_short_is_withheld_but_the_exact_one_is_given():
     assert found["rounds"].exact > 10**7
     assert "work budget" in found["rounds"].note
     assert found["escaped"].ci_low <= found["escaped"].exact == 1 <= found["escaped"].ci_high
+
+
+def test_trials_that_scatter_a_few_at_a_time_are_drawn_together(monkeypatch):
+    draw = create_autospec(CellTable.draw, side_effect=CellTable.draw)
+    monkeypatch.setattr(CellTable, "draw", draw)
+    monkeypatch.setattr("sims.simulate.sampler.stage.MAX_SAMPLED_STEPS", steps := 800)
+    Model(process("chase", NO_CAPTURE, runner_bonus=-14)).sample(1, range(10_000))
+    assert 0 < draw.call_count <= steps
 
 
 def test_chases_of_hundreds_of_rounds_are_within_the_budget():
