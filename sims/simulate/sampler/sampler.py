@@ -20,6 +20,7 @@ from sims.solve.stages import Stage, StagedChain
 BLOCK = 524_288
 _DRAWS_WORTH_A_TRANSITION = 50
 _ROOM, _CELLS = (5_000, 2_000_000), (2**16, 2**22)
+_TALLIES_IN_A_WORD = 3  # If a trial may take all the steps allowed.
 _WORTH_SHARING = 3_000  # Trials to a row.
 _Shared = tuple[Ints, Ints]  # Rows of words, and the trials that each stands for.
 _Scattered = tuple[Ints, int, int]  # A row for each trial, their stage, and its steps left.
@@ -49,7 +50,9 @@ class Sampler:
         self._process, self._tallies, stages = process, chain.tallies, chain.stages
         draws = trials * chain.steps / len(stages) if chain.ends else np.inf
         room = int(np.clip(draws / _DRAWS_WORTH_A_TRANSITION, *_ROOM))
-        is_thrifty = len(stages) > 1 and room > _ROOM[0]
+        is_thrifty = (len(stages) > 1 or len(chain.tallies) > _TALLIES_IN_A_WORD) and room > _ROOM[
+            0
+        ]
         self._samplers = [StageSampler(stage, is_thrifty, room) for stage in stages]
         pairs = list(zip(stages, self._samplers, strict=True))
         ends = [_ends_of(stage, sampler, chain) for stage, sampler in pairs]

@@ -20,7 +20,7 @@ class StageSampler:
     `finals` are the table's states in which a trial may be left. Here they are numbered first,
     after those that are at rest. A power of the matrix may have as many transitions as there is
     `room` for. A thrifty sampler finds out how few draws a trial can need, so that its digits leave
-    room for those of other stages.
+    room for others in the same word.
     """
 
     def __init__(self, stage: Stage, is_thrifty: bool, room: int) -> None:
