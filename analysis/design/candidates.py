@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
+from analysis.design.checking import is_costly
 from analysis.design.knobs import Knob, knob, playable_knob
 from analysis.design.playable import keeps_order
-from analysis.design.searching import Attempt, EditSearch, combinations_of
+from analysis.design.searching import IN_FULL, Attempt, EditSearch, combinations_of
 from analysis.design.targets import Target
 from analysis.design.thresholds import Thresholds, thresholds
 from analysis.inputs import sweeps
@@ -18,6 +19,7 @@ from sims.rules import key_of, settings_of, values_of
 from sims.values import about, fraction
 
 MOST_MENDS = 3
+_GLIMPSES = 4_096, 65_536  # Trials.
 # Where three or more numbers move together, each takes only so many of its nearest values.
 _VALUES_IN_A_CROWD = 10
 
@@ -36,6 +38,17 @@ class Candidates:
 
 
 def candidates(search: EditSearch) -> Candidates:
+    """Where solving is costly, the edits that plainly miss are ruled out by a glimpse."""
+    if not any(is_costly(case.scenario.process) for case in search.targets[0].cases(search.base)):
+        return _candidates(search)
+    found = _candidates(replace(search, looks=(*_GLIMPSES, IN_FULL)))
+    if found.passing:
+        return found
+    # The nearest miss is printed, so it is judged in full.
+    return replace(found, misses=search.tried(found.misses[:1]) + found.misses[1:])
+
+
+def _candidates(search: EditSearch) -> Candidates:
     """What the search's one target lists in `vary`, or else one printed number at a time.
 
     If no such number will do, it tries one ruling or assumption, two numbers together, and the
@@ -53,7 +66,7 @@ def candidates(search: EditSearch) -> Candidates:
     if target.vary:
         with about(f"{target.place}: vary"):
             return widened(_listed(target, rules))
-    unguarded = replace(search, guards=())
+    unguarded = replace(search, guards=(), looks=search.looks[:1])
     (now,) = unguarded.tried([Attempt({})])
     numbers = _knobs_that_move(unguarded, now, [Kind.PRINTED])
     empty = [it for it in numbers if split(it.key)[0] in rules.tables and it.values[0] == 0]

@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 
 import pandas as pd
 
@@ -26,14 +27,17 @@ from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, taking_t
 from analysis.running.workers import Workers
 from sims import Rules, load_rules
 from sims.config.files import FilePath
-from sims.program.process import Process
+from sims.program.measured import is_paced
+from sims.program.process import Process, program_of
 from sims.rules import Pairs
+from sims.simulate.interpreter import BLOCK, play
 from sims.simulate.model import Model
 from sims.simulate.sample import Sample
 from sims.values import about
 
 # The verdict is looked at after every doubling, so each look must be surer than 95%.
 _CONFIDENCE = 0.999
+_COSTLY = 100_000_000  # Units of work, which take a second or two.
 _SPARE_ZEROS = re.compile(r"(?:\.|(\.\d*[1-9]))0+%")
 _ASSUMED = "No targets were given, so these are helmsim's own assumptions about each game."
 
@@ -146,12 +150,21 @@ def check(
 
 
 def judge(
-    targets: Sequence[Target], rules: Rules, sampling: Sampling, workers: Workers
+    targets: Sequence[Target],
+    rules: Rules,
+    sampling: Sampling,
+    workers: Workers,
+    glimpse: int = 0,
 ) -> list[Judgement]:
+    """A `glimpse` solves nothing. It plays so many trials, with the same dice under any rules."""
     cases, judgements = [(each, case) for each in targets for case in each.cases(rules)], []
     for target, case in cases:
         with about(target.place):
-            found = value_of(case.scenario.process, case.metric, sampling, workers, target)
+            asked = case.scenario.process, case.metric
+            if glimpse:
+                found = _played(*asked, replace(sampling, trials=glimpse), workers)
+            else:
+                found = value_of(*asked, sampling, workers, target)
         judgements.append(Judgement(target, case.inputs, case.question, case.metric, found))
     return judgements
 
@@ -235,6 +248,17 @@ def value_of(
     drawn = sample(model.sample, model.block, sampling, workers, enough, may_not_end, fewest)
     found = for_deciding(process, metric, drawn, _CONFIDENCE)
     return noted(found, counting_note(process, metric.name, solved(process), drawn))
+
+
+def is_costly(process: Process) -> bool:
+    """Whether solving it takes far longer than a glimpse. Best play has to be solved anyway."""
+    can_be_played = not (program_of(process).choices or is_paced(process))
+    return can_be_played and solved(process).work > _COSTLY
+
+
+def _played(process: Process, metric: Metric, sampling: Sampling, workers: Workers) -> Estimate:
+    drawn = sample(partial(play, process), BLOCK, sampling, workers)
+    return for_deciding(process, metric, drawn, _CONFIDENCE)
 
 
 def _bounds(target: Target) -> tuple[float, float]:

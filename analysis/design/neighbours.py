@@ -1,7 +1,7 @@
 """What an edit does to the cases next to a target's own: a day more, or a hero fewer.
 
 A voyage has no inputs, so its neighbours differ in one number of its file, such as the hull. Where
-there is no exact answer, the rules before and after the edit are played with the same dice.
+there is no exact answer or a costly one, the rules before and after are played with the same dice.
 """
 
 import math
@@ -15,7 +15,7 @@ from typing import Any
 
 from analysis.catalogue.declaration import Input, Study, TextInput, is_switch, options_of
 from analysis.catalogue.written import WrittenStudy
-from analysis.design.checking import Judgement, exact_value_of
+from analysis.design.checking import Judgement, exact_value_of, is_costly
 from analysis.design.knobs import Tunable, voyage_numbers
 from analysis.design.moves import moves_of_each
 from analysis.design.paired import play_pairs
@@ -69,17 +69,19 @@ def neighbours(
 ) -> list[Neighbours]:
     """Along the inputs that the target sweeps, or else sets, or along one number of its voyage."""
     study, found = case.question.study_in(before), []
+    is_played = bool(case.found.trials) or is_costly(case.question.scenario(before).process)
     if study.takes_voyage:
         edited = voyage_edits(after).items() - voyage_edits(before).items()
-        lines = _line_of_a_voyage(case, before, [".".join(key) for key, _ in edited])
+        lines = _line_of_a_voyage(case, before, [".".join(key) for key, _ in edited], is_played)
     else:
-        lines = list(_lines(case, before))[:_MOST_INPUTS]
+        lines = list(_lines(case, before, is_played))[:_MOST_INPUTS]
     for name, values in lines:
         rows = []
         for value in values:
             with suppress(InputError):  # It may be past the input's bounds.
                 old, new = (_scenario(case, study, it, name, value) for it in (before, after))
-                if both := _answers(case, old, new, _briefly(sampling), workers):
+                both = [] if is_played else _solved(case, old, new)
+                if both := both or _played(case, old, new, _briefly(sampling), workers):
                     rows.append((value, *(replace(case, found=each) for each in both)))
         if rows[1:] and any(old.shown != new.shown for _, old, new in rows):
             columns = map(list, zip(*rows, strict=True))
@@ -111,15 +113,16 @@ def _scenario(case: Judgement, study: Study, rules: Rules, name: str, value: Any
     return case.question.with_(**{name: value}).scenario(rules)
 
 
-def _answers(
+def _solved(case: Judgement, old: Scenario, new: Scenario) -> list[Estimate]:
+    exact = [exact_value_of(each.process, each.metric(case.metric.name)) for each in (old, new)]
+    return list(filter(None, exact)) if all(exact) else []
+
+
+def _played(
     case: Judgement, old: Scenario, new: Scenario, sampling: Sampling, workers: Workers
 ) -> list[Estimate]:
     """Before and after, or neither if the trials cannot tell whether the answer moved."""
     name, unit = case.metric.name, case.metric.unit
-    if not case.found.trials:  # Else the solver would only take long to give up again.
-        exact = [exact_value_of(each.process, each.metric(name)) for each in (old, new)]
-        if all(exact):
-            return list(filter(None, exact))
     run = partial(play_pairs, old.process, new.process, [name])
     pairs = sample(run, BLOCK, sampling, workers)
     was, now = means = pairs.means(name)
@@ -134,7 +137,7 @@ def _answers(
 
 
 def _line_of_a_voyage(
-    case: Judgement, rules: Rules, edited: Collection[str]
+    case: Judgement, rules: Rules, edited: Collection[str], is_played: bool
 ) -> list[tuple[str, list[Any]]]:
     """Of the first few numbers in its file, the one that moves the answer most."""
     study, voyage = case.question.study_in(rules), case.question.given["file"]
@@ -154,15 +157,15 @@ def _line_of_a_voyage(
 
     if not numbers:
         return []
-    chosen = numbers[0] if case.found.trials else max(numbers[:_MOST_VOYAGE_NUMBERS], key=pull)
+    chosen = numbers[0] if is_played else max(numbers[:_MOST_VOYAGE_NUMBERS], key=pull)
     return [(chosen.key, line(chosen))]
 
 
-def _lines(case: Judgement, rules: Rules) -> Iterator[tuple[str, list[Any]]]:
+def _lines(case: Judgement, rules: Rules, is_played: bool) -> Iterator[tuple[str, list[Any]]]:
     """Each input with its values to show. Swept inputs come first, and numbers before names."""
     study, cases = case.question.study_in(rules), case.target.cases(rules)
     inputs = [each for each in study.inputs if not isinstance(each, TextInput)]
-    most = _MOST_SLOW_VALUES if case.found.trials else _MOST_VALUES
+    most = _MOST_SLOW_VALUES if is_played else _MOST_VALUES
     own = {
         each: list(dict.fromkeys(it.question.given[each.name] for it in cases))
         for each in inputs

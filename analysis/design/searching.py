@@ -21,6 +21,7 @@ from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 
 _ATTEMPTS_IN_A_JOB = 16
+IN_FULL = 0
 
 
 @dataclass(frozen=True)
@@ -73,13 +74,18 @@ def combinations_of(knobs: Sequence[Knob]) -> list[Attempt]:
 
 @dataclass(frozen=True)
 class EditSearch:
-    """An edit to `base` must meet the `targets`, and is better if the `guards` pass too."""
+    """An edit to `base` must meet the `targets`, and is better if the `guards` pass too.
+
+    It is judged by each of the `looks` in turn, until one shows that it fails. A look is a
+    glimpse of so many trials, or is IN_FULL, as `check` judges.
+    """
 
     base: Rules
     targets: Sequence[Target]
     sampling: Sampling
     workers: Workers
     guards: Sequence[Target] = ()
+    looks: tuple[int, ...] = (IN_FULL,)
 
     def ranked(self, attempts: Iterable[Attempt], count: int) -> list[Attempt]:
         """The attempts, best first. The first `count` are the same as if all had been tried."""
@@ -124,13 +130,15 @@ class EditSearch:
         work = partial(_try, replace(self, workers=Workers()))  # An executor cannot be sent.
         return list(chain.from_iterable(self.workers.share_out(work, jobs)))
 
-    def judged(self, edits: Edits, targets: Sequence[Target]) -> list[Judgement]:
+    def judged(
+        self, edits: Edits, targets: Sequence[Target], look: int = IN_FULL
+    ) -> list[Judgement]:
         """An edit to a voyage's file is made only in the voyages of the search's own targets."""
         rules, cases = load_rules(self.base, edits), []
         for target in targets:
             for part, own in parts_of(target, self.base, edits, self.targets):
                 under = rules if own == edits else load_rules(self.base, own)
-                cases += judge([part], under, self.sampling, self.workers)
+                cases += judge([part], under, self.sampling, self.workers, look)
         return cases
 
     def unmet(self, edits: Edits, targets: Sequence[Target]) -> list[str]:
@@ -152,7 +160,10 @@ def _try(search: EditSearch, workers: Workers, attempts: Sequence[Attempt]) -> l
     found, search = [], replace(search, workers=workers)
     for attempt in attempts:
         with suppress(InputError):
-            cases = search.judged(attempt.edits, search.targets)
+            for look in search.looks:
+                cases = search.judged(attempt.edits, search.targets, look)
+                if any(each.verdict is Verdict.FAIL for each in cases):
+                    break
             shortfall = round(sum(each.miss for each in cases), 9)
             tried = replace(attempt, worst=worst_cases(cases), shortfall=shortfall)
             if tried.verdict is Verdict.PASS:

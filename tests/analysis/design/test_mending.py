@@ -1,8 +1,10 @@
 import re
+from functools import partial
 
 import pytest
 
 import analysis
+from analysis.design import checking
 from analysis.design.mend_words import (
     departure_in_words,
     neighbours_in_words,
@@ -246,6 +248,26 @@ def test_a_sampled_neighbour_that_moves_only_by_chance_is_left_out(mended):
     rules = own(rule, inputs={"size": 2}, numbers={"dc": 6})
     often = target("Often", "ours", "won", "min = 0.4", "inputs.size = 2", "vary = 'ours.dc=3'")
     assert mended(often, rules=rules).failures[0].mends[0].neighbours[0].values == [1, 2]
+
+
+@pytest.mark.parametrize("least", [0.6, 0.99])
+def test_a_costly_target_gets_the_same_mends_from_few_solves(mended, monkeypatch, least):
+    rules = own("won = 1d20 + 2 >= dc and 1d6 < 6", numbers={"dc": 18})
+    often = target("Often", "ours", "won", f"min = {least}")
+    (usual,), solved = mended(often, rules=rules).failures, set()
+    monkeypatch.setattr(checking, "_COSTLY", 0)
+    monkeypatch.setattr(checking, "value_of", partial(noting, solved, checking.value_of))
+    (costly,) = mended(often, rules=rules).failures
+    assert costly.best_edits == usual.best_edits == {"ours.dc": 8 if usual.mends else 4}
+    assert not (
+        costly.mends[0].after if costly.mends else costly.nearest.worst["Often"]
+    ).found.trials
+    assert len(solved) <= 6  # The DC has 18 playable values.
+
+
+def noting(seen, value_of, process, *arguments):
+    seen.add(process)
+    return value_of(process, *arguments)
 
 
 def test_a_voyage_has_neighbours_and_its_other_answers(mended, write):

@@ -112,7 +112,8 @@ def test_a_mend_to_a_voyage_says_where_it_goes(folder):
     text = (folder / "README.md").read_text("utf-8")
     assert "where the target is at least 99.9%." in text
     assert "> ship.hull = 300" in text
-    assert "This edit goes in the voyage" in text
+    assert "> **In the voyage's file**" in text
+    assert "hull = 300" in (folder / "mends/1a-voyage-trip.toml").read_text("utf-8")
     assert raw_keys_in(folder) == {}
     assert analysis.tune(folder / "inputs/targets.toml").attrs["proposal"] == {"ship.hull": 300}
     assert "does not pass: We get there" in (folder / "mended.toml").read_text("utf-8")
