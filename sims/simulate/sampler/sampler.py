@@ -83,9 +83,7 @@ class Sampler:
     def sample(self, seed: int, block: range) -> Sample:
         generator = np.random.Generator(np.random.SFC64([seed, block.start]))
         shared, scattered = self._together(len(block), generator)
-        scattered = self._gathered(scattered, generator)
-        if ended := [each for rest in scattered for each in self._one_by_one(*rest, generator)]:
-            shared.append(_counted(np.concatenate(ended, axis=1)))
+        shared += self._one_by_one(self._gathered(scattered, generator), generator)
         words, counts = _joined(shared)
         end = take(self._ends, words[0] & self._packing.mask)
         end |= zip(self._tallies, self._packing.tallies(words), strict=True)
@@ -133,20 +131,27 @@ class Sampler:
         return gathered
 
     def _one_by_one(
-        self, words: Ints, stage: int, steps_left: int, generator: np.random.Generator
-    ) -> Iterator[Ints]:
-        """The endings of trials that have scattered, with so many steps left in a stage."""
-        for some in np.array_split(words, -(-words.shape[1] // CHUNK), axis=1):
-            some = self._samplers[stage].one_by_one(some, generator, steps_left)
-            for handover, sampler in zip(
-                self._handovers[stage:], self._samplers[stage + 1 :], strict=False
-            ):
-                if not (goes_on := handover(some)).all():
-                    yield some.compress(~goes_on, axis=1)
-                    some = some.compress(goes_on, axis=1)
-                some = sampler.one_by_one(some, generator, sampler.steps)
-            self._handovers[-1](some)
-            yield some
+        self, scattered: list[_Scattered], generator: np.random.Generator
+    ) -> Iterator[_Shared]:
+        """The endings of the trials that have scattered."""
+        early, last = list[Ints](), list[Ints]()
+        for words, stage, steps_left in scattered:
+            for some in np.array_split(words, -(-words.shape[1] // CHUNK), axis=1):
+                some = self._samplers[stage].one_by_one(some, generator, steps_left)
+                for handover, sampler in zip(
+                    self._handovers[stage:], self._samplers[stage + 1 :], strict=False
+                ):
+                    if not (goes_on := handover(some)).all():
+                        early.append(some.compress(~goes_on, axis=1))
+                        some = some.compress(goes_on, axis=1)
+                    some = sampler.one_by_one(some, generator, sampler.steps)
+                last.append(some)
+        if early:
+            yield _counted(early)
+        if last:
+            words, counts = _counted(last)
+            self._handovers[-1](words)
+            yield words, counts
 
 
 def _final_positions(stage: Stage, sampler: StageSampler) -> tuple[Ints, Ints]:
@@ -171,8 +176,8 @@ def _joined(parts: list[_Shared]) -> _Shared:
     return np.concatenate(words, axis=1), np.concatenate(counts)
 
 
-def _counted(words: Ints) -> _Shared:
-    if len(words) > 1:
+def _counted(parts: list[Ints]) -> _Shared:
+    if len(words := np.concatenate(parts, axis=1)) > 1:
         firsts, totals = merge_rows(list(words), np.ones(words.shape[1]))
         return words[:, firsts], totals.astype(int)
     distinct, counts = np.unique(words[0], return_counts=True)

@@ -93,7 +93,8 @@ class StageSampler:
         return np.concatenate([*finished, words], axis=1) if finished else words
 
     def _states(self, positions: Ints) -> Ints:
-        return (positions >> self.bits) & self._mask if self.bits else positions & self._mask
+        states = positions & (self._mask << self.bits)
+        return np.right_shift(states, self.bits, out=states) if self.bits else states
 
     def _lookup_within(self, steps_left: int) -> tuple[CellTable, int]:
         """The table of the most steps that fit, and how many are then left."""
