@@ -5,22 +5,15 @@ from typing import Any
 import click
 
 import analysis
-from analysis.catalogue.declaration import GOAL, PLAY, Study
+from analysis.catalogue.declaration import PLAY, Study
 from analysis.catalogue.wording import figure, joined
-from analysis.cli.options import Command, several, shared, single
+from analysis.cli.options import several, shared, single
 from analysis.cli.output import Output, progress, say
 from analysis.cli.studies import parameters
 from analysis.cli.written import ForAStudy
 from sims.values import InputError
 
 _SIDES = "before", "after"
-_GAMES = several("--game games", "NAME", "Ask only this game's headlines. Repeatable.")
-
-
-def _playing(command: Command) -> Command:
-    for declared, metavar in (GOAL, "SUM"), (PLAY, "HOW"):
-        command = single(f"--{declared.name}", metavar, declared.help)(command)
-    return command
 
 
 @click.command()
@@ -35,9 +28,7 @@ def rules(**given: Any) -> None:
 
 @click.command()
 @click.argument("variants", nargs=-1, metavar="[BEFORE] AFTER")
-@shared("rules set study inputs voyage metric")
-@_GAMES
-@_playing
+@shared("rules set study inputs voyage metric games play goal")
 @shared("trials precision seed workers csv markdown plot")
 def compare(variants: tuple[str, ...], **given: Any) -> None:
     """Show what a variant moves, largest change first.
@@ -62,9 +53,7 @@ def compare(variants: tuple[str, ...], **given: Any) -> None:
 
 
 @click.command()
-@shared("rules set study inputs voyage metric")
-@_GAMES
-@_playing
+@shared("rules set study inputs voyage metric games play goal")
 @shared("trials seed workers csv markdown plot")
 def rulings(**given: Any) -> None:
     """Rank the open readings by how far they move the answers.
@@ -79,9 +68,7 @@ def rulings(**given: Any) -> None:
 
 @click.command()
 @click.argument("study", required=False)
-@shared("inputs voyage metric")
-@_playing
-@shared("rules set trials seed workers csv markdown plot")
+@shared("inputs voyage metric play goal rules set trials seed workers csv markdown plot")
 def sensitivity(**given: Any) -> None:
     """Rank the printed numbers by how far they move one result.
 
@@ -97,8 +84,7 @@ def sensitivity(**given: Any) -> None:
 
 @click.command()
 @click.argument("targets", required=False)
-@_playing
-@shared("rules set trials seed workers csv markdown plot")
+@shared("play goal rules set trials seed workers csv markdown plot")
 def check(**given: Any) -> int:
     """Test the rules against design goals. Exits 1 unless all pass.
 
@@ -117,8 +103,7 @@ def check(**given: Any) -> int:
 @click.command()
 @click.argument("targets", required=False)
 @single("--out", "VARIANT", "Write the proposal to this variant file.")
-@_playing
-@shared("vary rules set trials seed workers csv markdown plot")
+@shared("play goal vary rules set trials seed workers csv markdown plot")
 def tune(**given: Any) -> int:
     """Find the smallest edit that meets all targets. Exits 1 if none does.
 
@@ -177,9 +162,7 @@ def choices(**given: Any) -> None:
 
 @click.command()
 @shared("rules set")
-@click.option(
-    "--game", "games", metavar="NAME", multiple=True, help="Write only this game's. Repeatable."
-)
+@several("--game games", "NAME", "Write only this game's. Repeatable.")
 @click.option("--errata", is_flag=True, help="Only what differs from the book as printed.")
 @click.option("--clean", is_flag=True, help="Do not mark what differs.")
 @click.option("--keys", is_flag=True, help="Give each passage as a line of a [text] table.")

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from analysis.catalogue import limits
-from analysis.catalogue.declaration import GIVEN, MEASURE, PACING
+from analysis.catalogue.declaration import GIVEN, GOAL, MEASURE, PACING, PLAY
 from sims.values import InputError, keyed
 
 Command = TypeVar("Command", bound=Callable[..., Any] | click.Command)
@@ -56,6 +56,12 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "inputs": _keyed("--input inputs", "NAME=VALUES", "An input of the study. Repeatable."),
     "voyage": single("--voyage", "FILE", "Ask about one voyage."),
     "metric": single("--metric", "NAME", "Ask about one metric."),
+    "games": several("--game games", "NAME", "Ask only this game's headlines. Repeatable."),
+    "play": single("--play", "HOW", PLAY.help),
+    "goal": single("--goal", "SUM", GOAL.help),
+    "ending": single("--ending", "METRIC", "Find a trial in which this chance comes true."),
+    "highest": single("--highest", "METRIC", "Find the trial with the most of this."),
+    "lowest": single("--lowest", "METRIC", "Find the trial with the least of this."),
     "trials": single("--trials", "N", f"Trials to run; 1e6 is fine. [default: {limits.TRIALS:,}]"),
     "precision": single(
         "--precision", "HALF_WIDTH", "Instead, run until every figure is this sure: 0.001."
@@ -67,6 +73,10 @@ _OPTIONS: dict[str, Callable[[Any], Any]] = {
     "csv": single("--csv", "FILE", "Save the table as CSV, or .xlsx; - is standard output."),
     "markdown": single("--markdown", "FILE", "Save a Markdown summary; - is standard output."),
     "plot": single("--plot", "FILE", "Save a picture, as .png, .svg or .pdf."),
+    "plot-metric": single(
+        "--plot-metric", "METRICS", "What the picture shows. [default: the first that moves]"
+    ),
+    "plot-x": single("--plot-x", "INPUT", "What runs along its x axis."),
 }
 
 

@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 import analysis
-from analysis.catalogue.declaration import GOAL, PLAY
 from analysis.cli.options import shared, single
 from analysis.cli.output import Output, progress
 
@@ -14,10 +13,7 @@ from analysis.cli.output import Output, progress
 @click.argument("log")
 @single("--study", "NAME", "The study, or the mechanic of the variant, that was played.")
 @single("--voyage", "FILE", "Instead, the voyage that was played.")
-@shared("inputs")
-@single("--play", "HOW", PLAY.help)
-@single("--goal", "SUM", GOAL.help)
-@shared("rules set vary")
+@shared("inputs play goal rules set vary")
 @single("--trials", "N", "Trials for whatever is too large to solve. [default: 200,000 or more]")
 @shared("seed workers csv markdown plot")
 def playtest(**given: Any) -> None:

@@ -52,13 +52,8 @@ def study_command(study: Study) -> click.Command:
     )
     shared(" ".join(each.name for each in study.outcome_options))(command)
     names = f"rules set vary {'' if study.takes_voyage else 'scenarios'} distribution trials"
-    shared(f"{names} precision seed workers {' '.join(grid_options(study))} csv markdown plot")(
-        command
-    )
-    single("--plot-metric", "METRICS", "What the picture shows. [default: the first that moves]")(
-        command
-    )
-    return single("--plot-x", "INPUT", "What runs along its x axis.")(command)
+    names += f" precision seed workers {' '.join(grid_options(study))}"
+    return shared(f"{names} csv markdown plot plot-metric plot-x")(command)
 
 
 def replay_command(study: Study) -> click.Command:
@@ -68,9 +63,7 @@ def replay_command(study: Study) -> click.Command:
         params=parameters(study),
         help=f"Tell one trial of {study.name}, roll by roll.",
     )
-    single("--ending", "METRIC", "Find a trial in which this chance comes true.")(command)
-    single("--highest", "METRIC", "Find the trial with the most of this.")(command)
-    single("--lowest", "METRIC", "Find the trial with the least of this.")(command)
+    shared("ending highest lowest")(command)
     searched = f"Trials to search for either. [default: {limits.TRIALS:,}]"
     single("--trials", "N", searched)(command)
     return shared("rules set seed")(command)
