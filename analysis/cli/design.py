@@ -13,8 +13,6 @@ from analysis.cli.studies import parameters
 from analysis.cli.written import ForAStudy
 from sims.values import InputError
 
-_SIDES = "before", "after"
-
 
 @click.command()
 @shared("rules set csv")
@@ -45,10 +43,8 @@ def compare(variants: tuple[str, ...], **given: Any) -> None:
     facts = table.attrs
     parts = [*table["sentence"]] or [facts["stillness"]]
     parts += [*facts["notes"], *_errata(facts["errata"])]
-    parts += [
-        "",
-        *(f"{side.title()}: {rules_in_words([facts[f'rules_{side}']])}" for side in _SIDES),
-    ]
+    before, after = (rules_in_words([facts[side]]) for side in ("rules_before", "rules_after"))
+    parts += ["", f"Before: {before}", f"After: {after}"]
     output.deliver(table, parts, lambda: analysis.plot_compare(table))
 
 
@@ -118,11 +114,7 @@ def tune(**given: Any) -> int:
     count = figure(len(table), "rule sets")
     if passing:
         opening = f"Tried {count}. Proposal: {best['edit']}"
-        saved = (
-            f"Wrote {given['out']}"
-            if given["out"]
-            else _how_to_keep(table.attrs["proposal"], given)
-        )
+        saved = _how_it_is_kept(table.attrs["proposal"], given)
     else:
         opening = f"None of {count} meets every target. Nearest miss: {best['edit']}"
         saved = "No variant was written. Try wider ranges, or another rule, with --vary."
@@ -182,9 +174,11 @@ def book(**given: Any) -> None:
         click.echo(f"Wrote {given['out']}", err=True)
 
 
-def _how_to_keep(proposal: dict[str, object], given: dict[str, Any]) -> str:
+def _how_it_is_kept(proposal: dict[str, object], given: dict[str, Any]) -> str:
     from sims.rules import is_voyage_key, load_rules
 
+    if given["out"]:
+        return f"Wrote {given['out']}"
     base = load_rules(given["rules"], given["set"])
     if keys := [key for key in proposal if is_voyage_key(base, key)]:
         return f"A variant cannot hold {joined(keys)}: to keep that, edit the voyage's file."

@@ -69,9 +69,14 @@ class Output:
         """
         parts, written = list(parts), []
         try:
-            for path, data in self._files(table, parts):
-                write(path, data)
-                written.append(path)
+            if self.csv and self.csv != "-":
+                with progress():
+                    data = table_bytes(table, self.csv)
+                write(self.csv, data)
+                written.append(self.csv)
+            if self.markdown and self.markdown != "-":
+                write(self.markdown, _markdown(parts))
+                written.append(self.markdown)
             say(self._standard_output(table, parts))
             for note in notes:
                 click.echo(f"Note: {note}", err=True)
@@ -83,16 +88,6 @@ class Output:
         finally:
             for path in written:
                 click.echo(f"Wrote {path}", err=True)
-
-    def _files(
-        self, table: AnyTable | Grid, parts: list[View | str]
-    ) -> Iterator[tuple[str, bytes]]:
-        if self.csv and self.csv != "-":
-            with progress():
-                data = table_bytes(table, self.csv)
-            yield self.csv, data
-        if self.markdown and self.markdown != "-":
-            yield self.markdown, _markdown(parts)
 
     def _standard_output(self, table: AnyTable | Grid, parts: list[View | str]) -> str | bytes:
         if self.csv == "-":

@@ -54,9 +54,8 @@ def _top_findings(table: Any) -> Iterator[str]:
     is_failure = table["section"] == "advice"
     for row in table[is_failure].head(_MAX_FAILURES_SHOWN).itertuples():
         yield row.finding
-        yield from (
-            f"  {line}" for line in f"Errata: {row.errata}".splitlines() if row.errata and line
-        )
+        if row.errata:
+            yield from (f"  {line}" for line in f"Errata: {row.errata}".splitlines() if line)
         yield from (f"  {row.detail}", "")
     if (more := is_failure.sum() - _MAX_FAILURES_SHOWN) > 0:
         yield from (f"The report has {figure(more, 'more failures')}.", "")
