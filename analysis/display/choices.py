@@ -72,8 +72,7 @@ def choices_view(table: pd.DataFrame) -> View:
     inputs = [name for name in asked if table[name].nunique(dropna=False) > 1]
     rows = records(table)
     columns = {captioned(name): [names.cell(name, row[name]) for row in rows] for name in inputs}
-    cells = list(columns.items())
-    cells.append(("Choice", [*map(choice_of, rows)]))
+    cells = [*columns.items(), ("Choice", [*map(choice_of, rows)])]
     if any(map(option_of, rows)):
         cells.append(("Option", [spaced(option_of(row)) for row in rows]))
     figures = figures_of(table)

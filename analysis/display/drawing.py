@@ -5,10 +5,8 @@ import pandas as pd
 
 from analysis.catalogue.wording import cell_text
 from analysis.display import marks
-from analysis.display.naming import rules_of
+from analysis.display.naming import MAX_CHANGES, rules_of
 from analysis.display.views import as_made, best
-
-_MAX_CHANGES = 4
 
 
 def drawable(rows: pd.DataFrame) -> pd.DataFrame:
@@ -36,15 +34,12 @@ def how_to_read(rows: pd.DataFrame, *remarks: str, has_whiskers: bool = True) ->
     reading = f"Values are {kind}. {whiskers}".strip()
     if (rows["ci_low"] == rows["ci_high"]).all() and (rows["exact"] == rows["ci_low"]).all():
         reading = "The dice make no difference here."
-    gaps = (
-        []
-        if is_drawn.all()
-        else ["Where nothing is drawn there is no figure, and a note says why."]
-    )
+    if not is_drawn.all():
+        remarks = (*remarks, "Where nothing is drawn there is no figure, and a note says why.")
     if condition := rows.attrs.get("condition"):
         reading = f"Only the trials in which “{condition}” holds count. {reading}"
     if marks.has_rings(rows):
         ring = ", and a ring marks the value if they are taken" if has_whiskers else ""
         reading += " The goal cannot tell taking some choices from declining them."
         reading += f" They are declined{ring}."
-    return " ".join([reading, *remarks, *gaps, rules_of(rows, _MAX_CHANGES)])
+    return " ".join([reading, *remarks, rules_of(rows, MAX_CHANGES)])

@@ -100,9 +100,8 @@ def _apart(axes: Axes, shares: "pd.Series[float]") -> None:
 
 def _stacked(axes: Axes, shares: pd.DataFrame) -> dict[str, Artist]:
     drawn, left = dict[str, Artist](), np.zeros(len(shares))
-    colours = dict(zip(shares.columns.drop(_NONE, "ignore"), _COLOURS, strict=False)) | {
-        _NONE: FAINT
-    }
+    named = shares.columns.drop(_NONE, "ignore")
+    colours = dict(zip(named, _COLOURS, strict=False)) | {_NONE: FAINT}
     for name in shares.columns:
         widths = shares[name].fillna(0).to_numpy()
         bars = axes.barh(range(len(shares)), widths, 0.7, left, color=colours[name])

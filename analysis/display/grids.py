@@ -14,14 +14,13 @@ from analysis.catalogue.wording import (
     supported,
 )
 from analysis.display.documents import Block, Paragraph, Tabular, markdown, page
-from analysis.display.naming import Names, rules_used
+from analysis.display.naming import MAX_CHANGES, Names, rules_used
 from analysis.display.views import View
 from analysis.running.crosstab import Grid
 from analysis.running.table import PlainTable
 from sims.values import titled
 
 EMPTY = "–"
-_MAX_CHANGES = 4
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ def worded(grid: Grid) -> Worded:
         nearest,
         _method(grid),
         _capitalised(names.given(facts["given"], facts["given"]))
-        + rules_used(facts["rules"], _MAX_CHANGES, [facts["study"]]),
+        + rules_used(facts["rules"], MAX_CHANGES, [facts["study"]]),
         list(facts["notes"]),
     )
 

@@ -72,12 +72,8 @@ def heat_map(grid: Grid, title: str | None = None) -> Chart:
 def _point(words: Worded, values: Floats) -> str:
     if np.isnan(values).all():
         return f"{words.label}: no value here"
-    least, most = (
-        words.cells[row][column]
-        for row, column in (
-            np.unravel_index(find(values), values.shape) for find in (np.nanargmin, np.nanargmax)
-        )
-    )
+    cells = [text for row in words.cells for text in row]
+    least, most = cells[np.nanargmin(values)], cells[np.nanargmax(values)]
     if least == most:
         return f"{words.label}: {least} in every case"
     return f"{words.label}: from {least} to {most}"

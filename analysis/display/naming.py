@@ -8,6 +8,7 @@ from analysis.catalogue.register import studies
 from analysis.catalogue.wording import captioned, cell_text, in_words, joined, one_line, spaced
 from analysis.running.table import AnyTable, texts
 
+MAX_CHANGES = 4  # To the rules, that a caption has room to name.
 _NAME_COLUMN = re.compile(r"(?i)(\b|_)(name|scenario|label|title|who|character)\b")
 _SWITCHES = {"true": "yes", "false": "no"}
 _WRITTEN = re.compile(r"(mechanics|house_rules|tables)\.(.+)=text#\w+")

@@ -5,13 +5,12 @@ import pandas as pd
 
 from analysis.catalogue.wording import figure, in_words, percent
 from analysis.display.marks import has_rings
-from analysis.display.naming import rules_of
+from analysis.display.naming import MAX_CHANGES, rules_of
 from analysis.display.style import COLOURS, GREY, MARKERS, Chart, chart, is_narrow, scale
 from analysis.display.views import best
 from sims import InputError
 from sims.solve.pacing import COMEBACK, IDLE, LONG_ODDS
 
-_MAX_CHANGES = 4
 _MAX_MARKED = 40
 _PALE = "#c5c9ce"
 
@@ -25,7 +24,7 @@ def plot_pacing(table: pd.DataFrame, *, title: str | None = None) -> Chart:
         f"The odds are exact. Lines follow single trials. A grey dot's area is the share of "
         f"{facts['trials']:,} trials with those odds, and trials that are over stay at 0% or 100%. "
         f"A comeback is a win from a dashed line or beyond, for either side. "
-        f"{rules_of(table, _MAX_CHANGES)}"
+        f"{rules_of(table, MAX_CHANGES)}"
     )
     with chart(title or _point(table, name), reading, 3.1) as picture:
         axes = picture.subplots()
