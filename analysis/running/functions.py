@@ -66,17 +66,6 @@ class StudyFunction(Protocol):
     ) -> DataFrame: ...
 
 
-def answer(declared: Study, given: Mapping[str, Any]) -> PlainTable:
-    """The results for these inputs and options."""
-    from analysis.running.results import run
-
-    options: dict[str, Any] = {
-        name: given.get(name, usual) for name, (usual, *_) in OPTIONS.items()
-    }
-    inputs = {name: value for name, value in given.items() if name not in OPTIONS}
-    return run(declared, inputs, **options)
-
-
 def grid_options(declared: Study) -> list[str]:
     """Those that the study has. An input of the same name wins."""
     return [name for name in GRID_OPTIONS if not find(name, (it.name for it in declared.inputs))]
@@ -84,10 +73,14 @@ def grid_options(declared: Study) -> list[str]:
 
 def answer_or_grid(declared: Study, given: Mapping[str, Any]) -> PlainTable | Grid:
     """The results, laid out in rows and columns if `grid` names a metric."""
+    from analysis.running.results import run
+
     asked = {name: given.get(name) for name in grid_options(declared)}
     given = {name: value for name, value in given.items() if name not in asked}
     check_options(metric := asked.get(GRID), nearest := asked.get("nearest"))
-    table = answer(declared, given)
+    options = {name: given.get(name, usual) for name, (usual, *_) in OPTIONS.items()}
+    inputs = {name: value for name, value in given.items() if name not in OPTIONS}
+    table = run(declared, inputs, options)
     if metric is None:
         return table
     from sims.rules import pairs
@@ -136,13 +129,10 @@ def _parameter(declared: Input) -> inspect.Parameter:
         either = inspect.Parameter.POSITIONAL_OR_KEYWORD
         return inspect.Parameter(declared.name, either, annotation=str | os.PathLike[str])
     one: Any = float if declared.fractional else int
-    one = (
-        bool
-        if is_switch(declared)
-        else str
-        if declared.options or declared in (PLAY, GOAL, *OUTCOME_OPTIONS)
-        else one
-    )
+    if is_switch(declared):
+        one = bool
+    elif declared.options or declared in (PLAY, GOAL, *OUTCOME_OPTIONS):
+        one = str
     kind = one | str | Iterable[one] | None
     keyword = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(declared.name, keyword, default=declared.default, annotation=kind)

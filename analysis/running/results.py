@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import Executor
 from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
@@ -20,8 +19,6 @@ from analysis.running.sampling import Sampling
 from analysis.running.table import PlainTable, input_columns
 from analysis.running.ties import IF_TAKEN
 from analysis.running.workers import Workers
-from sims import Rules
-from sims.config.files import FilePath
 from sims.program.measured import GIVEN, Measured
 from sims.repeats import without_repeats
 from sims.solve.pacing import PACING_ROWS
@@ -34,23 +31,12 @@ FIGURES = ("estimate", "ci_low", "ci_high", "exact", "p05", "p50", "p95")
 COLUMNS = ("metric", "unit", *FIGURES, "trials", "seed", "rules", "note")
 
 
-def run(
-    study: Study,
-    given: Mapping[str, object],
-    *,
-    rules: Rules | FilePath | None,
-    set: Mapping[str, object] | None,
-    vary: Mapping[str, object] | None,
-    scenarios: FilePath | None,
-    distribution: str | None,
-    trials: object,
-    precision: object,
-    seed: object,
-    workers: object,
-    executor: Executor | None,
-) -> PlainTable:
-    sampling, cores = Sampling.of(trials, precision, seed), Workers.of(workers, executor)
-    asked = cases_of(study, given, rules_with(rules, set), vary, scenarios)
+def run(study: Study, inputs: Mapping[str, object], options: Mapping[str, Any]) -> PlainTable:
+    """`options` has a value for each of the options that every study takes."""
+    sampling = Sampling.of(options["trials"], options["precision"], options["seed"])
+    cores = Workers.of(options["workers"], options["executor"])
+    rules, distribution = rules_with(options["rules"], options["set"]), options["distribution"]
+    asked = cases_of(study, inputs, rules, options["vary"], options["scenarios"])
     distinct, places = _distinct(asked)
     if distribution is not None:
         for scenario in distinct:  # Their metrics differ with their games and house rules.
