@@ -133,5 +133,11 @@ def idle(inputs: Inputs, why: str, **usual: object) -> Iterator[str]:
         yield f"{joined(names)} {'have' if names[1:] else 'has'} no effect {why}."
 
 
+def first_few(names: list[str], most: int) -> list[str]:
+    """So many of the names, and then a count of any others."""
+    more = len(names) - most
+    return [*names[:most], f"{more:,} more"] if more > 0 else names
+
+
 def joined(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from analysis.catalogue.wording import amount, captioned, figure
 from analysis.design.captions import left_out, marks_on, reading_of
-from analysis.display.playtests import FITS, Row, by_rule_set, headline, method, rule_set, varied_in
+from analysis.display.playtests import FITS, Row, by_rule_set, headline, method, rule_set
 from analysis.display.style import (
     BLUE,
     GREY,
@@ -25,6 +25,7 @@ from analysis.display.style import (
     wrapped,
 )
 from analysis.display.views import as_made
+from analysis.running.table import input_columns
 from sims import InputError
 
 _MAX_METRICS, _MAX_RULE_SETS = 6, 10
@@ -35,7 +36,7 @@ def plot_playtest(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """Each total of a log from `playtest`, on the totals that the rules would give."""
     if not {"seen", "verdict"} <= set(table.columns) or table.empty:
         raise InputError("plot_playtest draws a table from playtest, with one row or more.")
-    rule_sets, varied = by_rule_set(table := as_made(table)), varied_in(table)
+    rule_sets, varied = by_rule_set(table := as_made(table)), input_columns(table)
     best = sorted(rule_sets[0], key=lambda row: row["verdict"] == FITS)[:_MAX_METRICS]
     bars = {} if varied else table.attrs.get("bars", {})
     reading = reading_of(

@@ -19,6 +19,7 @@ from analysis.catalogue.wording import (
 )
 from analysis.display.naming import rules_of
 from analysis.display.views import View, records
+from analysis.running.table import input_columns
 
 COLUMNS = ("metric", "unit", "plays", "seen", "expected", "low", "high", "p_value", "verdict")
 FITS, UNUSUAL, IMPOSSIBLE = "fits", "unusual", "impossible"
@@ -63,15 +64,10 @@ def _what_could_show(row: Row) -> str:
     )
 
 
-def varied_in(table: pd.DataFrame) -> list[str]:
-    columns = list(table.columns)
-    return [name for name in columns[: columns.index("metric")] if name != "study"]
-
-
 def by_rule_set(table: pd.DataFrame) -> list[list[Row]]:
     """The rows of each rule set, with the likeliest first."""
     found: dict[str, dict[str, Row]] = {}
-    varied = varied_in(table)
+    varied = input_columns(table)
     for row in records(table):
         found.setdefault(rule_set(row, varied), {})[row["metric"]] = row
     rule_sets = [list(rows.values()) for rows in found.values()]
@@ -86,7 +82,7 @@ def headline(table: pd.DataFrame) -> str:
     """The answer in one sentence."""
     best, *others = by_rule_set(table)
     if others:
-        return _ranking(best, [rows[0] for rows in others], varied_in(table))
+        return _ranking(best, [rows[0] for rows in others], input_columns(table))
     if impossible := _with_verdict(best, IMPOSSIBLE):
         return f"The log has a play that the rules cannot give: see {impossible}"
     if unusual := _with_verdict(best, UNUSUAL):
@@ -126,7 +122,7 @@ def likelier(lead: float) -> str:
 
 
 def playtest_view(table: pd.DataFrame) -> View:
-    rule_sets, varied = by_rule_set(table), varied_in(table)
+    rule_sets, varied = by_rule_set(table), input_columns(table)
     if not rule_sets:
         return View(COLUMNS, [])
     body = []

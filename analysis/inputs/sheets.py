@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from analysis.catalogue.declaration import GOAL, PLAY, Input, Study, flag, read
 from analysis.catalogue.limits import MAX_SCENARIOS
-from analysis.catalogue.wording import joined
+from analysis.catalogue.wording import first_few, joined
 from analysis.inputs.grids import SheetGrid, read_grids
 from sims import Rules
 from sims.config.files import FilePath
@@ -168,8 +168,7 @@ def _leave_out_footers(rows: dict[int, list[str]], inputs: list[int]) -> None:
 
 
 def numbered(rows: list[int]) -> str:
-    more = [f"{len(rows) - 5:,} more"] if len(rows) > 5 else []
-    return f"{'rows' if len(rows) > 1 else 'row'} {joined([*map(str, rows[:5]), *more])}"
+    return f"{'rows' if len(rows) > 1 else 'row'} {joined(first_few([*map(str, rows)], 5))}"
 
 
 def _read(declared: Input, cell: str, separator: str, rules: Rules) -> Any:

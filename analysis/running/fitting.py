@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from analysis.catalogue.declaration import PLAY, Metric
-from analysis.catalogue.wording import amount, in_words, joined, mid_sentence
+from analysis.catalogue.wording import amount, first_few, in_words, joined, mid_sentence
 from analysis.inputs.cases import Scenario
 from analysis.inputs.logs import Log, LoggedPlay
 from analysis.running.joint import DECIMALS, Cells, Joint, PlayOdds
@@ -186,12 +186,7 @@ def _remarks(metric: Metric, groups: Sequence[_AlikePlays]) -> list[str]:
 
 
 def _named(groups: Sequence[_AlikePlays]) -> str:
-    return joined(_first_few([play.name for each in groups for play in each.plays]))
-
-
-def _first_few(names: list[str]) -> list[str]:
-    more = len(names) - _MAX_NAMED
-    return [*names[:_MAX_NAMED], f"{more:,} more"] if more > 0 else names
+    return joined(first_few([play.name for each in groups for play in each.plays], _MAX_NAMED))
 
 
 def _impossible(groups: Sequence[_AlikePlays], log: Log) -> str:
@@ -207,7 +202,7 @@ def _impossible(groups: Sequence[_AlikePlays], log: Log) -> str:
         for play in each.plays
     }
     told = [f"{clashes[id(play)]} in {play.name}" for play in log.plays if id(play) in clashes]
-    return f"The rules cannot give {', nor '.join(_first_few(told))}." if told else ""
+    return f"The rules cannot give {', nor '.join(first_few(told, _MAX_NAMED))}." if told else ""
 
 
 def _log_likelihood(groups: Sequence[_AlikePlays]) -> tuple[float, float, list[str]]:

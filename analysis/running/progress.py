@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
 
+from sims.values import holding
+
 Item = TypeVar("Item")
 
 
@@ -25,11 +27,8 @@ _watched: ContextVar[list[Activity] | None] = ContextVar("watched", default=None
 def watching() -> Iterator[list[Activity]]:
     """The stages under way, outermost first. Another thread may read them as they change."""
     stages: list[Activity] = []
-    token = _watched.set(stages)
-    try:
+    with holding(_watched, stages):
         yield stages
-    finally:
-        _watched.reset(token)
 
 
 @contextmanager

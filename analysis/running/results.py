@@ -101,8 +101,7 @@ def _table(
     names = ["study", *inputs, "value", *COLUMNS]
     if any(not math.isnan(each.exact_if_taken) for estimates in answers for each in estimates):
         names.insert(names.index("exact") + 1, IF_TAKEN)
-    columns = _columns(rows, names)
-    return PlainTable(columns, {"labels": labels, "units": units})
+    return PlainTable(_columns(rows, names), {"labels": labels, "units": units})
 
 
 def _for_each_asked(

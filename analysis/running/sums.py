@@ -90,10 +90,8 @@ def _convolved(plays: Plays) -> Histogram:
     for each, times in plays:
         places = np.rint((each.values - each.values[0]) / step).astype(np.int64)
         _check_length(int(places[-1]))
-        power, least = (
-            (0, np.bincount(places, each.weights) / each.total),
-            least + times * each.values[0],
-        )
+        power = 0, np.bincount(places, each.weights) / each.total
+        least += times * each.values[0]
         while times:
             times, is_odd = divmod(times, 2)
             total = _sum(total, power) if is_odd else total
