@@ -8,15 +8,21 @@ from dataclasses import replace
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from analysis.catalogue.declaration import Metric, Study
+from analysis.catalogue.declaration import TAKEN_NAMES, Metric, Study
 from analysis.catalogue.general import ROLL, VOYAGE
-from analysis.catalogue.written import WrittenStudy, check_inputs, study_of, study_of_table
+from analysis.catalogue.written import WrittenStudy, study_of, study_of_table
 from sims import games
 from sims.on_demand import OnDemand
 from sims.values import InputError, choose, find, worded
 
 if TYPE_CHECKING:
     from sims import Rules
+
+# The options of `ask` and `replay`, beyond those that every study's function has.
+_COMMAND_OPTIONS = (
+    *("play", "goal", "csv", "markdown", "plot", "plot_metric", "plot_x", "help"),
+    *("file", "ending", "highest", "lowest"),
+)
 
 
 def parts(name: str) -> dict[str, ModuleType]:
@@ -132,4 +138,9 @@ def check_names(rules: Rules) -> None:
                 f"{heading}.{name}: '{clash}' is the name of a study. Give this rule another."
             )
     for name, mechanic in mechanics_in(written_rules(rules)).items():
-        check_inputs(name, mechanic.inputs)
+        for each in mechanic.inputs:
+            if find(each, (*TAKEN_NAMES, *_COMMAND_OPTIONS)):
+                raise InputError(
+                    f"mechanics.{name}: an input cannot be called '{each}', which is an option "
+                    "or a column of the results. Give it another name."
+                )

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from analysis.catalogue.declaration import TAKEN_NAMES, DiceInput, Input, Inputs, Metric, Study
+from analysis.catalogue.declaration import DiceInput, Input, Inputs, Metric, Study
 from analysis.catalogue.wording import captioned, spaced
-from sims.values import MAX_VALUE, InputError, find
+from sims.values import MAX_VALUE, InputError
 
 if TYPE_CHECKING:
     from sims import Rules
     from sims.language.mechanics import WrittenMechanic
     from sims.program.process import Process
     from sims.tables.table import Table
-
-# The options of `ask` and `replay`, beyond those that every study's function has.
-_COMMAND_OPTIONS = (
-    *("play", "goal", "csv", "markdown", "plot", "plot_metric", "plot_x", "help"),
-    *("file", "ending", "highest", "lowest"),
-)
 
 
 @dataclass(frozen=True)
@@ -33,14 +26,6 @@ class WrittenStudy(Study):
             raise InputError(f"these rules have no mechanic called '{self.name}'.")
         numbers = {n: int(v) if isinstance(v, bool) else v for n, v in inputs.items()}
         return rules.mechanics[self.name].process(**numbers)
-
-
-def check_inputs(mechanic: str, inputs: Iterable[str]) -> None:
-    if taken := next((n for n in inputs if find(n, (*TAKEN_NAMES, *_COMMAND_OPTIONS))), None):
-        raise InputError(
-            f"mechanics.{mechanic}: an input cannot be called '{taken}', which is an option "
-            "or a column of the results. Give it another name."
-        )
 
 
 @lru_cache(maxsize=256)

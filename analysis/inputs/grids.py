@@ -30,10 +30,8 @@ class SheetGrid:
 
 
 def read_grids(sheet: FilePath | DataFrame) -> list[SheetGrid]:
-    return _in_file(sheet) if isinstance(sheet, str | os.PathLike) else _in_frame(sheet)
-
-
-def _in_frame(sheet: object) -> list[SheetGrid]:
+    if isinstance(sheet, str | os.PathLike):
+        return _in_file(sheet)
     from pandas import DataFrame
 
     from analysis.inputs.frames import text_rows

@@ -10,7 +10,7 @@ from sims import Rules
 from sims.dice.expression import Expression, Name
 from sims.program.builder import Builder
 from sims.program.measured import Measured
-from sims.program.nodes import Block, NewRound, walk
+from sims.program.nodes import NewRound, walk
 from sims.solve.pacing import COMEBACK, FOREGONE, IDLE, SWING
 from sims.values import InputError, about, find, option
 
@@ -96,7 +96,9 @@ def _pacing_metrics(unit: str) -> list[Metric]:
 
 
 def _followed(scenario: Scenario, name: str, metrics: list[Metric]) -> str:
-    if not any(isinstance(node, NewRound) for node in walk(_counting_rounds(scenario))):
+    builder = Builder()
+    builder.counts_rounds = True
+    if not any(isinstance(node, NewRound) for node in walk(builder.block(scenario.process.run))):
         raise InputError(
             "there are no rounds here. It follows the rounds of a pursuit, the days of a trip or "
             "voyage, or the turns of a written rule's first unindented loop."
@@ -107,12 +109,6 @@ def _followed(scenario: Scenario, name: str, metrics: list[Metric]) -> str:
             f'{option(MEASURE.name)} "high = {metric.name} > 3" and follow high.'
         )
     return metric.name
-
-
-def _counting_rounds(scenario: Scenario) -> Block:
-    builder = Builder()
-    builder.counts_rounds = True
-    return builder.block(scenario.process.run)
 
 
 def _new(more: Collection[Metric], metrics: Collection[Metric]) -> Collection[Metric]:

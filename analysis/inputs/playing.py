@@ -56,7 +56,6 @@ def _with_play(
     typed = how.get(PLAY.name) or PLAY.unset
     choices = tuple(dict.fromkeys(pick.name for pick in picks))
     play, absent = _play_of(typed, picks, known)
-    play = replace(play, habits=tuple(fitted(play.habits, picks)))
     fixed = {habit.choice for habit in play.habits if not habit.is_a_ban}
     open_choices = {pick.name for pick in picks if pick.side is Side.PLAYER} - fixed
     goal, text = goal_of(scenario.process, scenario.metrics, how.get(GOAL.name), open_choices)
@@ -112,14 +111,12 @@ def _briefing(process: Process, goal: str | None) -> str:
 def _with_how_carried(cases: list[Case]) -> list[Case]:
     """Where nothing is chosen, a sheet's columns called play and goal are its own."""
     names = [name for name in cases[0].how if any(name in case.row.inputs for case in cases)]
-    return (
-        [
-            Case(one, how, replace(row, carried=row.carried | {n: how[n] or "" for n in names}))
-            for one, how, row in cases
-        ]
-        if names
-        else cases
-    )
+    if not names:
+        return cases
+    return [
+        Case(one, how, replace(row, carried=row.carried | {n: how[n] or "" for n in names}))
+        for one, how, row in cases
+    ]
 
 
 def _play_of(
@@ -138,6 +135,5 @@ def _play_of(
             refuse_bare_option(picks, name)
         play = Play.parse(text, tuple(dict.fromkeys([*choices, *elsewhere])))
     absent = [name for _, name, _ in play.habits if name not in choices and find(name, named)]
-    return replace(
-        play, habits=tuple(each for each in play.habits if each.choice in choices)
-    ), absent
+    habits = fitted(tuple(each for each in play.habits if each.choice in choices), picks)
+    return replace(play, habits=tuple(habits)), absent

@@ -105,7 +105,10 @@ def cases_of(
     for edits in combinations(varied):
         variant = load_rules(rules, edits)
         if strict and not study.takes_voyage:
-            _refuse_voyage_keys(study, variant)
+            for key in voyage_edits(variant):
+                raise InputError(
+                    f"{'.'.join(key)} is a key of a voyage, and {study.name} has none."
+                )
         values = {each.name: _read_all(each, swept[each.name], variant) for each in inputs}
         if not cases:
             _warn_of_repeats(values)
@@ -267,11 +270,6 @@ def _warn_of_repeats(lists: Mapping[str, list[Any]]) -> None:
                 "once, so some answers are repeated.",
                 stacklevel=3,
             )
-
-
-def _refuse_voyage_keys(study: Study, rules: Rules) -> None:
-    for key in voyage_edits(rules):
-        raise InputError(f"{'.'.join(key)} is a key of a voyage, and {study.name} has none.")
 
 
 def _told_apart(cases: list[Case]) -> list[Case]:
