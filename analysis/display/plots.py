@@ -57,7 +57,7 @@ def picture_of(
 ) -> Chart:
     """The plot that suits a study's results, whichever way it was asked."""
     if "value" in table:
-        if x or not all(find(name, table["metric"][:1]) for name in _listed(metric)):
+        if x or not all(find(name, table["metric"][:1]) for name in metrics_in(metric)):
             raise InputError("a distribution is plotted against its own values, and no others.")
         return plot_distribution(table)
     if "pace" in table.attrs and not metric and not x:
@@ -101,7 +101,7 @@ def plot(
     if table.empty or "estimate" not in table or "value" in table:
         raise InputError("plot takes a study's results; for a distribution use plot_distribution.")
     names = Names(table)
-    asked = _listed(metric) or table["metric"][:1]
+    asked = metrics_in(metric) or table["metric"][:1]
     metrics = [choose(name, table["metric"].unique(), "metric") for name in asked]
     rows = drawable(table[table["metric"].isin(metrics)])
     rows = rows if spread else rows.assign(p05=np.nan)
@@ -200,7 +200,7 @@ def telling_metric(table: pd.DataFrame) -> str:
     return str((levels > levels.max() / 2).idxmax())
 
 
-def _listed(metric: str | Sequence[str] | None) -> list[str]:
+def metrics_in(metric: str | Sequence[str] | None) -> list[str]:
     return [metric] if isinstance(metric, str) else list(metric or ())
 
 

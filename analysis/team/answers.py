@@ -8,7 +8,7 @@ from html import escape
 import pandas as pd
 
 from analysis.display.grids import worded
-from analysis.display.plots import picture_of, plot
+from analysis.display.plots import metrics_in, picture_of, plot
 from analysis.display.style import Chart
 from analysis.display.views import View
 from analysis.running.question import Question
@@ -56,8 +56,9 @@ def _folded(view: View, summary: str, is_extra: bool = False) -> str:
 
 def _named(table: pd.DataFrame, metric: Metrics) -> list[str]:
     with about("metric"):
-        named = [metric] if isinstance(metric, str) else metric or []
-        return [choose(name, dict.fromkeys(table["metric"]), "metric") for name in named]
+        return [
+            choose(name, dict.fromkeys(table["metric"]), "metric") for name in metrics_in(metric)
+        ]
 
 
 def pictured(question: Question, rules: Rules, table: pd.DataFrame, metric: Metrics) -> Shown:

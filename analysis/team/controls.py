@@ -86,8 +86,9 @@ class Control(ipywidgets.HBox):  # type: ignore[misc]
 
     def _number(self) -> int | None:
         number = fraction(self.value)
-        is_whole = number is not None and number.denominator == 1 and abs(number) < 2**31
-        return int(number) if number is not None and is_whole else None
+        if number is None or number.denominator != 1 or abs(number) >= 2**31:
+            return None
+        return int(number)
 
     def _menu(self, **look: Any) -> Any:
         menu = ipywidgets.Dropdown(options=[(v, k) for k, v in self._options.items()], **look)

@@ -195,6 +195,5 @@ def _advice(switch: str, question: Question, rules: Rules) -> str:
     except InputError as refusal:
         return paragraphs(f"There is no advice: {refusal}")
     told = {note for each in scenarios for note in (each.briefing, *each.notes)}  # With the odds.
-    return replace(
-        view, caption="", notes=[it for it in view.notes if it not in told]
-    )._repr_html_()
+    notes = [note for note in view.notes if note not in told]
+    return replace(view, caption="", notes=notes)._repr_html_()

@@ -4,7 +4,6 @@ A cell runs again at every Run All, with nobody watching. So it replaces only fi
 wrote, and it knows those by a mark that it keeps for each.
 """
 
-import hashlib
 import itertools
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +19,7 @@ from analysis.display.export import table_bytes
 from analysis.display.saving import FileChange, bytes_at, check_writable, meant, write
 from analysis.team.answers import Shown
 from analysis.team.buttons import Buttons
-from analysis.team.places import MEMORY, from_home
+from analysis.team.places import MEMORY, digest, from_home
 from sims.config.files import FilePath
 from sims.values import InputError, quoted
 
@@ -106,7 +105,7 @@ def save_from_cell(answer: Shown, name: FilePath, replacing: bool) -> str:
     changes = export.save(answer)
     with suppress(InputError):  # Without its mark, a file is only the safer.
         for change in changes:
-            write(_mark(change.path), _digest(change.after or b"").encode())
+            write(_mark(change.path), digest(change.after or b"").encode())
     if export == asked:
         return export.told(changes)
     kept = joined([path.name for path in asked.there_already])
@@ -153,12 +152,8 @@ def _undo(changes: Sequence[FileChange]) -> str:
 
 
 def _is_a_cells(path: Path) -> bool:
-    return bytes_at(_mark(path)) == _digest(bytes_at(path) or b"").encode()
+    return bytes_at(_mark(path)) == digest(bytes_at(path) or b"").encode()
 
 
 def _mark(path: Path) -> Path:
-    return Path(MEMORY, "saved-by-cells", _digest(os.fsencode(from_home(path))))
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+    return Path(MEMORY, "saved-by-cells", digest(os.fsencode(from_home(path))))

@@ -1,7 +1,6 @@
 """The button that saves into a team's variant. It shows the change first, and can undo it."""
 
 import difflib
-import hashlib
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -16,7 +15,7 @@ from analysis.display.saving import FileChange, bytes_at, write, writing
 from analysis.display.views import in_notebook
 from analysis.team.buttons import Buttons
 from analysis.team.notes import noting, paragraphs
-from analysis.team.places import MEMORY, from_home
+from analysis.team.places import MEMORY, digest, from_home
 from analysis.team.variant import Variant
 from analysis.team.vetting import vet
 from sims import InputError, Rules, load_rules
@@ -114,9 +113,10 @@ def _copy_for(save: FileChange) -> Path:
 
     The name comes from what was saved, so no copy is found for a file that was edited since.
     """
-    digest = hashlib.sha256(save.after or b"").hexdigest()[:16]
     ending = ".absent" if save.before is None else save.path.suffix
-    return save.path.parent / MEMORY / f"{save.path.stem}-before-{digest}{ending}"
+    return (
+        save.path.parent / MEMORY / f"{save.path.stem}-before-{digest(save.after or b'')}{ending}"
+    )
 
 
 def _undoing(path: Path) -> FileChange | None:

@@ -1,6 +1,5 @@
 """An explorer's controls, and the question that they put."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -19,7 +18,7 @@ from analysis.team.asking import RuleSource
 from analysis.team.cells import this_cell
 from analysis.team.controls import Control, cell_control, in_a_grid, input_control, rule_control
 from analysis.team.notes import noting
-from analysis.team.places import MEMORY
+from analysis.team.places import MEMORY, digest
 from sims import InputError, Rules, load_rules
 from sims.config.voyages import read_voyage
 from sims.program.nodes import Pick
@@ -44,8 +43,7 @@ class Panel(ipywidgets.HBox):  # type: ignore[misc]
         super().__init__(_arranged(self._controls, rules), layout={"flex_flow": "row wrap"})
         fixed = {k: typed(v) for k, v in question.inputs.items() if k not in self._controls}
         identity = repr((question.study, this_cell() or fixed))
-        digest = hashlib.sha256(identity.encode()).hexdigest()[:16]
-        self._memory = Path.cwd() / MEMORY / f"{digest}.json"
+        self._memory = Path.cwd() / MEMORY / f"{digest(identity.encode())}.json"
         self._recall()
         self._at_rest = self._unmoved()
         for control in self._controls.values():

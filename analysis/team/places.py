@@ -1,5 +1,6 @@
 """Where a team's files are."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -33,6 +34,11 @@ def from_home(path: Path) -> str:
     """A path as a command that is run in the team's folder would name it."""
     full = path.resolve()
     return (full.relative_to(home()) if full.is_relative_to(home()) else full).as_posix()
+
+
+def digest(data: bytes) -> str:
+    """A short name for these bytes, under which to keep something in MEMORY."""
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def teams(name: FilePath) -> Path | None:

@@ -110,7 +110,5 @@ def _read(path: Path) -> str:
 
 
 def _add_missing(folder: Path, files: Mapping[str, str]) -> list[Path]:
-    missing = {
-        folder / name: text for name, text in files.items() if not os.path.lexists(folder / name)
-    }
-    return [write(path, text.encode()) for path, text in missing.items()]
+    paths = {folder / name: text for name, text in files.items()}
+    return [write(path, text.encode()) for path, text in paths.items() if not os.path.lexists(path)]
