@@ -7,16 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from sims.aether.navigation import DAY, Navigation, passage_of
+from sims.aether.navigation import DAY, SAILED, Navigation, passage_of
 from sims.aether.rules import AetherRules
 from sims.arrays import Bools, Floats, Ints
 from sims.program.builder import Builder
 from sims.program.process import Process
 from sims.program.state import GOES_ON, Changes, State
-from sims.program.variables import STATUS, Status, hidden
+from sims.program.variables import STATUS, Status
 from sims.values import choose
-
-_SAILED = hidden("sailed")
 
 
 @dataclass(frozen=True)
@@ -97,6 +95,6 @@ def set_up(rules: AetherRules, *, ship: str, crystals: int | None, **trip: Any) 
 
 def _tell_fuel(tank: Tank, before: State, roll: State, after: State) -> str:
     words = f"{GOES_ON} Crystals needed so far: {tank.used(after.days):.4g}."
-    if tank.runs_dry(after.days) and not tank.runs_dry(after.days - after[_SAILED]):
+    if tank.runs_dry(after.days) and not tank.runs_dry(after.days - after[SAILED]):
         words += " The tank runs dry: stranded. The rest shows what the whole trip would need."
     return words

@@ -23,7 +23,7 @@ from sims.program.variables import hidden, offered
 from sims.values import InputError
 
 _LOST = hidden("lost")
-_SAILED = hidden("sailed")
+SAILED = hidden("sailed")
 _EXTRA_DAYS = offered("extra_days")
 # Time is counted in ticks. With this many to a day, thirds, sevenths and thousandths are whole.
 DAY = 504_000
@@ -36,7 +36,7 @@ class Passage:
     """The way from one port to another. On the lanes there is no `check`.
 
     Its state is the time `left`, and the `checks` still due if only planned days are rolled for.
-    _LOST and _SAILED are the time that today's check added, and that the ship sailed.
+    _LOST and SAILED are the time that today's check added, and that the ship sailed.
     """
 
     rules: NavigationRules
@@ -48,7 +48,7 @@ class Passage:
     @property
     def start(self) -> dict[str, int]:
         checks = 0 if self.rules.added_days_roll else math.ceil(self.planned / DAY)
-        return {"left": self.planned, "checks": checks, _LOST: 0, _SAILED: 0}
+        return {"left": self.planned, "checks": checks, _LOST: 0, SAILED: 0}
 
     def navigate(self, builder: Builder) -> None:
         """The day's check, if one is due. A replay tells it on the line already begun."""
@@ -117,7 +117,7 @@ class Navigation(Process):
         return {
             "left": state.left - sailed,
             "late": state.late | (lost > 0),
-            _SAILED: sailed,
+            SAILED: sailed,
             "days": sailed,
             "days_lost": lost,
         }
@@ -170,7 +170,7 @@ def in_days(ticks: Ints | int) -> str:
 
 def tell_sailing(before: State, roll: State, after: State) -> str:
     ending = f", with {after.left / DAY:g} to go" if after.left else " and arrives"
-    return f"{GOES_ON} Sails {in_days(after[_SAILED])}{ending}."
+    return f"{GOES_ON} Sails {in_days(after[SAILED])}{ending}."
 
 
 def _tell_day(passage: Passage, before: State, roll: State, after: State) -> str:

@@ -15,7 +15,7 @@ from sims.program.process import Process
 from sims.program.state import GOES_ON, Changes, State
 from sims.program.variables import hidden
 
-_FOUND_OUT = hidden("found out")
+FOUND_OUT = hidden("found out")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Patrol(Process):
 
     @property
     def start(self) -> dict[str, int]:
-        return {"stopped": 0, "fined": 0, "seized": 0, _FOUND_OUT: 0}
+        return {"stopped": 0, "fined": 0, "seized": 0, FOUND_OUT: 0}
 
     def run(self, builder: Builder) -> None:
         builder.repeat(lambda state: ~self.is_over(state), self._stop)
@@ -61,7 +61,7 @@ class Patrol(Process):
     def _bluff(self, builder: Builder) -> None:
         def punish(body: Builder) -> None:
             if not self.house.replaces(PATROL):
-                body.when(lambda state: state[_FOUND_OUT] == 1, self._punish)
+                body.when(lambda state: state[FOUND_OUT] == 1, self._punish)
 
         check = Check("deception", self.rules.dice, self.talker, self.roll)
         dc, title = self.rules.fake_dc, "A fake licence, Deception"
@@ -81,7 +81,7 @@ class Patrol(Process):
 
 
 def _found_out(now: State) -> Changes:
-    return {_FOUND_OUT: shortfall(now) > 0}
+    return {FOUND_OUT: shortfall(now) > 0}
 
 
 def set_up(
@@ -106,7 +106,7 @@ def _tell_licence(licence: str, before: State, roll: State, after: State) -> str
 
 
 def _tell_bluff(now: State, after: State) -> str:
-    return "" if after[_FOUND_OUT] else ": waved on."
+    return "" if after[FOUND_OUT] else ": waved on."
 
 
 def _tell_penalty(fine: int, before: State, roll: State, after: State) -> str:

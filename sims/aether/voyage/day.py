@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from sims.aether.mages import Mages
-from sims.aether.navigation import DAY, Passage, tell_sailing
+from sims.aether.navigation import DAY, SAILED, Passage, tell_sailing
 from sims.aether.voyage.bunker import Bunker
 from sims.aether.voyage.patrols import Patrols
 from sims.aether.voyage.vessel import DAYS_BEGUN, STRANDED, AetherVessel
@@ -15,7 +15,6 @@ from sims.program.state import GOES_ON, Changes, State
 from sims.program.variables import hidden
 
 _DRY = hidden("dry")
-_SAILED = hidden("sailed")
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class SailingDay:
     def _sail_and_burn(self, state: State, roll: State) -> Changes:
         wanted, bunker = np.minimum(state.left, DAY), self.vessel.bunker
         sailed, burning = bunker.burn(state, wanted) if bunker else (wanted, {})
-        clock = {DAYS_BEGUN: sailed > 0, "unspent": -sailed % DAY, _SAILED: sailed}
+        clock = {DAYS_BEGUN: sailed > 0, "unspent": -sailed % DAY, SAILED: sailed}
         return {"left": state.left - sailed, _DRY: sailed < wanted, **clock, **burning}
 
     def _log_death(self, mages: Mages, state: State, roll: State) -> Changes:

@@ -6,7 +6,7 @@ from functools import partial
 from sims.aether.bands import CAUGHT
 from sims.aether.chase import Chase
 from sims.aether.moments import CHASE
-from sims.aether.patrol import Patrol
+from sims.aether.patrol import FOUND_OUT, Patrol
 from sims.aether.voyage.vessel import SEIZED
 from sims.arrays import Bools
 from sims.dice.die import Die
@@ -15,7 +15,6 @@ from sims.program.state import GOES_ON, State
 from sims.program.variables import hidden
 
 _STOPPING = hidden("stopping")
-_FOUND_OUT = hidden("found out")
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Patrols:
     def start(self) -> dict[str, int]:
         """A voyage does not count a chase's rounds, so here its tallies are plain columns."""
         chase = {**self.chase.start, **dict.fromkeys(self.chase.tallies, 0)} if self.chase else {}
-        return {_STOPPING: 0, _FOUND_OUT: 0, "seized": 0, **chase}
+        return {_STOPPING: 0, FOUND_OUT: 0, "seized": 0, **chase}
 
     def meet(self, ships: Builder) -> None:
         dice = {"patrol": Die.coin(self.chance)}
