@@ -15,10 +15,8 @@ def grade(rules: D100Rules, skill: Ints | int, roll: Ints) -> Ints:
     """The grade of a roll, from CRITICAL up to FUMBLE."""
     chance = np.maximum(skill, rules.always_succeeds)
     if rules.rounding == "up":
-        critical, special = (
-            -(-chance // rules.critical_divisor),
-            -(-chance // rules.special_divisor),
-        )
+        critical = -(-chance // rules.critical_divisor)
+        special = -(-chance // rules.special_divisor)
         fumbles = D100 // rules.fumble_divisor + 1 + -chance // rules.fumble_divisor
     else:
         critical = _nearest(chance, rules.critical_divisor)

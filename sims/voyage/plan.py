@@ -39,7 +39,6 @@ class Plan(Section, Generic[ShipT, LegT]):
     def without_effect(self, idle: Mapping[str, object]) -> str:
         """A note naming the keys that do nothing. `idle` says whether each of the game's does."""
         no_hull = self.ship.hull is None and any(leg.repair for leg in self.legs)
-        found = [
-            words for words, holds in {**idle, "repair, with no hull": no_hull}.items() if holds
-        ]
+        idle = {**idle, "repair, with no hull": no_hull}
+        found = [words for words, holds in idle.items() if holds]
         return f"No effect on this voyage: {'; '.join(found)}." if found else ""

@@ -9,9 +9,8 @@ _ROLE_AT = {NAVIGATION: "navigator", CHASE: "pilot", HAZARD: "pilot", PATROL: "t
 
 
 def remarks(plan: AetherPlan) -> tuple[str, str]:
-    return _unfilled(plan), plan.without_effect(
-        _idle(plan) | dict.fromkeys(_idle_hands(plan), True)
-    )
+    idle = _idle(plan) | dict.fromkeys(_idle_hands(plan), True)
+    return _unfilled(plan), plan.without_effect(idle)
 
 
 def _unfilled(plan: AetherPlan) -> str:
