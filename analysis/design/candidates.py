@@ -12,7 +12,7 @@ from analysis.design.searching import IN_FULL, Attempt, EditSearch, combinations
 from analysis.design.targets import Target
 from analysis.design.thresholds import Thresholds, thresholds
 from analysis.inputs import sweeps
-from analysis.inputs.scenarios import Cell
+from analysis.inputs.cases import Cell
 from sims import InputError, Rules, load_rules
 from sims.config.settings import Kind, split
 from sims.rules import key_of, settings_of, values_of

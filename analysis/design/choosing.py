@@ -10,8 +10,9 @@ from analysis.catalogue.wording import joined, spaced
 from analysis.design.cues import Pair
 from analysis.design.findings import Finding, findings
 from analysis.display.goal_terms import GoalTerms
+from analysis.inputs.cases import Scenario
 from analysis.inputs.outcomes import refuse_outcomes
-from analysis.inputs.scenarios import Scenario, scenarios_of
+from analysis.inputs.scenarios import scenarios_of
 from analysis.running.results import frame
 from analysis.running.ties import WITH_TIES, notes_on_mixes
 from analysis.running.workers import Workers

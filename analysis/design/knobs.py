@@ -10,7 +10,8 @@ from typing import Any, cast
 from analysis.catalogue.wording import cell_text
 from analysis.design.playable import as_a_setting, playable_values, roughness
 from analysis.design.thresholds import Thresholds
-from analysis.inputs.scenarios import Cell, rule_cell
+from analysis.inputs.cases import Cell
+from analysis.inputs.scenarios import rule_cell
 from sims import InputError, Rules, load_rules
 from sims.config.settings import Key, Kind, Setting
 from sims.config.voyages import VoyageFile

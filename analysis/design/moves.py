@@ -12,7 +12,7 @@ from analysis.catalogue.declaration import Metric, Percentile, flag
 from analysis.catalogue.wording import figure, joined
 from analysis.design.paired import Pairs, play_pairs
 from analysis.design.shifts import Shift, largest_first
-from analysis.inputs.scenarios import UNRESOLVED, Scenario
+from analysis.inputs.cases import UNRESOLVED, Scenario
 from analysis.running.estimates import is_average
 from analysis.running.exact import exact_in, solved
 from analysis.running.question import Question

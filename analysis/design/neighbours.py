@@ -21,7 +21,7 @@ from analysis.design.moves import moves_of_each
 from analysis.design.paired import play_pairs
 from analysis.design.questions import questions_of
 from analysis.design.shifts import Shift
-from analysis.inputs.scenarios import Scenario
+from analysis.inputs.cases import Scenario
 from analysis.running.estimates import Estimate
 from analysis.running.question import Question
 from analysis.running.sampling import Sampling, sample

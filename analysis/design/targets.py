@@ -13,8 +13,7 @@ from analysis.catalogue.limits import MAX_TARGETS
 from analysis.catalogue.register import parts, studies, study_named
 from analysis.catalogue.wording import listing
 from analysis.design.questions import check_voyage_keys, games_named, reusable
-from analysis.inputs.cases import TAKEN, Taken
-from analysis.inputs.scenarios import Scenario
+from analysis.inputs.cases import TAKEN, Scenario, Taken
 from analysis.running.question import Question, ask
 from sims import InputError, Rules
 from sims.config.files import FilePath, read_toml

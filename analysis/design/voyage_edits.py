@@ -10,7 +10,7 @@ from os.path import normpath
 
 from analysis.design.targets import Target
 from analysis.design.toml_text import rewritten
-from analysis.inputs.scenarios import Cell
+from analysis.inputs.cases import Cell
 from sims import Rules
 from sims.config.voyages import VoyageFile
 from sims.rules import is_voyage_key, key_of

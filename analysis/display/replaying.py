@@ -11,8 +11,9 @@ from analysis.catalogue.wording import captioned, figure, listing, mid_sentence,
 from analysis.display.goal_terms import GoalTerms
 from analysis.display.naming import rules_in_words
 from analysis.display.views import in_notebook
+from analysis.inputs.cases import Scenario
 from analysis.inputs.outcomes import refuse_outcomes
-from analysis.inputs.scenarios import Scenario, scenarios_of
+from analysis.inputs.scenarios import scenarios_of
 from analysis.running.functions import StudyFunction
 from analysis.running.picking import is_cut, pick
 from analysis.running.sampling import Sampling

@@ -26,7 +26,7 @@ from analysis.catalogue.declaration import (
 from analysis.catalogue.register import check_names
 from analysis.catalogue.written import WrittenStudy
 from analysis.inputs import sweeps
-from analysis.inputs.cases import UNRESOLVED, Case, Cell, Scenario, about_row
+from analysis.inputs.cases import Case, Cell, Scenario, about_row
 from analysis.inputs.metrics import metrics_of
 from analysis.inputs.outcomes import outcomes_asked, with_outcomes
 from analysis.inputs.playing import may_choose, played
@@ -44,17 +44,6 @@ from sims.voyage.moments import DAY_START, DAYS
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-__all__ = [
-    "UNRESOLVED",
-    "Cell",
-    "Scenario",
-    "cases_of",
-    "combinations",
-    "rule_cell",
-    "scenarios_of",
-    "varied_values",
-]
 
 
 def scenarios_of(

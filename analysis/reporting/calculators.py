@@ -9,7 +9,8 @@ from typing import Any
 from analysis.catalogue.declaration import Metric
 from analysis.catalogue.register import study_named
 from analysis.catalogue.wording import figure
-from analysis.inputs.scenarios import Scenario, scenarios_of
+from analysis.inputs.cases import Scenario
+from analysis.inputs.scenarios import scenarios_of
 from analysis.reporting.coverage import Axis, Coverage, Place, covered
 from analysis.running.exact import exact_in, solved_alike
 from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, solved_taking_ties

@@ -14,7 +14,7 @@ from analysis.design.phrasing import case_in_words
 from analysis.design.questions import headlines
 from analysis.design.reach import further_questions
 from analysis.design.shifts import effect
-from analysis.inputs.scenarios import UNRESOLVED, Scenario
+from analysis.inputs.cases import UNRESOLVED, Scenario
 from analysis.reporting.brief import Brief
 from analysis.reporting.calculators import WORK, Calculator, Menu, Picks
 from analysis.running.exact import exact_in, solved

@@ -9,8 +9,7 @@ import numpy as np
 from analysis.catalogue import limits
 from analysis.catalogue.declaration import Metric, Percentile
 from analysis.catalogue.wording import percent
-from analysis.inputs.cases import needs_an_end
-from analysis.inputs.scenarios import UNRESOLVED, Scenario
+from analysis.inputs.cases import UNRESOLVED, Scenario, needs_an_end
 from analysis.running import intervals
 from analysis.running.counting import are_too_few, counting_note, never_holds
 from analysis.running.exact import exact_in, rounded, size_of, solution_of

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from analysis.catalogue.wording import spaced
-from analysis.inputs.scenarios import UNRESOLVED, Scenario
+from analysis.inputs.cases import UNRESOLVED, Scenario
 from analysis.running.progress import stage
 from analysis.running.sampling import Sampling
 from sims.arrays import Bools

@@ -9,8 +9,9 @@ import pandas as pd
 from analysis.catalogue.declaration import Study
 from analysis.catalogue.register import STUDIES, studies, study_named
 from analysis.catalogue.written import WrittenStudy
+from analysis.inputs.cases import Scenario
 from analysis.inputs.rule_keys import rules_with
-from analysis.inputs.scenarios import Scenario, scenarios_of
+from analysis.inputs.scenarios import scenarios_of
 from analysis.running.crosstab import GRID, GRID_OPTIONS
 from analysis.running.functions import OPTIONS, as_function
 from sims import Rules
