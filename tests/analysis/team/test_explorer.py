@@ -263,15 +263,15 @@ def test_the_chances_stand_when_the_spread_cannot_be_drawn():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("amount", "runs"), [({"trials": 2000}, 1), ({"precision": 0.02}, 2)])
-def test_a_picture_comes_from_the_tables_run_and_equals_its_own_question(amount, runs, monkeypatch):
+@pytest.mark.parametrize("amount", [{"trials": 2000}, {"precision": 0.02}])
+def test_a_picture_comes_from_the_tables_run_and_equals_its_own_question(amount, monkeypatch):
     explorer = analysis.explore("chase", "runner_bonus", metric="rounds", **amount)
     monkeypatch.setattr(estimates, "Model", spy := Mock(wraps=estimates.Model))
     box(explorer, "Runner bonus").value = "3"
-    assert spy.call_count == runs
+    assert spy.call_count == 1
     explorer.save("shown")
     alone = analysis.chase(runner_bonus=3, distribution="rounds", **amount)
-    assert spy.call_count == runs + 1
+    assert spy.call_count == 2
     assert Path("shown-distribution.csv").read_bytes().decode() == csv_text(alone)
 
 
