@@ -139,5 +139,5 @@ def first_few(names: list[str], most: int) -> list[str]:
     return [*names[:most], f"{more:,} more"] if more > 0 else names
 
 
-def joined(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+def joined(parts: list[str], last: str = " and ") -> str:
+    return last.join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -12,8 +12,8 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.catalogue.wording import spaced
-from analysis.design.cues import Cue, Cutoff, Margin, Relation, all_of, best_tests, either, known
+from analysis.catalogue.wording import joined, spaced
+from analysis.design.cues import Cue, Cutoff, Margin, Relation, all_of, best_tests, known
 from sims.arrays import Bools, Floats, Ints
 from sims.solve.offers import Offers
 
@@ -121,7 +121,7 @@ class Coach:
             return self._guidance([Entry((), moves[0])])
         for move in moves:
             values = [cue.spelt(it.tests[0].value) for it in entries if it.move == move]
-            told.append(_line(cue.being(either(values)), self._move_in_words(move)))
+            told.append(_line(cue.being(joined(values, " or ")), self._move_in_words(move)))
         return self._priced(entries, told)
 
     def _longer(self, entries: list[Entry]) -> list[Entry] | None:

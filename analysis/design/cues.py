@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.catalogue.wording import amount, spaced
+from analysis.catalogue.wording import amount, joined, spaced
 from sims.arrays import Bools, Floats, Ints
 from sims.solve.offers import Offers
 
@@ -46,10 +46,9 @@ class Cue:
         return f"at {words}" if self.is_place else f"{self.label} is {words}"
 
     def words(self, test: "Cutoff") -> str:
-        if self.names:
-            return self.being(either([*map(self.spelt, self.distinct[test.of(self.distinct)])]))
-        if test.of(self.distinct).sum() == 1:
-            return self.being(self.spelt(self.distinct[test.of(self.distinct)][0]))
+        met = self.distinct[test.of(self.distinct)]
+        if self.names or len(met) == 1:
+            return self.being(joined([*map(self.spelt, met)], " or "))
         return self.being(test.relation.value.format(self.spelt(test.value)))
 
 
@@ -107,10 +106,6 @@ class Cutoff:
         return self.cue.words(self)
 
 
-def either(parts: Sequence[str]) -> str:
-    return " or ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
-
-
 def all_of(tests: Sequence[Cutoff]) -> str:
     """With two bounds on one amount told as a range."""
     words: dict[str, None] = {}
@@ -121,7 +116,7 @@ def all_of(tests: Sequence[Cutoff]) -> str:
             continue
         met = cue.distinct[np.all([each.of(cue.distinct) for each in same], axis=0)]
         ends = dict.fromkeys(map(cue.spelt, met if cue.names else [*met[:1], *met[-1:]]))
-        words[cue.being(either([*ends]) if cue.names else " to ".join(ends))] = None
+        words[cue.being(joined([*ends], " or ") if cue.names else " to ".join(ends))] = None
     return " and ".join(words)
 
 

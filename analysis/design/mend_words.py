@@ -85,9 +85,9 @@ def neighbours_in_words(near: Neighbours) -> tuple[str, str]:
     """A sentence without its full stop, and the sentences that follow it."""
     study, given = near.study, near.case.given
     if study.takes_voyage:
-        *most, last = (as_printed(near.name, each) for each in near.values)
+        values = joined([as_printed(near.name, each) for each in near.values], " or ")
         number = _voyage_key_in_words(split(near.name))
-        cases = f"{case_in_words(study, given)} with {number} at {', '.join(most)} or {last}"
+        cases = f"{case_in_words(study, given)} with {number} at {values}"
     else:
         cases = _any_of([case_in_words(study, {**given, near.name: it}) for it in near.values])
     answers = metric_phrase(near.after[0].metric).replace("{}", _answers(near.after))

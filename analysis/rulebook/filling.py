@@ -49,9 +49,7 @@ def _list(items: list[object], style: str) -> str:
     shown = [printed(each) for each in {"first": items[:1], "last": items[-1:]}.get(style, items)]
     if any(isinstance(each, list | tuple) for each in items):
         return "; ".join(shown)
-    if style == "or" and len(shown) > 1:
-        return f"{', '.join(shown[:-1])} or {shown[-1]}"
-    return joined(shown) or "none"
+    return joined(shown, " or " if style == "or" else " and ") or "none"
 
 
 def _number(number: Fraction) -> str:

@@ -1,6 +1,6 @@
 """The point of each of Aether's figures that no finding makes."""
 
-from analysis.catalogue.wording import figure
+from analysis.catalogue.wording import figure, joined
 from analysis.games.aether.report.cases import CON_SAVE, readings, slow_crossing
 from analysis.reporting.facts import Facts
 
@@ -31,11 +31,9 @@ def _on_a_crossing(facts: Facts, metric: str, **given: object) -> list[str]:
 def nights(facts: Facts) -> str:
     days = slow_crossing(facts.rules)
     each = _on_a_crossing(facts, "exhaustion", vary=readings("fatigue.nightly_rest"))
-    *others, last = dict.fromkeys(each)
-    if not others:
-        return f"On every reading, the cost of {figure(days, 'days')} is {last}"
-    some = ", ".join(others)
-    return f"Depending on the reading, the cost of {figure(days, 'days')} is {some} or {last}"
+    costs = list(dict.fromkeys(each))
+    opening = "Depending on the reading" if costs[1:] else "On every reading"
+    return f"{opening}, the cost of {figure(days, 'days')} is {joined(costs, ' or ')}"
 
 
 def editions(facts: Facts) -> str:
