@@ -135,19 +135,19 @@ def _mends(
     every: Sequence[Target],
     games: Collection[str] | None,
 ) -> Iterator[Mend]:
-    target, rules, run = before.target, search.base, (search.sampling, search.workers)
+    target, rules = before.target, search.base
     variants = [load_rules(rules, each.edits) for each in passing]
-    movements = side_effects([target], rules, variants, *run, games) if variants else []
+    movements = side_effects(search, variants, games) if variants else []
     known = {each.name for each in (target, *search.guards)}
     for attempt, mended, moved in zip(passing, variants, movements, strict=True):
-        shifts = largest_first(moved.shifts + other_answers(before, rules, mended, *run))
+        shifts = largest_first(moved.shifts + other_answers(before, search, mended))
         others = [each for each in every if each.name not in known]
         yield Mend(
             attempt.edits,
             attempt.told,
             attempt.worst[target.name],
             errata_for([target], rules, mended),
-            neighbours(before, rules, mended, *run),
+            neighbours(before, search, mended),
             replace(moved, shifts=shifts),
             attempt.breaks,
             attempt.breaks + search.unmet(attempt.edits, others),

@@ -20,12 +20,12 @@ from analysis.design.knobs import Tunable, voyage_numbers
 from analysis.design.moves import moves_of_each
 from analysis.design.paired import play_pairs
 from analysis.design.questions import questions_of
+from analysis.design.searching import EditSearch
 from analysis.design.shifts import Shift
 from analysis.inputs.cases import Scenario
 from analysis.running.estimates import Estimate
 from analysis.running.question import Question
 from analysis.running.sampling import Sampling, sample
-from analysis.running.workers import Workers
 from sims import InputError, Rules, load_rules
 from sims.rules import voyage_edits
 from sims.simulate.interpreter import BLOCK
@@ -64,10 +64,9 @@ class Neighbours:
         return all(map(_is_number, self.values)) and turns > 1 and not self.trials
 
 
-def neighbours(
-    case: Judgement, before: Rules, after: Rules, sampling: Sampling, workers: Workers
-) -> list[Neighbours]:
+def neighbours(case: Judgement, search: EditSearch, after: Rules) -> list[Neighbours]:
     """Along the inputs that the target sweeps, or else sets, or along one number of its voyage."""
+    before = search.base
     study, found = case.question.study_in(before), []
     is_played = bool(case.found.trials) or is_costly(case.question.scenario(before).process)
     if study.takes_voyage:
@@ -81,7 +80,7 @@ def neighbours(
             with suppress(InputError):  # It may be past the input's bounds.
                 old, new = (_scenario(case, study, it, name, value) for it in (before, after))
                 both = [] if is_played else _solved(case, old, new)
-                if both := both or _played(case, old, new, _briefly(sampling), workers):
+                if both := both or _played(case, old, new, search):
                     rows.append((value, *(replace(case, found=each) for each in both)))
         if rows[1:] and any(old.shown != new.shown for _, old, new in rows):
             columns = map(list, zip(*rows, strict=True))
@@ -89,17 +88,17 @@ def neighbours(
     return found
 
 
-def other_answers(
-    case: Judgement, before: Rules, after: Rules, sampling: Sampling, workers: Workers
-) -> list[Shift]:
+def other_answers(case: Judgement, search: EditSearch, after: Rules) -> list[Shift]:
     """What else moves on the target's own voyage, which no headline asks about."""
-    if not (study := case.question.study_in(before)).takes_voyage:
+    if not (study := case.question.study_in(search.base)).takes_voyage:
         return []
-    every = questions_of(study, case.question.given, before, None)
+    every = questions_of(study, case.question.given, search.base, None)
     # The study declares the whole voyage's metrics, and not those of each leg.
     wanted = {each.name for each in study.metrics} - {case.metric.name}
     others = [each for each in every if each.metric in wanted]
-    (found,) = moves_of_each(others, before, [after], _briefly(sampling), workers)
+    (found,) = moves_of_each(
+        others, search.base, [after], _briefly(search.sampling), search.workers
+    )
     return [each for each in found.shifts if each.is_clear]
 
 
@@ -118,13 +117,11 @@ def _solved(case: Judgement, old: Scenario, new: Scenario) -> list[Estimate]:
     return list(filter(None, exact)) if all(exact) else []
 
 
-def _played(
-    case: Judgement, old: Scenario, new: Scenario, sampling: Sampling, workers: Workers
-) -> list[Estimate]:
+def _played(case: Judgement, old: Scenario, new: Scenario, search: EditSearch) -> list[Estimate]:
     """Before and after, or neither if the trials cannot tell whether the answer moved."""
     name, unit = case.metric.name, case.metric.unit
     run = partial(play_pairs, old.process, new.process, [name])
-    pairs = sample(run, BLOCK, sampling, workers)
+    pairs = sample(run, BLOCK, _briefly(search.sampling), search.workers)
     was, now = means = pairs.means(name)
     is_told = was == now or abs(now - was) > pairs.half_width(name)
     if not is_told or (pairs.cut and unit != "chance"):

@@ -5,25 +5,19 @@ from collections.abc import Collection, Sequence
 
 from analysis.design.moves import Movement, moves_of_each
 from analysis.design.questions import standing_questions
+from analysis.design.searching import EditSearch
 from analysis.design.shifts import Shift
-from analysis.design.targets import Target
 from analysis.running.question import Question
-from analysis.running.sampling import Sampling
-from analysis.running.workers import Workers
 from sims import InputError, Rules
 
 _MOST_TOLD = 4
 
 
 def side_effects(
-    targets: Sequence[Target],
-    base: Rules,
-    variants: Sequence[Rules],
-    sampling: Sampling,
-    workers: Workers,
-    games: Collection[str] | None = None,
+    search: EditSearch, variants: Sequence[Rules], games: Collection[str] | None = None
 ) -> list[Movement]:
-    cases = [case for target in targets for case in target.cases(base)]
+    base = search.base
+    cases = [case for target in search.targets for case in target.cases(base)]
     watched = [(case.scenario.process, case.metric.name) for case in cases]
 
     def is_unwatched(question: Question) -> bool:
@@ -34,7 +28,7 @@ def side_effects(
         return scenario is None or (scenario.process, question.metric) not in watched
 
     others = list(filter(is_unwatched, standing_questions([base, *variants], games)))
-    return moves_of_each(others, base, variants, sampling, workers)
+    return moves_of_each(others, base, variants, search.sampling, search.workers)
 
 
 def most_telling(shifts: Sequence[Shift]) -> tuple[list[Shift], list[Shift]]:

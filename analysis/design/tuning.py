@@ -72,10 +72,8 @@ def tune(
     """
     source = rules if isinstance(rules, str | PathLike) else None
     file = None if out is None else VariantFile.read(out, source)
-    base, run = (
-        rules_with(rules, set),
-        (Sampling.of(trials, None, seed), Workers.of(workers, executor)),
-    )
+    base = rules_with(rules, set)
+    run = Sampling.of(trials, None, seed), Workers.of(workers, executor)
     goals = targets_for(base, targets, {"play": play, "goal": goal})
     notes = notes_on_targets(goals, base)
     if vary:
@@ -96,7 +94,8 @@ def tune(
     untried = [each for each in combinations_of(knobs) if vary or is_playable(each, goals, base)]
     # Voyages are slow, so they are sailed only for the edits that could still make the shortlist.
     screened = EditSearch(base, [each for each in goals if not each.voyages], *run).tried(untried)
-    attempts = EditSearch(base, goals, *run).ranked(screened, limits.SHORTLIST)
+    search = EditSearch(base, goals, *run)
+    attempts = search.ranked(screened, limits.SHORTLIST)
     if not attempts:
         judge(goals, base, *run)  # The rules as they are were refused too, and this says why.
     if refused := len(untried) - len(attempts):
@@ -104,13 +103,11 @@ def tune(
         warnings.warn(message, stacklevel=2)
     rows = [_row(rank, each, knobs, base, stored) for rank, each in enumerate(attempts, 1)]
     shortlist = [load_rules(base, each.edits) for each in attempts[: limits.SHORTLIST]]
-    moved = side_effects(goals, base, shortlist, *run)
-    failures = _failures_now(goals, base, *run)
+    moved = side_effects(search, shortlist)
+    failures = _failures_now(search)
     for row, attempt, tuned, each in zip(rows, attempts, shortlist, moved, strict=False):
         sentences = [
-            sentence
-            for case in failures
-            for sentence in _around(case, attempt.edits, goals, base, *run)
+            sentence for case in failures for sentence in _around(case, attempt.edits, search)
         ]
         sentences += [shift.sentence for shift in each.shifts]
         if each.refusal:
@@ -119,7 +116,7 @@ def tune(
         row["errata"] = as_lines(errata_for(goals, base, tuned))
     if file and attempts[0].verdict is Verdict.PASS:
         try:
-            notes += _save(file.revision(shortlist[0]), goals, *run)
+            notes += _save(file.revision(shortlist[0]), search)
         except InputError as fault:  # The search was long, so its answer is not thrown away.
             raise InputError(f"{fault} The proposal was: {rows[0]['edit']}") from None
         notes += _overwritten(file, shortlist[0])
@@ -135,31 +132,22 @@ def tune(
     return table
 
 
-def _failures_now(
-    goals: Sequence[Target], base: Rules, sampling: Sampling, workers: Workers
-) -> list[Judgement]:
+def _failures_now(search: EditSearch) -> list[Judgement]:
     """The worst case of each target that fails before any edit."""
     cases = []
-    for each in goals:
+    for each in search.targets:
         with suppress(InputError):
-            cases += judge([each], base, sampling, workers)
+            cases += judge([each], search.base, search.sampling, search.workers)
     return [case for case in worst_cases(cases).values() if case.verdict is Verdict.FAIL]
 
 
-def _around(
-    case: Judgement,
-    edits: Edits,
-    goals: Sequence[Target],
-    base: Rules,
-    sampling: Sampling,
-    workers: Workers,
-) -> list[str]:
+def _around(case: Judgement, edits: Edits, search: EditSearch) -> list[str]:
     """What the edits do to the cases next to this one, and to the rest of its voyage."""
     if case.target.voyages:
-        edits = edits_for(base, edits, goals, case.question.given["file"])
-    sides = base, load_rules(base, edits), sampling, workers
-    nearby = [". ".join(neighbours_in_words(each)) for each in neighbours(case, *sides)]
-    told, rest = most_telling(other_answers(case, *sides))
+        edits = edits_for(search.base, edits, search.targets, case.question.given["file"])
+    after = load_rules(search.base, edits)
+    nearby = [". ".join(neighbours_in_words(each)) for each in neighbours(case, search, after)]
+    told, rest = most_telling(other_answers(case, search, after))
     return nearby + [each.sentence for each in told] + ([f"{rest_in_words(rest)}."] if rest else [])
 
 
@@ -183,15 +171,13 @@ def _with_own_voyage_keys(goals: Sequence[Target], mending: Mending, base: Rules
     return [replace(it, vary={k: v for k, v in it.vary.items() if is_kept(k, it)}) for it in goals]
 
 
-def _save(
-    revision: Revision, goals: Sequence[Target], sampling: Sampling, workers: Workers
-) -> list[str]:
+def _save(revision: Revision, search: EditSearch) -> list[str]:
     """Save the proposal. If the file was edited meanwhile, the targets must still pass first."""
     if not revision.kept:
         revision.save()
         return []
     edited = f"{joined(revision.kept)} changed there during the search"
-    outcomes = judge(goals, revision.rules, sampling, workers)
+    outcomes = judge(search.targets, revision.rules, search.sampling, search.workers)
     if any(each.verdict is not Verdict.PASS for each in outcomes):
         raise InputError(
             f"{revision.path}: was not saved: {edited}, and with that not every target is met."
