@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.catalogue.declaration import GOAL, PLAY
-from analysis.catalogue.wording import capitalised, captioned, cell_text
+from analysis.catalogue.wording import capitalised, captioned
 from analysis.display.grids import worded
 from analysis.display.naming import Names
 from analysis.display.plots import plot
@@ -97,10 +97,10 @@ class Dataset:
         """Without its remarks on the inputs, for an exhibit whose caption or neighbour has them."""
         return replace(self, shows_remarks=False)
 
-    def only(self, rules: Mapping[str, object] | None = None, **cells: object) -> "Dataset":
+    def only(self, **cells: object) -> "Dataset":
         """The rows with these cells. A list allows any of its values."""
         rows = self.rows
-        for column, cell in {**(rules or {}), **cells}.items() if len(rows) else ():
+        for column, cell in cells.items() if len(rows) else ():
             rows = rows[rows[column].isin(cell if isinstance(cell, list) else [cell])]
         return replace(self, rows=rows)
 
@@ -159,10 +159,6 @@ class Dataset:
         rows = pd.DataFrame(words.body, columns=[heading, *names])
         method = f" {words.method}" if grid.facts["sampled"] else ""
         return replace(self, rows=rows).showing(caption + method, list(rows.columns), words.body)
-
-    def as_it_is(self, caption: str) -> Exhibit:
-        body = [list(map(cell_text, row.values())) for row in records(self.rows)]
-        return self.showing(caption, list(self.rows.columns), body)
 
     def showing(
         self, caption: str, header: Sequence[str], body: Sequence[Sequence[str]]

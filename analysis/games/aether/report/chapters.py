@@ -78,7 +78,7 @@ def _fatigue(desk: Desk) -> Iterator[Exhibit | Claim | None]:
     night, days = "fatigue.nightly_rest", figure(slow_crossing(desk.rules), "days")
     yield (
         desk["fatigue"]
-        .only({night: desk.rules.fatigue.nightly_rest})
+        .only(**{night: desk.rules.fatigue.nightly_rest})
         .worded("con_save", "Constitution save", {save: f"{save:+}" for save in CON_SAVES})
         .curves(
             "A lone mage with no rest days, by Constitution save.",

@@ -22,9 +22,8 @@ def rulebook(desk: Desk) -> Iterator[Exhibit]:
             "The grades of a d100 roll (borrowed from Basic Roleplaying).",
         ),
     ):
-        yield Dataset(csv, pd.DataFrame(body, columns=[*header]), (call("rules"),)).as_it_is(
-            caption
-        )
+        source = Dataset(csv, pd.DataFrame(body, columns=[*header]), (call("rules"),))
+        yield source.showing(caption, header, body)
 
 
 def helm_ratings(rules: Rules) -> set[int]:
