@@ -7,7 +7,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from analysis.catalogue.wording import captioned, joined, spaced
+from analysis.catalogue.wording import capitalised, captioned, joined, spaced
 from analysis.design.coaching import Coach
 from analysis.design.cues import Pair, cues_of
 from analysis.design.instructions import Adviser
@@ -229,8 +229,8 @@ class _Inquiry:
         return advice, options_map(self._cues, found.cues, offers, visits)
 
     def _said_of(self, options: list[str], verdict: Decision, is_picked: bool) -> str:
-        listed, several = self._listed(options), len(options) > 1
-        listed, verb = listed[0].upper() + listed[1:], "are" if several else "is"
+        listed, several = capitalised(self._listed(options)), len(options) > 1
+        verb = "are" if several else "is"
         is_everywhere = self._offers.are_always_offered(options)
         if verdict is Decision.ALWAYS:
             where = "" if is_everywhere else " wherever offered"

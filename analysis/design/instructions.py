@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.catalogue.wording import joined, spaced
+from analysis.catalogue.wording import capitalised, joined, spaced
 from analysis.design.advice import RuleOfThumb, rule_of_thumb
 from analysis.design.cues import Cue, known
 from sims.arrays import Bools, Floats
@@ -30,7 +30,7 @@ class Instructions:
             sites.setdefault(what, []).append(site)
         told = []
         for what, own in sorted(sites.items(), key=lambda each: "" in each[1]):
-            elsewhere = f"Otherwise, {what}" if len(sites) > 1 else what[0].upper() + what[1:]
+            elsewhere = f"Otherwise, {what}" if len(sites) > 1 else capitalised(what)
             told.append(elsewhere if "" in own else f"On {joined(own)}, {what}")
         return ". ".join(told)
 

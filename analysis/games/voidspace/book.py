@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from analysis.catalogue.wording import amount
+from analysis.catalogue.wording import figure
 from analysis.rulebook.filling import printed
 from sims import Rules
 from sims.dice.die import Die
@@ -65,12 +65,8 @@ def void_speeds(rules: Rules, more_ratings: Iterable[int] = ()) -> _Rows:
         one_fold = void_days(rules, rating, rules.fold.parsecs)
         years = one_fold * rules.fold.galaxy_folds / rules.void.days_per_year
         speed = str(rating * rules.void.parsecs_per_rating)
-        yield str(rating), speed, _roughly(one_fold, "day"), _roughly(years, "year")
-
-
-def _roughly(time: Fraction, unit: str) -> str:
-    number = amount(float(time), 2)
-    return f"{number} {unit}{'' if number == '1' else 's'}"
+        times = figure(float(one_fold), "days", finer=-1), figure(float(years), "years", finer=-1)
+        yield str(rating), speed, *times
 
 
 def complications(rules: Rules) -> _Rows:
