@@ -16,7 +16,7 @@ from analysis.reporting.folder import SIGNATURE
 from analysis.reporting.mended import mended_variants
 from analysis.reporting.notes import notes_in, notes_on_mends
 from analysis.reporting.outline import Contents
-from analysis.reporting.templating import Markdown, html_template, markdown_template
+from analysis.reporting.templating import Markdown, template
 from analysis.running.progress import stage
 from analysis.running.question import Question
 from analysis.running.results import frame
@@ -56,15 +56,13 @@ def files(outline: Contents, commands: Citations, workers: Workers) -> dict[str,
         "data": data,
         "targets_file": TARGETS,
     }
-    markdown = markdown_template("README.md").render(
-        context, footnoted=footnoted, footnotes=footnotes
-    )
+    markdown = template("README.md").render(context, footnoted=footnoted, footnotes=footnotes)
     # By now every command has been spelled, so every file that one reads is known.
     data |= {path: text.encode() for path, text in (variants | commands.files).items()}
     return data | {
         **{figure.path: figure.svg for figure in figures.values()},
         "README.md": markdown.encode(),
-        "index.html": html_template("index.html").render(context).encode(),
+        "index.html": template("index.html").render(context).encode(),
     }
 
 
