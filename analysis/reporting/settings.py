@@ -13,13 +13,6 @@ from sims import load_rules
 from sims.config.settings import Key, Kind, Setting
 from sims.rules import as_text, key_of, settings_of, values_of
 
-_SOURCES = {
-    Kind.PRINTED: "printed",
-    Kind.RULING: "our reading",
-    Kind.ASSUMPTION: "our assumption",
-    Kind.HOUSE_RULE: "house rule",
-}
-
 
 def settings(desk: Desk) -> Dataset:
     """The table of the covered games' settings. A changed one is not marked as printed."""
@@ -40,7 +33,7 @@ def settings_in_play(desk: Desk) -> Exhibit:
     for row in records(rows):
         key = key_of(desk.rules, row["key"])
         setting, value = declared[key], values_of(desk.rules)[key]
-        origin = row["kind"] if row["kind"] == "added" else _SOURCES[setting.kind]
+        origin = "our reading" if row["kind"] == Kind.RULING else row["kind"]
         if row["kind"] == "changed":
             origin = f"changed from: {_in_words(key, setting, usual[key])}"
         name = names[row["key"]]
