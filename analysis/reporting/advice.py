@@ -29,7 +29,7 @@ from analysis.design.voyage_edits import Edits, is_to_a_voyage, of_the_variant, 
 from analysis.reporting.brief import Brief
 from analysis.reporting.citations import unused_name
 from analysis.reporting.facts import Claim
-from analysis.rulebook.errata import Erratum, as_lines
+from analysis.rulebook.errata import as_lines
 from analysis.running.question import Question, call
 from analysis.running.results import frame
 from sims import Rules
@@ -52,13 +52,12 @@ class Download:
 
 @dataclass(frozen=True)
 class Remedy:
-    """One mend. `action` is its `edit` in words."""
+    """One mend. `action` is its edit in words."""
 
     label: str
     action: str
-    edit: str
+    mend: Mend
     files: list[Download]
-    errata: list[Erratum]
     outcome: Claim
     effects: list[Claim]
 
@@ -100,9 +99,8 @@ def advice_on(
         Remedy(
             label := f"{rank}{letter}",
             edits_in_words(brief.rules, mend.edits, failure.target.voyages),
-            mend.edit,
+            mend,
             _downloads(label, failure.target, mend.edits, brief.rules),
-            mend.errata,
             _outcome(before, mend.after, mend.edits, brief),
             [*_on_other_targets(mend, failure.target, mending, brief), *_effects(mend, brief)],
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from analysis.catalogue.wording import capitalised, joined
-from analysis.design.mending import Mend, Mending
+from analysis.design.mending import Mending
 from analysis.design.variants import variant_text
 from analysis.design.voyage_edits import of_the_variant, voyage_text
 from analysis.reporting.advice import Advice, Combined, Download, Remedy
@@ -25,19 +25,18 @@ def mended_variants(
     name = _name(brief, "mended") if together else brief.rules.name
     text = variant_text(mending.rules, brief.source, name)
     files = {"mended.toml": _headed(text, opening + _verdicts(mending.failing, brief))}
-    for failure, each in zip(mending.failures, advice, strict=True):
-        for mend, remedy in zip(failure.mends, each.remedies, strict=True):
-            verdicts = _verdicts(mend.failing, brief)
-            for file in remedy.files:
-                text = _text(file, mend, remedy, brief)
-                files[file.path] = _headed(text, _opening(file, remedy) + verdicts)
+    for remedy in (remedy for each in advice for remedy in each.remedies):
+        verdicts = _verdicts(remedy.mend.failing, brief)
+        for file in remedy.files:
+            text = _text(file, remedy, brief)
+            files[file.path] = _headed(text, _opening(file, remedy) + verdicts)
     return files
 
 
-def _text(file: Download, mend: Mend, remedy: Remedy, brief: Brief) -> str:
+def _text(file: Download, remedy: Remedy, brief: Brief) -> str:
     if file.voyage:
-        return voyage_text(brief.rules, mend.edits, file.voyage)
-    rules = load_rules(brief.rules, of_the_variant(brief.rules, mend.edits))
+        return voyage_text(brief.rules, remedy.mend.edits, file.voyage)
+    rules = load_rules(brief.rules, of_the_variant(brief.rules, remedy.mend.edits))
     return variant_text(rules, brief.source, _name(brief, f"mend {remedy.label}"))
 
 

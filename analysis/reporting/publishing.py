@@ -75,7 +75,7 @@ def _findings(outline: Contents, commands: Citations) -> pd.DataFrame:
         | {"edit": first.edit if first else "", "errata": as_lines(first.errata if first else [])}
         | {"query": lines(*filter(None, [each.evidence, each.caution, outcome]))}
         for each in outline.advice
-        for first, outcome in [(next(iter(each.remedies), None), each.outcome)]
+        for first, outcome in [(each.remedies[0].mend if each.remedies else None, each.outcome)]
     ]
     rows += [
         {"section": anchor, "finding": f"{each.text}.", "detail": each.detail}
