@@ -21,7 +21,7 @@ from analysis.running.exact import exact_in, solved
 from analysis.running.question import Question, ask
 from sims import InputError, Rules, load_rules
 from sims.config.voyages import read_voyage
-from sims.config.written import HOUSE_RULES, MECHANICS, HouseRuleTable, MechanicTable
+from sims.config.written import HouseRuleTable, MechanicTable
 from sims.rules import written_rules
 from sims.values import MAX_VALUE
 
@@ -42,12 +42,12 @@ Effects = dict[str, float]
 def calculators(brief: Brief, anchors: Mapping[tuple[str, str], str]) -> list[Calculator]:
     """`anchors` has the chapter of each written rule, by its heading and name."""
     found = []
-    for (heading, name), anchor in anchors.items():
-        rule = written_rules(brief.rules)[heading, name]
+    for home, anchor in anchors.items():
+        name, rule = home[1], written_rules(brief.rules)[home]
         with suppress(InputError):  # Its chapter says why these rules give no answer.
-            if heading == MECHANICS and isinstance(rule, MechanicTable):
+            if isinstance(rule, MechanicTable):
                 found.append(_placed(_of_mechanic(name, rule, brief.rules), anchor, anchor))
-            elif heading == HOUSE_RULES and isinstance(rule, HouseRuleTable):
+            elif isinstance(rule, HouseRuleTable):
                 for each in _of_house_rule(name, rule, brief):
                     found.append(_placed(each, anchor, f"{anchor}-{each.study}"))
     return [replace(each, work=min(_WORK_OF_ONE, _WORK_OF_ALL // len(found))) for each in found]
