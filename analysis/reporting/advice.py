@@ -161,10 +161,8 @@ def _effects(mend: Mend, brief: Brief) -> Iterator[Claim]:
 
 
 def _dead_end(failure: Failure, brief: Brief) -> Iterator[Claim]:
-    opening, tried = (
-        "No playable edit was found that mends it",
-        what_was_tried(failure, brief.rules),
-    )
+    opening = "No playable edit was found that mends it"
+    tried = what_was_tried(failure, brief.rules)
     if (nearest := failure.nearest) is None:
         nearer = " None of them comes any nearer." if failure.misses else ""
         yield Claim(opening, _check(brief, {}), f"{tried}{nearer} {what_to_try(failure)}")

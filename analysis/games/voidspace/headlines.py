@@ -30,10 +30,8 @@ def further(rules: Rules) -> Iterator[Question]:
     """More questions, so that every setting moves a headline or one of these."""
     for level in rules.ship_rating:
         for helm in HELMS:
-            ship, at = (
-                {"navigator_level": level, "helm": helm},
-                f"At level {level} with a {helm} helm",
-            )
+            ship = {"navigator_level": level, "helm": helm}
+            at = f"At level {level} with a {helm} helm"
             yield ask("void", "days", f"{at}, 1,000 parsecs of void take {{}}", **ship)
             yield ask("push", "tactical_speed", f"{at}, a pushed ship makes {{}}", **ship)
             yield ask("fold", "void_days", f"{at}, a fold saves {{}} of void", **ship)
