@@ -1,11 +1,11 @@
 """How low and how high a value can go, so that only those that might overflow are checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Dice, Expression, Group, Name, Number, Operation
-from sims.dice.pool import MAX_DICE, MAX_ROLL, MAX_TOTAL
+from sims.dice.pool import MAX_DICE, MAX_ROLL, MAX_TOTAL, Pool
 from sims.language.lookups import Lookup
 from sims.language.tree import (
     Add,
@@ -104,34 +104,45 @@ def _widened(was: Bounds, now: Bounds) -> Bounds:
     )
 
 
-def bounds_of(expression: Expression, names: Mapping[str, Bounds]) -> Bounds:
+def _any_roll(pool: Pool[Expression], names: Mapping[str, Bounds]) -> Bounds:
+    if pool.each:
+        return ANY_ROLL
+    count, sides = (max(bounds_of(x, names).high, 0) for x in (pool.count, pool.sides))
+    if pool.faces:
+        ends = (min(count, MAX_DICE) * face for face in (1, pool.faces[0], pool.faces[-1]))
+        return spanning(0, *ends).clipped()
+    return Bounds(0, min(count * sides, MAX_TOTAL))
+
+
+def bounds_of(
+    expression: Expression,
+    names: Mapping[str, Bounds],
+    of_dice: Callable[[Pool[Expression], Mapping[str, Bounds]], Bounds] = _any_roll,
+) -> Bounds:
+    def of(part: Expression) -> Bounds:
+        return bounds_of(part, names, of_dice)
+
     match expression:
         case Number(value):
             return Bounds(value, value)
         case Name(name):
             return names[name].clipped()
         case Operation(operator, operands):
-            return bounds_after(operator, [bounds_of(x, names) for x in operands]).clipped()
+            return bounds_after(operator, [of(each) for each in operands]).clipped()
         case Picking((low, high)):
-            return spanning(bounds_of(low, names).low, bounds_of(high, names).high)
-        case Dice(pool) if pool.each:
-            return ANY_ROLL
+            return spanning(of(low).low, of(high).high)
         case Dice(pool):
-            count, sides = (max(bounds_of(x, names).high, 0) for x in (pool.count, pool.sides))
-            if pool.faces:
-                ends = (min(count, MAX_DICE) * face for face in (1, pool.faces[0], pool.faces[-1]))
-                return spanning(0, *ends).clipped()
-            return Bounds(0, min(count * sides, MAX_TOTAL))
+            return of_dice(pool, names)
         case Rolling((dice,)):  # A pool's bounds are those of the total of any of its dice.
-            return some_of([bounds_of(dice, names)])
+            return some_of([of(dice)])
         case Call(_, "count" | "matches" | "straight"):
             return Bounds(0, MAX_DICE)
         case Call((pool, *_)) | Index((pool, *_)):
-            return bounds_of(pool, names)
+            return of(pool)
         case Deck(_, table):
             return Bounds(0, table.cards)
         case Lookup():
             return Bounds(*expression.ends)
         case Group(entries):
-            return some_of([bounds_of(entry, names) for entry in entries]).clipped()
+            return some_of([of(entry) for entry in entries]).clipped()
     return YES_OR_NO

@@ -8,25 +8,10 @@ roll, which still shows any large prize or loss that a single line can give.
 from collections.abc import Mapping
 
 from sims.dice.arithmetic import Operator
-from sims.dice.expression import Dice, Expression, Group, Name, Number, Operation
-from sims.dice.pool import MAX_DICE
-from sims.language.bounds import YES_OR_NO, Bounds, bounds_after, some_of, spanning
-from sims.language.lookups import Lookup
-from sims.language.tree import (
-    Add,
-    Assign,
-    Block,
-    Call,
-    Deck,
-    If,
-    Index,
-    May,
-    Picking,
-    Repeat,
-    Rolling,
-    Secretly,
-    While,
-)
+from sims.dice.expression import Expression
+from sims.dice.pool import Pool
+from sims.language.bounds import Bounds, bounds_after, bounds_of, spanning
+from sims.language.tree import Add, Assign, Block, If, May, Repeat, Secretly, While
 
 _Names = Mapping[str, Bounds]
 
@@ -39,7 +24,7 @@ def extremes_after(block: Block, start: _Names) -> dict[str, Bounds]:
         for statement in block:
             match statement:
                 case Assign() | Add():
-                    value = _extremes_of(statement.value, names)
+                    value = bounds_of(statement.value, names, _one_roll)
                     if isinstance(statement, Add):
                         value = bounds_after(Operator.ADD, (names[statement.name], value))
                     names = {**names, statement.name: value.clipped()}
@@ -64,30 +49,7 @@ def _either(ways: list[_Names]) -> dict[str, Bounds]:
     return {name: spanning(*(end for way in ways for end in way[name])) for name in ways[0]}
 
 
-def _extremes_of(expression: Expression, names: _Names) -> Bounds:
-    match expression:
-        case Number(value):
-            return Bounds(value, value)
-        case Name(name):
-            return names[name]
-        case Operation(operator, operands):
-            return bounds_after(operator, [_extremes_of(x, names) for x in operands]).clipped()
-        case Picking((low, high)):
-            return spanning(_extremes_of(low, names).low, _extremes_of(high, names).high)
-        case Dice(pool):
-            count, sides = (max(_extremes_of(x, names).high, 0) for x in (pool.count, pool.sides))
-            lowest, highest = (pool.faces[0], pool.faces[-1]) if pool.faces else (0, sides)
-            return spanning(0, count * lowest, count * highest)
-        case Rolling((dice,)):
-            return some_of([_extremes_of(dice, names)])
-        case Call(_, "count" | "matches" | "straight"):
-            return Bounds(0, MAX_DICE)
-        case Call((pool, *_)) | Index((pool, *_)):
-            return _extremes_of(pool, names)
-        case Deck(_, table):
-            return Bounds(0, table.cards)
-        case Lookup():
-            return Bounds(*expression.ends)
-        case Group(entries):
-            return some_of([_extremes_of(entry, names) for entry in entries]).clipped()
-    return YES_OR_NO
+def _one_roll(pool: Pool[Expression], names: _Names) -> Bounds:
+    count, sides = (max(bounds_of(x, names, _one_roll).high, 0) for x in (pool.count, pool.sides))
+    lowest, highest = (pool.faces[0], pool.faces[-1]) if pool.faces else (0, sides)
+    return spanning(0, count * lowest, count * highest)
