@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 
 from sims.language.names import CHANCE, RESERVED_METRICS
-from sims.language.tree import Block, End, If, May, Statement, Stop, statements_in
+from sims.language.tree import Block, End, If, May, Statement, Stop, blocks_under, statements_in
 from sims.language.usage import usage_in
 from sims.program.variables import hidden
 
@@ -24,7 +24,7 @@ def ending_column(speaker: str = "") -> str:
 
 def note_on_unreached(block: Block, place: str) -> str:
     """About the first line that stands where every trial has ended already."""
-    blocks = (getattr(x, way, ()) for x in statements_in(block) for way in ("body", "otherwise"))
+    blocks = (inner for each in statements_in(block) for inner in blocks_under(each).values())
     for lines in block, *blocks:
         for last, unreached in pairwise(lines):
             if _always_ends(last) and last.line.part == unreached.line.part:

@@ -7,6 +7,7 @@ so nobody knows anything sooner.
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import Any
 
 from sims.dice.expression import Compound, parts_of
 from sims.language.lookups import Lookup
@@ -16,11 +17,9 @@ from sims.language.tree import (
     Assign,
     Block,
     If,
-    May,
-    Repeat,
     Rolling,
     Statement,
-    While,
+    blocks_under,
     statements_in,
 )
 from sims.language.usage import usage_in
@@ -37,14 +36,8 @@ def reordered(block: Block, awaited: Mapping[str, Collection[str]]) -> Block:
 
 
 def _with_blocks_reordered(line: Statement, awaited: Mapping[str, Collection[str]]) -> Statement:
-    if isinstance(line, If | May | While | Repeat):
-        line = replace(line, body=reordered(line.body, awaited))
-    if isinstance(line, If | May):
-        line = replace(line, otherwise=reordered(line.otherwise, awaited))
-    if isinstance(line, If):
-        arms = (replace(arm, body=reordered(arm.body, awaited)) for arm in line.others)
-        line = replace(line, others=tuple(arms))
-    return line
+    blocks: dict[str, Any] = {name: reordered(x, awaited) for name, x in blocks_under(line).items()}
+    return replace(line, **blocks) if blocks else line
 
 
 def _free_to_pass(lines: list[Statement]) -> list[Statement]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sims.dice.expression import Dice
 from sims.dice.recounts import counts_in, note_on_recount
-from sims.language.tree import Block
+from sims.language.tree import Block, blocks_under
 
 
 def note_on_recounts(block: Block, place: str) -> str:
@@ -19,5 +19,5 @@ def _notes(block: Block, earlier: list[Dice]) -> Iterator[str]:
             if note := note_on_recount(counts, earlier):
                 yield note
             earlier = earlier + counts
-        for way in "body", "others", "otherwise":
-            yield from _notes(getattr(statement, way, ()), earlier)
+        for inner in blocks_under(statement).values():
+            yield from _notes(inner, earlier)

@@ -176,16 +176,18 @@ Statement = Assign | Add | Shuffle | Stop | If | While | Repeat | May | Secretly
 Block = tuple[Statement, ...]
 
 
+def blocks_under(statement: Statement) -> dict[str, Block]:
+    """Each by the name of its field, in the order written."""
+    fields = "body", "others", "otherwise"
+    return {name: block for name in fields if (block := getattr(statement, name, ()))}
+
+
 def statements_in(block: Block) -> Iterator[Statement]:
     """Every statement at every level, in the order written."""
     for statement in block:
         yield statement
-        if isinstance(statement, If | While | Repeat | May | Secretly):
-            yield from statements_in(statement.body)
-        if isinstance(statement, If):
-            yield from statements_in(statement.others)
-        if isinstance(statement, If | May):
-            yield from statements_in(statement.otherwise)
+        for inner in blocks_under(statement).values():
+            yield from statements_in(inner)
 
 
 def expressions_in(block: Block) -> Iterator[Expression]:
