@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 
 from sims.dice.advice import from_anydice
-from sims.dice.doubt import Doubt
+from sims.dice.doubt import Doubt, refuse_first
+from sims.dice.grammar import plain_signs
 
 LABEL = re.compile(r"\[[^\[\]]*\]")
 _NAME_AT_END = re.compile(r"(?<![\w)}%!])(?!d[\df])[^\W\d]\w*$", re.IGNORECASE)
@@ -17,7 +18,12 @@ _NUMBERS = re.compile(r"-?\d+(?:\s*(?:,|\.\.)\s*-?\d+)+")
 _ARITHMETIC = re.compile(r"(?P<sign>[-+*/]?)\s*(?P<sum>\w+(?:\s*[-+*/]\s*\w+)*)")
 
 
-def label_doubts(text: str, variables: Collection[str] = ()) -> Iterator[Doubt]:
+def refuse_false_labels(text: str, variables: Collection[str] = ()) -> None:
+    text = plain_signs(text)
+    refuse_first(_doubts(text, variables), text)
+
+
+def _doubts(text: str, variables: Collection[str]) -> Iterator[Doubt]:
     for label in LABEL.finditer(text):
         before, inside = text[: label.start()], label[0][1:-1].strip().casefold()
         if _NAME_AT_END.search(before):

@@ -12,7 +12,7 @@ from sims.dice.arithmetic import COMPARISONS, LOGIC, Operator
 from sims.dice.doubt import Ambiguous, refuse_first
 from sims.dice.expression import Chain, Expression, Name, Operation, parts_of
 from sims.dice.grammar import ExpressionBuilder, parser, plain_signs, shallow
-from sims.dice.labels import LABEL, label_doubts
+from sims.dice.labels import LABEL, refuse_false_labels
 from sims.values import InputError, about, quoted
 
 _MAX_LENGTH = 1_000
@@ -34,7 +34,7 @@ def read_dice(text: str) -> Expression:
     if not _needs_no_rule(expression):
         raise InputError(_advice(plain, code))
     with about(quoted(text)):
-        refuse_first(label_doubts(plain), plain)
+        refuse_false_labels(plain)
         refuse_first(number_doubts(expression, is_alone=True), code)
         refuse_first(dice_doubts(expression, {}), code)
     return expression

@@ -5,7 +5,7 @@ lines: an `and` or `or` with a side that can never be false, as in `a or b == 6`
 """
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sims.dice.ambiguous_dice import dice_doubts
 from sims.dice.ambiguous_numbers import number_doubts
@@ -14,7 +14,7 @@ from sims.dice.die import die_of
 from sims.dice.doubt import Doubt, refuse_first
 from sims.dice.expression import Expression, Name, Number, Operation, has_dice, literal, parts_of
 from sims.dice.grammar import plain_signs
-from sims.dice.labels import label_doubts
+from sims.dice.labels import refuse_false_labels
 from sims.dice.reading import read_dice
 from sims.language.source import Source
 from sims.language.tree import (
@@ -45,42 +45,34 @@ def refuse_ambiguous(source: Source) -> None:
             known[name] = read_dice(value) if isinstance(value, str) else Number(value)
     changed = usage_in(source.block).changed
     fixed = {name: value for name, value in known.items() if name not in changed}
-    _Reader({*known, *changed, *source.offered.names}).block(source.block, fixed)
+    _check_block(source.block, fixed, {*known, *changed, *source.offered.names})
 
 
 def refuse_ambiguous_test(test: Expression, text: str, variables: Collection[str]) -> None:
-    refuse_first(label_doubts(plain_signs(text), variables), plain_signs(text))
+    refuse_false_labels(text, variables)
     refuse_first(_doubts(test, {}), plain_signs(text))
 
 
-@dataclass(frozen=True)
-class _Reader:
-    variables: Collection[str]
-
-    def block(self, block: Block, known: Known) -> None:
-        known = dict(known)
-        for statement in block:
-            if isinstance(statement, While | Repeat):
-                known = _unspoiled(known, statement)
-            self._line(statement, known)
-            if isinstance(statement, If | While | Repeat | May | Secretly):
-                self.block(statement.body, known)
-            if isinstance(statement, If):
-                for other in statement.others:
-                    self.block((other,), known)
-            if isinstance(statement, If | May):
-                self.block(statement.otherwise, known)
-            if isinstance(statement, Assign) and has_dice(value := _filled(statement.value, known)):
-                known[statement.name] = value
-            else:
-                known = _unspoiled(known, statement)
-
-    def _line(self, statement: Statement, known: Known) -> None:
-        text = plain_signs(statement.line.text)
+def _check_block(block: Block, known: Known, variables: Collection[str]) -> None:
+    known = dict(known)
+    for statement in block:
+        if isinstance(statement, While | Repeat):
+            known = _unspoiled(known, statement)
         with about(statement.line):
-            refuse_first(label_doubts(text, self.variables), text)
+            refuse_false_labels(statement.line.text, variables)
             if not isinstance(statement, Stop | May | Secretly):
-                refuse_first(_doubts(statement.value, known), text)
+                refuse_first(_doubts(statement.value, known), plain_signs(statement.line.text))
+        if isinstance(statement, If | While | Repeat | May | Secretly):
+            _check_block(statement.body, known, variables)
+        if isinstance(statement, If):
+            for other in statement.others:
+                _check_block((other,), known, variables)
+        if isinstance(statement, If | May):
+            _check_block(statement.otherwise, known, variables)
+        if isinstance(statement, Assign) and has_dice(value := _filled(statement.value, known)):
+            known[statement.name] = value
+        else:
+            known = _unspoiled(known, statement)
 
 
 def _unspoiled(known: Known, statement: Statement) -> Known:

@@ -9,10 +9,9 @@ from typing import Any
 from lark import Lark, Token, UnexpectedInput
 
 from sims.dice.arithmetic import Operator
-from sims.dice.doubt import refuse_first
 from sims.dice.expression import Expression, Group, Name, Number, has_dice, negative, operation
 from sims.dice.grammar import ExpressionBuilder, Span, parser, plain_signs, shallow
-from sims.dice.labels import label_doubts
+from sims.dice.labels import refuse_false_labels
 from sims.language.choices import picking
 from sims.language.lines import MAX_LINE_LENGTH
 from sims.language.mistakes import KEYWORDS, syntax_advice, trap_advice
@@ -200,5 +199,5 @@ def parse_formula(text: str) -> Expression:
     formula = shallow(_parse(text, parser(), is_formula=True))
     if has_dice(formula):
         raise InputError("it cannot roll dice.")
-    refuse_first(label_doubts(plain_signs(text)), plain_signs(text))
+    refuse_false_labels(text)
     return formula

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from sims.dice.advice import dice_advice
 from sims.dice.die import pools_in
-from sims.dice.doubt import refuse_first
 from sims.dice.expression import Name
 from sims.dice.grammar import plain_signs
-from sims.dice.labels import LABEL, label_doubts
+from sims.dice.labels import LABEL, refuse_false_labels
 from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
 from sims.dice.reading import is_ambiguous, read_dice
 from sims.language.grammar import parse_expression
@@ -133,7 +132,7 @@ def _refuse_as_labels(block: Block, unread: Collection[str]) -> None:
         text = plain_signs(statement.line.text)
         if any(label[1:-1].strip().casefold() in unread for label in LABEL.findall(text)):
             with about(statement.line):
-                refuse_first(label_doubts(text, unread), text)
+                refuse_false_labels(text, unread)
 
 
 def _check_dice_stay(
