@@ -21,6 +21,7 @@ from sims.dice.expression import (
     names_in,
     operands_of,
     parts_of,
+    sides_of,
     spelled,
 )
 from sims.dice.odds import kept_ranks
@@ -203,7 +204,7 @@ def _keep_after_a_sum(total: Expression) -> Iterator[Doubt]:
         case Operation(Operator.ADD, (left, Dice(pool, is_bracketed=False) as last)) if _is_idle(
             literal(pool.count), pool.keeping
         ):
-            terms = _added(left)
+            terms = sides_of(total)[:-1]
         case _:
             return
     is_plain = [isinstance(term, Dice) and not term.pool.keeping for term in terms]
@@ -220,13 +221,6 @@ def _keep_after_a_sum(total: Expression) -> Iterator[Doubt]:
                 f"{left.typed}+{whole}": "to add them all",
             },
         )
-
-
-def _added(total: Expression) -> list[Expression]:
-    match total:
-        case Operation(Operator.ADD, (left, right), is_bracketed=False):
-            return [*_added(left), right]
-    return [total]
 
 
 def _idle_group(group: Group) -> Iterator[Doubt]:

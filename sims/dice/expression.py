@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from sims.dice.arithmetic import COMPARISONS, Operator
+from sims.dice.arithmetic import COMPARISONS, LOGIC, Operator
 from sims.dice.pool import Modifier, Pool
 
 
@@ -96,6 +96,14 @@ def operands_of(expression: Expression) -> tuple[Expression, ...]:
     return expression.operands if isinstance(expression, Operation | Chain | Compound) else ()
 
 
+def sides_of(joined: Operation) -> list[Expression]:
+    """The a, b and c of `a + b + c` or `a or b or c`. What is in brackets is one side."""
+    left, right = joined.operands
+    if isinstance(left, Operation) and left.operator is joined.operator and not left.is_bracketed:
+        return [*sides_of(left), right]
+    return [left, right]
+
+
 def with_operands(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
     """The expression with each of its own operands changed."""
     match expression:
@@ -123,6 +131,12 @@ def names_in(expression: Expression) -> list[str]:
 
 def has_dice(expression: Expression) -> bool:
     return any(isinstance(part, Dice) for part in parts_of(expression))
+
+
+def is_a_test(expression: Expression) -> bool:
+    if isinstance(expression, Operation):
+        return expression.operator in (*COMPARISONS, *LOGIC, Operator.IN)
+    return isinstance(expression, Chain)
 
 
 def spelled(expression: Expression) -> str:

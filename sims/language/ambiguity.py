@@ -12,7 +12,16 @@ from sims.dice.ambiguous_numbers import number_doubts
 from sims.dice.arithmetic import COMPARISONS, Operator
 from sims.dice.die import die_of
 from sims.dice.doubt import Doubt, refuse_first
-from sims.dice.expression import Expression, Name, Number, Operation, has_dice, literal, parts_of
+from sims.dice.expression import (
+    Expression,
+    Name,
+    Number,
+    Operation,
+    has_dice,
+    literal,
+    parts_of,
+    sides_of,
+)
 from sims.dice.grammar import plain_signs
 from sims.dice.labels import refuse_false_labels
 from sims.dice.reading import read_dice
@@ -106,7 +115,7 @@ def _compared_join(test: Operation, known: Known) -> Iterator[Doubt]:
     for at, joined in enumerate(test.operands):
         if not isinstance(joined, Operation) or joined.operator not in _JOINS:
             continue
-        sides = _sides(joined)
+        sides = sides_of(joined)
         if not any((literal(x) or 0) > 1 or _is_a_roll_but_never_0(x, known) for x in sides):
             continue
         listed = ", ".join(side.typed for side in sides)
@@ -119,13 +128,6 @@ def _compared_join(test: Operation, known: Known) -> Iterator[Doubt]:
             offer = f"{test.operands[0].typed} {word} ({listed})"
         cause = f"{joined.inner} is itself a test, which gives only 1 or 0."
         yield Doubt(typed or joined.typed, cause, {offer: "to compare each"})
-
-
-def _sides(joined: Operation) -> list[Expression]:
-    left, right = joined.operands
-    if isinstance(left, Operation) and left.operator is joined.operator and not left.is_bracketed:
-        return [*_sides(left), right]
-    return [left, right]
 
 
 def _is_a_roll_but_never_0(side: Expression, known: Known) -> bool:
@@ -150,7 +152,7 @@ def _is_bare(side: Expression, word: Operator, test: Operation, known: Known) ->
 
 
 def _idle_side(joined: Operation, known: Known) -> Iterator[Doubt]:
-    sides, word = _sides(joined), joined.operator
+    sides, word = sides_of(joined), joined.operator
     tests = {
         at: side
         for at, side in enumerate(sides)

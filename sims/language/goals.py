@@ -8,9 +8,8 @@ from functools import lru_cache
 from itertools import permutations
 
 from sims.dice.arithmetic import Operator
-from sims.dice.expression import Expression, Name, Number, Operation
+from sims.dice.expression import Expression, Name, Number, Operation, is_a_test
 from sims.language.grammar import parse_formula
-from sims.language.measures import is_test
 from sims.values import MAX_VALUE, InputError, about, quoted
 
 Goal = tuple[tuple[str, float], ...]
@@ -74,4 +73,4 @@ def _weights(formula: Expression) -> dict[str, Fraction]:
                 factor = number[_CONSTANT] ** (1 if operator is Operator.MULTIPLY else -1)
                 return {name: weight * factor for name, weight in terms.items()}
     way = " To aim for a test, have the rule set a metric to 1 when it holds, and name that metric."
-    raise InputError(f"{_FORM}, not {quoted(formula.inner)}.{way if is_test(formula, ()) else ''}")
+    raise InputError(f"{_FORM}, not {quoted(formula.inner)}.{way if is_a_test(formula) else ''}")

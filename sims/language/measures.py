@@ -5,8 +5,18 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import lru_cache
 
-from sims.dice.arithmetic import COMPARISONS, LOGIC, Operator
-from sims.dice.expression import Chain, Expression, Name, Number, Operation, names_in, parts_of
+from sims.dice.arithmetic import Operator
+from sims.dice.expression import (
+    Chain,
+    Expression,
+    Name,
+    Number,
+    Operation,
+    is_a_test,
+    names_in,
+    parts_of,
+    with_operands,
+)
 from sims.language.ambiguity import refuse_ambiguous_test
 from sims.language.grammar import parse_formula
 from sims.language.names import did_you_mean
@@ -40,12 +50,7 @@ def parse_given(text: str, names: tuple[str, ...], chances: tuple[str, ...]) -> 
 
 
 def is_test(formula: Expression, chances: Collection[str]) -> bool:
-    match formula:
-        case Name(name):
-            return name in chances
-        case Operation(operator):
-            return operator in (*COMPARISONS, *LOGIC, Operator.IN)
-    return isinstance(formula, Chain)
+    return formula.name in chances if isinstance(formula, Name) else is_a_test(formula)
 
 
 def _formula(text: str, names: tuple[str, ...]) -> Expression:
@@ -67,9 +72,7 @@ def _formula(text: str, names: tuple[str, ...]) -> Expression:
 
 def _without_division(formula: Expression) -> Expression:
     """Here `/` does not round, so the doubts that a rule has about `1/2 * x` do not arise."""
-    if not isinstance(formula, Operation | Chain):
-        return formula
-    formula = replace(formula, operands=tuple(map(_without_division, formula.operands)))
+    formula = with_operands(formula, _without_division)
     if isinstance(formula, Operation) and formula.operator is Operator.DIVIDE:
         return replace(formula, operator=Operator.MULTIPLY)
     return formula

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from sims.dice.advice import ROUNDINGS, call_advice
-from sims.dice.arithmetic import COMPARISONS, LOGIC, Operator
+from sims.dice.arithmetic import LOGIC, Operator
 from sims.dice.doubt import Ambiguous
 from sims.dice.expression import (
     Chain,
@@ -17,6 +17,7 @@ from sims.dice.expression import (
     Number,
     Operation,
     has_dice,
+    is_a_test,
     literal,
     operands_of,
     parts_of,
@@ -34,7 +35,6 @@ from sims.language.pool_questions import (
 from sims.language.tree import Add, Assign, Block, Call, Index, Rolling, statements_in
 from sims.values import InputError, about, nearest
 
-_TESTS = *COMPARISONS, *LOGIC, Operator.IN
 _EXAMPLES = {"count": "count({} >= 5)", "highest": "highest({}, 2)", "lowest": "lowest({}, 2)"}
 
 
@@ -203,7 +203,7 @@ class _Checker:
                 f"`count({pool} > {others[0]}[1])`, or pair dice off, as in "
                 f"`({pool}[1] > {others[0]}[1]) + ({pool}[2] > {others[0]}[2])`."
             )
-        if not _is_a_test(test):
+        if not is_a_test(test):
             raise InputError(f"count() needs a test, as in `count({pool} >= 5)`. {_size_of(pool)}")
         self._on_a_face(test, pool)
         self._check_can_show(test, pool)
@@ -224,7 +224,7 @@ class _Checker:
         if Name(pool) not in bare_names(part):
             self.number(part)
             return
-        is_target = _is_a_test(part) and getattr(part, "operator", None) not in LOGIC
+        is_target = is_a_test(part) and getattr(part, "operator", None) not in LOGIC
         others = (x for x in operands_of(part) if not is_target and Name(pool) not in bare_names(x))
         if any(has_dice(spelled_out(x, self.given)) for other in others for x in parts_of(other)):
             raise InputError(
@@ -297,17 +297,13 @@ def _faces_named(test: Expression, pool: str) -> Iterator[int | None]:
                 yield literal(last)
 
 
-def _is_a_test(value: Expression) -> bool:
-    return isinstance(value, Chain) or (isinstance(value, Operation) and value.operator in _TESTS)
-
-
 def _misshapen(function: str, pool: str, first: Expression, others: list[Expression]) -> str:
     if not function:
         return f"square brackets take one place, as in `{pool}[2]`. {ways_to_ask(pool)}"
     if function == "count" and isinstance(first, Name) and len(others) == 1:
         target = others[0].typed
         return f"write `count({pool} == {target})`, or `count({pool} >= {target})`."
-    if _is_a_test(first) and function != "count":
+    if is_a_test(first) and function != "count":
         return f"{function}() takes no test. To count dice, write `count({first.inner})`."
     example = _EXAMPLES.get(function, f"{function}({{}})").format(pool)
     return (

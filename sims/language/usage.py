@@ -14,6 +14,7 @@ from sims.language.tree import (
     Secretly,
     Stop,
     amount_added,
+    expressions_in,
     statements_in,
 )
 
@@ -44,11 +45,8 @@ def choices_in(block: Block) -> tuple[str, ...]:
 
 def compared_in(block: Block) -> list[tuple[str, str]]:
     """The pairs of names that some line holds against each other, the one to be larger first."""
-    values = (
-        each.value for each in statements_in(block) if not isinstance(each, Stop | May | Secretly)
-    )
     pairs = []
-    for part in (part for value in values for part in parts_of(value)):
+    for part in (part for value in expressions_in(block) for part in parts_of(value)):
         match part:
             case Operation(Operator.MORE | Operator.AT_LEAST, (Name(larger), Name(smaller))):
                 pairs.append((larger, smaller))
