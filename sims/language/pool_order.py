@@ -9,15 +9,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sims.dice.expression import Compound, parts_of
-from sims.language.lookups import Lookup
-from sims.language.pool_questions import is_question
+from sims.dice.expression import parts_of
 from sims.language.tree import (
     Add,
     Assign,
     Block,
+    Deck,
     If,
-    Rolling,
+    Picking,
     Statement,
     blocks_under,
     statements_in,
@@ -70,10 +69,6 @@ def _only_counts(line: Statement) -> bool:
     """Whether it has no choice, no loop, no deck and no way to end the rule."""
     return all(
         isinstance(each, Assign | Add | If)
-        and all(
-            is_question(part) or isinstance(part, Rolling | Lookup)
-            for part in parts_of(each.value)
-            if isinstance(part, Compound)
-        )
+        and not any(isinstance(part, Deck | Picking) for part in parts_of(each.value))
         for each in statements_in((line,))
     )

@@ -15,26 +15,18 @@ from itertools import product
 import numpy as np
 
 from sims.dice.arithmetic import Operator
-from sims.dice.expression import Compound, Expression, Number, names_in, parts_of
+from sims.dice.expression import Expression, Number, names_in, parts_of
 from sims.dice.pool import LIMITS, MAX_DICE
 from sims.dice.statistics import SortedDice
 from sims.language.bounds import Bounds, bounds_of
 from sims.language.expressions import ExpressionCompiler, Value
 from sims.language.formulas import NO_DICE, Column, Constant, Formula, Provided, applied
-from sims.language.lookups import Lookup
 from sims.language.pool_flow import FEW, questions_in
 from sims.language.pool_order import reordered
-from sims.language.pool_questions import (
-    NTH,
-    PoolQuestion,
-    is_question,
-    pool_dice,
-    question_of,
-    rolls_in,
-)
+from sims.language.pool_questions import NTH, PoolQuestion, pool_dice, question_of, rolls_in
 from sims.language.pool_steps import KeptAnswer, Plain, PoolRoll, VariedHand
 from sims.language.source import Source
-from sims.language.tree import Assign, Rolling
+from sims.language.tree import Assign, Deck, Rolling
 from sims.program.nodes import Apply
 from sims.program.state import Changes, State
 
@@ -143,11 +135,7 @@ class PoolCompiler:
         return all(
             self._asked[question].changed.isdisjoint(names_in(each))
             and not self._compiler.rolls(each)
-            and all(
-                is_question(part) or isinstance(part, Lookup)
-                for part in parts_of(each)
-                if isinstance(part, Compound)
-            )
+            and not any(isinstance(part, Deck) for part in parts_of(each))
             for each in question.arguments
         )
 
