@@ -8,16 +8,16 @@ the number of rolls.
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 
 from sims.arrays import Floats, Ints, merge_rows, spread
 from sims.dice.odds import kept_ranks, one_die
-from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Modifier, Pool, check_size
+from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Amount, Modifier, Other, Pool, check_size
 from sims.dice.statistics import SortedDice, Statistic, Turn, overlap
 from sims.values import InputError
 
@@ -26,26 +26,30 @@ _MAX_CELLS, _MAX_WORK = 12_000_000, 100_000_000
 
 
 @dataclass(frozen=True)
-class Handful:
+class Handful(Generic[Amount]):
     """Dice of one or more `kinds`. `keeping` chooses among all that the kinds themselves keep."""
 
-    kinds: tuple[Pool[int], ...]
-    keeping: tuple[Modifier[int], ...] = ()
+    kinds: tuple[Pool[Amount], ...]
+    keeping: tuple[Modifier[Amount], ...] = ()
 
     def __str__(self) -> str:
         kinds = ", ".join(map(str, self.kinds))
         return f"{{{kinds}}}{''.join(map(str, self.keeping))}" if self.kinds[1:] else kinds
 
+    def map(self, change: Callable[[Amount], Other]) -> "Handful[Other]":
+        kinds = tuple(kind.map(change) for kind in self.kinds)
+        return Handful(kinds, tuple(keep.map(change) for keep in self.keeping))
+
     @property
-    def size(self) -> int:
+    def size(self: "Handful[int]") -> int:
         return len(self.ranks)
 
     @property
-    def ranks(self) -> range:
+    def ranks(self: "Handful[int]") -> range:
         """Which are kept, from the lowest, of the dice that the kinds keep."""
         return kept_ranks(sum(len(_ranks(kind)) for kind in self.kinds), self.keeping)
 
-    def check(self) -> None:
+    def check(self: "Handful[int]") -> None:
         for kind in self.kinds:
             check_size(kind)
             if kind.count:
@@ -58,7 +62,7 @@ class Handful:
         ):
             raise InputError(f"{self} is past the limit on dice: {LIMITS}.")
 
-    def shown(self, dice: Ints) -> SortedDice:
+    def shown(self: "Handful[int]", dice: Ints) -> SortedDice:
         """The kept dice, from a row for each real die in the order of the kinds."""
         parts = np.split(dice, np.cumsum([kind.count for kind in self.kinds]))
         kept = [_kept(part, _ranks(kind)) for part, kind in zip(parts, self.kinds, strict=False)]
@@ -74,7 +78,7 @@ def _kept(dice: Ints, ranks: range) -> Ints:
     return np.sort(dice, axis=0)[ranks.start : ranks.stop]
 
 
-def joint_odds(hand: Handful, statistics: Sequence[Statistic]) -> tuple[Ints, Floats] | None:
+def joint_odds(hand: Handful[int], statistics: Sequence[Statistic]) -> tuple[Ints, Floats] | None:
     """A row of the statistics for each way that they can come out, and its chance.
 
     None if that is too much work.
@@ -135,7 +139,7 @@ def _choices() -> Floats:
 
 
 def _kept_at_a_face(
-    hand: Handful, kinds: Sequence[Pool[int]], left: Sequence[Ints], showing: Sequence[Ints]
+    hand: Handful[int], kinds: Sequence[Pool[int]], left: Sequence[Ints], showing: Sequence[Ints]
 ) -> tuple[Any, Any]:
     """How many of the kept dice show a higher face, and how many this one."""
     lower: Any = 0

@@ -10,7 +10,7 @@ from sims.arrays import Bools, distinct_rows
 from sims.dice.die import Die, pool_die
 from sims.dice.odds import MAX_KINDS, MAX_WORK, check_pool, work_of
 from sims.dice.pool import Pool
-from sims.language.formulas import NO_DICE, Column, Constant, Formula
+from sims.language.formulas import NO_DICE, Formula, Plain, columns_among, state_of
 from sims.language.tree import Line
 from sims.program.state import State
 from sims.program.variables import in_words
@@ -21,14 +21,14 @@ from sims.values import InputError
 class VariedPool:
     """Dice such as `(n)d6`, which differ from trial to trial."""
 
-    pool: Pool[Constant | Column]
+    pool: Pool[Plain]
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(x.name for x in self.pool.amounts() if isinstance(x, Column)))
+        return columns_among(self.pool.amounts())
 
     def given(self, *values: ArrayLike) -> Pool[int]:
-        state = State(dict(zip(self.columns, map(np.asarray, values), strict=True)))
+        state = state_of(self.columns, values)
         return self.pool.map(lambda amount: int(amount.of(state, NO_DICE)))
 
     def die_for(self, *values: int) -> Die:

@@ -30,7 +30,7 @@ from sims.dice.odds import MAX_WORK, TOO_MUCH, work_of
 from sims.dice.pool import LIMITS, MAX_DICE, MAX_TOTAL, Action, Pool
 from sims.language.bounds import ANY_ROLL, YES_OR_NO, Bounds, bounds_after
 from sims.language.changes import Change, Outcome, Roll, VariedCell, VariedPool, fault_in
-from sims.language.formulas import Column, Constant, Formula, Rolled, applied, stepped
+from sims.language.formulas import Column, Constant, Formula, Plain, Rolled, applied, stepped
 from sims.language.lookups import Lookup, Missing
 from sims.language.steps import Holds, Together
 from sims.language.sums import with_one_die
@@ -280,7 +280,7 @@ class ExpressionCompiler:
         """Whether it is plain that the expression needs no step and no dice."""
         return isinstance(expression, Number | Name) and not self.rolls(expression)
 
-    def plain(self, expression: Expression) -> Constant | Column:
+    def plain(self, expression: Expression) -> Plain:
         """Its value as a number, or in a column."""
         return _plain(self._amount(expression))
 
@@ -357,7 +357,7 @@ def bounds_of_die(die: Die) -> Bounds:
     return Bounds(int(die.faces[0]), int(die.faces[-1]))
 
 
-def _plain(value: Value) -> Constant | Column:
+def _plain(value: Value) -> Plain:
     assert isinstance(value.formula, Constant | Column)
     return value.formula
 

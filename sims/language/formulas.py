@@ -3,13 +3,13 @@
 A formula gives a value for any data. Whatever must be refused is asked about before it is used.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sims.dice.arithmetic import FUNCTIONS, LOGIC, Operator
 from sims.program.state import State
@@ -92,6 +92,7 @@ class Stepped:
 
 
 Formula = Constant | Column | Rolled | Applied | Provided | Stepped
+Plain = Constant | Column
 
 
 def applied(operator: Operator, *operands: Formula) -> Formula:
@@ -115,6 +116,14 @@ def columns_in(formula: Formula) -> set[str]:
     if isinstance(formula, Applied | Provided | Stepped):
         return {name for operand in formula.operands for name in columns_in(operand)}
     return {formula.name} if isinstance(formula, Column) else set()
+
+
+def columns_among(amounts: Iterable[Plain]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.name for each in amounts if isinstance(each, Column)))
+
+
+def state_of(columns: Iterable[str], values: Iterable[ArrayLike]) -> State:
+    return State(dict(zip(columns, map(np.asarray, values), strict=True)))
 
 
 def truth(values: Values) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Chain, Dice, Expression, Group, Name, Operation, operands_of
-from sims.dice.pool import Modifier, Pool
+from sims.dice.hands import Handful
 from sims.dice.reading import read_dice
 from sims.dice.statistics import FaceCount, LargestSet, LongestRun, RankTotal, Statistic
 from sims.language.formulas import NO_DICE, Applied, Column, Formula, truth
@@ -20,20 +20,12 @@ NTH = "nth"
 _FACE = "face"
 
 
-@dataclass(frozen=True)
-class PoolDice:
-    """What follows `roll`: dice of one or more kinds, and any keep among them all."""
-
-    kinds: tuple[Pool[Expression], ...]
-    keeping: tuple[Modifier[Expression], ...]
-
-
-def pool_dice(rolling: Rolling, given: Mapping[str, int | str]) -> PoolDice:
+def pool_dice(rolling: Rolling, given: Mapping[str, int | str]) -> Handful[Expression]:
     subject = spelled_out(rolling.operands[0], given)
     entries = subject.entries if isinstance(subject, Group) else (subject,)
     found = (spelled_out(entry, given) for entry in entries)
     kinds = tuple(dice.pool for dice in found if isinstance(dice, Dice))
-    return PoolDice(kinds, subject.keeping if isinstance(subject, Group) else ())
+    return Handful(kinds, subject.keeping if isinstance(subject, Group) else ())
 
 
 def spelled_out(value: Expression, given: Mapping[str, int | str]) -> Expression:

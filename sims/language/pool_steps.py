@@ -1,6 +1,5 @@
 """The step that rolls a pool. It keeps the answers to the rule's questions, and not the dice."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
@@ -11,18 +10,15 @@ from sims.arrays import Bools, Floats, Ints, distinct_rows
 from sims.dice.die import Die
 from sims.dice.hands import Handful, joint_odds
 from sims.dice.odds import MAX_KINDS, one_die
-from sims.dice.pool import Modifier, Pool
 from sims.dice.statistics import FaceCount, Statistic
 from sims.explore.budget import TooLarge
 from sims.language.changes import told
-from sims.language.formulas import NO_DICE, Column, Constant
+from sims.language.formulas import NO_DICE, Plain, columns_among, state_of
 from sims.language.pool_questions import PoolQuestion
 from sims.language.tree import Line
 from sims.program.nodes import Apply, Varied
 from sims.program.state import Changes, State
 from sims.values import InputError
-
-Plain = Constant | Column
 
 
 class AnswersDie(Die):
@@ -31,8 +27,8 @@ class AnswersDie(Die):
     Its odds are worked out only when a table asks for them, since real dice do not need them.
     """
 
-    def __init__(self, hand: Handful, statistics: tuple[Statistic, ...]) -> None:
-        dice = [die for kind in hand.kinds if kind.count for die in [_single(kind)] * kind.count]
+    def __init__(self, hand: Handful[int], statistics: tuple[Statistic, ...]) -> None:
+        dice = [die for x in hand.kinds if x.count for die in [Die(*one_die(x))] * x.count]
         self.hand, self.statistics = hand, statistics
         # With no dice, one that is never looked at still says how many trials there are.
         object.__setattr__(self, "_parts", tuple(dice) or (Die.coin(0),))
@@ -65,10 +61,6 @@ class AnswersDie(Die):
         return _as_records(np.column_stack([each.of(shown) for each in self.statistics]))
 
 
-def _single(kind: Pool[int]) -> Die:
-    return Die(*one_die(kind))
-
-
 def _as_records(rows: Ints) -> Ints:
     return np.ascontiguousarray(rows).view(f"V{rows[:1].nbytes}").ravel()
 
@@ -89,24 +81,19 @@ class KeptAnswer:
 class VariedHand:
     """A pool's dice, any number in which may differ from trial to trial."""
 
-    kinds: tuple[Pool[Plain], ...]
-    keeping: tuple[Modifier[Plain], ...]
+    hand: Handful[Plain]
 
     @property
     def columns(self) -> tuple[str, ...]:
-        amounts = [amount for kind in self.kinds for amount in kind.amounts()]
-        return _columns_among([*amounts, *(keep.amount for keep in self.keeping)])
+        amounts = [amount for kind in self.hand.kinds for amount in kind.amounts()]
+        return columns_among([*amounts, *(keep.amount for keep in self.hand.keeping)])
 
-    def given(self, state: State) -> Handful:
-        def number(amount: Plain) -> int:
-            return int(amount.of(state, NO_DICE))
-
-        kinds = tuple(kind.map(number) for kind in self.kinds)
-        return Handful(kinds, tuple(keep.map(number) for keep in self.keeping))
+    def given(self, state: State) -> Handful[int]:
+        return self.hand.map(lambda amount: int(amount.of(state, NO_DICE)))
 
     def fault(self, *values: ArrayLike) -> str:
         try:
-            self.given(_state(self.columns, values)).check()
+            self.given(state_of(self.columns, values)).check()
         except InputError as fault:
             return str(fault)
         return ""
@@ -144,10 +131,10 @@ class PoolRoll:
     @cached_property
     def _columns(self) -> tuple[str, ...]:
         arguments = [each for answer in self.answers for each in answer.arguments]
-        return tuple(dict.fromkeys([*self.dice.columns, *_columns_among(arguments)]))
+        return tuple(dict.fromkeys([*self.dice.columns, *columns_among(arguments)]))
 
     def _die_for(self, *values: int) -> Die:
-        state = _state(self._columns, values)
+        state = state_of(self._columns, values)
         statistics = (
             answer.question.statistic([int(each.of(state, NO_DICE)) for each in answer.arguments])
             for answer in self.answers
@@ -173,11 +160,3 @@ _SIZE = FaceCount(partial(np.ones_like, dtype=bool))
 
 def _listed(faces: Ints) -> str:
     return ", ".join(map(str, sorted(faces, reverse=True)))
-
-
-def _columns_among(values: Sequence[Plain]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(value.name for value in values if isinstance(value, Column)))
-
-
-def _state(names: Sequence[str], values: Sequence[ArrayLike]) -> State:
-    return State(dict(zip(names, map(np.asarray, values), strict=True)))

@@ -20,11 +20,11 @@ from sims.dice.pool import LIMITS, MAX_DICE
 from sims.dice.statistics import SortedDice
 from sims.language.bounds import Bounds, bounds_of
 from sims.language.expressions import ExpressionCompiler, Value
-from sims.language.formulas import NO_DICE, Column, Constant, Formula, Provided, applied
+from sims.language.formulas import NO_DICE, Column, Constant, Formula, Plain, Provided, applied
 from sims.language.pool_flow import FEW, questions_in
 from sims.language.pool_order import reordered
 from sims.language.pool_questions import NTH, PoolQuestion, pool_dice, question_of, rolls_in
-from sims.language.pool_steps import KeptAnswer, Plain, PoolRoll, VariedHand
+from sims.language.pool_steps import KeptAnswer, PoolRoll, VariedHand
 from sims.language.source import Source
 from sims.language.tree import Assign, Deck, Rolling
 from sims.program.nodes import Apply
@@ -53,9 +53,8 @@ class PoolCompiler:
             self._asked = questions_in(self.block, source, bounds)
 
     def roll(self, line: Assign, rolling: Rolling) -> None:
-        compiler, dice = self._compiler, pool_dice(rolling, self._source.given)
-        kinds = tuple(kind.map(compiler.plain) for kind in dice.kinds)
-        hand = VariedHand(kinds, tuple(keep.map(compiler.plain) for keep in dice.keeping))
+        compiler = self._compiler
+        hand = VariedHand(pool_dice(rolling, self._source.given).map(compiler.plain))
         if hand.columns:
             compiler.refuse_if(
                 hand.is_impossible,
