@@ -7,7 +7,7 @@ from sims.language.grammar import Otherwise, Parsed, parse_line
 from sims.language.lines import Outline, outline
 from sims.language.moments import RULE
 from sims.language.tree import Block, If, Line, May, Statement
-from sims.values import InputError
+from sims.values import about
 
 
 @lru_cache(maxsize=128)
@@ -18,7 +18,8 @@ def parse_rule(text: str, part: str = RULE) -> Block:
 def _block(entries: list[Outline]) -> Block:
     block: list[Statement] = []
     for entry in entries:
-        parsed = _parsed(entry.line)
+        with about(entry.line):
+            parsed = parse_line(entry.line.text)
         body = _body(entry, parsed)
         if parsed.heading is None:
             block.extend(body)
@@ -27,13 +28,6 @@ def _block(entries: list[Outline]) -> Block:
         else:
             block.append(replace(parsed.heading, line=entry.line, body=body))
     return tuple(block)
-
-
-def _parsed(line: Line) -> Parsed:
-    try:
-        return parse_line(line.text)
-    except InputError as cause:
-        raise line.mistake(cause) from None
 
 
 def _body(entry: Outline, parsed: Parsed) -> Block:

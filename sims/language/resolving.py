@@ -30,7 +30,7 @@ from sims.language.tree import (
 )
 from sims.language.usage import usage_in
 from sims.tables.table import Table, TableKind
-from sims.values import InputError
+from sims.values import InputError, about
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class _Resolver:
     fixed: Mapping[str, int]
 
     def value(self, statement: Statement, value: Expression) -> Expression:
-        try:
+        with about(statement.line):
             if isinstance(statement, Shuffle):
                 return self._deck(value, "shuffle")
             variable = statement.name if isinstance(statement, Assign | Add) else ""
@@ -75,8 +75,6 @@ class _Resolver:
             if isinstance(statement, Add):
                 raise InputError(misuses.as_number(Name(variable, typed=variable), self.symbols))
             return self._code(variable, value)
-        except InputError as cause:
-            raise statement.line.mistake(cause) from None
 
     def _code(self, variable: str, value: Expression) -> Expression:
         """What is given to a variable that holds names."""

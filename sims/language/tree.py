@@ -83,9 +83,8 @@ class Line:
         text = self.text if len(self.text) <= 120 else f"{self.text[:117]}..."
         return f"{self.place}, `{text}`"
 
-    def mistake(self, cause: object) -> InputError:
-        kind = type(cause) if isinstance(cause, InputError) else InputError
-        return kind(f"{self}: {cause}")
+    def mistake(self, cause: str) -> InputError:
+        return InputError(f"{self}: {cause}")
 
 
 @dataclass(frozen=True)
