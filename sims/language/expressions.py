@@ -43,6 +43,7 @@ from sims.values import MAX_VALUE, InputError, about
 # Dice share a step while they can fall in at most this many ways, as two d20s do.
 MOST_WAYS = 400
 OVERFLOW = f"a value goes past the limit of ±{MAX_VALUE:,}. Cap it with min() or max()."
+NEGATIVE_DICE = "a negative number of dice is impossible. Use max(0, ...)."
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,10 @@ class ExpressionCompiler:
     def refuse(self, test: Formula, cause: str) -> None:
         if test != Constant(0):
             self.refuse_if(Holds(test), cause)
+
+    def refuse_negative(self, value: Value, cause: str) -> None:
+        if value.bounds.low < 0:
+            self.refuse(applied(Operator.LESS, value.formula, Constant(0)), cause)
 
     def refuse_if(self, condition: Condition, cause: str) -> None:
         if self._is_checked:
@@ -299,9 +304,7 @@ class ExpressionCompiler:
             with about(f"{self._place}: {self._line}"):
                 return self._roll(pool_die(fixed), str(fixed))
         count, sides = pool.count, pool.sides
-        if count.bounds.low < 0:
-            test = applied(Operator.LESS, count.formula, Constant(0))
-            self.refuse(test, "a negative number of dice is impossible. Use max(0, ...).")
+        self.refuse_negative(count, NEGATIVE_DICE)
         if sides.bounds.low < 1:
             test = applied(Operator.LESS, sides.formula, Constant(1))
             test = applied(Operator.AND, count.formula, test)
@@ -329,9 +332,7 @@ class ExpressionCompiler:
         start, stop = constant(0), constant(len(entries))
         for keep in group.keeping:
             amount = self.settled(self.value(keep.amount))
-            if amount.bounds.low < 0:
-                test = applied(Operator.LESS, amount.formula, Constant(0))
-                self.refuse(test, "a number of rolls to keep or drop cannot be negative.")
+            self.refuse_negative(amount, "a number of rolls to keep or drop cannot be negative.")
             rest = _joined(Operator.SUBTRACT, [constant(len(entries)), amount])
             start, stop = {
                 Action.KEEP_HIGHEST: (rest, stop),

@@ -19,7 +19,7 @@ from sims.dice.expression import Expression, Number, names_in, parts_of
 from sims.dice.pool import LIMITS, MAX_DICE
 from sims.dice.statistics import SortedDice
 from sims.language.bounds import Bounds, bounds_of
-from sims.language.expressions import ExpressionCompiler, Value
+from sims.language.expressions import NEGATIVE_DICE, ExpressionCompiler, Value
 from sims.language.formulas import NO_DICE, Column, Constant, Formula, Plain, Provided, applied
 from sims.language.pool_flow import FEW, questions_in
 from sims.language.pool_order import reordered
@@ -111,11 +111,8 @@ class PoolCompiler:
                 f"it asks for a die that {pool} does not have. Test the number of dice with `if` "
                 f"first, or write `highest({pool}, n)`, the total of up to n dice.",
             )
-        elif arguments and question.test is None and arguments[0].bounds.low < 0:
-            refuse(
-                applied(Operator.LESS, arguments[0].formula, Constant(0)),
-                "a negative number of dice is impossible. Use max(0, ...).",
-            )
+        elif arguments and question.test is None:
+            self._compiler.refuse_negative(arguments[0], NEGATIVE_DICE)
 
     def _kept(self, question: PoolQuestion) -> Iterator[KeptAnswer]:
         if self._is_known(question):
