@@ -9,12 +9,7 @@ from sims.dice.die import Die
 from sims.language.ambiguity import refuse_ambiguous
 from sims.language.bounds import Bounds, variable_bounds
 from sims.language.endings import note_on_unreached
-from sims.language.expressions import (
-    OVERFLOW,
-    Value,
-    bounds_of_die,
-    constant,
-)
+from sims.language.expressions import OVERFLOW, Value, bounds_of_die, constant
 from sims.language.extremes import extremes_after
 from sims.language.formulas import Column
 from sims.language.kinds import Kinds
@@ -29,8 +24,6 @@ from sims.values import about
 
 # A moment's dice, bonuses and DCs are far smaller than this.
 _A_MOMENTS_VALUE = Bounds(-1_000_000, 1_000_000)
-
-_NOTES = note_on_recounts, note_on_unreached
 
 
 @dataclass(frozen=True)
@@ -79,6 +72,7 @@ def compile_rule(source: Source) -> CompiledRule:
     texts = groupby(compiler.pools.block, lambda statement: statement.line.part)
     steps = {part: compiler.rule(tuple(statements)) for part, statements in texts}
     start = {source.column(name): int(given.get(name, 0)) for name in own if name not in tallies}
+    notes = note_on_recounts(block, source.place), note_on_unreached(block, source.place)
     return CompiledRule(
         steps,
         start | compiler.scratch,
@@ -90,7 +84,7 @@ def compile_rule(source: Source) -> CompiledRule:
             if not bounds[name].fits
         },
         {metric: extremes[metric.casefold()] for metric in source.units},
-        " ".join(filter(None, (note(block, source.place) for note in _NOTES))),
+        " ".join(filter(None, notes)),
     )
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -131,7 +132,7 @@ class Meeting:
             value = state[offered(name)]
             return (value != 0) | (state[prepared(name)] != 0) if name in switches else value
 
-        _state(builder, {name: partial(_read, prepared(name)) for name in at.ready})
+        _state(builder, {name: itemgetter(prepared(name)) for name in at.ready})
         rule.run(builder, BEFORE)
         _state(builder, {name: partial(keep, name) for name in rule.changes_in(BEFORE)}, prepared)
 
@@ -214,7 +215,7 @@ class Meeting:
             if part == BEFORE:  # No dice were rolled, so there are none for `after` to read.
                 unknown = set(self.moment.offer(AFTER).names) - at.known.keys() - at.ready.keys()
                 rules = [rule for rule in rules if unknown.isdisjoint(rule.read(AFTER))]
-                _state(body, {name: partial(_read, prepared(name)) for name in at.ready})
+                _state(body, {name: itemgetter(prepared(name)) for name in at.ready})
             self._look_back(body, at, rules)
 
         if not self._can_end(part):
@@ -259,10 +260,6 @@ def _state_fact(
     column: str, fact: Callable[[State], ArrayLike], state: State, roll: State
 ) -> Changes:
     return {column: fact(state)}
-
-
-def _read(column: str, state: State) -> ArrayLike:
-    return state[column]
 
 
 def _has_ended(place: int, state: State) -> Bools:

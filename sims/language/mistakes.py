@@ -171,15 +171,13 @@ _ADVICE = (
      "keep them as a pool, give them a line of their own: `hand = roll 3d6`."),
     (r"[\d)]\s*x\s*[\d(]|\b\d+\s*\(", "to multiply, write *, as in `2d6 * 10`."),
 )  # fmt: skip
-# These parse, but to something that nobody who typed them meant.
-_TRAPS = (
-    (r"(\w+)\s*=([-+])\s", r"to change \1, write `\2=`. For a sign, leave a space after the =."),
-)  # fmt: skip
 
 
 def trap_advice(text: str) -> str:
-    found = ((re.search(pattern, _code(text), re.IGNORECASE), words) for pattern, words in _TRAPS)
-    return next((match.expand(words) for match, words in found if match), "")
+    """`x =- 1` parses, but to something that nobody who typed it meant."""
+    found = re.search(r"(\w+)\s*=([-+])\s", _code(text))
+    advice = r"to change \1, write `\2=`. For a sign, leave a space after the =."
+    return found.expand(advice) if found else ""
 
 
 def syntax_advice(text: str, at: int, *, is_formula: bool = False) -> str:

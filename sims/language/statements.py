@@ -17,11 +17,7 @@ from sims.language.choices import (
 )
 from sims.language.decks import DeckCompiler
 from sims.language.endings import ending_column, endings_in
-from sims.language.expressions import (
-    ExpressionCompiler,
-    Value,
-    constant,
-)
+from sims.language.expressions import ExpressionCompiler, Value, constant
 from sims.language.formulas import Column, Constant, Formula, applied
 from sims.language.fusing import fused
 from sims.language.kinds import Kinds
@@ -91,19 +87,18 @@ class StatementCompiler(ExpressionCompiler):
         self.steps = [Scope(steps)] if stops else list(steps)
         for metric, unit in self._source.units.items():
             if unit == CHANCE:
-                self._check_chance(self._source.block, metric.casefold())
+                self._check_chance(metric.casefold())
         return tuple(self.steps)
 
-    def _check_chance(self, block: Block, name: str) -> None:
+    def _check_chance(self, name: str) -> None:
         if self._bounds[name].low >= 0 and self._bounds[name].high <= 1:
             return
         cause = (
             f"'{name}' is a chance, so it must end as 0 or 1. Set it to a test, such as "
             "`total >= 10`, or give it another unit in `metrics`."
         )
-        lines = [
-            s.line for s in statements_in(block) if isinstance(s, Assign | Add) and s.name == name
-        ]
+        statements = statements_in(self._source.block)
+        lines = [x.line for x in statements if isinstance(x, Assign | Add) and x.name == name]
         if not lines:
             raise InputError(f"{self._source.place}: metrics: {cause}")
         self.begin(lines[-1])

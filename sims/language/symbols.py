@@ -32,13 +32,11 @@ class Symbol:
     words: str = field(default="", compare=False)
 
 
-def symbol_of(table: Table, position: int) -> Symbol:
-    row = table.rows[position]
-    return Symbol(row.name, table.name, position, row.title or f"the row {row.key}")
-
-
 def rows_of(table: Table) -> list[Symbol]:
-    return [symbol_of(table, position) for position in range(len(table.rows))]
+    return [
+        Symbol(row.name, table.name, position, row.title or f"the row {row.key}")
+        for position, row in enumerate(table.rows)
+    ]
 
 
 class Symbols:
