@@ -92,10 +92,9 @@ def _resolved(source: Source) -> tuple[Source, Kinds]:
     changed = usage_in(source.block).changed
     fixed = {n: v for n, v in source.given.items() if n not in changed and not isinstance(v, str)}
     numbers = [*source.given, *(metric.casefold() for metric in source.units)]
-    rule = resolve(source.block, source.tables, numbers, source.offered.names, fixed)
-    kinds = Kinds.of(rule)
-    names = dict.fromkeys(rule.symbols.held, kinds.kind_names)
-    return replace(source, block=rule.block, names=names), kinds
+    block, symbols = resolve(source.block, source.tables, numbers, source.offered.names, fixed)
+    kinds = Kinds.of(block, symbols)
+    return replace(source, block=block, names=dict.fromkeys(symbols.held, kinds.kind_names)), kinds
 
 
 def _bounds_of(given: int | str) -> Bounds:

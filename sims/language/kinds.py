@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from sims.dice.expression import Name, parts_of
 from sims.language.lookups import Lookup
-from sims.language.resolving import Resolved
-from sims.language.symbols import Symbol
-from sims.language.tree import expressions_in
+from sims.language.symbols import Symbol, Symbols
+from sims.language.tree import Block, expressions_in
 
 _MOST_NAMED = 3
 
@@ -20,8 +19,8 @@ class Kinds:
     members: Mapping[int, tuple[Symbol, ...]]
 
     @staticmethod
-    def of(rule: Resolved) -> "Kinds":
-        codes, questions = rule.symbols.codes, list(_questions(rule))
+    def of(block: Block, symbols: Symbols) -> "Kinds":
+        codes, questions = symbols.codes, list(_questions(block, symbols))
         alike: dict[object, list[Symbol]] = {}
         for symbol, code in codes.items():
             answers = tuple(question.entries[code] for question in questions)
@@ -46,11 +45,11 @@ class Kinds:
         return tuple(called.get(kind, "not set") for kind in self.kind_of)
 
 
-def _questions(rule: Resolved) -> Iterator[Lookup]:
+def _questions(block: Block, symbols: Symbols) -> Iterator[Lookup]:
     """All that the rule asks of the variables that hold names."""
-    for part in (part for value in expressions_in(rule.block) for part in parts_of(value)):
+    for part in (part for value in expressions_in(block) for part in parts_of(value)):
         match part:
-            case Lookup((Name(name),)) if name in rule.symbols.held:
+            case Lookup((Name(name),)) if name in symbols.held:
                 yield part
 
 

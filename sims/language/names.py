@@ -72,12 +72,12 @@ def check_names(
     given: Mapping[str, int | str],
     metrics: list[str],
     offered: Offered,
-    tables: Iterable[Table] = (),
+    tables: Iterable[Table],
 ) -> None:
     """Refuse a name that is out of place, or that is only set or only read: a likely slip."""
     assignments = (each for each in statements_in(block) if isinstance(each, Assign))
     discards = [each.name for each in assignments if isinstance(each.value, Drawing)]
-    block = resolve(block, tables, [*given, *metrics], offered.names).block
+    block, _ = resolve(block, tables, [*given, *metrics], offered.names, {})
     usage = usage_in(block)
     dice = {name: v for name, v in given.items() if isinstance(v, str) and not is_ambiguous(v)}
     _check_dice_stay(usage.changed, dice, metrics)

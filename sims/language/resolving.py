@@ -33,22 +33,14 @@ from sims.tables.table import Table, TableKind
 from sims.values import InputError, about
 
 
-@dataclass(frozen=True)
-class Resolved:
-    """A rule in which each name that is not a number has become its code."""
-
-    block: Block
-    symbols: Symbols
-
-
 def resolve(
     block: Block,
-    tables: Iterable[Table] = (),
-    numbers: Collection[str] = (),
-    offered: Collection[str] = (),
-    fixed: Mapping[str, int] | None = None,
-) -> Resolved:
-    """Each statement stays in its place.
+    tables: Iterable[Table],
+    numbers: Collection[str],
+    offered: Collection[str],
+    fixed: Mapping[str, int],
+) -> tuple[Block, Symbols]:
+    """Each name that is not a number becomes its code. Each statement stays in its place.
 
     `numbers` are the rule's inputs, numbers and metrics, and `offered` the names of its moment.
     Those that are `fixed` may be worked into the look-ups.
@@ -57,7 +49,7 @@ def resolve(
     variables = {*numbers, *usage.changed, *(name for name in offered if name in usage.read)}
     symbols = Symbols(block, tables, variables)
     misuses.check_variables(symbols, usage, {*numbers, *offered})
-    return Resolved(with_expressions(block, _Resolver(symbols, fixed or {}).value), symbols)
+    return with_expressions(block, _Resolver(symbols, fixed).value), symbols
 
 
 @dataclass(frozen=True)
