@@ -1,6 +1,6 @@
 """The field types of rules, voyages and targets, and plain messages for what they refuse."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Annotated, Any, Self
 
@@ -69,18 +69,19 @@ class Section(BaseModel):
             raise InputError(_message(error.errors()[0])) from None
 
 
-_CAUSES: dict[str, Callable[[ErrorDetails], str]] = {
-    "value_error": lambda fault: str(fault["ctx"]["error"]),
-    "missing": lambda fault: "is missing.",
-    "model_type": lambda fault: "must be a table of keys, under a [heading].",
-    "dict_type": lambda fault: "must be a table of keys and values.",
-    "tuple_type": lambda fault: "must be a list: [a, b], or one [[heading]] for each entry.",
-    "too_long": lambda fault: f"is past the limit of {fault['ctx']['max_length']:,} entries.",
-    "too_short": lambda fault: f"needs at least {fault['ctx']['min_length']}.",
+# By the type of pydantic's error, whose context fills the braces.
+_CAUSES = {
+    "value_error": "{error}",
+    "missing": "is missing.",
+    "model_type": "must be a table of keys, under a [heading].",
+    "dict_type": "must be a table of keys and values.",
+    "tuple_type": "must be a list: [a, b], or one [[heading]] for each entry.",
+    "too_long": "is past the limit of {max_length:,} entries.",
+    "too_short": "needs at least {min_length}.",
 }
 
 
 def _message(fault: ErrorDetails) -> str:
     place = "".join(f"[{at + 1}]" if isinstance(at, int) else f".{at}" for at in fault["loc"])
-    cause = _CAUSES[fault["type"]](fault) if fault["type"] in _CAUSES else f"{fault['msg']}."
+    cause = _CAUSES.get(fault["type"], "{msg}.").format(msg=fault["msg"], **fault.get("ctx", {}))
     return f"{place.lstrip('.')}: {cause}" if place else cause

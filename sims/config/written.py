@@ -227,10 +227,9 @@ def mechanics_in(written: Written) -> dict[str, MechanicTable]:
 
 def refuse_inputs(written: Written, keys: list[Key]) -> None:
     """Refuse a change to a mechanic's input, which is given with the question and is no setting."""
-    for (_, name), table in written.items():
-        inputs = table.inputs if isinstance(table, MechanicTable) else {}
+    for name, table in mechanics_in(written).items():
         for key in keys:
-            if bare(key[0]) == bare(name) and (found := find(key[-1], inputs)):
+            if bare(key[0]) == bare(name) and (found := find(key[-1], table.inputs)):
                 raise InputError(
                     f"{found} is an input of {name}, not one of its numbers. Ask with "
                     f"{option(found)}, or move it to `numbers`."
