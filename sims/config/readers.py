@@ -60,6 +60,15 @@ def one_of(what: str, *options: str) -> Reader:
     return Reader(partial(values.choose, options=options, what=what), ", ".join(options))
 
 
+def lines_of(what: str) -> Reader:
+    def read(value: object) -> str:
+        if not isinstance(value, str):
+            raise InputError(f"must be the lines of the {what}, between ''' and '''.")
+        return value
+
+    return Reader(read)
+
+
 def dice_or_between(low: int, high: int) -> Reader:
     """A whole number if it reads as a number, and otherwise dice in their tidy spelling."""
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from sims.config.readers import Reader, dice_or_between
+from sims.config.readers import dice_or_between, lines_of
 from sims.config.schema import Section
 from sims.config.settings import Key, Kind, Setting, flatten
 from sims.values import MAX_VALUE, InputError, about, choose, whole
@@ -20,16 +20,10 @@ if TYPE_CHECKING:
 TABLES = "tables"
 
 
-def _rows(given: object) -> str:
-    if not isinstance(given, str):
-        raise InputError("must be the lines of the table, between ''' and '''.")
-    return given
-
-
 class PastedTable(Section):
     """`cells` are those that have been set since the `rows` were pasted, by row and column."""
 
-    rows: Annotated[str, Reader(_rows)]
+    rows: Annotated[str, lines_of("table")]
     cells: dict[str, dict[str, Annotated[int | str, dice_or_between(-MAX_VALUE, MAX_VALUE)]]] = (
         Field(default_factory=dict)
     )

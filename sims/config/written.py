@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, cast
 from pydantic import Field, model_validator
 
 from sims.config.passages import check_rule_text, prose
-from sims.config.readers import Reader, dice_or_between
+from sims.config.readers import Reader, dice_or_between, lines_of
 from sims.config.schema import Names, Section, Switch, Text
 from sims.config.settings import Key, Kind, Setting
 from sims.config.tables import TABLES, PastedTable
@@ -53,12 +53,6 @@ def _value(given: object) -> Any:
     return switch(given) if is_switch_word(given) else _NUMBER.read(given)
 
 
-def _rule(given: object) -> str:
-    if not isinstance(given, str):
-        raise InputError("must be the lines of the rule, between ''' and '''.")
-    return given
-
-
 def _unit(given: object) -> str:
     if not isinstance(given, str) or len(given) > 60 or not given.isprintable():
         raise InputError(f'must be a unit, such as "chance" or "days", not {quoted(given)}.')
@@ -68,7 +62,7 @@ def _unit(given: object) -> str:
 _Values = Annotated[
     dict[str, Annotated[bool | int | str, Reader(_value)]], Field(max_length=_MAX_NAMES)
 ]
-_Code = Annotated[str, Reader(_rule)]
+_Code = Annotated[str, lines_of("rule")]
 _Units = Annotated[dict[str, Annotated[str, Reader(_unit)]], Field(max_length=_MAX_NAMES)]
 
 
