@@ -28,7 +28,9 @@ class AnswersDie(Die):
     """
 
     def __init__(self, hand: Handful[int], statistics: tuple[Statistic, ...]) -> None:
-        dice = [die for x in hand.kinds if x.count for die in [Die(*one_die(x))] * x.count]
+        dice: list[Die] = []
+        for kind in hand.kinds:
+            dice += [Die(*one_die(kind))] * kind.count if kind.count else []
         self.hand, self.statistics = hand, statistics
         # With no dice, one that is never looked at still says how many trials there are.
         object.__setattr__(self, "_parts", tuple(dice) or (Die.coin(0),))
