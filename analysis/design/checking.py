@@ -16,6 +16,7 @@ from analysis.catalogue.declaration import Metric
 from analysis.catalogue.wording import NO_FIGURE, figure, joined, supported, told_apart
 from analysis.design.shifts import effect
 from analysis.design.targets import Target, Targets, targets_for
+from analysis.inputs.rule_keys import rules_with
 from analysis.running.counting import counting_note
 from analysis.running.estimates import Estimate, for_deciding, is_average, noted
 from analysis.running.exact import exact_in, solved
@@ -25,7 +26,7 @@ from analysis.running.sampling import Sampling, sample
 from analysis.running.shares import with_shares
 from analysis.running.ties import BOTH_WAYS, both_ways, exact_if_taken, taking_ties
 from analysis.running.workers import Workers
-from sims import Rules, load_rules
+from sims import Rules
 from sims.config.files import FilePath
 from sims.program.measured import is_paced
 from sims.program.process import Process, program_of
@@ -128,7 +129,7 @@ def check(
     that name none. Where there is no exact value it samples until the verdict is clear, up to
     `trials`. A sampled average gets no verdict on fewer than a million.
     """
-    variant, sampling = load_rules(rules, set), Sampling.of(trials, None, seed)
+    variant, sampling = rules_with(rules, set), Sampling.of(trials, None, seed)
     goals = targets_for(variant, targets, {"play": play, "goal": goal})
     findings = judge(goals, variant, sampling, Workers.of(workers, executor))
     rows = [

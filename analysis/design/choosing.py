@@ -12,11 +12,12 @@ from analysis.design.findings import Finding, findings
 from analysis.display.goal_terms import GoalTerms
 from analysis.inputs.cases import Scenario
 from analysis.inputs.outcomes import refuse_outcomes
+from analysis.inputs.rule_keys import rules_with
 from analysis.inputs.scenarios import scenarios_of
 from analysis.running.results import frame
 from analysis.running.ties import WITH_TIES, notes_on_mixes
 from analysis.running.workers import Workers
-from sims import InputError, Rules, load_rules
+from sims import InputError, Rules
 from sims.config.files import FilePath
 from sims.language.usage import compared_in
 from sims.program.playing import GOAL, Playing
@@ -54,7 +55,7 @@ def choices(
     `worth` is what thinking about it earns, and `advice` is best play as a rule of thumb, with what
     that costs. Every figure is exact. Inputs sweep as they do in the study.
     """
-    variant = load_rules(rules, set)
+    variant = rules_with(rules, set)
     declared = study_named(study, variant)
     if inputs.get("play") is not None:
         raise InputError("play: choices compares best play with always and never by itself.")

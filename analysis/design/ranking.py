@@ -16,6 +16,7 @@ from analysis.design.questions import games_named, questions_about
 from analysis.design.refusals import refusal_in_words
 from analysis.design.shifts import COLUMNS, Shift
 from analysis.display.settings import in_words
+from analysis.inputs.rule_keys import rules_with
 from analysis.running.results import frame
 from analysis.running.sampling import Sampling
 from analysis.running.ties import both_ways
@@ -48,7 +49,7 @@ def rulings(
 
     The questions are the headlines, or are chosen as for `compare`.
     """
-    base, playing = load_rules(rules, set), {"play": play, "goal": goal}
+    base, playing = rules_with(rules, set), {"play": play, "goal": goal}
     run = Sampling.of(trials, None, seed), Workers.of(workers, executor)
     questions = questions_about([base], study, inputs, voyage, metric, playing, games)
     rows: list[dict[str, Any]] = [
@@ -125,7 +126,7 @@ def sensitivity(
     The result is one `metric` (the first, if left out) of one `study` with its `inputs`, or of a
     `voyage`, whose own numbers are moved too. Numbers that cannot affect it are left out.
     """
-    base, playing = load_rules(rules, set), {"play": play, "goal": goal}
+    base, playing = rules_with(rules, set), {"play": play, "goal": goal}
     run = Sampling.of(trials, None, seed), Workers.of(workers, executor)
     question, *others = questions_about([base], study, inputs, voyage, metric, playing)
     if study is voyage is None or any(each.inputs != question.inputs for each in others):

@@ -13,11 +13,12 @@ from analysis.display.naming import rules_in_words
 from analysis.display.views import in_notebook
 from analysis.inputs.cases import Scenario
 from analysis.inputs.outcomes import refuse_outcomes
+from analysis.inputs.rule_keys import rules_with
 from analysis.inputs.scenarios import scenarios_of
 from analysis.running.functions import StudyFunction
 from analysis.running.picking import is_cut, pick
 from analysis.running.sampling import Sampling
-from sims import InputError, Rules, load_rules
+from sims import InputError, Rules
 from sims.config.files import FilePath
 from sims.simulate.replay import retell
 
@@ -58,7 +59,7 @@ def replay(
     `ending` names one of the study's chances, to get a trial where it happens. `highest` or
     `lowest` names a metric, to get the most extreme of so many `trials`.
     """
-    variant, seed = load_rules(rules, set), Sampling.of(None, None, seed).seed
+    variant, seed = rules_with(rules, set), Sampling.of(None, None, seed).seed
     declared = study_named(study, variant)
     given = {name: value for name, value in {"file": file, **inputs}.items() if value is not None}
     refuse_outcomes(declared, given, "a replay")

@@ -98,6 +98,13 @@ def test_only_the_questions_that_reach_such_a_spelling_are_refused(write):
     assert exact(switched_off, "escaped") == approx([0.28514851485])
 
 
+@pytest.mark.parametrize(
+    "line", ["check", "rulings", "sensitivity", "choices chase", "replay chase"]
+)
+def test_setting_an_input_is_explained_by_every_command(helmsim, line):
+    assert "runner_bonus is an input of chase" in helmsim(f"{line} --set runner_bonus=2").err
+
+
 @pytest.mark.parametrize("key", ["chaser_bonus", "chase.chaser-bonus"])
 def test_varying_an_input_suggests_no_unrelated_rule(key):
     with pytest.raises(InputError, match="chaser_bonus is an input of chase") as refusal:
