@@ -74,7 +74,7 @@ class MarkovChain:
         """v for each column s. At an absorbing state, that is the chance of ending there."""
         visits = start.copy()
         for block, factors in self._kept if self._is_kept else self._factored():
-            here = visits[block.states] = factors.solve(visits[block.states], "T")
+            here = visits[block.states] = factors.solve_transposed(visits[block.states])
             if len(out := block.leaves.nonzero()[0]):
                 send(visits, block.target[out], block.chance[out], here, block.source[out])
         return np.maximum(visits, 0, out=visits) if start.min() >= 0 else visits

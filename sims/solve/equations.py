@@ -5,9 +5,12 @@ Small systems are inverted and large ones get a sparse LU. Since every trial lea
 that barely ends, the states are eliminated without subtraction (Grassmann, Taksar and Heyman).
 """
 
-from typing import Any, Protocol
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sims.arrays import Floats, Ints
 from sims.explore.budget import MAX_ELIMINATED, MAX_FACTORING, Budget, TooLarge
@@ -17,8 +20,11 @@ _QUICK_FACTORING = 2e7
 _BARELY_ENDS = "it ends too seldom for the arithmetic to be trusted"
 
 
-class Factors(Protocol):
-    def solve(self, rhs: Floats, trans: Any = ...) -> Any: ...
+class Factors(NamedTuple):
+    """Given b, `solve` finds x in (I - Q) x = b, and `solve_transposed` in (I - Q)ᵀ x = b."""
+
+    solve: Callable[[Floats], Floats]
+    solve_transposed: Callable[[Floats], Floats]
 
 
 class Equations:
@@ -41,9 +47,9 @@ class Equations:
         leaving = exits + np.bincount(self._source, flow, size)
         try:
             if self._sparse:
-                factors: Factors = self._sparse.factors(leaving, flow)
+                factors = self._sparse.factors(leaving, flow)
             else:  # Transposed, each diagonal entry outweighs its column, so no rows are swapped.
-                factors = _Inverse(np.linalg.inv((np.diag(leaving) - self._dense(flow)).T).T)
+                factors = _from_inverse(np.linalg.inv((np.diag(leaving) - self._dense(flow)).T).T)
             error = np.abs(factors.solve(exits) - 1).max()  # Every trial leaves in the end.
         except (RuntimeError, np.linalg.LinAlgError):  # Singular, to the precision of a float.
             error = np.inf
@@ -52,7 +58,7 @@ class Equations:
         if size > MAX_ELIMINATED or not may_eliminate:
             raise TooLarge(_BARELY_ENDS)
         self._budget.spend(size**3 // 2 + 20_000 * size)
-        return _Inverse(_eliminated(self._dense(flow), exits))
+        return _from_inverse(_eliminated(self._dense(flow), exits))
 
     def _dense(self, flow: Floats) -> Floats:
         size = self._size
@@ -83,24 +89,14 @@ class _Sparse:
         layout = entries, self._columns.copy(), self._ends.astype(np.int32)
         (matrix := csc_array(layout, shape=(len(diagonal),) * 2)).eliminate_zeros()
         if self._is_in_good_order:
-            return _Transposed(splu(matrix, "NATURAL", diag_pivot_thresh=0, relax=1, panel_size=1))
-        return _Transposed(splu(matrix))
+            lu = splu(matrix, "NATURAL", diag_pivot_thresh=0, relax=1, panel_size=1)
+        else:
+            lu = splu(matrix)
+        return Factors(partial(lu.solve, trans="T"), lu.solve)
 
 
-class _Transposed:
-    def __init__(self, factors: Any) -> None:
-        self._factors = factors
-
-    def solve(self, rhs: Floats, trans: Any = "N") -> Any:
-        return self._factors.solve(rhs, "N" if trans == "T" else "T")
-
-
-class _Inverse:
-    def __init__(self, inverse: Any) -> None:
-        self._inverse = inverse
-
-    def solve(self, rhs: Floats, trans: Any = "N") -> Any:
-        return (self._inverse.T if trans == "T" else self._inverse) @ rhs
+def _from_inverse(inverse: NDArray[np.floating]) -> Factors:
+    return Factors(partial(np.matmul, inverse), partial(np.matmul, inverse.T))
 
 
 def _work_of_factoring(source: Ints, target: Ints, size: int) -> float:
