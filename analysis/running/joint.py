@@ -10,11 +10,11 @@ import numpy as np
 from analysis.catalogue.declaration import Metric
 from analysis.inputs.cases import needs_an_end
 from analysis.running.sampling import PILOT, Sampling
-from sims.arrays import Bools, Floats, Ints
+from sims.arrays import Bools, Floats
 from sims.explore.budget import NEGLIGIBLE, SHARE_FOR_NARROWING, Budget, TooLarge
 from sims.program.linear import Linear
 from sims.program.measured import Measured
-from sims.program.metrics import Values, measure, metric_names
+from sims.program.metrics import Values, measure_with_status, metric_names
 from sims.program.process import Process
 from sims.program.variables import STATUS, Status
 from sims.simulate.interpreter import BLOCK, Interpreter
@@ -139,27 +139,24 @@ class PlayOdds:
         """From the process's own tables if they allow it, and else from tables for these names."""
         assert chain.ends is not None
         if not tallies:
-            return self._measured(chain.ends.columns), chain.ends.chance
+            return measure_with_status(self._process, chain.ends.columns), chain.ends.chance
         if not any(fewer <= tallies for fewer in self._too_many):
             with suppress(TooLarge):
                 end, chance = ends_with_totals(chain, sorted(tallies))
-                return self._measured(end), chance
+                return measure_with_status(self._process, end), chance
             self._too_many.append(tallies)
         if self._solution.endless:  # Its tallies would be variables that grow for ever.
             raise TooLarge
         names = [name for name in names if name not in self.absent]
         return narrowed_ends(Measured(self._process), names, self._budget)
 
-    def _measured(self, end: Mapping[str, Ints]) -> dict[str, Values]:
-        zeros = dict.fromkeys(self._process.tallies, np.zeros_like(end[STATUS]))
-        return measure(self._process, {**zeros, **end}) | {STATUS: end[STATUS]}
-
     @cached_property
     def _sampled(self) -> Joint:
         trials, blocks = range(self._sampling.trials), []
         for block in [trials[:PILOT], *pieces(trials[PILOT:], BLOCK)]:
             end = Interpreter(self._process, self._sampling.seed, block).play()
-            blocks.append(np.array([*self._columns(self._measured(end)).values()]).T)
+            found = measure_with_status(self._process, end)
+            blocks.append(np.array([*self._columns(found).values()]).T)
             self.cut += int((end[STATUS] == Status.CUT).sum())
             if self.cut and not block.start:  # More would take far too long.
                 break

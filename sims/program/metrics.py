@@ -41,5 +41,11 @@ def measure(process: Process, end: Mapping[str, Ints]) -> dict[str, Values]:
     }
 
 
+def measure_with_status(process: Process, end: Mapping[str, Ints]) -> dict[str, Values]:
+    """The metrics and the status. A tally that was not followed to the `end` counts as 0."""
+    zeros = dict.fromkeys(process.tallies, np.zeros_like(end[STATUS]))
+    return measure(process, {**zeros, **end}) | {STATUS: end[STATUS]}
+
+
 def metric_names(process: Process) -> list[str]:
     return list(measure(process, starting_columns(process, 1)))

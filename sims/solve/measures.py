@@ -5,18 +5,17 @@ metric under a condition that reads no tally. Any other needs the joint distribu
 and the tallies that it reads, which costs far more, so each metric asks for just its own.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from sims.arrays import Floats, Ints
+from sims.arrays import Floats
 from sims.dice.arithmetic import Operator
 from sims.dice.expression import Expression, Name, Number, Operation
 from sims.explore.budget import SHARE_FOR_NARROWING, Budget, TooLarge
 from sims.program.linear import tallies_read
 from sims.program.measured import GIVEN, Measured, lacking
-from sims.program.metrics import Values, measure
+from sims.program.metrics import Values, measure_with_status
 from sims.program.tracing import dependencies
 from sims.program.variables import STATUS, Status
 from sims.solve.histogram import Histogram, mean_of
@@ -126,11 +125,11 @@ class MeasureSolver:
             if fewer == tallies and not isinstance(found, TooLarge):
                 return found
         try:
-            ways = self._measured(*ends_with_totals(self._chain, sorted(tallies)))
+            end, chance = ends_with_totals(self._chain, sorted(tallies))
         except TooLarge as refusal:
             self._joint[tallies] = refusal
             raise
-        self._joint[tallies] = ways
+        ways = self._joint[tallies] = measure_with_status(self._process, end), chance
         return ways
 
     def _with_mean_tallies(self) -> Ways:
@@ -138,11 +137,7 @@ class MeasureSolver:
         ends = totals_by_ending(self._chain, read)
         means = ends.totals / np.where(ends.chance > 0, ends.chance, 1)
         end = ends.columns | dict(zip(self._chain.tallies, means, strict=True))
-        return self._measured(end, ends.chance * (end[STATUS] != Status.CUT))
-
-    def _measured(self, end: Mapping[str, Ints], chance: Floats) -> Ways:
-        zeros = dict.fromkeys(self._chain.tallies, np.zeros_like(end[STATUS]))
-        return measure(self._process, {**zeros, **end}) | {STATUS: end[STATUS]}, chance
+        return measure_with_status(self._process, end), ends.chance * (end[STATUS] != Status.CUT)
 
     def _sources(self, formula: Expression) -> set[str]:
         return {self._own[name] for name in self._process.sources(formula)}

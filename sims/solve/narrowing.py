@@ -6,7 +6,7 @@ from sims.arrays import Floats
 from sims.explore.budget import NEGLIGIBLE, Budget, TooLarge
 from sims.program.liveness import Analysis
 from sims.program.measured import Measured
-from sims.program.metrics import Values, measure
+from sims.program.metrics import Values, measure_with_status
 from sims.program.narrowed import Narrowed
 from sims.program.process import program_of
 from sims.program.tracing import dependencies
@@ -38,5 +38,5 @@ def narrowed_ends(process: Measured, metrics: Collection[str], budget: Budget) -
     if chain.ends is None or chain.chance_of(Status.CUT) > NEGLIGIBLE:
         raise TooLarge(chain.why_not)
     end = chain.ends.columns
-    found = measure(analysis.process, end) | {STATUS: end[STATUS]}
+    found = measure_with_status(analysis.process, end)
     return found, chain.ends.chance * (end[STATUS] != Status.CUT)

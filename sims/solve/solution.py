@@ -14,7 +14,7 @@ import numpy as np
 from sims.arrays import Floats, Ints
 from sims.explore.budget import NEGLIGIBLE, TooLarge
 from sims.program.linear import Linear, largest
-from sims.program.metrics import Values, measure
+from sims.program.metrics import Values, measure_with_status
 from sims.program.process import Process
 from sims.program.variables import STATUS, Status
 from sims.solve.endless import limits_of
@@ -75,7 +75,8 @@ def _solution(process: Process, chain: StagedChain, with_totals: Callable[..., _
     found = {name: (base, chance) for name, base in linear.base.items() if name not in means}
     if not linear.holds:
         try:
-            metrics, weights = _endings(process, chain, with_totals(*linear.read))
+            end, weights = with_totals(*linear.read)
+            metrics = measure_with_status(process, end)
             found = {name: (metrics[name], weights) for name in found}
         except TooLarge as refusal:
             found, why_not = {}, str(refusal)
@@ -99,13 +100,8 @@ def distribution(process: Process, chain: StagedChain, name: str) -> Histogram |
         return None
     if not (tallies := Linear(process, chain.tallies, chain.ends.columns).slopes.get(name)):
         return None
-    metrics, chance = _endings(process, chain, ends_with_totals(chain, list(tallies)))
-    return Histogram.of(metrics[name], chance)
-
-
-def _endings(process: Process, chain: StagedChain, ends: _Ends) -> tuple[dict[str, Values], Floats]:
-    end, chance = ends
-    return measure(process, dict.fromkeys(chain.tallies, np.zeros_like(end[STATUS])) | end), chance
+    end, chance = ends_with_totals(chain, list(tallies))
+    return Histogram.of(measure_with_status(process, end)[name], chance)
 
 
 def _cancelled(
