@@ -88,6 +88,11 @@ class Stage:
     def ends_at(self, states: Ints, groups: Ints, start: Mapping[str, int]) -> dict[str, Ints]:
         return self.columns_of(states, groups, start) | {STATUS: self.table.status[states]}
 
+    def next_rows(self, states: Ints, groups: Ints) -> Ints:
+        """Which of the next stage's arrivals the trials at these exits become."""
+        assert self.following is not None
+        return self.following[self.table.exits.nonzero()[0].searchsorted(states), groups]
+
 
 @dataclass(frozen=True)
 class StagedChain:
@@ -172,8 +177,7 @@ def totals_by_ending(chain: StagedChain, tallies: Collection[str]) -> Distributi
         goes_on = stage.table.exits[stops.states]
         ended.append(_where(stops, ~goes_on, partial(stage.ends_at, start=chain.read)))
         if stage.following is not None:
-            exits = stage.table.exits.nonzero()[0].searchsorted(stops.states[goes_on])
-            rows = stage.following[exits, stops.groups[goes_on]]
+            rows = stage.next_rows(stops.states[goes_on], stops.groups[goes_on])
             sums = [np.bincount(rows, each[goes_on]) for each in (stops.chance, *stops.totals)]
             arrivals = Distribution({}, np.array(sums[0], float), np.array(sums[1:], float))
     return _joined(ended)

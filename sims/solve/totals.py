@@ -88,8 +88,7 @@ def ends_with_totals(chain: StagedChain, tallies: list[str]) -> tuple[dict[str, 
         if stage.following is None or not goes_on.any():
             break
         front, chance = front[:, goes_on], chance[goes_on]
-        exit = stage.table.exits.nonzero()[0].searchsorted(front[0])
-        rows, totals = stage.following[exit, front[1]], front[2:]
+        rows, totals = stage.next_rows(front[0], front[1]), front[2:]
     end = {name: np.concatenate([each[name] for each, _ in ended]) for name in ended[0][0]}
     return end, np.concatenate([each for _, each in ended]) * (end[STATUS] != Status.CUT)
 

@@ -73,10 +73,10 @@ class Sampler:
             ending, which = np.split(which, [len(ends[number][STATUS])])
             words = packing.pack(ending, np.zeros((len(chain.tallies), len(ending)), np.int64))
             states, groups = _final_positions(stage, sampler)
-            goes_on = np.append(stage.table.exits[states], False)
+            exits = stage.table.exits[states]
+            goes_on = np.append(exits, False)
             if stage.following is not None:
-                exits = stage.table.exits.cumsum()[states] - 1
-                following = stage.following[exits[goes_on[:-1]], groups[goes_on[:-1]]]
+                following = stage.next_rows(states[exits], groups[exits])
                 words[:, goes_on] = entries[number + 1][:, following]
             self._handovers.append(_Handover(words, goes_on, packing.mask))
 
