@@ -52,19 +52,19 @@ class Graph:
         for number, point in reversed(list(enumerate(self.points))):
             if not _is_border(point):
                 continue
-            reached = self._reached(entry, _is_border)
+            reached = reached_from(self.points, entry, _is_border)
             is_before_a_loop = self.points[point.successors[0]].turns is not None
             if is_before_a_loop and sum(self.points[n].holds for n in reached) == 1:
                 point.holds = False  # Nothing is rolled on the way, so that needs no stage.
                 continue
             if point.turns is not None:
-                reached |= self._reached(point.successors[0], _is_border)
+                reached |= reached_from(self.points, point.successors[0], _is_border)
             if entry != number or point.turns is not None:
                 found.append(self._region(entry, number, reached))
             entry = point.successors[-1]
         if entry == END and found and self.points[found[-1].exit or END].turns is not None:
             return found
-        return [*found, self._region(entry, None, self._reached(entry, _is_border))]
+        return [*found, self._region(entry, None, reached_from(self.points, entry, _is_border))]
 
     def _lay(self, block: Block, after: int, on_leaving: int) -> int:
         """Add the block's points, last first, and give the number of its first."""
@@ -101,7 +101,7 @@ class Graph:
         if self._is_a_journey:  # Its steps are its days, whatever loops a day holds.
             for point in self.points[test:]:
                 point.begins_step = False
-        firsts = self._reached(turn, lambda point: point.holds)
+        firsts = reached_from(self.points, turn, lambda point: point.holds)
         if (head or test) in firsts:  # A turn may pass without dice, and could do so for ever.
             turn = self._add(Point(_WAIT, [turn], holds=True))
             firsts = {turn}
@@ -117,18 +117,19 @@ class Graph:
         self.points.append(point)
         return len(self.points) - 1
 
-    def _reached(self, first: int, is_last: Callable[[Point], bool]) -> set[int]:
-        found, waiting = set(), [first]
-        while waiting:
-            if (number := waiting.pop()) not in found:
-                found.add(number)
-                waiting += [] if is_last(self.points[number]) else self.points[number].successors
-        return found
-
     def _region(self, entry: int, exit: int | None, numbers: set[int]) -> Region:
         points = [self.points[n] for n in numbers if self.points[n].successors]
         used = {name for p in points if not p.is_dead for name in p.reads | p.writes}
         return Region(entry, exit, used, any(point.begins_step for point in points))
+
+
+def reached_from(points: list[Point], first: int, is_last: Callable[[Point], bool]) -> set[int]:
+    found, waiting = set(), [first]
+    while waiting:
+        if (number := waiting.pop()) not in found:
+            found.add(number)
+            waiting += [] if is_last(points[number]) else points[number].successors
+    return found
 
 
 def _is_border(point: Point) -> bool:

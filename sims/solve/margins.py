@@ -10,6 +10,7 @@ import numpy as np
 
 from sims.arrays import Bools, Ints
 from sims.explore.table import Location
+from sims.program.graph import reached_from
 from sims.program.liveness import Analysis
 from sims.program.nodes import YES_OR_NO, Apply, Branch, Choose
 from sims.program.state import State, take
@@ -50,14 +51,9 @@ def margins(analysis: Analysis, at: Location) -> Iterator[tuple[str, int, Ints]]
 
 def _added_to(analysis: Analysis, start: int) -> set[str]:
     """The variables that are changed from what they were, up to and with the next roll."""
-    found, seen, waiting = set[str](), {start}, list(analysis.points[start].successors)
-    while waiting:
-        if (number := waiting.pop()) not in seen:
-            seen.add(number)
-            point = analysis.points[number]
-            found |= point.reads & point.writes
-            waiting += [] if point.holds else point.successors
-    return found
+    points = analysis.points
+    ahead = reached_from(points, points[start].successors[0], lambda point: point.holds) - {start}
+    return {name for number in ahead for name in points[number].reads & points[number].writes}
 
 
 def _result(analysis: Analysis, start: int, columns: dict[str, Ints], rows: int) -> Ints:
