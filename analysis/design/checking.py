@@ -245,7 +245,7 @@ def value_of(
     model = Model(process, sampling.trials)
     enough = is_clear if target else None
     fewest = limits.TRIALS_FOR_AN_AVERAGE if is_average(metric) else 0
-    may_not_end = not model.has_tables
+    may_not_end = model.chain is None
     drawn = sample(model.sample, model.block, sampling, workers, enough, may_not_end, fewest)
     found = for_deciding(process, metric, drawn, _CONFIDENCE)
     return noted(found, counting_note(process, metric.name, solved(process), drawn))

@@ -80,7 +80,7 @@ def estimate_all(
         with stage("Working out the odds"):
             solution = solution_of(tables)
         enough = None if sampling.precision is None else partial(is_precise, solution)
-        may_not_end = not tables.has_tables
+        may_not_end = tables.chain is None
         return solution, sample(tables.sample, tables.block, sampling, workers, enough, may_not_end)
 
     # With a precision, how many trials are enough depends on what is asked of them.

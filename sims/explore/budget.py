@@ -41,11 +41,7 @@ class Budget:
     def __init__(self, share: float = 1, cut: float = CUT) -> None:
         self._share, self.cut = share, cut
         self._most = share
-        self._work = self._states = self._cells = self._transition_cells = 0
-
-    @property
-    def work(self) -> int:
-        return self._work
+        self.work = self._states = self._cells = self._transition_cells = 0
 
     def leave_room(self, stages: int) -> None:
         """For so many large stages to come, which are seldom smaller than this one."""
@@ -53,8 +49,8 @@ class Budget:
             self._most = self._used + (1 - self._used) / min(1 + stages, 3)
 
     def spend(self, work: int) -> None:
-        self._work += work
-        if self._work > MAX_WORK * self._most:
+        self.work += work
+        if self.work > MAX_WORK * self._most:
             raise TooLarge("there are too many states and rolls to work through")
 
     def keep_states(self, states: int, variables: int) -> None:
@@ -71,7 +67,7 @@ class Budget:
     @property
     def _used(self) -> float:
         return max(
-            self._work / MAX_WORK,
+            self.work / MAX_WORK,
             self._states / MAX_STATES,
             self._cells / MAX_CELLS,
             self._transition_cells / MAX_TRANSITION_CELLS,

@@ -82,12 +82,6 @@ class TransitionTable:
         return np.where(stays, self.absorbing, False)
 
     @cached_property
-    def mean_rewards(self) -> Floats:
-        """Of leaving each state, with a row for each tally."""
-        each = self.transitions
-        return np.add.reduceat(each.rewards * each.chance, each.firsts, axis=1)
-
-    @cached_property
     def choosing(self) -> Bools:
         return self.where(lambda location: location.choice) & ~self.absorbing
 
@@ -166,7 +160,8 @@ class TransitionTable:
         if not (endless := each.recurrent(self.absorbing)).any():
             return self
         states = endless.nonzero()[0]
-        found = Recurrent(states, each.components[states], self.mean_rewards[:, states])
+        mean_rewards = np.add.reduceat(each.rewards * each.chance, each.firsts, axis=1)
+        found = Recurrent(states, each.components[states], mean_rewards[:, states])
         return replace(
             self,
             transitions=each.absorbing(endless),

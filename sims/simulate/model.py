@@ -37,7 +37,7 @@ class Model:
     """
 
     def __init__(self, process: Process, trials: float = 1e9) -> None:
-        self.process, self._trials = process, trials
+        self.process, self._trials, self._key = process, trials, uuid.uuid4()
         self.chain: StagedChain | None = None
         self._why_not, self._is_sampled = "", False
         self._pace = pace_of(process) if is_paced(process) else None
@@ -55,19 +55,11 @@ class Model:
     def __getstate__(self) -> dict[str, object]:
         """A copy is for sampling. It takes the tables or the playbook, whichever that needs."""
         played = {} if self._is_sampled else {"chain": None, "_playbook": self._playbook}
-        return {"_key": self._key} | self.__dict__ | played
+        return self.__dict__ | played
 
     @cached_property
     def _playbook(self) -> Playbook | None:
         return interpreter.playbook_of(self.process)
-
-    @cached_property
-    def _key(self) -> uuid.UUID:
-        return uuid.uuid4()
-
-    @property
-    def has_tables(self) -> bool:
-        return self.chain is not None
 
     def sample(self, seed: int, trials: range) -> Sample:
         if (run := _runs.get(self._key)) is None:

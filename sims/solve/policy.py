@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from sims.arrays import Bools, Floats, Ints
+from sims.arrays import Floats, Ints
 from sims.explore.budget import SHARE_FOR_RECORDS, Budget, TooLarge
 from sims.explore.table import Location, TransitionTable
 from sims.explore.transitions import Transitions
@@ -87,7 +87,7 @@ class Policy:
         start[self.table.starts.target] = 1
         return Absorption(self._table_under(strategies).with_endless()).of(start).visits
 
-    @property
+    @cached_property
     def meets_ties(self) -> bool:
         """Whether best play ever comes to a choice that the goal cannot decide."""
         choices, best = self.decisions.choices, self.best
@@ -98,7 +98,7 @@ class Policy:
             )
         )
         tied = choices.states[np.greater(differs, SAME_MIX)]
-        return bool(len(tied) and self._reached[tied].any())
+        return bool(len(tied) and self._played.reached_from(self.table.starts.target)[tied].any())
 
     def locations_of(self, name: str) -> list[tuple[Location, Pick]]:
         located = ((at, at.choice.picks) for at in self._locations.values() if at.choice)
@@ -116,10 +116,6 @@ class Policy:
         found = self.playbook.choices[choice.number].find(state, rows)
         states = self._locations[choice.number].states[found]
         return np.where(found < 0, -1, self.decisions.number[states])
-
-    @cached_property
-    def _reached(self) -> Bools:
-        return self._played.reached_from(self.table.starts.target)
 
     @cached_property
     def _played(self) -> Transitions:
