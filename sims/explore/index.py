@@ -68,9 +68,8 @@ class RowIndex:
         is_inside = np.ones(block.shape[1], bool)
         for column, side in zip(block, self._box, strict=True):
             is_inside &= (side.start <= column) & (column < side.stop)
-        return np.where(is_inside, self._slots.take(self._place(block), mode="clip"), -1).astype(
-            np.int64
-        )
+        numbers = self._slots.take(self._place(block), mode="clip")
+        return np.where(is_inside, numbers, -1).astype(np.int64)
 
     def _reserve(self, most: int, kind: np.dtype[Any]) -> None:
         if most > self._store.shape[1] or kind != self._store.dtype:

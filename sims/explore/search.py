@@ -101,11 +101,8 @@ class Search:
                 status[states] = Status.FINISHED
             is_exit = number == self._region.exit and self._region != self._analysis.regions[-1]
             halt = point.node if isinstance(point.node, Halt) else None
-            choice = (
-                point.node
-                if isinstance(point.node, Choose) and not self._analysis.strategy
-                else None
-            )
+            is_solved = self._analysis.strategy is not None
+            choice = point.node if isinstance(point.node, Choose) and not is_solved else None
             marks = point.begins_step, is_exit, halt, choice
             locations.append(Location(queue.names, queue.index.block.copy(), states, *marks))
         starts = replace(self._starts, target=numbers[self._starts.target])

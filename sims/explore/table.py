@@ -114,10 +114,8 @@ class TransitionTable:
     def reached(self) -> "TransitionTable":
         """With only the states and transitions that a trial can meet. Not for counted loops."""
         each, kept = self.transitions, self.transitions.reached_from(self.starts.target)
-        number, used = (
-            kept.cumsum() - 1,
-            (kept.repeat(each.counts) & (each.chance > 0)).nonzero()[0],
-        )
+        number = kept.cumsum() - 1
+        used = (kept.repeat(each.counts) & (each.chance > 0)).nonzero()[0]
         counts = np.add.reduceat(each.chance > 0, each.firsts, dtype=np.int64)[kept]
         return TransitionTable(
             [

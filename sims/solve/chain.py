@@ -123,10 +123,8 @@ def _ordered(transitions: Transitions) -> tuple[Ints, list[int], set[int]]:
 
 def _levels(transitions: Transitions, component: Ints, is_large: Bools) -> Ints:
     """For each component, the most large ones on a way from it to the end, itself included."""
-    source, target = (
-        component.repeat(transitions.counts),
-        component[transitions.target],
-    )
+    source = component.repeat(transitions.counts)
+    target = component[transitions.target]
     leaves = ((source != target) & (transitions.chance > 0)).nonzero()[0]
     source, target = source[leaves], target[leaves]
     source = source[target.argsort()]

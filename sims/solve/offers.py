@@ -51,10 +51,8 @@ class Offers:
         self.sees = self._gathered([self._seen_at(at) for at, _ in self._located])
         self.sites = np.array([pick.site for _, pick in self._located], str).repeat(sizes)[kept]
         self.visits: Floats = policy.visits[states[kept]]
-        actions, number = (
-            policy.decisions.choices.sides[self._side],
-            policy.decisions.number[states[kept]],
-        )
+        actions = policy.decisions.choices.sides[self._side]
+        number = policy.decisions.number[self._states]
         self._actions, self.offer = spread(actions.firsts[number], actions.counts[number])
         self.chance: Floats = policy.best.strategies[self._side][self._actions]
         self.worth: Floats = policy.best.worth[self._side][self._actions]

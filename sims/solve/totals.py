@@ -49,10 +49,8 @@ class _Forward:
             if chance.sum() < NEGLIGIBLE / 1000:
                 return _joined(ends)
             if may_be_monotone and self._work > _WORTH_SOLVING:
-                may_be_monotone, rewards = (
-                    False,
-                    table.transitions.rewards[self._lines[0]].astype(np.int64),
-                )
+                may_be_monotone = False
+                rewards = table.transitions.rewards[self._lines[0]].astype(np.int64)
                 if rewards.min() >= 0 and rewards.any():
                     with suppress(TooLarge):
                         states, totals, last = stops_by_total(

@@ -45,16 +45,13 @@ def _searched(search: Search, chances: Floats, budget: Budget) -> TransitionTabl
         is_due = (sweeps >= depth or search.found >= size) and frontier >= frontiers[0]
         # Until the first sweep, the states at a counted loop's head would pass for finished.
         if sweeps and (is_due or sweeps - 1 == search.turns) and search.has_an_end:
-            if (
-                beyond := _chance_beyond(table := search.table(), chances, budget.cut)
-            ) <= budget.cut:
+            table = search.table()
+            if (beyond := _chance_beyond(table, chances, budget.cut)) <= budget.cut:
                 return table
             # The chance tends to fall by the same factor at each sweep.
             needed = math.log(budget.cut) / math.log(min(beyond, 0.5))
-            depth, size = (
-                sweeps * min(4 if beyond < 1e-3 else 2, 1.1 * needed) + 1,
-                4 * search.found,
-            )
+            depth = sweeps * min(4 if beyond < 1e-3 else 2, 1.1 * needed) + 1
+            size = 4 * search.found
             del table  # It may be large.
         search.sweep()
     raise too_deep()

@@ -50,9 +50,8 @@ class Sampler:
         self._process, self._tallies, stages = process, chain.tallies, chain.stages
         draws = trials * chain.steps / len(stages) if chain.ends else np.inf
         room = int(np.clip(draws / _DRAWS_WORTH_A_TRANSITION, *_ROOM))
-        is_thrifty = (len(stages) > 1 or len(chain.tallies) > _TALLIES_IN_A_WORD) and room > _ROOM[
-            0
-        ]
+        is_crowded = len(stages) > 1 or len(chain.tallies) > _TALLIES_IN_A_WORD
+        is_thrifty = is_crowded and room > _ROOM[0]
         self._samplers = [StageSampler(stage, is_thrifty, room) for stage in stages]
         pairs = list(zip(stages, self._samplers, strict=True))
         ends = [_ends_of(stage, sampler, chain) for stage, sampler in pairs]
