@@ -43,18 +43,16 @@ class StageSampler:
         power, steps = several_steps(transitions, room)
         if is_thrifty and (draws := _draws_enough(power, table.at_rest[states])):
             self.steps = min(self.steps, steps * draws)
-        self._tables = [(power, steps), *[(transitions, 1)] * bool(self.steps % steps)]
+        # Each set of rewards, with the most times that a trial draws from it.
+        self.rewards = [(self.first_rewards, 1), (power.rewards, self.steps // steps)]
+        self._powers = {steps: power}
+        if left_over := self.steps % steps:
+            self.rewards.append((transitions.rewards, left_over))
+            self._powers[1] = transitions
         self._lookups: dict[int, CellTable] = {}
 
-    @property
-    def rewards(self) -> list[tuple[Ints, int]]:
-        """Each set of rewards, with the most times that a trial draws from it."""
-        (power, steps), *rest = self._tables
-        singles = [(transitions.rewards, self.steps % steps) for transitions, _ in rest]
-        return [(self.first_rewards, 1), (power.rewards, self.steps // steps), *singles]
-
     def fit(self, packing: MixedRadix, cells: int) -> None:
-        for transitions, steps in self._tables:
+        for steps, transitions in self._powers.items():
             adds = packing.pack(
                 transitions.target - transitions.source << self.bits, transitions.rewards
             )
