@@ -51,11 +51,8 @@ class Builder:
     def assign(self, values: Mapping[str, int], tell: Tell | None = None) -> None:
         self.apply(lambda state, roll: values, {}, tell)
 
-    def when(
-        self, condition: Condition, body: Body, label: str = "", otherwise: Body | None = None
-    ) -> None:
-        branch = Branch(condition, self.block(body), self.block(otherwise))
-        self.add(Labelled((branch,), label) if label else branch)
+    def when(self, condition: Condition, body: Body, otherwise: Body | None = None) -> None:
+        self.add(Branch(condition, self.block(body), self.block(otherwise)))
 
     def repeat(
         self, going: Condition, body: Body, most: int | None = None, *, patience: int = 0

@@ -106,12 +106,6 @@ class Pick:
     when: str = BEFORE_THE_DICE
     extent: tuple[int, int] | None = None
 
-    @staticmethod
-    def among(
-        name: str, variable: str, options: tuple[str, ...], side: Side = Side.PLAYER, site: str = ""
-    ) -> "Pick":
-        return Pick(name, variable, lambda state: (0, len(options) - 1), side, options, site)
-
     def span(self, state: State, rows: int) -> tuple[Ints, Ints]:
         """Each row's least action, and how many it has before any habit."""
         low, high = (np.broadcast_to(end, rows).astype(np.int64) for end in self.bounds(state))

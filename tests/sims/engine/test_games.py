@@ -90,8 +90,9 @@ def test_a_random_game_has_the_plain_solvers_value_from_either_side(seed, monkey
 
 def one_round(payoffs, play="best"):
     payoffs = np.array(payoffs)
-    ours = Pick.among("move", "y", ("left", "right", "stay")[: len(payoffs)])
-    theirs = Pick.among("guess", "z", ("port", "starboard"), Side.OPPONENT)
+    moves = ("left", "right", "stay")[: len(payoffs)]
+    ours = Pick("move", "y", lambda now: (0, len(moves) - 1), options=moves)
+    theirs = Pick("guess", "z", lambda now: (0, 1), Side.OPPONENT, ("port", "starboard"))
 
     def score(builder):
         builder.apply(lambda now, roll: {"n": payoffs[now.y, now.z]}, {})

@@ -158,7 +158,7 @@ def scoped(*parts):
 
 
 def either(condition, body, otherwise):
-    return lambda builder: builder.when(condition, body, "aside", otherwise)
+    return lambda builder: builder.when(condition, body, otherwise)
 
 
 PLACES = {
