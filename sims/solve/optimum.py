@@ -36,7 +36,7 @@ class Optimum:
     the side's `regret` at taking it, which is exactly 0 if it is as good as any.
 
     `others` are the strategies with ties broken the other way. The goal gives the `weights` for one
-    of each tally, and neither side's best reply moves it by more than the `gap`.
+    of each tally.
     """
 
     strategies: Strategies
@@ -44,7 +44,6 @@ class Optimum:
     worth: list[Floats]
     regret: list[Floats]
     weights: dict[str, float]
-    gap: float = 0
 
 
 def optimum(
@@ -81,8 +80,9 @@ def optimum(
     is_proved = not process.choices.is_secret.any() and all(
         map(np.array_equal, strategies, found.strategies)
     )
-    gap = _proved_gap(process, objective, strategies) if is_game and not is_proved else 0
-    return Optimum(strategies, others, worth, regret, weights, gap)
+    if is_game and not is_proved:
+        _prove(process, objective, strategies)
+    return Optimum(strategies, others, worth, regret, weights)
 
 
 def _objective(
@@ -116,10 +116,9 @@ def _check_halts(table: TransitionTable) -> None:
                 raise InputError(halt.fault) if halt.fault else TooLarge("trials can stray")
 
 
-def _proved_gap(process: DecisionProcess, objective: Objective, strategies: Strategies) -> float:
+def _prove(process: DecisionProcess, objective: Objective, strategies: Strategies) -> None:
     start = process.table.starts.target[0]
     most, least = (process.solve(objective, strategies, only=side) for side in (0, 1))
     gap = float(most.values[start] - least.values[start])
     if gap > PROVED_TO * max(most.sizes[start], least.sizes[start], abs(objective.final).max()):
         raise TooLarge("the arithmetic is too coarse to prove the two sides' strategies best")
-    return max(gap, 0)
