@@ -119,11 +119,6 @@ def settings_of(rules: Rules) -> dict[Key, Setting]:
     return {key: own.get(key) or settings.setting_of(key) for key in values_of(rules)}
 
 
-def homes_of(rules: Rules) -> list[Key]:
-    """The heading of each written rule, in force or not."""
-    return list(rules._written)
-
-
 def choices_of(rules: Rules) -> list[str]:
     """The choices of the house rules, in force or not."""
     tables = rules._written.items()
@@ -151,6 +146,7 @@ def tables_of(rules: Rules) -> dict[Key, dict[str, Any]]:
 
 
 def written_rules(rules: Rules) -> written.Written:
+    """Each written rule by its heading, in force or not."""
     return rules._written
 
 

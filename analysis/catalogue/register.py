@@ -130,9 +130,9 @@ def study_named(study: object, rules: Rules | None = None) -> Study:
 def check_names(rules: Rules) -> None:
     """Refuse a written rule named after a study, or with an input named after an option."""
     from sims.config.written import mechanics_in
-    from sims.rules import homes_of, written_rules
+    from sims.rules import written_rules
 
-    for heading, name in homes_of(rules):
+    for heading, name in written_rules(rules):
         if clash := find(name, STUDIES):
             raise InputError(
                 f"{heading}.{name}: '{clash}' is the name of a study. Give this rule another."

@@ -13,7 +13,7 @@ from sims import Rules
 from sims.config.settings import split
 from sims.config.tables import TABLES
 from sims.config.written import HOUSE_RULES, MECHANICS
-from sims.rules import homes_of, settings_of
+from sims.rules import settings_of, written_rules
 
 _PLACE = re.compile(
     r"(?:(?P<file>[^`]+?\.toml)|the \w+ rules cannot answer this"
@@ -82,7 +82,7 @@ def _with_names_in_words(sentence: str, rules: Rules) -> str:
 
 def _known(key: str, rules: Rules) -> str:
     """The words for a setting or a written rule, or nothing if it is neither."""
-    for home in homes_of(rules):
+    for home in written_rules(rules):
         if key in (home[1], ".".join(home), f"{home[1]}.enabled"):
             return f"“{captioned(home[1])}”"
     return setting_in_words(rules, key) if split(key) in settings_of(rules) else ""

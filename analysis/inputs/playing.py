@@ -15,13 +15,13 @@ from sims.program.habits import fitted, refuse_bare_option
 from sims.program.nodes import YES_OR_NO, Choose, Pick, Side, walk
 from sims.program.playing import Play, Playing, picks_of
 from sims.program.process import Process, program_of
-from sims.rules import homes_of
+from sims.rules import written_rules
 from sims.values import InputError, about, find, nearest
 
 
 def may_choose(study: Study, rules: Rules) -> bool:
     """False if surely no scenario has a choice or a goal, which spares us looking at each."""
-    has_house_rules = any(heading == HOUSE_RULES for heading, _ in homes_of(rules))
+    has_house_rules = any(heading == HOUSE_RULES for heading, _ in written_rules(rules))
     return study.takes_voyage or isinstance(study, WrittenStudy) or has_house_rules
 
 

@@ -33,7 +33,7 @@ from sims import InputError, Rules, load_rules
 from sims.config.tables import TABLES, PastedTable
 from sims.config.voyages import VoyageFile
 from sims.config.written import HOUSE_RULES, MECHANICS, HouseRuleTable, MechanicTable
-from sims.rules import homes_of, written_rules
+from sims.rules import written_rules
 
 _POINTS_EACH_WAY = 3
 
@@ -89,7 +89,7 @@ def calculators(brief: Brief) -> list[Calculator]:
 def _csvs(rules: Rules, heading: str) -> dict[str, str]:
     """The name of each written rule's CSV."""
     csvs: dict[str, str] = {}
-    for name in (name for kind, name in homes_of(rules) if kind == heading):
+    for name in (name for kind, name in written_rules(rules) if kind == heading):
         csvs[name] = unused_name(f"{heading.removesuffix('s')} {name}", csvs.values())
     return csvs
 

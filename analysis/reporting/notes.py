@@ -11,7 +11,7 @@ from analysis.reporting.words import without_keys
 from sims import Rules
 from sims.config.written import HOUSE_RULES
 from sims.program.nodes import Side
-from sims.rules import homes_of
+from sims.rules import written_rules
 
 _SKIPPED = re.compile(r"Skipped (\S+ questions?) about (.+?): (.*)", re.DOTALL)
 _SKIPPED_TARGET = re.compile(r"Skipped the target (“.*?”): (.*)", re.DOTALL)
@@ -97,7 +97,7 @@ class _Notes:
     def _on_unfelt(self, keys: list[str]) -> str:
         """A house rule that is switched off moves nothing, and that needs no saying."""
         in_force = {rule.name for rule in self._rules.house_rules}
-        off = {name for kind, name in homes_of(self._rules) if kind == HOUSE_RULES} - in_force
+        off = {name for kind, name in written_rules(self._rules) if kind == HOUSE_RULES} - in_force
         names = [without_keys(key, self._rules) for key in keys if off.isdisjoint(key.split("."))]
         edit = "each of these edits" if names[1:] else "this edit"
         told = f"By itself, {edit} moves no standard question, though it may move others"

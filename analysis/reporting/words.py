@@ -6,7 +6,7 @@ from analysis.catalogue.wording import captioned, mid_sentence, spaced
 from analysis.design.mend_words import setting_in_words
 from analysis.display.settings import in_words
 from sims import Rules
-from sims.rules import homes_of, settings_of
+from sims.rules import settings_of, written_rules
 
 
 def settings_in_words(rules: Rules) -> dict[str, str]:
@@ -18,8 +18,8 @@ def settings_in_words(rules: Rules) -> dict[str, str]:
 
 def without_keys(text: str, rules: Rules) -> str:
     """A command's sentence with each setting in words, and its names and formulas spaced out."""
-    written = {".".join(home): home[1] for home in homes_of(rules)}
-    written |= {f"{name}.enabled": name for _, name in homes_of(rules)}
+    written = {".".join(home): home[1] for home in written_rules(rules)}
+    written |= {f"{name}.enabled": name for _, name in written_rules(rules)}
     keys = [*written, *map(".".join, settings_of(rules))] if re.search(r"\w\.\w", text) else []
 
     def worded(found: re.Match[str]) -> str:
@@ -28,6 +28,6 @@ def without_keys(text: str, rules: Rules) -> str:
 
     if named := sorted((key for key in keys if key in text), key=len, reverse=True):
         text = re.sub(rf"(?<![\w.])(?:{'|'.join(map(re.escape, named))})(?!\w)", worded, text)
-    for _, name in homes_of(rules):
+    for _, name in written_rules(rules):
         text = re.sub(rf"(?<=house rule ){re.escape(name)}\b", f"“{captioned(name)}”", text)
     return spaced(text).replace(" * ", " × ")
