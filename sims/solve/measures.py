@@ -104,17 +104,13 @@ class MeasureSolver:
         if self._needs_only_means(formula) and not is_whole:
             self._averaged = self._averaged or self._with_mean_tallies()
             return self._averaged
+        tallies = frozenset(self._tallies(formula) | self._tallies(self._condition))
         try:
-            return self._with_totals(
-                frozenset(self._tallies(formula) | self._tallies(self._condition))
-            )
+            return self._with_totals(tallies)
         except TooLarge:
             if self._plain.endless:
                 raise
-        return self._narrowed(name)
-
-    def _narrowed(self, name: str) -> Ways:
-        """From tables of its own, which can be far smaller where a process has many metrics."""
+        # Tables of its own can be far smaller, where a process has many metrics.
         names = [name, lacking(name)] if name in (GIVEN, *dict(self._process.measures)) else [name]
         return narrowed_ends(self._process, names, self._budget)
 
