@@ -89,10 +89,10 @@ class PlayOdds:
         self._too_many: list[frozenset[str]] = []
         self._budget, self._solution = Budget(SHARE_FOR_NARROWING), Solution()
         model = Model(process)
-        self._chain = chain = model.chain
+        self._chain, chain = None, model.chain
         if chain is None or chain.ends is None or chain.chance_of(Status.CUT) > NEGLIGIBLE:
             return
-        self._solution = model.solve()
+        self._chain, self._solution = chain, model.solve()
         linear = Linear(process, chain.tallies, chain.ends.columns)
         for name in sorted(names - self.absent - set(chain.unknown)):
             self._tallies[name] = frozenset(

@@ -5,7 +5,8 @@
         repeat 365: turn  →    repeat 365, while taken: turn
     else: other                if not taken: other
 
-A trial that went the other way waits out the count at the loop's head, which costs nothing.
+A trial that went the other way waits out the count at the loop's head, which costs nothing. The
+loop's own test is read for such a trial too, so it must not rely on the branch's.
 """
 
 from collections.abc import Iterator

@@ -36,7 +36,7 @@ def narrowed_ends(process: Measured, metrics: Collection[str], budget: Budget) -
     """The joint distribution of these metrics, from tables of their own."""
     chain = solve_stages(analysis := narrowed(process, metrics), budget)
     if chain.ends is None or chain.chance_of(Status.CUT) > NEGLIGIBLE:
-        raise TooLarge(chain.why_not)
+        raise TooLarge(chain.why_inexact)
     end = chain.ends.columns
     found = measure_with_status(analysis.process, end)
     return found, chain.ends.chance * (end[STATUS] != Status.CUT)

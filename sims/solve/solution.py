@@ -63,7 +63,7 @@ def solve_alike(processes: Iterable[Process], chain: StagedChain) -> list[Soluti
 
 def _solution(process: Process, chain: StagedChain, with_totals: Callable[..., _Ends]) -> Solution:
     if chain.ends is None or chain.chance_of(Status.CUT) > NEGLIGIBLE:
-        return Solution(why_not=chain.why_not or "some trials stray too far to be followed")
+        return Solution(why_not=chain.why_inexact)
     chance = chain.ends.chance * (chain.ends.columns[STATUS] != Status.CUT)
     linear, why_not = Linear(process, chain.tallies, chain.ends.columns), ""
     totals = dict(zip(chain.tallies, chain.ends.totals, strict=True))

@@ -113,6 +113,11 @@ class StagedChain:
     def steps(self) -> float:
         return sum(stage.stops.steps for stage in self.stages if stage.stops)
 
+    @property
+    def why_inexact(self) -> str:
+        """For one that has no ends, or in which too many trials were cut."""
+        return self.why_not or "some trials stray too far to be followed"
+
     def chance_of(self, status: int) -> float:
         ends = self.ends
         return float(ends.chance[ends.columns[STATUS] == status].sum()) if ends else 0
