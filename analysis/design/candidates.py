@@ -38,7 +38,10 @@ class Candidates:
 
 
 def candidates(search: EditSearch) -> Candidates:
-    """Where solving is costly, the edits that plainly miss are ruled out by a glimpse."""
+    """The edits for the search's one target.
+
+    Where solving is costly, those that plainly miss are ruled out by playing a few trials.
+    """
     if not any(is_costly(case.scenario.process) for case in search.targets[0].cases(search.base)):
         return _candidates(search)
     found = _candidates(replace(search, looks=(*_GLIMPSES, IN_FULL)))
@@ -84,8 +87,9 @@ def is_playable(attempt: Attempt, targets: Iterable[Target], rules: Rules) -> bo
 
 
 def _listed(target: Target, rules: Rules) -> list[Attempt]:
+    dice = _dice_of(target, rules)
     knobs = [
-        playable_knob(rules, key, target.voyages, _dice_of(target, rules))
+        playable_knob(rules, key, target.voyages, dice)
         if values is None
         else knob(rules, key, sweeps.expand(values), target.voyages)
         for key, values in target.vary.items()

@@ -24,19 +24,19 @@ from analysis.display.style import (
 )
 from analysis.display.views import records
 
-_MAX_ROWS = 12
+MAX_ROWS = 12
 _SCALE = "A chance's bar is in percentage points. An average's is a share of its larger value."
 
 
 def plot_compare(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """The largest changes found by `compare`."""
-    rows = records(table.head(_MAX_ROWS))
+    rows = records(table.head(MAX_ROWS))
     if not rows:
         return blank(title or table.attrs.get("stillness", "Nothing moved").rstrip("."), table)
     point = rows[0]["sentence"].rstrip(".")
     new = "A new figure has no bar." if any(math.isnan(row["before"]) for row in rows) else ""
     reading = reading_of(
-        table, _SCALE, new, _certainty(table), left_out(len(table), "changes", _MAX_ROWS)
+        table, _SCALE, new, _certainty(table), left_out(len(table), "changes", MAX_ROWS)
     )
     lines = 3 if any(len(row["sentence"]) > 110 for row in rows) else 2
     with chart(title or point, reading, 0.8 + 0.21 * lines * len(rows)) as picture:
@@ -75,7 +75,7 @@ def plot_rulings(table: pd.DataFrame, *, title: str | None = None) -> Chart:
 def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     """A tornado chart of `sensitivity`: the result with each number one step down and up."""
     finite = table[np.isfinite(table["difference"].astype(float))]
-    keys = list(dict.fromkeys(finite["key"]))[:_MAX_ROWS]
+    keys = list(dict.fromkeys(finite["key"]))[:MAX_ROWS]
     rows = records(finite[finite["key"].isin(keys)])
     if not rows:
         nothing = "No printed number moves this result"
@@ -89,7 +89,7 @@ def plot_sensitivity(table: pd.DataFrame, *, title: str | None = None) -> Chart:
     )
     now = f"{table.attrs.get('result', 'The line is the result')} now."
     reading = reading_of(
-        table, now, _certainty(table), left_out(table["key"].nunique(), "numbers", _MAX_ROWS)
+        table, now, _certainty(table), left_out(table["key"].nunique(), "numbers", MAX_ROWS)
     )
     with chart(title or point, reading, 1.1 + 0.42 * len(keys)) as picture:
         axes = picture.subplots()

@@ -29,6 +29,7 @@ from sims.dice.expression import (
 from sims.dice.pool import Action, Pool
 from sims.dice.reading import read_dice
 from sims.language.bounds import ANY, YES_OR_NO, Bounds, bounds_after, some_of, spanning
+from sims.language.moments import is_a_die
 from sims.language.tree import (
     Add,
     Assign,
@@ -92,7 +93,7 @@ def thresholds(rules: Rules, study: str, cases: Sequence[Mapping[str, object]]) 
     for rule in rules.house_rules:
         for moment in rule.moments:
             offered = dict.fromkeys((*moment.reads, *moment.changes), _Value())
-            dice = (name for name in offered if name.split("_")[-1] == "die")
+            dice = filter(is_a_die, offered)
             finder.read(rule, offered | dict.fromkeys(dice, finder.given(dice_of(moment, rules))))
     if mechanic := rules.mechanics.get(study):
         inputs = {
@@ -120,7 +121,7 @@ def series_in(rule: WrittenRule) -> list[set[str]]:
     numbers, groups = {name.casefold(): name for name, _ in rule.numbers}, defaultdict(set)
     parts = (part for value in expressions_in(rule.block) for part in parts_of(value))
     for pair in (
-        pair for test in filter(_is_a_test, parts) for pair in pairwise(operands_of(test))
+        pair for test in filter(_is_a_comparison, parts) for pair in pairwise(operands_of(test))
     ):
         for number, other in pair, pair[::-1]:
             if isinstance(number, Name) and number.name in numbers and literal(other) is None:
@@ -133,7 +134,7 @@ def series_in(rule: WrittenRule) -> list[set[str]]:
     return [*groups.values(), *named.values()]
 
 
-def _is_a_test(part: Expression) -> bool:
+def _is_a_comparison(part: Expression) -> bool:
     return isinstance(part, Chain) or (isinstance(part, Operation) and part.operator in COMPARISONS)
 
 

@@ -13,7 +13,7 @@ from sims.dice.arithmetic import COMPARISONS, FUNCTIONS, Operator
 from sims.dice.die import Die
 from sims.dice.expression import Expression, Name, Operation, literal, parts_of
 from sims.language.house_rules import HouseRule
-from sims.language.moments import AFTER, PARTS, Moment
+from sims.language.moments import AFTER, PARTS, Moment, is_a_die
 from sims.language.tree import expressions_in
 from sims.language.usage import usage_in
 from sims.rules import dice_of, values_of
@@ -34,7 +34,7 @@ def _spans(moment: Moment, part: str, rules: Rules) -> Iterator[_Span]:
     for name, setting in moment.positions:
         yield name, -is_after, len(values_of(rules)[moment.name, setting]) - 1 + is_after
     for name in moment.reads if not is_after else ():
-        if name.split("_")[-1] == "die" and (dice := dice_of(moment, rules)):
+        if is_a_die(name) and (dice := dice_of(moment, rules)):
             faces = Die.parse(str(dice)).faces
             yield name, int(faces[0]), int(faces[-1])
 

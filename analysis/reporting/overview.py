@@ -7,7 +7,7 @@ from analysis.catalogue.register import STUDIES
 from analysis.catalogue.wording import capitalised, captioned
 from analysis.design.checking import Verdict, tally
 from analysis.design.phrasing import case_in_words, metric_in_words
-from analysis.design.plots import plot_compare, plot_rulings
+from analysis.design.plots import MAX_ROWS, plot_compare, plot_rulings
 from analysis.display.views import records
 from analysis.reporting.brief import Brief
 from analysis.reporting.desk import Desk, Runs
@@ -19,8 +19,6 @@ from analysis.rulebook.errata import complete_errata
 from analysis.running.question import call
 from sims import load_rules
 from sims.rules import changes, key_of, settings_of
-
-_CHANGES_DRAWN = 12
 
 
 def runs(brief: Brief) -> Runs:
@@ -93,12 +91,12 @@ def movements(compared: Dataset, sides: str) -> Iterator[Exhibit | Claim | Datas
         body = [[sentence] for sentence in rows["sentence"]]
         yield compared.showing(f"What changes {sides}.", ["There are only new figures"], body)
     else:
-        largest = replace(compared, rows=rows.head(_CHANGES_DRAWN))
+        largest = replace(compared, rows=rows.head(MAX_ROWS))
         title = compared.claim(rows["sentence"].iloc[0].removesuffix("."))
-        if len(rows) <= _CHANGES_DRAWN:
+        if len(rows) <= MAX_ROWS:
             yield largest.picture(f"What changes {sides}.", title, plot_compare)
             return
-        caption = f"The first {_CHANGES_DRAWN} of {len(rows):,} changes {sides}."
+        caption = f"The first {MAX_ROWS} of {len(rows):,} changes {sides}."
         yield largest.unremarked().picture(caption, title, plot_compare)
         body = [[sentence] for sentence in rows["sentence"]]
         header = ["Largest change first, and then any new figures"]

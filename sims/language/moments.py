@@ -60,6 +60,11 @@ class Moment:
         return self.before if part == BEFORE else Offer((*self.reads, *self.changes, *self.after))
 
 
+def is_a_die(name: str) -> bool:
+    """Whether a moment's name holds what its dice showed, as `die` and `runner_die` do."""
+    return name.split("_")[-1] == "die"
+
+
 def prepared(name: str) -> str:
     """The column in which the house rules' `before` texts leave one of their names."""
     return hidden(name, "prepared")

@@ -4,6 +4,7 @@ Shapley's equation is v(s) = val[r + v(target)] at a choice, where val is the va
 as a game, and the mean of r + v(target) at a roll. With one column val is a max, which makes it
 Bellman's equation. A pair of strategies is valued by one linear solve, a block of the chain at a
 time, and then improved, until neither side has a better action anywhere (Howard, 1960).
+A large cycle starts from the best play of the cycles before it (warm_start.py).
 
 Improving both sides at once is Newton's method: quick, but it can cycle. If it has not settled
 soon, the player improves only when the opponent has nothing left to improve (Hoffman and Karp,
